@@ -1,0 +1,166 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// Fields is a payload split at its top level.
+type Fields map[string]json.RawMessage
+
+// Header holds the payload fields that say what a point is and whose.
+type Header struct {
+	Type   string `json:"type"`
+	Farmer string `json:"farmer_id"`
+	// Episode, Number, Start and End are set on chunks.
+	Episode      string    `json:"episode_id"`
+	Number       int       `json:"chunk_number"`
+	Start        int       `json:"start"`
+	End          int       `json:"end"`
+	SupersededAt LooseTime `json:"superseded_at"`
+	EmbedModel   string    `json:"embed_model"`
+	Format       int       `json:"format_version"`
+}
+
+// IsMemory reports whether the point is a version of a memory.
+func (h Header) IsMemory() bool { return !slices.Contains(InternalTypes(), h.Type) }
+
+// DecodeHeader reads a point's header.
+func DecodeHeader(p Point) (Header, error) {
+	var header Header
+	if err := decodePayload(p, &header); err != nil {
+		return header, err
+	}
+	if header.Format > FormatVersion {
+		return header, fmt.Errorf("point %s has format %d, and this release reads up to %d; upgrade dreamer", p.ID, header.Format, FormatVersion)
+	}
+	return header, nil
+}
+
+// decodePayload leaves a field of an unexpected type at its zero value: other programs write to the
+// collection too, and one odd field must not make a farmer's memories unreadable.
+func decodePayload[T any](p Point, into *T) error {
+	if err := json.Unmarshal(p.Payload, into); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
+		return fmt.Errorf("point %s is damaged: %w", p.ID, err)
+	}
+	return nil
+}
+
+// DecodeMemory reads a memory as any release, or the earlier Python service, stored it.
+func DecodeMemory(p Point) (schema.Memory, error) {
+	var stored struct {
+		schema.Memory
+		ExpiresAt    LooseTime       `json:"expires_at"`
+		FirstSaid    LooseTime       `json:"first_source_ts"`
+		LastSaid     LooseTime       `json:"source_ts"`
+		SupersededAt LooseTime       `json:"superseded_at"`
+		RecordedAt   LooseTime       `json:"recorded_at"`
+		Evidence     []looseEvidence `json:"evidence"`
+	}
+	if err := decodePayload(p, &stored); err != nil {
+		return schema.Memory{}, err
+	}
+	m := stored.Memory
+	m.ID, m.ExpiresAt, m.RecordedAt = p.ID, stored.ExpiresAt.Time, stored.RecordedAt.Time
+	m.FirstSaid, m.LastSaid = stored.FirstSaid.Time, stored.LastSaid.Time
+	if m.FirstSaid.IsZero() {
+		m.FirstSaid = m.LastSaid
+	}
+	if m.SupersededAt = stored.SupersededAt.Time; stored.SupersededAt.Set && m.SupersededAt.IsZero() {
+		m.SupersededAt = time.Unix(0, 0).UTC() // the bot takes any value, even "", as retired
+	}
+	for _, e := range stored.Evidence {
+		e.Evidence.Time = e.Time.Time
+		m.Evidence = append(m.Evidence, e.Evidence)
+	}
+	return m, nil
+}
+
+type looseEvidence struct {
+	schema.Evidence
+	Time LooseTime `json:"time"`
+}
+
+// EncodeMemory makes the point of a memory, without vectors. Unknown adds fields that other programs wrote.
+func EncodeMemory(m schema.Memory, unknown Fields) (Point, error) {
+	id := m.ID
+	m.ID = ""
+	m.Turns, m.Sessions, m.Evidence = orEmpty(m.Turns), orEmpty(m.Sessions), orEmpty(m.Evidence)
+	m.Chunks, m.Contents = orEmpty(m.Chunks), orEmpty(m.Contents)
+	if m.Metadata == nil {
+		m.Metadata = schema.Metadata{}
+	}
+	return encodePoint(id, struct {
+		Type string `json:"type"`
+		schema.Memory
+		ChunkCount int `json:"chunk_count"`
+		Format     int `json:"format_version"`
+	}{TypeMemory, m, len(m.Chunks), FormatVersion}, unknown)
+}
+
+// EncodeChunk makes the point of one of m's chunks, without its vector. It is retired if m is.
+func EncodeChunk(m *schema.Memory, chunk schema.Chunk) (Point, error) {
+	return encodePoint(ChunkID(m.ID, chunk.Number), struct {
+		Type         string    `json:"type"`
+		Farmer       string    `json:"farmer_id"`
+		Episode      string    `json:"episode_id"`
+		Number       int       `json:"chunk_number"`
+		Start        int       `json:"start"`
+		End          int       `json:"end"`
+		SupersededAt time.Time `json:"superseded_at,omitzero"`
+		EmbedModel   string    `json:"embed_model"`
+	}{TypeChunk, m.Farmer, m.ID, chunk.Number, chunk.Start, chunk.End, m.SupersededAt, m.EmbedModel}, nil)
+}
+
+// UnknownFields returns the fields of a memory's payload that [EncodeMemory] would not write.
+func UnknownFields(payload json.RawMessage) Fields {
+	return fieldsOtherThan(payload, memoryFields)
+}
+
+var memoryFields = func() []string {
+	names := []string{"type", "chunk_count", "format_version"}
+	for field := range reflect.TypeFor[schema.Memory]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		names = append(names, name)
+	}
+	return names
+}()
+
+func fieldsOtherThan(payload json.RawMessage, known []string) Fields {
+	var fields Fields
+	if json.Unmarshal(payload, &fields) != nil {
+		return nil
+	}
+	maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return slices.Contains(known, name) })
+	return fields
+}
+
+func encodePoint[T any](id string, known T, unknown Fields) (Point, error) {
+	payload, err := json.Marshal(known)
+	if err == nil && len(unknown) > 0 {
+		var more []byte
+		if more, err = json.Marshal(unknown); err == nil {
+			payload = append(append(bytes.TrimSuffix(payload, []byte("}")), ','), more[1:]...)
+		}
+	}
+	if err != nil {
+		return Point{}, fmt.Errorf("encode point %s: %w", id, err)
+	}
+	return Point{ID: id, Payload: payload}, nil
+}
+
+func orEmpty[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}

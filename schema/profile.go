@@ -1,0 +1,19 @@
+package schema
+
+// Profile is a farmer's standing record: a few lasting facts, each with the quotes behind it.
+type Profile struct {
+	Values   map[string]string     `json:"profile"`
+	Evidence map[string][]Evidence `json:"evidence"`
+}
+
+// ProfileFields defines and bounds the standing record. It is the content of profile_fields.json.
+type ProfileFields struct {
+	MaxTotalChars int                     `json:"max_total_chars"`
+	Fields        map[string]ProfileField `json:"fields"`
+}
+
+// ProfileField is one optional field of the standing record.
+type ProfileField struct {
+	Description string `json:"description"`
+	MaxChars    int    `json:"max_chars"`
+}
