@@ -1,0 +1,64 @@
+package text
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// EstimateTokens guesses how many tokens a model's tokenizer makes of s. It errs high.
+func EstimateTokens(s string) int {
+	const whole = 12 // costs are in twelfths of a token
+	cost := 0
+	for _, r := range s {
+		switch {
+		case r == ' ':
+			cost += whole / 6
+		case 'a' <= r && r <= 'z':
+			cost += whole / 3
+		case 'A' <= r && r <= 'Z':
+			cost += whole * 2 / 3
+		case r < utf8.RuneSelf:
+			cost += whole
+		case isDevanagari(r):
+			cost += whole * 3 / 2
+		case isGujarati(r):
+			cost += whole * 9 / 4
+		default:
+			cost += whole * utf8.RuneLen(r)
+		}
+	}
+	return (cost + whole - 1) / whole
+}
+
+// Printable makes s safe for a terminal. Control characters, direction
+// overrides and invalid bytes are spelled out as Go escapes. Line feeds stay, a
+// CRLF becomes one, and a tab becomes a space.
+func Printable(s string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, isUnprintable) {
+		return s
+	}
+	var safe strings.Builder
+	for s != "" {
+		r, size := utf8.DecodeRuneInString(s)
+		switch {
+		case strings.HasPrefix(s, "\r\n"):
+		case r == '\t':
+			safe.WriteByte(' ')
+		case isUnprintable(r), r == utf8.RuneError && size == 1:
+			safe.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
+		default:
+			safe.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return safe.String()
+}
+
+func isUnprintable(r rune) bool {
+	if r <= unicode.MaxLatin1 {
+		return r != '\n' && unicode.IsControl(r)
+	}
+	return !isIndic(r) && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}

@@ -1,0 +1,118 @@
+package text
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Terms returns the search terms of s in order: folded, without stop words, and
+// stemmed. A number becomes plain ASCII digits whatever its script or grouping.
+func Terms(s string) []string {
+	folded := Fold(s)
+	terms := make([]string, 0, strings.Count(folded, " ")+1)
+	for token := range tokens(folded) {
+		if isDigitByte(token[0]) {
+			terms = append(terms, plainNumber(token))
+		} else if term := termOf(token); term != "" {
+			terms = append(terms, term)
+		}
+	}
+	return terms
+}
+
+// tokens yields the words and the numbers of a folded text. "40ml" is one of each.
+func tokens(folded string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := folded; rest != ""; {
+			size := numberLength(rest)
+			if size == 0 {
+				size = wordLength(rest)
+			}
+			if size == 0 {
+				_, size = utf8.DecodeRuneInString(rest)
+			} else if !yield(rest[:size]) {
+				return
+			}
+			rest = rest[size:]
+		}
+	}
+}
+
+// wordLength measures the word that s starts with. "won't" is one word, so that it is not "won".
+func wordLength(s string) int {
+	for i, r := range s {
+		switch {
+		case 'a' <= r && r <= 'z':
+		case r == '\'' && i > 0 && s[i-1] == 'n' && strings.HasPrefix(s[i:], "'t"):
+		case r < utf8.RuneSelf, !unicode.IsLetter(r) && !isMark(r):
+			return i
+		}
+	}
+	return len(s)
+}
+
+// numberLength measures the number that s starts with, in any grouping.
+func numberLength(s string) int {
+	lead := digitRun(s, 0)
+	if lead == 0 {
+		return 0
+	}
+	end := lead
+	if lead == 3 || lead == 4 {
+		// Three or more equal groups are one identifier: 3401 1122 2333.
+		for end < len(s) && (s[end] == ' ' || s[end] == '-') && digitRun(s, end+1) == lead {
+			end += 1 + lead
+		}
+		if end > 3*lead {
+			return end
+		}
+		end = lead
+	}
+	// Indian or Western grouping ends in three digits, which a list such as 10,12,15 does not.
+	for at := end; lead <= 3 && at < len(s) && s[at] == ',' && at-end < len(",00,00,00,00,000"); {
+		group := digitRun(s, at+1)
+		if group != 2 && group != 3 {
+			break
+		}
+		if at += 1 + group; group == 3 {
+			end = at
+		}
+	}
+	if end < len(s) && s[end] == '.' && digitRun(s, end+1) > 0 {
+		end += 1 + digitRun(s, end+1)
+	}
+	return end
+}
+
+func plainNumber(token string) string {
+	if strings.Contains(token, ".") {
+		token = strings.TrimSuffix(strings.TrimRight(token, "0"), ".")
+	}
+	return strings.Map(func(r rune) rune {
+		if r == ',' || r == ' ' || r == '-' {
+			return -1
+		}
+		return r
+	}, token)
+}
+
+func digitRun(s string, from int) int {
+	end := from
+	for end < len(s) && isDigitByte(s[end]) {
+		end++
+	}
+	return end - from
+}
+
+func isDigitByte(b byte) bool { return '0' <= b && b <= '9' }
+
+// setOf makes a set of the folded words of a list.
+func setOf(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(Fold(list)) {
+		set[word] = true
+	}
+	return set
+}
