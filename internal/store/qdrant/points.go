@@ -1,0 +1,154 @@
+package qdrant
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/google/uuid"
+	pb "github.com/qdrant/go-client/qdrant"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store"
+)
+
+// Get implements [store.Reader].
+func (s *Store) Get(ctx context.Context, ids []string, vectors bool) ([]store.Point, error) {
+	found, err := s.memories.get(ctx, pointIDs(ids), vectors)
+	if err != nil {
+		return nil, err
+	}
+	points := make([]store.Point, len(found))
+	for i, p := range found {
+		if points[i], err = decodePoint(p); err != nil {
+			return nil, err
+		}
+	}
+	return points, nil
+}
+
+// Scan implements [store.Reader]. A scan of several pages is no snapshot.
+func (s *Store) Scan(ctx context.Context, filter store.Filter, visit func(store.Point) error) error {
+	var clauses []clause
+	if filter.Farmer != "" {
+		clauses = append(clauses, equals(farmerField, filter.Farmer))
+	}
+	if len(filter.Types) > 0 {
+		clauses = append(clauses, clause{field: typeField, oneOf: filter.Types})
+	}
+	if len(filter.NotTypes) > 0 {
+		clauses = append(clauses, clause{field: typeField, oneOf: filter.NotTypes, negated: true})
+	}
+	if filter.CurrentOnly {
+		clauses = append(clauses, clause{field: supersededField})
+	}
+	return s.memories.scan(ctx, clauses, filter.Vectors, filter.Limit, func(p *pb.RetrievedPoint) error {
+		point, err := decodePoint(p)
+		if err != nil {
+			return err
+		}
+		return visit(point)
+	})
+}
+
+// Mutator implements [store.Store].
+func (s *Store) Mutator() store.Mutator { return mutator{s.memories} }
+
+type mutator struct{ memories *collection }
+
+func (m mutator) Put(ctx context.Context, points []store.Point) (err error) {
+	encoded := make([]*pb.PointStruct, len(points))
+	for i, p := range points {
+		if encoded[i], err = encodePoint(p); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := withWriteDeadline(ctx)
+	defer cancel()
+	return m.memories.upsert(ctx, encoded, nil, nil)
+}
+
+func (m mutator) Patch(ctx context.Context, ids []string, fields json.RawMessage) error {
+	values, err := parsePayload(fields)
+	if err != nil {
+		return fmt.Errorf("patch: %w", err)
+	}
+	ctx, cancel := withWriteDeadline(ctx)
+	defer cancel()
+	return m.memories.setPayload(ctx, pointIDs(ids), values)
+}
+
+func (m mutator) Delete(ctx context.Context, ids []string) error {
+	ctx, cancel := withWriteDeadline(ctx)
+	defer cancel()
+	return m.memories.deleteIDs(ctx, pointIDs(ids))
+}
+
+// Scrub can do nothing: Qdrant has no call that rewrites its log and segments now.
+func (mutator) Scrub(context.Context) error { return nil }
+
+// pointID takes only the spellings that Qdrant gives back, so that a point has one id. Others give nil.
+func pointID(id string) *pb.PointId {
+	if number, err := strconv.ParseUint(id, 10, 64); err == nil && strconv.FormatUint(number, 10) == id {
+		return pb.NewIDNum(number)
+	}
+	if parsed, err := uuid.Parse(id); err == nil && parsed.String() == id {
+		return pb.NewIDUUID(id)
+	}
+	return nil
+}
+
+// pointIDs leaves out repeats and ids of the wrong form.
+func pointIDs(ids []string) []*pb.PointId {
+	var valid []*pb.PointId
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		if parsed := pointID(id); parsed != nil {
+			valid = append(valid, parsed)
+		}
+	}
+	return valid
+}
+
+func idText(id *pb.PointId) string {
+	if id.GetUuid() != "" {
+		return id.GetUuid()
+	}
+	return strconv.FormatUint(id.GetNum(), 10)
+}
+
+func encodePoint(p store.Point) (*pb.PointStruct, error) {
+	id := pointID(p.ID)
+	if id == nil {
+		return nil, fault.Input("point id %.60q: Qdrant needs a UUID in lower case, or an unsigned integer", p.ID)
+	}
+	fields, err := parsePayload(p.Payload)
+	if err != nil {
+		return nil, fmt.Errorf("point %s: %w", p.ID, err)
+	}
+	vectors := map[string]*pb.Vector{}
+	for name, vector := range map[string][]float32{headlineVector: p.Headline, expandedVector: p.Expanded} {
+		if slices.ContainsFunc(vector, func(x float32) bool { return math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) }) {
+			return nil, fmt.Errorf("point %s: its %s vector holds a value that is not a number", p.ID, name)
+		}
+		if len(vector) > 0 {
+			vectors[name] = pb.NewVectorDense(vector)
+		}
+	}
+	return &pb.PointStruct{Id: id, Payload: fields, Vectors: pb.NewVectorsMap(vectors)}, nil
+}
+
+func decodePoint(p *pb.RetrievedPoint) (store.Point, error) {
+	id := idText(p.GetId())
+	fields, err := json.Marshal(plainObject(p.GetPayload()))
+	if err != nil {
+		return store.Point{}, fmt.Errorf("point %s is damaged: %w", id, err)
+	}
+	vectors := p.GetVectors().GetVectors().GetVectors()
+	return store.Point{
+		ID: id, Payload: fields,
+		Headline: vectors[headlineVector].GetDenseVector().GetData(), Expanded: vectors[expandedVector].GetDenseVector().GetData(),
+	}, nil
+}

@@ -1,0 +1,52 @@
+package qdrant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/retry"
+)
+
+// version is major, minor and patch. The zero value is unknown, and comes before all others.
+type version [3]int
+
+var (
+	updateFilterSince = version{1, 15, 4}
+	updateModeSince   = version{1, 17, 0}
+)
+
+func (v version) before(other version) bool { return slices.Compare(v[:], other[:]) < 0 }
+
+func (v version) String() string { return fmt.Sprintf("%d.%d.%d", v[0], v[1], v[2]) }
+
+func parseVersion(text string) (v version) {
+	if _, err := fmt.Sscanf(strings.TrimPrefix(text, "v"), "%d.%d.%d", &v[0], &v[1], &v[2]); err != nil {
+		return version{}
+	}
+	return v
+}
+
+// writableVersion refuses a server that would silently ignore the condition of a write.
+// One that hides its version, as behind some gateways, gets the benefit of the doubt.
+func (s *Store) writableVersion(ctx context.Context) (version, error) {
+	known := s.version.Load()
+	if known == nil {
+		text, err := s.server.version(ctx)
+		if ctx.Err() != nil {
+			return version{}, context.Cause(ctx)
+		}
+		known = new(parseVersion(text))
+		if !errors.Is(err, retry.ErrUnavailable) { // after an outage, ask again
+			s.version.Store(known)
+		}
+	}
+	if *known != (version{}) && known.before(updateFilterSince) {
+		return *known, fault.Input("Qdrant %s has no conditional writes, so two runs could write one farmer at once; "+
+			"upgrade it to %s or later (at least %s). Reading and dry runs work as it is", known, updateModeSince, updateFilterSince)
+	}
+	return *known, nil
+}
