@@ -1,0 +1,174 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/time/rate"
+
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/retry"
+)
+
+// maxReplySize bounds one answer of the server. A page that is larger is asked for again in smaller ones.
+const maxReplySize = 32 << 20
+
+// errNotFound marks a route or a trace that the server does not have.
+var errNotFound = errors.New("not found")
+
+// client sends GET requests to Langfuse's public API, and nothing else.
+type client struct {
+	cfg  config.Source
+	http retry.Client
+	pace *rate.Limiter
+}
+
+func newClient(cfg config.Source) *client {
+	pace := rate.Inf
+	if cfg.RequestsPerMinute > 0 {
+		pace = rate.Every(time.Minute / time.Duration(cfg.RequestsPerMinute))
+	}
+	// The deadline leaves room for Langfuse Cloud's Retry-After, which runs to the end of its minute.
+	policy := retry.Policy{Service: "Langfuse", Tries: 5, FirstWait: 250 * time.Millisecond, Timeout: time.Minute, Deadline: 5 * time.Minute}
+	return &client{cfg: cfg, http: retry.Client{Policy: policy, MaxReply: maxReplySize}, pace: rate.NewLimiter(pace, 1)}
+}
+
+// get returns the JSON object at a route under /api/public. Replies stay out of its errors, since a
+// server may echo the request, which holds a farmer's phone number.
+func (c *client) get(ctx context.Context, route string, query url.Values) (gjson.Result, error) {
+	if err := c.pace.Wait(ctx); err != nil {
+		return gjson.Result{}, err
+	}
+	base := strings.TrimSuffix(strings.TrimRight(c.cfg.BaseURL, "/"), "/api/public")
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/api/public/"+route, nil)
+	if err != nil {
+		return gjson.Result{}, fmt.Errorf("LANGFUSE_BASE_URL: %w", err)
+	}
+	req.URL.RawQuery = query.Encode()
+	req.Header.Set("Accept", "application/json")
+	req.SetBasicAuth(c.cfg.PublicKey.Reveal(), c.cfg.SecretKey.Reveal())
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	if err := statusError(resp.StatusCode); err != nil {
+		return gjson.Result{}, err
+	}
+	var body strings.Builder
+	if _, err := io.Copy(&body, resp.Body); err != nil {
+		return gjson.Result{}, err
+	}
+	reply := gjson.Parse(body.String())
+	if !reply.IsObject() {
+		return reply, errNotLangfuse
+	}
+	return reply, checkReply(body.String())
+}
+
+var errNotLangfuse = errors.New("the answer is not that of Langfuse's API; check that LANGFUSE_BASE_URL is the server itself, not a sign-in page or another service")
+
+// checkReply accepts valid JSON. Its nesting is bounded far above a file's, since one odd trace must
+// not stop the page that it is on; parsing it takes memory in proportion to the depth.
+func checkReply(body string) error {
+	if !gjson.Valid(body) {
+		return errors.New("the answer of Langfuse is cut off or not valid JSON; try again, and check any proxy in front of it")
+	}
+	return nil
+}
+
+func statusError(status int) error {
+	answered := fmt.Sprintf("Langfuse answered %d %s", status, http.StatusText(status))
+	switch {
+	case status == http.StatusOK:
+		return nil
+	case status == http.StatusNotFound || status == http.StatusGone:
+		return fmt.Errorf("%s: %w", answered, errNotFound)
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return fmt.Errorf("%s; check LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, and that LANGFUSE_BASE_URL is the region of their project", answered)
+	case status >= 300 && status < 400:
+		return fmt.Errorf("%s; keys follow no redirect, so set LANGFUSE_BASE_URL to the final address", answered)
+	}
+	return fmt.Errorf("%s; see its log for the cause, or read fewer days at a time", answered)
+}
+
+// page is one answer of a route that lists.
+type page struct {
+	rows []row
+	meta gjson.Result
+}
+
+// list gets a page of at most *limit rows. If that is too large a reply, it lowers *limit and asks again.
+func (c *client) list(ctx context.Context, route string, query url.Values, limit *int) (page, error) {
+	for {
+		query.Set("limit", fmt.Sprint(*limit))
+		reply, err := c.get(ctx, route, query)
+		if errors.Is(err, retry.ErrReplyTooLarge) && *limit > 1 && !query.Has("page") {
+			*limit = max(*limit/4, 1)
+			continue
+		}
+		if err != nil {
+			return page{}, err
+		}
+		rows, err := rowsOf(reply.Get("data"))
+		return page{rows, reply.Get("meta")}, err
+	}
+}
+
+// maxPageRows is ten times the largest page that Langfuse serves.
+const maxPageRows = 10000
+
+func rowsOf(list gjson.Result) (rows []row, err error) {
+	if !list.IsArray() {
+		return nil, errNotLangfuse
+	}
+	list.ForEach(func(_, item gjson.Result) bool {
+		var r row
+		if len(rows) == maxPageRows || r.fill(item) != nil || r.label(colID) == "" {
+			err = errNotLangfuse
+		}
+		rows = append(rows, r)
+		return err == nil
+	})
+	return rows, err
+}
+
+// selection is what the server is asked to filter on. Nothing relies on it doing so.
+type selection struct {
+	name, user   string
+	environments []string
+	// from is inclusive and before is exclusive, as in the API. A zero time is unbounded.
+	from, before time.Time
+	// namesOnly leaves out the text and the metadata.
+	namesOnly bool
+}
+
+// values renders the parameters that both APIs have, given their names for the bounds of time.
+func (s selection) values(from, before string) url.Values {
+	const milliseconds = "2006-01-02T15:04:05.000Z"
+	// With no lower bound, a server may choose one of its own.
+	query := url.Values{from: {time.Unix(0, 0).UTC().Format(milliseconds)}}
+	if s.from.Unix() > 0 {
+		query.Set(from, s.from.UTC().Format(milliseconds))
+	}
+	if !s.before.IsZero() {
+		query.Set(before, s.before.UTC().Format(milliseconds))
+	}
+	if s.user != "" {
+		query.Set("userId", s.user)
+	}
+	for _, name := range s.environments {
+		query.Add("environment", strings.ToLower(name))
+	}
+	return query
+}
+
+// justAfter is the exclusive bound that includes t, since Langfuse keeps milliseconds.
+func justAfter(t time.Time) time.Time { return t.Truncate(time.Millisecond).Add(time.Millisecond) }

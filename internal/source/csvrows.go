@@ -1,0 +1,181 @@
+package source
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+)
+
+// maxTitleLines is how many lines, other than blank ones, may stand above a CSV header.
+const maxTitleLines = 20
+
+const noColumn column = -1
+
+// header is the line of a CSV file that names its columns.
+type header struct {
+	separator rune
+	cells     []string
+	columns   []column
+	line      int
+}
+
+// csvRows streams the rows under a header. It returns the first error with the line that it concerns.
+func csvRows(in *bufio.Reader, visit func(line int, r *row) error) error {
+	budget := &rowBudget{Reader: in, left: maxRowSize}
+	lines := bufio.NewReader(budget)
+	head, err := findHeader(lines)
+	if err != nil {
+		return err
+	}
+	reader := csv.NewReader(lines)
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = head.separator, -1, true
+	reader.TrimLeadingSpace = head.isPadded()
+	var r row
+	for line := head.line; ; {
+		budget.left = maxRowSize
+		cells, err := reader.Read()
+		if broken, ok := errors.AsType[*csv.ParseError](err); ok && budget.left > 0 {
+			return atLine(head.line+broken.StartLine, fmt.Errorf("%w; a cell with a quotation mark must be in quotation marks, with its own doubled", broken.Err))
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if len(cells) > 0 {
+			line, _ = reader.FieldPos(0)
+			line += head.line
+		}
+		if err != nil {
+			return atLine(line, err)
+		}
+		if head.isFiller(cells) {
+			continue
+		}
+		if err := head.fill(&r, cells); err != nil {
+			return atLine(line, err)
+		}
+		if err := visit(line, &r); err != nil {
+			return err
+		}
+	}
+}
+
+// rowBudget bounds what the CSV reader, which has no limit of its own, takes for one row.
+type rowBudget struct {
+	io.Reader
+	left int
+}
+
+func (b *rowBudget) Read(p []byte) (int, error) {
+	if b.left <= 0 {
+		return 0, errRowTooLong
+	}
+	n, err := b.Reader.Read(p)
+	b.left -= n
+	return n, err
+}
+
+func findHeader(lines *bufio.Reader) (header, error) {
+	first := 0
+	for line, titles := 1, 0; titles <= maxTitleLines; line++ {
+		text, err := lines.ReadString('\n')
+		if err != nil && !errors.Is(err, io.EOF) {
+			return header{}, atLine(line, err)
+		}
+		if strings.TrimSpace(text) != "" {
+			if titles++; first == 0 {
+				first = line
+			}
+		}
+		for _, separator := range ",;\t|" {
+			if head, ok := parseHeader(text, separator); ok {
+				head.line = line
+				return head, atLine(line, head.check())
+			}
+		}
+		if err != nil {
+			break
+		}
+	}
+	return header{}, atLine(max(first, 1), errors.New("this is neither JSON nor CSV with a header; "+turnsFileForm+", or save a sheet with those columns as CSV"))
+}
+
+// parseHeader accepts a line that names at least two columns that we know.
+func parseHeader(text string, separator rune) (header, bool) {
+	const maxHeaderSize = 64 << 10
+	if len(text) > maxHeaderSize {
+		return header{}, false
+	}
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma = separator
+	cells, err := reader.Read()
+	head, known := header{separator: separator, cells: cells}, 0
+	for _, cell := range cells {
+		c, ok := columnOf(cell)
+		if ok {
+			known++
+		} else {
+			c = noColumn
+		}
+		head.columns = append(head.columns, c)
+	}
+	return head, err == nil && known >= 2
+}
+
+func (h header) check() error {
+	var r row
+	for i, c := range h.columns {
+		if c == noColumn {
+			continue
+		}
+		if r[c].Exists() {
+			return fmt.Errorf("columns %q and %q are the same field; keep one", r[c].Str, h.cells[i])
+		}
+		r[c] = gjson.Result{Type: gjson.String, Str: h.cells[i]}
+	}
+	for _, field := range turnFields {
+		if r.kind() == turnRow && field.required && !r[field.column].Exists() {
+			return fmt.Errorf("the header has no column %q; turns need farmer, time and user", field.name)
+		}
+	}
+	return nil
+}
+
+// isPadded reports a header typed as "id, farmer, time": the rows then have those spaces too.
+func (h header) isPadded() bool {
+	return h.separator != '\t' && !slices.ContainsFunc(h.cells[1:], func(cell string) bool { return !strings.HasPrefix(cell, " ") })
+}
+
+// isFiller reports an empty row, or the header again.
+func (h header) isFiller(cells []string) bool {
+	return !slices.ContainsFunc(cells, hasText) || slices.EqualFunc(cells, h.cells, func(cell, title string) bool {
+		return strings.TrimSpace(strings.TrimPrefix(cell, byteOrderMark)) == strings.TrimSpace(title)
+	})
+}
+
+func (h header) fill(r *row, cells []string) error {
+	for i, cell := range cells {
+		if hasText(cell) && i >= len(h.cells) {
+			return fmt.Errorf("the row has %d cells and the header %d; a cell that holds %q must be in quotation marks", len(cells), len(h.cells), h.separator)
+		}
+		if !utf8.ValidString(cell) {
+			return errNotUTF8
+		}
+	}
+	for i, c := range h.columns {
+		if c != noColumn {
+			if r[c] = (gjson.Result{Type: gjson.String}); i < len(cells) {
+				r[c].Str = cells[i]
+			}
+		}
+	}
+	return nil
+}
+
+func hasText(s string) bool { return strings.TrimSpace(s) != "" }

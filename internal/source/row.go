@@ -1,0 +1,185 @@
+package source
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// column is a field that a turn, a trace or an observation may have.
+type column int
+
+const (
+	colID column = iota
+	colTime
+	colSession
+
+	colFarmer
+	colUser
+	colAssistant
+
+	colName
+	colUserID
+	colEnvironment
+	colTags
+	colInput
+	colOutput
+	colMetadata
+
+	colTraceID
+	colTraceName
+	colStart
+	colParent
+	colIsRoot
+	colType
+	colLevel
+
+	columnCount
+)
+
+// columns holds the keys and headers as [columnOf] folds them.
+var columns = map[string]column{
+	"id": colID, "turnid": colID, "time": colTime, "timestamp": colTime, "session": colSession, "sessionid": colSession,
+	"farmer": colFarmer, "farmerid": colFarmer, "user": colUser, "question": colUser, "assistant": colAssistant, "answer": colAssistant,
+	"name": colName, "userid": colUserID, "environment": colEnvironment, "tags": colTags,
+	"input": colInput, "output": colOutput, "metadata": colMetadata,
+	"traceid": colTraceID, "tracename": colTraceName, "starttime": colStart, "parentobservationid": colParent,
+	"isrootobservation": colIsRoot, "type": colType, "level": colLevel,
+}
+
+// columnOf reads a key or header whatever its case, spaces, hyphens and underscores.
+func columnOf(key string) (column, bool) {
+	if c, ok := columns[key]; ok {
+		return c, true
+	}
+	var buffer [32]byte
+	folded := buffer[:0]
+	for _, b := range []byte(strings.TrimSpace(key)) {
+		if b >= 'A' && b <= 'Z' {
+			b += 'a' - 'A'
+		}
+		if b != ' ' && b != '_' && b != '-' {
+			folded = append(folded, b)
+		}
+	}
+	c, ok := columns[string(folded)]
+	return c, ok
+}
+
+// row is one JSON object or line of CSV, with the fields that we know. A CSV cell is a string.
+type row [columnCount]gjson.Result
+
+type rowKind int
+
+const (
+	turnRow rowKind = iota
+	traceRow
+	observationRow
+)
+
+func (r *row) kind() rowKind {
+	switch {
+	case r[colFarmer].Exists() || r[colUser].Exists():
+		return turnRow
+	case r[colTraceID].Exists() && r[colStart].Exists():
+		return observationRow
+	case r[colName].Exists() && r[colTime].Exists():
+		return traceRow
+	}
+	return turnRow
+}
+
+// fill reads a JSON object into r.
+func (r *row) fill(object gjson.Result) (err error) {
+	*r = row{}
+	if !object.IsObject() {
+		return fmt.Errorf("expected a JSON object; %s", turnsFileForm)
+	}
+	object.ForEach(func(key, value gjson.Result) bool {
+		if c, known := columnOf(key.Str); known {
+			if r[c].Exists() && r[c].Raw != value.Raw {
+				err = fmt.Errorf("field %q is there twice, with different values; keep one", key.Str)
+			}
+			r[c] = value
+		}
+		return err == nil
+	})
+	return err
+}
+
+// label returns a field that names or identifies something.
+func (r *row) label(c column) string {
+	text, _ := textOf(r[c])
+	return strings.TrimSpace(text)
+}
+
+// textOf returns a string, or a number or truth value exactly as it was written.
+func textOf(value gjson.Result) (text string, ok bool) {
+	switch value.Type {
+	case gjson.String:
+		return value.Str, true
+	case gjson.Number, gjson.True, gjson.False:
+		return value.Raw, true
+	}
+	return "", false
+}
+
+// unwrap parses a string that holds JSON. Langfuse stores input, output and metadata as text; its
+// traces route parses them, and its other routes and exports do so only in part.
+func unwrap(value gjson.Result) gjson.Result {
+	for range 2 {
+		inner := strings.TrimSpace(value.Str)
+		if value.Type != gjson.String || inner == "" || (inner != "null" && !strings.Contains(`{["`, inner[:1])) || !isJSON(inner) {
+			break
+		}
+		value = gjson.Parse(inner)
+	}
+	return value
+}
+
+// at follows a path such as "input.query" or "metadata.amul.farmer_id" from the row.
+func (r *row) at(path string) gjson.Result {
+	first, rest, _ := strings.Cut(path, ".")
+	c, known := columnOf(first)
+	if !known {
+		return gjson.Result{}
+	}
+	return descend(unwrap(r[c]), rest)
+}
+
+// descend follows a path in which a key may itself hold dots, and a negative index counts from the end.
+func descend(value gjson.Result, path string) (found gjson.Result) {
+	if path == "" {
+		return value
+	}
+	value = unwrap(value)
+	if value.IsArray() {
+		first, rest, _ := strings.Cut(path, ".")
+		items := value.Array()
+		i, err := strconv.Atoi(first)
+		if i < 0 {
+			i += len(items)
+		}
+		if err != nil || i < 0 || i >= len(items) {
+			return found
+		}
+		return descend(items[i], rest)
+	}
+	if value.IsObject() {
+		value.ForEach(func(key, item gjson.Result) bool {
+			if rest, ok := strings.CutPrefix(path, key.Str); ok && (rest == "" || rest[0] == '.') {
+				found = descend(item, strings.TrimPrefix(rest, "."))
+			}
+			return !found.Exists()
+		})
+	}
+	return found
+}
+
+var longNumber = regexp.MustCompile(`\d{10,}`)
+
+// withoutLongNumbers keeps a phone number out of a message that repeats a value.
+func withoutLongNumbers(value string) string { return longNumber.ReplaceAllString(value, "…") }

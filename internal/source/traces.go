@@ -1,0 +1,180 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strconv"
+	"time"
+)
+
+const tracesPerPage = 100
+
+// errEnough ends a listing early.
+var errEnough = errors.New("enough read")
+
+// traceListing reads one selection of GET /api/public/traces, newest first.
+//
+// That route has only page numbers, which slip when traces arrive or expire and are slow when high.
+// So each request asks for the first page of what is older than the last one. Pages are numbered only
+// where that cannot work, and then in the order of ids, which has no ties.
+type traceListing struct {
+	client *client
+	visit  func(*row) error
+	limit  int
+	seen   idSet
+	// enough, if set, ends the listing at that many traces.
+	enough int
+}
+
+func (c *client) listTraces(ctx context.Context, sel selection, visit func(*row) error) error {
+	l := &traceListing{client: c, visit: visit, limit: tracesPerPage}
+	first, err := l.request(ctx, sel, byTime, 1)
+	if err != nil || first.isLast {
+		return err
+	}
+	if err := l.walk(ctx, sel, first); err != nil {
+		return err
+	}
+	// Traces that arrived meanwhile may belong in the part already read, mostly at its start.
+	again, err := l.request(ctx, sel, byTime, 1)
+	if err != nil || again.total <= max(first.total, l.seen.len()) {
+		return err
+	}
+	l.enough = again.total
+	return l.walk(ctx, sel, again)
+}
+
+const (
+	byTime = "timestamp.desc"
+	byID   = "id.asc"
+)
+
+// tracePage is what paging needs to know of a page whose traces have been visited.
+type tracePage struct {
+	times  []time.Time
+	total  int
+	isLast bool
+}
+
+// walk goes on from the first page of sel.
+func (l *traceListing) walk(ctx context.Context, sel selection, current tracePage) error {
+	for !current.isLast && (l.enough == 0 || l.seen.len() < l.enough) {
+		if !current.isNewestFirst(sel) {
+			return l.numbered(ctx, sel)
+		}
+		// The oldest instant of the page may have more traces on the next, so it is read again.
+		oldest := current.times[len(current.times)-1].Truncate(time.Millisecond)
+		older := sel
+		older.before = justAfter(oldest)
+		remaining := current.total - current.countFrom(older.before)
+		if remaining == current.total {
+			instant := older
+			instant.from, older.before, remaining = oldest, oldest, 0
+			if err := l.numbered(ctx, instant); err != nil {
+				return err
+			}
+		}
+		next, err := l.request(ctx, older, byTime, 1)
+		if err != nil {
+			return err
+		}
+		// Fewer than should remain: traces have expired, or the server's order is not by time after all.
+		if next.total < remaining || next.countFrom(older.before) > 0 {
+			return l.numbered(ctx, sel)
+		}
+		sel, current = older, next
+	}
+	return nil
+}
+
+func (p tracePage) isNewestFirst(sel selection) bool {
+	for i, t := range p.times {
+		if t.IsZero() || (i > 0 && t.After(p.times[i-1])) {
+			return false
+		}
+	}
+	return p.total >= len(p.times) && (sel.before.IsZero() || p.countFrom(sel.before) == 0)
+}
+
+func (p tracePage) countFrom(bound time.Time) (count int) {
+	for _, t := range p.times {
+		if !t.Before(bound) {
+			count++
+		}
+	}
+	return count
+}
+
+// numbered reads all of sel page by page. An arrival can only repeat a trace here, not hide one.
+func (l *traceListing) numbered(ctx context.Context, sel selection) error {
+	const maxStalePages = 100
+	for number, stale := 1, 0; ; number++ {
+		before := l.seen.len()
+		p, err := l.request(ctx, sel, byID, number)
+		if err != nil || p.isLast {
+			return err
+		}
+		if stale++; l.seen.len() > before {
+			stale = 0
+		}
+		if stale > maxStalePages+before/len(p.times) {
+			return errStuck
+		}
+	}
+}
+
+var errStuck = errors.New("the server keeps answering with the same page; check that no proxy or cache in front of Langfuse drops the query")
+
+// request visits the new traces of one page.
+func (l *traceListing) request(ctx context.Context, sel selection, order string, number int) (tracePage, error) {
+	query := sel.values("fromTimestamp", "toTimestamp")
+	query.Set("orderBy", order)
+	query.Set("fields", "core,io")
+	if sel.namesOnly {
+		query.Set("fields", "core")
+	}
+	if sel.name != "" {
+		query.Set("name", sel.name)
+	}
+	if number > 1 {
+		query.Set("page", strconv.Itoa(number))
+	}
+	got, err := l.client.list(ctx, "traces", query, &l.limit)
+	if err != nil {
+		return tracePage{}, err
+	}
+	if served := got.meta.Get("page"); served.Exists() && int(served.Int()) != number {
+		return tracePage{}, errStuck
+	}
+	pages := got.meta.Get("totalPages")
+	p := tracePage{total: int(got.meta.Get("totalItems").Int()), isLast: len(got.rows) == 0 || (pages.Exists() && number >= int(pages.Int()))}
+	for i := range got.rows {
+		trace := &got.rows[i]
+		t, _ := parseTime(trace.label(colTime), time.UTC)
+		p.times = append(p.times, t)
+		if l.seen.add(trace.label(colID)) {
+			if err := l.visit(trace); err != nil {
+				return p, err
+			}
+		}
+	}
+	return p, nil
+}
+
+// getTrace returns one trace and its observations, or errNotFound.
+func (c *client) getTrace(ctx context.Context, id string) (*row, []row, error) {
+	reply, err := c.get(ctx, "traces/"+url.PathEscape(id), nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	var trace row
+	if trace.fill(reply) != nil || trace.label(colID) != id {
+		return nil, nil, errNotLangfuse
+	}
+	if !reply.Get("observations.0").IsObject() {
+		return &trace, nil, nil
+	}
+	observations, err := rowsOf(reply.Get("observations"))
+	return &trace, observations, err
+}
