@@ -34,16 +34,18 @@ func (d *cutDetector) check(r Request, response openai.ChatCompletionResponse) e
 	if count.tokens <= 0 {
 		return nil
 	}
-	ollama, atEdge := response.SystemFingerprint == ollamaFingerprint, fillsWindow(count.tokens)
+	ollama, window := response.SystemFingerprint == ollamaFingerprint, windowBehind(count.tokens)
 	var cut bool
 	switch {
 	case count.tokens >= count.words:
+		// A whole prompt may have this size by chance, but not if it is too short to fill the window
+		// or the window has held more.
+		cut = ollama && window > 0 && EstimateTokens(r) > window*3/4 && !d.hasHeldOver(window)
 		d.learn(count)
-		cut = ollama && atEdge
-	case ollama || atEdge:
+	case ollama || window > 0:
 		cut = true
 	default:
-		// A gateway that leaves cached tokens out of the count reports little too, but not this much.
+		// A tiny count may be that of a gateway that leaves cached tokens out.
 		cut = count.tokens >= smallestWindow/2 && count.tokens < count.words*3/4 && d.countsFollowPrompts(count)
 	}
 	if !cut {
@@ -53,14 +55,22 @@ func (d *cutDetector) check(r Request, response openai.ChatCompletionResponse) e
 		ErrOverflow, count.tokens, checkWindow)
 }
 
-// fillsWindow reports whether tokens is what remains of a prompt cut to a power of two.
-func fillsWindow(tokens int) bool {
-	for window := smallestWindow / 2; window <= 1<<20; window *= 2 {
-		if tokens >= window-1 && tokens <= window+3 {
-			return true
+// windowBehind returns the power of two that would leave this many tokens of a longer prompt, or 0.
+// Older versions of Ollama fill the window; newer ones keep half of it and the first few tokens.
+func windowBehind(tokens int) int {
+	for window := smallestWindow; window <= 1<<20; window *= 2 {
+		switch tokens {
+		case window, window - 1, window/2 + 2, window/2 + 3:
+			return window
 		}
 	}
-	return false
+	return 0
+}
+
+func (d *cutDetector) hasHeldOver(tokens int) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.longest.tokens > tokens
 }
 
 func (d *cutDetector) learn(count promptCount) {

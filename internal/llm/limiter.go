@@ -11,8 +11,6 @@ import (
 // halves on a 429 or a marked slowdown, and grows back as answers arrive.
 type limiter struct {
 	most int
-	// pause is the unit of the extra wait after repeated 429s.
-	pause time.Duration
 
 	mu              sync.Mutex
 	limit, inFlight int
@@ -26,7 +24,7 @@ type limiter struct {
 }
 
 func newLimiter(most int) *limiter {
-	return &limiter{most: most, limit: most, pause: time.Second}
+	return &limiter{most: most, limit: most}
 }
 
 // place is one request's leave to be in flight. It belongs to one goroutine.
@@ -90,7 +88,7 @@ func (p *place) throttled(ctx context.Context) {
 	// The retry policy is quick, to notice an outage soon; a busy server deserves more patience.
 	if p.throttles++; p.throttles > 2 {
 		select {
-		case <-time.After(time.Duration(p.throttles-2) * p.pause):
+		case <-time.After(time.Duration(p.throttles-2) * time.Second):
 		case <-ctx.Done():
 		}
 	}

@@ -67,7 +67,9 @@ var (
 	callStart = regexp.MustCompile(`(?:\bcall:|<function=|\[TOOL_CALLS\])([\w.]+)(?:>|\[ARGS\])?\s*\{` +
 		`|\b([\w.]+)(?:\(\s*)?\{` +
 		`|(<tool_call>|<\|tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>)` +
-		`|\[\s*\{|\{\s*(?:["}]|$)`)
+		`|\[\s*\{|\{\s*(?:["'}]|\w+\s*:|$)`)
+	// standsApart matches what follows a value that is not part of a sentence.
+	standsApart  = regexp.MustCompile("^[ \t\r]*(\n|```|</tool_call>|$)")
 	callWrapping = regexp.MustCompile("</tool_call>|<tool_call\\|>|<\\|tool_response>|</function>|```\\w*")
 )
 
@@ -77,8 +79,10 @@ func writtenCalls(q question, text, reasoning string) (prose string, calls []Cal
 	if at := strings.LastIndex(reasoning, gemmaCallTag); text == "" && at >= 0 {
 		text = reasoning[at:]
 	}
-	if call, ok := wholeAnswer(q, unfenced(text)); ok {
-		return "", []Call{call}, nil
+	if q.structured {
+		if calls, ok := wholeAnswer(q, unfenced(text)); ok {
+			return "", calls, nil
+		}
 	}
 	var around strings.Builder
 	rest, promised := text, false
@@ -113,6 +117,9 @@ func writtenCalls(q question, text, reasoning string) (prose string, calls []Cal
 				return text, nil, err
 			}
 		}
+		if len(found) == 0 && standsApart.MatchString(after) {
+			found = bareArguments(q, value)
+		}
 		if len(found) == 0 && promised {
 			return text, nil, errBrokenCall
 		}
@@ -133,33 +140,32 @@ func writtenCalls(q question, text, reasoning string) (prose string, calls []Cal
 	return strings.TrimSpace(callWrapping.ReplaceAllString(around.String()+rest, "")), calls, nil
 }
 
-// wholeAnswer reads a structured answer that is nothing but one value: the object, perhaps encoded
-// twice, or the list that is the object's only required field.
-func wholeAnswer(q question, text string) (Call, bool) {
-	if !q.structured || text == "" || text == "null" || text == `""` {
-		return Call{}, false
+// wholeAnswer reads a structured answer that is nothing but one value: a call, the object itself,
+// perhaps encoded twice, or the list that is the object's only required field.
+func wholeAnswer(q question, text string) ([]Call, bool) {
+	var inner string
+	if json.Unmarshal([]byte(text), &inner) == nil {
+		text = unfenced(inner)
+	}
+	value, rest, err := readValue(text)
+	if err != nil || rest != "" {
+		return nil, false
+	}
+	if calls, err := callsIn(q, value, false); err != nil || len(calls) > 0 {
+		return calls, err == nil
 	}
 	tool := q.Tools[0]
-	s := shapeOf(tool)
-	if text[0] == '[' && len(s.Required) == 1 && s.opener(s.Required[0]) == '[' {
-		text = fmt.Sprintf("{%s:%s}", quote(s.Required[0]), text)
-	} else if text[0] == '[' {
-		return Call{}, false
+	if value[0] == '[' {
+		s := shapeOf(tool)
+		if len(s.Required) != 1 || s.opener(s.Required[0]) != '[' {
+			return nil, false
+		}
+		value = fmt.Appendf(nil, "{%s:%s}", quote(s.Required[0]), value)
 	}
-	object, err := argumentsOf(text)
-	if err != nil || strings.Contains(string(object), `"name"`) && namesCall(q, text) {
-		return Call{}, false
-	}
-	return Call{Name: tool.Name, Arguments: object}, true
+	return []Call{{Name: tool.Name, Arguments: value}}, true
 }
 
-// namesCall reports whether text holds an envelope for the answer instead of the answer itself.
-func namesCall(q question, text string) bool {
-	return regexp.MustCompile(`"name\\?"\s*:\s*\\?"` + regexp.QuoteMeta(q.Tools[0].Name) + `\\?"`).MatchString(text)
-}
-
-// callsIn reads a JSON value as a call, a list of calls, or bare arguments that fit exactly one
-// tool. Other values give none.
+// callsIn reads a JSON value as a call or a list of calls. Other values give none.
 func callsIn(q question, value json.RawMessage, promised bool) ([]Call, error) {
 	f := fieldsOf(value)
 	var list []json.RawMessage
@@ -180,6 +186,12 @@ func callsIn(q question, value json.RawMessage, promised bool) ([]Call, error) {
 	if call, ok, err := namedCall(q, f, promised); ok || err != nil {
 		return []Call{call}, err
 	}
+	return nil, nil
+}
+
+// bareArguments returns a call if value fits exactly one tool.
+func bareArguments(q question, value json.RawMessage) []Call {
+	f := fieldsOf(value)
 	var fitting []Call
 	for _, tool := range q.Tools {
 		if shapeOf(tool).fits(f) {
@@ -187,9 +199,9 @@ func callsIn(q question, value json.RawMessage, promised bool) ([]Call, error) {
 		}
 	}
 	if len(fitting) != 1 {
-		return nil, nil
+		return nil
 	}
-	return fitting, nil
+	return fitting
 }
 
 // namedCall reads an object that names a tool beside its arguments, or has them under its name.
