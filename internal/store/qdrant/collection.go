@@ -143,14 +143,22 @@ func (c *collection) upsert(ctx context.Context, points []*pb.PointStruct, condi
 	}))
 }
 
-// setPayload selects by filter, because with a list of ids Qdrant stops at the first that is absent.
 func (c *collection) setPayload(ctx context.Context, ids []*pb.PointId, fields payload) error {
 	return c.explainUnlessMissing("write to", inBatches(ids, &c.batch, func(ids []*pb.PointId) error {
-		return completed(c.server.setPayload(ctx, &pb.SetPayloadPoints{
-			CollectionName: c.name, Payload: fields, Wait: new(true), Ordering: strong(),
-			PointsSelector: pb.NewPointsSelectorFilter(&pb.Filter{Must: []*pb.Condition{pb.NewHasID(ids...)}}),
-		}))
+		return completed(c.server.setPayload(ctx, c.payloadRequest(fields, ids...)))
 	}))
+}
+
+func (c *collection) overwritePayload(ctx context.Context, id *pb.PointId, fields payload) error {
+	return c.explain("write to", completed(c.server.overwritePayload(ctx, c.payloadRequest(fields, id))))
+}
+
+// payloadRequest selects by filter, because with a list of ids Qdrant stops at the first that is absent.
+func (c *collection) payloadRequest(fields payload, ids ...*pb.PointId) *pb.SetPayloadPoints {
+	return &pb.SetPayloadPoints{
+		CollectionName: c.name, Payload: fields, Wait: new(true), Ordering: strong(),
+		PointsSelector: pb.NewPointsSelectorFilter(&pb.Filter{Must: []*pb.Condition{pb.NewHasID(ids...)}}),
+	}
 }
 
 func (c *collection) deleteIDs(ctx context.Context, ids []*pb.PointId) error {

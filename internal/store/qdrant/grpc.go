@@ -132,6 +132,10 @@ func (g *grpcTransport) setPayload(ctx context.Context, req *pb.SetPayloadPoints
 	return updateStatus(invoke(ctx, g, g.client.Points().SetPayload, req))
 }
 
+func (g *grpcTransport) overwritePayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
+	return updateStatus(invoke(ctx, g, g.client.Points().OverwritePayload, req))
+}
+
 func (g *grpcTransport) delete(ctx context.Context, req *pb.DeletePoints) (pb.UpdateStatus, error) {
 	return updateStatus(invoke(ctx, g, g.client.Points().Delete, req))
 }

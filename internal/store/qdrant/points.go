@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -78,7 +79,33 @@ func (m mutator) Patch(ctx context.Context, ids []string, fields json.RawMessage
 	}
 	ctx, cancel := withWriteDeadline(ctx)
 	defer cancel()
-	return m.memories.setPayload(ctx, pointIDs(ids), values)
+	if err := m.memories.setPayload(ctx, pointIDs(ids), values); err != nil {
+		return err
+	}
+	maps.DeleteFunc(values, func(_ string, value *pb.Value) bool { return !isNull(value) })
+	if len(values) == 0 {
+		return nil
+	}
+	return m.restoreNulls(ctx, ids, values)
+}
+
+// restoreNulls follows a patch, in which Qdrant takes a null to mean "remove the field". Only a whole
+// payload can hold one. Filters see no difference, so the bot has the patch's effect before this step.
+func (m mutator) restoreNulls(ctx context.Context, ids []string, nulls payload) error {
+	points, err := m.memories.get(ctx, pointIDs(ids), false)
+	if err != nil {
+		return err
+	}
+	for _, p := range points {
+		whole := maps.Clone(nulls)
+		if maps.Copy(whole, p.GetPayload()); len(whole) == len(p.GetPayload()) {
+			continue
+		}
+		if err := m.memories.overwritePayload(ctx, p.GetId(), whole); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m mutator) Delete(ctx context.Context, ids []string) error {

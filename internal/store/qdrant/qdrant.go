@@ -30,7 +30,7 @@ type Store struct {
 	server          transport
 	location        string
 	memories, state *collection
-	// version is nil until the server has been asked, and empty if it did not say.
+	// version is nil until the server has been asked, and zero if it did not say.
 	version atomic.Pointer[version]
 }
 

@@ -220,9 +220,17 @@ func (r *restTransport) upsert(ctx context.Context, req *pb.UpsertPoints) (pb.Up
 }
 
 func (r *restTransport) setPayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
+	return r.changePayload(ctx, http.MethodPost, req)
+}
+
+func (r *restTransport) overwritePayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
+	return r.changePayload(ctx, http.MethodPut, req)
+}
+
+func (r *restTransport) changePayload(ctx context.Context, method string, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
 	body := restSelector(req.GetPointsSelector())
 	body["payload"] = plainObject(req.GetPayload())
-	return r.update(ctx, http.MethodPost, collectionPath(req.GetCollectionName())+"/points/payload", req.GetWait(), req.GetOrdering(), body)
+	return r.update(ctx, method, collectionPath(req.GetCollectionName())+"/points/payload", req.GetWait(), req.GetOrdering(), body)
 }
 
 func (r *restTransport) delete(ctx context.Context, req *pb.DeletePoints) (pb.UpdateStatus, error) {

@@ -23,6 +23,7 @@ type transport interface {
 	scroll(ctx context.Context, req *pb.ScrollPoints) (*pb.ScrollResponse, error)
 	upsert(ctx context.Context, req *pb.UpsertPoints) (pb.UpdateStatus, error)
 	setPayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error)
+	overwritePayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error)
 	delete(ctx context.Context, req *pb.DeletePoints) (pb.UpdateStatus, error)
 
 	close() error
