@@ -1,0 +1,227 @@
+package figure
+
+import "strings"
+
+const (
+	// maxIdentifierTokens bounds how far one identifier is followed.
+	maxIdentifierTokens = 24
+	// maxCodeLetters is the longest run of letters in a code, and
+	// maxSmallLetters the longest that is not in capitals: "milk12" is no code.
+	maxCodeLetters  = 8
+	maxSmallLetters = 3
+)
+
+// code reads letters with digits: B12, TKT-0042, GJ/2026/17, 4471A.
+func (p *passage) code(i int) (reading, bool) {
+	if p.at(i).class != digits && !p.isCodeLetters(i, true) {
+		return reading{}, false
+	}
+	end, letters, numbers := i, false, false
+	for j := i; j < i+maxIdentifierTokens; {
+		if t := p.at(j); t.class == digits {
+			numbers = true
+		} else if p.isCodeLetters(j, j == i) {
+			letters = true
+		} else {
+			break
+		}
+		j++
+		if end = j; p.glued(j, "-/") {
+			j++
+		} else if p.at(j).spaced {
+			break
+		}
+	}
+	// In "DAP-50kg" the digits are a quantity.
+	if next := p.at(end); !letters || !numbers || isMeasure(next.unit) && !next.spaced || p.digitsAfter(end, ".:") {
+		return reading{}, false
+	}
+	r := reading{first: i, end: end, mention: mention{p.joined(i, end), asIdentifier}}
+	for j := i; j < end; j++ {
+		if t := p.at(j); t.class == digits {
+			r.also(t.text, asIdentifier)
+			r.also(p.joined(j, end), asIdentifier)
+			if unit := p.at(j + 1).unit; unit != "" {
+				r.also(t.text, unit)
+			}
+		}
+	}
+	return r, true
+}
+
+// isCodeLetters reports whether token i can be part of a code, and is not the
+// "Rs" of Rs500, the "ml" of 40ml or the "th" of 8th.
+func (p *passage) isCodeLetters(i int, leading bool) bool {
+	t, next := p.at(i), p.at(i+1)
+	if !t.isLatin() || len(t.text) > maxCodeLetters || strings.Trim(t.text, "x") == "" {
+		return false
+	}
+	beforeDigits := next.class == digits && !next.spaced
+	if !t.capitals && (!beforeDigits || len(t.text) > maxSmallLetters) {
+		return false
+	}
+	if len(t.text) == 1 && beforeDigits && (leading || t.unit == "") {
+		return true
+	}
+	return t.unit == "" && t.text != "k" && t.text != "no" &&
+		!t.has(multiplier|month|clock|ordinalEnding|identifierCue|rangeLink|milkTest|yearCue)
+}
+
+// groupedIdentifier reads digits in spaced or hyphenated groups: 3401 1122 2333.
+func (p *passage) groupedIdentifier(i int) (reading, bool) {
+	const maxGroupDigits = 6
+	hyphens := p.digitsAfter(i+1, "-")
+	fits := func(j int) bool {
+		t := p.at(j)
+		return t.class == digits && (hyphens || len(t.text) >= 3 && len(t.text) <= maxGroupDigits)
+	}
+	if !fits(i) || p.currencyBefore(i) >= 0 {
+		return reading{}, false
+	}
+	end, groups, round := i+1, 1, strings.HasSuffix(p.at(i).text, "0")
+	for end < i+maxIdentifierTokens {
+		next := end
+		if hyphens {
+			if !p.glued(end, "-") {
+				break
+			}
+			next++
+		}
+		measured := isMeasure(p.at(next+1).unit) && (groups < 2 || len(p.at(next).text) != len(p.at(i).text) || round)
+		if !fits(next) || measured || p.digitsAfter(next+1, ".,") {
+			break
+		}
+		end, groups, round = next+1, groups+1, round && strings.HasSuffix(p.at(next).text, "0")
+	}
+	if groups == 1 {
+		return reading{}, false
+	}
+	value, named := p.joined(i, end), p.cueBefore(i, identifierCue)
+	long := len(value) >= maxAmountDigits && !round && (groups >= 3 || len(value) >= 10)
+	if !long && (!named || len(value) < identifierDigits) {
+		return reading{}, false
+	}
+	r := reading{first: i, end: end, mention: mention{value, asIdentifier}}
+	for _, t := range p.tokens[i:end] {
+		if t.class == digits {
+			r.also(t.text, asIdentifier)
+			if !named && (hyphens && groups == 2 || strings.HasSuffix(t.text, "0")) {
+				r.also(t.text, "")
+			}
+		}
+	}
+	return r, true
+}
+
+// readAsIdentifier recognises plain digits that name something and measure nothing.
+func (p *passage) readAsIdentifier(r *reading) bool {
+	if !r.plain {
+		return false
+	}
+	written := p.at(r.first).text
+	unit, _ := p.unitAfter(r)
+	measured := isMeasure(unit) || p.currencyBefore(r.first) >= 0
+	cue := p.cueIndex(r.first, identifierCue)
+	tail := len(written) >= 3 && (p.cueBefore(r.first, tailCue) || strings.HasPrefix(p.at(r.first-1).text, "xx"))
+	switch {
+	case len(written) > maxAmountDigits:
+		if measured {
+			r.also(r.value, unit)
+		}
+	case measured:
+		return false
+	case tail, len(written) >= 3 && written[0] == '0':
+		if unit != "" {
+			r.also(r.value, unit)
+		}
+	case cue < 0 || unit != "" && len(written) < 3:
+		return false
+	case len(written) < 3:
+		r.also(r.value, "")
+	}
+	// An animal goes by the last four digits of its ear tag.
+	r.tail = tail || len(written) == 4 && p.at(cue).has(earTag)
+	r.mention = mention{written, asIdentifier}
+	return true
+}
+
+// spelledIdentifiers reports the identifiers that looser spacing would give:
+// "tkt 123", "34 01 11", "ત્રણ ચાર શૂન્ય એક", "બી 12".
+func (p *passage) spelledIdentifiers(add func(value, unit string)) {
+	for i := 0; i < len(p.tokens); {
+		var groups []string
+		end := i
+		for group := p.digitGroup(end); group != ""; group = p.digitGroup(end) {
+			groups = append(groups, group)
+			end = p.skip(end+1, "-", "/")
+		}
+		if len(groups) == 0 {
+			i++
+			continue
+		}
+		if len(groups) <= maxIdentifierTokens {
+			p.addSpelled(i, end, groups, add)
+		}
+		i = end
+	}
+}
+
+func (p *passage) addSpelled(first, end int, groups []string, add func(value, unit string)) {
+	whole := strings.Join(groups, "")
+	if len(groups) > 1 && (len(whole) >= identifierDigits || len(groups) >= 3) {
+		// A neighbouring number may have run into either end.
+		rest := whole[len(groups[0]):]
+		last := len(groups[len(groups)-1])
+		add(whole, asIdentifier)
+		for _, shorter := range []string{rest, whole[:len(whole)-last], rest[:len(rest)-last]} {
+			if len(shorter) > maxAmountDigits {
+				add(shorter, asIdentifier)
+			}
+		}
+	}
+	before := first - 1
+	if p.is(before, "-", "/", "#") {
+		before--
+	}
+	prefix := letterNames[p.at(before).text]
+	if t := p.at(before); t.isLatin() && len(t.text) <= maxCodeLetters {
+		prefix = strings.ToUpper(t.text)
+	}
+	// Under the role of a date, these add no last digits that "ending in" could match.
+	if prefix != "" {
+		add(prefix+groups[0], asDate)
+		add(prefix+whole, asDate)
+	}
+	start := first
+	for start > first-maxIdentifierTokens && !p.at(start).spaced && p.isCodePart(start-1) {
+		start--
+	}
+	for stop := end; stop < end+maxIdentifierTokens; stop++ {
+		if p.at(stop).spaced || !p.isCodePart(stop) {
+			if (start < first || stop > end) && !p.isCodePart(start-1) || p.at(start).spaced && stop-start > end-first {
+				add(p.joined(start, stop), asDate)
+			}
+			return
+		}
+	}
+}
+
+func (p *passage) isCodePart(i int) bool {
+	return p.at(i).isLatin() || p.at(i).class == digits || p.glued(i, "-/")
+}
+
+// digitGroup returns the digits that token i stands for, or "".
+func (p *passage) digitGroup(i int) string {
+	switch t := p.at(i); {
+	case t.class == digits:
+		return t.text
+	case t.has(numeral) && !t.has(ordinal|vague) && t.value == float64(int(t.value)):
+		return format(t.value)
+	}
+	return ""
+}
+
+// letterNames are the Latin letters of vitamins and milk types, as Gujarati and Hindi spell them.
+var letterNames = map[string]string{
+	"એ": "A", "બી": "B", "સી": "C", "ડી": "D", "કે": "K", "ए": "A", "बी": "B", "सी": "C", "डी": "D", "के": "K",
+}

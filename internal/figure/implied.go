@@ -1,0 +1,92 @@
+package figure
+
+import (
+	"sync"
+	"unicode/utf8"
+)
+
+// impliedValues reports what is said with no number: "a cow", "અઠવાડિયાથી", "morning and evening".
+func (p *passage) impliedValues(add func(value, unit string)) {
+	readings := p.readings
+	for i := range p.tokens {
+		for len(readings) > 0 && readings[0].end <= i {
+			readings = readings[1:]
+		}
+		t := p.at(i)
+		switch {
+		case len(readings) > 0 && readings[0].first <= i:
+		case t.has(fortnight):
+			add("15", "day")
+			add("2", "week")
+		case t.has(morning):
+			if p.at(i+1).has(evening) || p.at(i+2).has(evening) {
+				add("2", times)
+			}
+		case t.unit == "" || t.has(plural):
+		case !isMeasure(t.unit) || p.is(i-1, "a", "an", "per", "પ્રતિ", "प्रति") || p.is(i+1, "દીઠ"):
+			add("1", t.unit)
+		}
+	}
+}
+
+// hasUnreadNumber looks for an unknown word that stands where a number would
+// and is spelled almost like one. Number words from 11 to 99 are irregular in
+// Gujarati and Hindi, and no list has every spelling.
+func (p *passage) hasUnreadNumber() bool {
+	for i := range p.tokens {
+		t, next := p.at(i), p.at(i+1)
+		beforeUnit := next.has(multiplier) && !next.has(weak) || next.unit != "" && !next.has(weak|milkTest)
+		if t.class == word && t.meaning == (meaning{}) && beforeUnit && resemblesNumber(t.text) {
+			return true
+		}
+	}
+	return false
+}
+
+func resemblesNumber(word string) bool {
+	if len(word) > maxWordBytes {
+		return false
+	}
+	letters := []rune(string(appendKey(nil, word)))
+	// Short words are one slip away from too many ordinary ones.
+	shortest, slips := 5, 1
+	if letters[0] < utf8.RuneSelf {
+		shortest = 6
+	}
+	if len(letters) < shortest {
+		return false
+	}
+	if len(letters) >= shortest+3 {
+		slips = 2
+	}
+	for _, number := range irregularNumbers()[letters[0]] {
+		if withinEdits(letters, number, slips) {
+			return true
+		}
+	}
+	return false
+}
+
+// irregularNumbers holds the Gujarati and Hindi words for 11 to 99, by first letter.
+var irregularNumbers = sync.OnceValue(func() map[rune][][]rune {
+	numbers := map[rune][][]rune{}
+	for key, m := range vocabulary().loose {
+		if m.has(numeral) && m.value > 10 && !m.has(weak|ordinal) {
+			letters := []rune(key)
+			numbers[letters[0]] = append(numbers[letters[0]], letters)
+		}
+	}
+	return numbers
+})
+
+// withinEdits reports whether that many insertions, deletions or replacements turn a into b.
+func withinEdits(a, b []rune, edits int) bool {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	if len(a) == 0 || len(b) == 0 {
+		return len(a)+len(b) <= edits
+	}
+	return edits > 0 &&
+		(withinEdits(a[1:], b[1:], edits-1) || withinEdits(a[1:], b, edits-1) || withinEdits(a, b[1:], edits-1))
+}
