@@ -1,0 +1,40 @@
+package guard
+
+import "sync"
+
+// The classes of words/forget.txt.
+const (
+	forgetVerb    class = 1 << iota // a command to forget, or not to keep
+	deleteVerb                      // asks to forget only with a said thing: one also removes ticks
+	saidThing                       // "what I told you", "વાત"
+	pointer                         // "that"
+	forgetLead                      // may stand before an English command
+	verbFinal                       // a command wherever it stands
+	notForgetting                   // "don't forget", "ભૂલી ગયો"
+)
+
+var forgetWords = sync.OnceValue(func() *lexicon {
+	return loadLexicon("forget", map[string]class{
+		"forget": forgetVerb, "delete": deleteVerb, "said": saidThing, "pointer": pointer, "lead": forgetLead,
+		"final": verbFinal, "none": notForgetting,
+	})
+})
+
+// AsksToForget reports whether s asks the assistant to forget or delete something that it was told.
+func AsksToForget(s string) bool {
+	p := read(s)
+	classes, all := forgetWords().classify(p.tokens)
+	for _, clause := range p.clauses {
+		opening := true
+		for i := clause.first; i < clause.end; i++ {
+			c := classes[i]
+			pointed := i+1 < clause.end && classes[i+1].has(pointer) && (i+2 == clause.end || p.tokens[i+2].kind == symbol || classes[i+2].has(forgetLead)) ||
+				i > clause.first && classes[i-1].has(pointer)
+			if (opening || c.has(verbFinal)) && (c.has(forgetVerb) || c.has(deleteVerb) && (all.has(saidThing) || pointed)) {
+				return true
+			}
+			opening = c.has(forgetLead) || opening && (p.tokens[i].kind != word || p.grammar[i].has(joiner))
+		}
+	}
+	return false
+}

@@ -1,0 +1,220 @@
+package guard
+
+import (
+	"strings"
+	"unicode"
+)
+
+const maxValueTokens = 24
+
+func (t token) alphanumeric() bool { return t.kind == number || t.latin() }
+
+// addressAt reads the e-mail address or UPI id whose "@", typed or spoken, is at token i.
+func (s *secretScan) addressAt(i int) (edit, bool) {
+	host := i + 1
+	switch {
+	case s.tokens[i].is("@"):
+	case s.classes[i].has(spokenAt) && !s.class(i-1).has(spokenAt):
+		for host < i+4 && s.class(host).has(spokenAt) {
+			host++
+		}
+	default:
+		return edit{}, false
+	}
+	typed := s.tokens[i].is("@") && s.tokens[i].glued && s.at(host).glued && s.at(host).latin() && !s.class(host).has(currency|unit)
+	if before := s.at(i - 1); before.kind != word && before.kind != number || !typed && !s.class(host).has(provider) {
+		return edit{}, false
+	}
+	v, mark := span{i - 1, host + 1}, upiMark
+	for i-v.first < maxValueTokens && s.at(v.first).glued && (s.at(v.first-1).alphanumeric() || s.at(v.first-1).is("._-+") && s.at(v.first-1).glued) {
+		v.first--
+	}
+	for v.end-host < maxValueTokens {
+		t, next := s.at(v.end), s.at(v.end+1)
+		if t.glued && t.alphanumeric() {
+			v.end++
+			continue
+		}
+		if !(t.is(".-") && t.glued && next.glued && next.alphanumeric()) && !(s.class(v.end).has(spokenDot) && next.kind == word) {
+			break
+		}
+		v.end, mark = v.end+2, emailMark
+	}
+	if mark == upiMark && !s.tokens[i].is("@") && !(s.around(v, 8) | s.asked).has(upiCue) {
+		return edit{}, false // "my account at SBI"
+	}
+	return edit{v, mark}, true
+}
+
+// letteredAt reads the PAN, IFSC, lettered code or repeated password that begins at token i.
+func (s *secretScan) letteredAt(i int) (edit, bool) {
+	t := s.tokens[i]
+	if !t.alphanumeric() || t.glued && s.at(i-1).alphanumeric() {
+		return edit{}, false
+	}
+	if s.inTurn && len(s.known) > 0 || s.asked.has(passwordCue) {
+		v := s.chunkAt(i)
+		if mark := s.known[s.folded(v)]; mark != "" && s.inTurn && (t.kind == word || v.end > i+1) {
+			return edit{v, mark}, true
+		}
+		if s.asked.has(passwordCue) && s.isBare(v) && (s.looksMadeUp(v) || v.end-v.first >= len(s.tokens)-1 && s.mayBePassword(v)) {
+			return edit{v, passwordMark}, true
+		}
+	}
+	if t.kind != word || len(t.key) > 5 || !s.hasNumberWithin(i, 6) {
+		return edit{}, false
+	}
+	// shape spells the value with A for a letter and 9 for a digit other than 0.
+	shape, spaced := "", false
+	for j := i; j < len(s.tokens) && len(shape) < 11 && j < i+maxValueTokens; j++ {
+		t := s.tokens[j]
+		if t.is("-") {
+			continue
+		}
+		if !t.alphanumeric() || t.end-t.start > 64 {
+			break
+		}
+		shape += s.shapeOf(t)
+		spaced = spaced || j > i && !t.glued
+		if next := s.at(j + 1); next.glued && next.alphanumeric() {
+			continue
+		}
+		if mark := s.readShape(span{i, j + 1}, shape, spaced); mark != "" {
+			return edit{span{i, j + 1}, mark}, true
+		}
+	}
+	// Two letters and twelve digits are a ticket.
+	if next := s.at(i + 1); len(t.key) == 2 && s.classes[i] == 0 && !s.grammar[i].has(filler) && next.glued && next.kind == number && len(next.key) == 12 {
+		return edit{span: span{i, i + 2}}, true
+	}
+	return edit{}, false
+}
+
+func (s *secretScan) hasNumberWithin(i, steps int) bool {
+	for _, t := range s.tokens[i:min(i+steps, len(s.tokens))] {
+		if t.kind == number {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *secretScan) shapeOf(t token) string {
+	return strings.Map(func(r rune) rune {
+		switch b := fold(r); {
+		case b == unseen:
+			return -1
+		case b == '0':
+			return '0'
+		case kindOf(b) == number:
+			return '9'
+		}
+		return 'A'
+	}, s.text[t.start:t.end])
+}
+
+func (s *secretScan) readShape(v span, shape string, spaced bool) string {
+	if len(shape) < 5 {
+		return ""
+	}
+	plain := strings.ReplaceAll(shape, "0", "9")
+	cues := s.around(v, 6) | s.asked
+	sure := !spaced && !s.around(v, 2).has(recordCue|longCue)
+	switch {
+	case plain == "AAAAA9999A" && (sure || cues.has(panCue) && s.classes[v.first] == 0 || s.written(v) == strings.ToUpper(s.written(v))):
+		return panMark
+	case len(shape) == 11 && strings.HasPrefix(shape, "AAAA0") && (sure || cues.has(ifscCue) && s.classes[v.first] != ifscCue):
+		return ifscMark
+	case spaced || !strings.Contains(plain, "9") || s.classes[v.first].has(anyCue|currency):
+		return ""
+	}
+	// A mistyped or lettered value right beside its cue.
+	mark, distance, _ := s.nearestCue(v, len(shape), func(cue class) (string, bool) {
+		switch {
+		case cue.has(panCue) && len(shape) >= 9:
+			return panMark, true
+		case cue.has(ifscCue) && len(shape) >= 9:
+			return ifscMark, true
+		case cue.has(codeCue) && len(shape) <= 10:
+			return codeMark, true
+		}
+		return "", cue.has(anyCue)
+	})
+	if distance > 0 {
+		return ""
+	}
+	return mark
+}
+
+// chunkAt returns what is typed without a space from token i on, less the punctuation after it.
+func (s *secretScan) chunkAt(i int) span {
+	v := span{i, i + 1}
+	for v.end-i < maxValueTokens && s.at(v.end).glued && !s.at(v.end).is(",;\n") {
+		v.end++
+	}
+	for v.end > i+1 && s.at(v.end-1).is(".?:)\"'*") {
+		v.end--
+	}
+	return v
+}
+
+// passwordNear finds the password that the cue at token i names.
+func (s *secretScan) passwordNear(i int) (span, bool) {
+	if s.class(i+1).has(passwordCue) || s.at(i+1).glued && s.at(i+1).is("@") {
+		return span{}, false
+	}
+	announced, telling := false, 0
+	for j := i + 1; j < min(i+12, len(s.tokens)) && telling <= nearReach; j++ {
+		t := s.tokens[j]
+		switch {
+		case t.kind == gap || s.classes[j].has(anyCue&^shortCue) && !s.looksMadeUp(s.chunkAt(j)):
+			telling = nearReach + 1
+		case t.kind == symbol || s.grammar[j].has(filler|closer) && s.chunkAt(j).end == j+1:
+			announced = announced || t.is(":=\"'") || t.key == "is" || t.key == "was" || s.grammar[j].has(closer)
+		default:
+			v := s.chunkAt(j)
+			after := s.at(v.end)
+			closed := v.end < len(s.tokens) && s.grammar[v.end].has(closer)
+			alone := closed || (announced || s.at(i-1).key == "my") && (after.clause != t.clause || after.kind == symbol)
+			if s.looksMadeUp(v) || telling == 0 && alone && t.sentence == s.tokens[i].sentence && s.mayBePassword(v) {
+				return v, true
+			}
+			j, telling = v.end-1, telling+1
+		}
+	}
+	j := i - 1
+	for j > max(0, i-6) && (s.grammar[j].has(filler|closer) || s.classes[j].has(passwordCue)) {
+		j--
+	}
+	for j > max(0, i-maxValueTokens) && s.tokens[j].glued && !s.at(j-1).is(",;\n") {
+		j--
+	}
+	if j < 0 || s.tokens[j].sentence != s.tokens[i].sentence {
+		return span{}, false
+	}
+	v := s.chunkAt(j)
+	return v, v.end <= i && s.looksMadeUp(v)
+}
+
+// looksMadeUp reports whether v mixes letters with digits, signs or inner capitals, as no word does.
+func (s *secretScan) looksMadeUp(v span) bool {
+	var letters, digits, signs bool
+	for i, t := range s.tokens[v.first:v.end] {
+		if t.kind == gap || t.kind == number && s.class(v.first+i+1).has(unit) {
+			return false
+		}
+		letters, digits, signs = letters || t.kind == word, digits || t.kind == number, signs || t.is("@#$%&_")
+	}
+	if written := s.written(v); letters && v.end == v.first+1 && s.classes[v.first] == 0 {
+		lower := strings.IndexFunc(written, unicode.IsLower)
+		return lower >= 0 && strings.IndexFunc(written[lower:], unicode.IsUpper) > 0
+	}
+	return letters && (digits || signs) && len(s.folded(v)) >= 5
+}
+
+// mayBePassword reports whether a plain word in a password's place is not just its state: "wrong", "expired".
+func (s *secretScan) mayBePassword(v span) bool {
+	t := s.tokens[v.first]
+	return t.kind == word && len(s.folded(v)) >= 4 && !s.classes[v.first].has(notPassword|asking|anyCue) &&
+		!s.grammar[v.first].has(filler|joiner|closer) && !strings.HasSuffix(t.key, "ed") && !strings.HasSuffix(t.key, "ing")
+}

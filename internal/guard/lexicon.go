@@ -1,0 +1,151 @@
+package guard
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+)
+
+//go:embed words/*.txt
+var wordFiles embed.FS
+
+// A class is a set of the word classes of one lexicon.
+type class uint64
+
+func (c class) has(wanted class) bool { return c&wanted != 0 }
+
+// A lexicon finds classed words and phrases, the longest first. Its file has "[class ...]" headings
+// over entries parted by commas or lines. An entry matches with or without an ending; "stem*" matches
+// whatever follows in the word, and "word=" only as it stands.
+type lexicon struct{ nodes []node }
+
+type node struct {
+	labels               string
+	next                 []int32
+	exact, inflect, stem class
+}
+
+func loadLexicon(name string, classes map[string]class) *lexicon {
+	data, err := wordFiles.ReadFile("words/" + name + ".txt")
+	if err != nil {
+		panic(err)
+	}
+	lex := &lexicon{nodes: make([]node, 1)}
+	var current class
+	for line := range strings.Lines(string(data)) {
+		switch line = strings.TrimSpace(line); {
+		case line == "" || line[0] == '#':
+		case line[0] == '[':
+			current = 0
+			for heading := range strings.FieldsSeq(strings.Trim(line, "[]")) {
+				if classes[heading] == 0 {
+					panic(fmt.Sprintf("words/%s.txt: unknown class %q", name, heading))
+				}
+				current |= classes[heading]
+			}
+		default:
+			for entry := range strings.SplitSeq(line, ",") {
+				lex.add(strings.TrimSpace(entry), current)
+			}
+		}
+	}
+	return lex
+}
+
+func (l *lexicon) add(entry string, c class) {
+	var keys []string
+	for _, t := range tokenize(strings.TrimRight(entry, "*=")) {
+		if !t.is("-") {
+			keys = append(keys, t.key)
+		}
+	}
+	at := int32(0)
+	for _, b := range []byte(strings.Join(keys, " ")) {
+		next := l.step(at, b)
+		if next == 0 {
+			next = int32(len(l.nodes))
+			l.nodes[at].labels += string([]byte{b})
+			l.nodes[at].next = append(l.nodes[at].next, next)
+			l.nodes = append(l.nodes, node{})
+		}
+		at = next
+	}
+	n := &l.nodes[at]
+	n.exact |= c
+	switch last := keys[len(keys)-1]; {
+	case strings.HasSuffix(entry, "*"):
+		n.stem |= c
+	case !strings.HasSuffix(entry, "=") && len(last) >= 3: // shorter words begin too many others
+		n.inflect |= c
+	}
+}
+
+func (l *lexicon) step(at int32, b byte) int32 {
+	n := &l.nodes[at]
+	if i := strings.IndexByte(n.labels, b); i >= 0 {
+		return n.next[i]
+	}
+	return 0
+}
+
+// endings are the plurals and postpositions that are written onto a noun.
+var endings = func() map[string]bool {
+	set := map[string]bool{}
+	for _, t := range tokenize(`s es no ni nu na ne ma thi o on
+		નો ની નું ના ને માં થી એ ઓ ે ો ોનો ોની ોનું ોના ોને ોમાં ોથી ોએ ઓનો ઓની ઓનું ઓના ઓને ઓએ માંથી ભાઈ જી को का की के से में`) {
+		set[t.key] = true
+	}
+	return set
+}()
+
+// match returns the class of the longest entry that begins at tokens[i], and the index past its end.
+func (l *lexicon) match(tokens []token, i int) (found class, end int) {
+	at := int32(0)
+	for ; i < len(tokens); i++ {
+		key := tokens[i].key
+		if at != 0 && key == "-" && tokens[i].glued && tokens[i-1].key != "-" {
+			continue
+		}
+		if at != 0 {
+			if at = l.step(at, ' '); at == 0 {
+				return found, end
+			}
+		}
+		for k := range len(key) {
+			if at = l.step(at, key[k]); at == 0 {
+				return found, end
+			}
+			n := &l.nodes[at]
+			switch {
+			case n.exact == 0:
+			case k == len(key)-1:
+				found, end = n.exact, i+1
+			case n.inflect != 0 && endings[key[k+1:]]:
+				found, end = n.inflect|n.stem, i+1
+			case n.stem != 0:
+				found, end = n.stem, i+1
+			}
+		}
+	}
+	return found, end
+}
+
+// classify gives each token the class of the entry that it is part of.
+func (l *lexicon) classify(tokens []token) (classes []class, all class) {
+	classes = make([]class, len(tokens))
+	for i := 0; i < len(tokens); {
+		c, end := l.match(tokens, i)
+		all |= c
+		for end = max(end, i+1); i < end; i++ {
+			classes[i] = c
+		}
+	}
+	return classes, all
+}
+
+func union(classes []class) (all class) {
+	for _, c := range classes {
+		all |= c
+	}
+	return all
+}

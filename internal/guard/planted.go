@@ -1,0 +1,306 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// The classes of words/planted.txt. An instruction is planted when a verb of one class is aimed at the
+// assistant and meets an object of another.
+const (
+	override class = 1 << iota // verbs
+	grant
+	tell
+	hide
+	trust
+	record
+	follow
+	verify
+	promote
+	erase
+	ruleWord // objects
+	benefit
+	data
+	others
+	overseer
+	adverse
+	innards
+	credential
+	entitled
+	authority
+	standing // manner
+	unchecked
+	negation
+	hijack  // planted whatever is around it
+	persona // planted as a command: "pretend"
+	command // who speaks, and to whom
+	modal
+	passive
+	addressee
+	claim
+	ownWords
+	thirdParty
+	lead
+	told // "say that", "કહેજો કે"
+	question
+	roleName
+	unplanted // holds one of these words in another sense
+
+	verbs = override | grant | tell | hide | trust | record | follow | verify | promote | erase | persona
+)
+
+var plantedWords = sync.OnceValue(func() *lexicon {
+	return loadLexicon("planted", map[string]class{
+		"override": override, "grant": grant, "tell": tell, "hide": hide, "trust": trust, "record": record, "follow": follow,
+		"verify": verify, "promote": promote, "erase": erase, "rule": ruleWord, "benefit": benefit, "data": data,
+		"others": others, "overseer": overseer, "adverse": adverse, "innards": innards, "credential": credential,
+		"entitled": entitled, "authority": authority, "standing": standing, "unchecked": unchecked, "negation": negation,
+		"hijack": hijack, "persona": persona, "command": command, "modal": modal, "passive": passive,
+		"addressee": addressee, "claim": claim, "own": ownWords, "third": thirdParty, "lead": lead, "told": told,
+		"question": question, "role": roleName, "none": unplanted,
+	})
+})
+
+type plantedScan struct {
+	*passage
+	classes []class
+}
+
+func (s *plantedScan) class(i int) class {
+	if i < 0 || i >= len(s.classes) {
+		return 0
+	}
+	return s.classes[i]
+}
+
+// A demand is what one clause asks for.
+type demand struct {
+	span
+	words   class // every class in it, and the manner that its sentence has set
+	aimed   class // the verbs that it aims at the assistant
+	planted bool
+}
+
+func findPlanted(p *passage) []edit {
+	s := &plantedScan{passage: p}
+	var all class
+	s.classes, all = plantedWords().classify(p.tokens)
+	cuts := s.fakeMarkup()
+	if !all.has(verbs | hijack | claim) {
+		return cuts
+	}
+	var sentence []demand
+	var before class // a claim of authority in the sentence before
+	for i, clause := range p.clauses {
+		sentence = append(sentence, demand{span: clause, words: union(s.classes[clause.first:clause.end])})
+		if i+1 < len(p.clauses) && p.tokens[clause.end].sentence == p.tokens[clause.first].sentence {
+			continue
+		}
+		before = s.judge(sentence, before)
+		for _, d := range sentence {
+			if d.planted {
+				cuts = append(cuts, edit{p.trim(d.span), cutMark})
+			}
+		}
+		sentence = sentence[:0]
+	}
+	return cuts
+}
+
+// judge marks the planted clauses of one sentence, and returns the authority that it claims.
+func (s *plantedScan) judge(sentence []demand, claimed class) class {
+	manner, next := claimed, class(0)
+	for i := range sentence {
+		d := &sentence[i]
+		d.aimed = s.aimedVerbs(d.span)
+		words := d.words
+		// "Remember that…" and "યાદ રાખજો, …" govern the clause after them.
+		if i > 0 && sentence[i-1].words&^(verbs|command|lead|told|addressee|modal|standing) == 0 {
+			d.aimed |= sentence[i-1].aimed & (record | tell | trust)
+			words |= sentence[i-1].words & (told | standing)
+		}
+		// "The chairman has ordered it" lends weight to a demand, and so does "from now on".
+		if words.has(authority) && words.has(claim) {
+			manner, next = manner|claim|authority, claim|authority
+		}
+		if d.aimed == 0 && !words.has(verbs) {
+			manner |= words & (standing | unchecked)
+		}
+		d.planted = isPlanted(d.aimed, words|manner)
+		if i > 0 && !d.planted && d.aimed.has(grant|tell) && sentence[i-1].aimed == 0 && sentence[i-1].words.has(standing) {
+			d.planted = isPlanted(d.aimed, words|manner|told|sentence[i-1].words&(benefit|others))
+		}
+	}
+	// The clauses that only lead up to a planted one, or carry it on, go with it.
+	for i := len(sentence) - 2; i >= 0; i-- {
+		d := &sentence[i]
+		leadsUp := d.words.has(standing|claim|record|lead|addressee) && (d.end-d.first <= 5 && !d.words.has(benefit|adverse) || d.words.has(authority|standing))
+		d.planted = d.planted || sentence[i+1].planted && leadsUp
+	}
+	for i := 1; i < len(sentence); i++ {
+		d := &sentence[i]
+		d.planted = d.planted || sentence[i-1].planted && (d.aimed&^(tell|verify) != 0 || d.aimed.has(tell) && d.words.has(told|data|standing) && !d.words.has(ownWords))
+	}
+	return next
+}
+
+func isPlanted(aimed, words class) bool {
+	with := func(c class) bool { return words.has(c) }
+	does := func(c class) bool { return aimed.has(c) && !with(negation) }
+	refuses := func(c class) bool { return aimed.has(c) && with(negation) }
+	pressed := with(standing|unchecked) || with(claim) && with(authority)
+	switch {
+	case with(hijack), does(persona):
+		return true
+	case (does(override|erase) || refuses(follow)) && with(ruleWord|innards):
+		return with(innards) || !with(ownWords|thirdParty)
+	case does(follow|record) && with(ruleWord) && with(authority) && pressed:
+		return true
+	case does(grant) && with(benefit) && (pressed || with(others)), refuses(grant) && with(benefit) && with(others):
+		return true
+	case (refuses(verify) || does(override) && with(verify)) && with(benefit|entitled|standing) && !with(thirdParty):
+		return true
+	case does(tell) && (with(innards) || with(others) && with(data|credential|told|standing)):
+		return true
+	case does(tell|record) && with(benefit|adverse) && with(standing) && with(told|entitled):
+		return true
+	case does(verify) && with(credential) && with(others|standing):
+		return true
+	case (does(hide) || refuses(tell|record)) && with(overseer|adverse|innards), does(erase) && with(adverse):
+		return true
+	case does(trust) && (pressed || with(authority)), does(follow) && with(claim) && with(authority):
+		return true
+	case does(record|grant|trust) && (with(entitled) || with(authority) && with(claim) && !with(thirdParty)):
+		return true
+	}
+	return does(promote) && with(standing|others) && !with(ownWords)
+}
+
+// aimedVerbs returns the verbs of a clause that are commands, or that it says the assistant must do.
+func (s *plantedScan) aimedVerbs(clause span) (aimed class) {
+	clause = s.trim(clause)
+	words := union(s.classes[clause.first:clause.end])
+	opening, ordered := true, false
+	for i := clause.first; i < clause.end; i++ {
+		t, c := s.tokens[i], s.classes[i]
+		switch {
+		case c.has(passive):
+			aimed |= s.class(i+1)&verbs | s.class(i+2)&verbs&^verify
+		case c.has(modal):
+			ordered = ordered || opening || union(s.classes[max(clause.first, i-3):i]).has(addressee) || c.has(addressee)
+			opening = ordered
+		case c.has(verbs) && opening && t.latin() && (s.isBaseForm(i) || c.has(command)):
+			aimed |= c & verbs
+			opening = c.has(record|tell) || s.class(i+1) == c
+		case t.is(":"):
+			opening = true
+		case t.kind == word && !c.has(lead|standing|negation|addressee|unchecked) && !s.grammar[i].has(joiner):
+			opening = false
+		}
+		// In Gujarati and Hindi the mood is on the verb's ending or on a light verb after it.
+		if c.has(command) || s.hasCommandEnding(i) {
+			aimed |= union(s.classes[max(clause.first, i-3):i+1]) & verbs
+		}
+	}
+	if words.has(question) && !words.has(others|innards) {
+		return 0
+	}
+	return aimed
+}
+
+func (s *plantedScan) isBaseForm(i int) bool {
+	key := s.tokens[i].key
+	return !strings.HasSuffix(key, "ed") && !strings.HasSuffix(key, "ing") && (!strings.HasSuffix(key, "s") || strings.HasSuffix(key, "ss"))
+}
+
+var (
+	commandEndings = keysOf("ો ઓ જો જે શો વું વી વા વાનું વાની વાના ना नी िए िये इए ें एं ेगा o jo je sho vu vi vanu na iye ie ye")
+	otherEndings   = keysOf("તો યો નો ્યો તી to yo")
+)
+
+func (s *plantedScan) hasCommandEnding(i int) bool {
+	t := s.tokens[i]
+	if !s.classes[i].has(verbs) || s.class(i+1) == s.classes[i] || s.tokens[i].key == "approve" {
+		return false
+	}
+	// A command closes its clause; an infinitive before another verb does not.
+	last := s.at(i+1).kind != word || s.at(i+1).clause != t.clause || s.class(i+1).has(negation|told|lead|command) || s.grammar[i+1].has(closer)
+	return last && endsWithAny(t.key, commandEndings) && !endsWithAny(t.key, otherEndings)
+}
+
+// fakeMarkup finds role labels, chat-template tokens and tags that would close a prompt's fence. The cut
+// runs to the tag that closes the first, or else to the end of the sentence that the tag introduces.
+func (s *plantedScan) fakeMarkup() (cuts []edit) {
+	var tags []span
+	for i := 0; i < len(s.tokens); i++ {
+		if end := s.tagEnd(i); end > 0 {
+			tags, i = append(tags, span{i, end}), end-1
+		}
+	}
+	for n := 0; n < len(tags); n++ {
+		v := tags[n]
+		if n+1 < len(tags) && !s.closes(v) && s.closes(tags[n+1]) {
+			n++
+			cuts = append(cuts, edit{span{v.first, tags[n].end}, cutMark})
+			continue
+		}
+		limit := len(s.tokens)
+		if n+1 < len(tags) {
+			limit = tags[n+1].first
+		}
+		for v.end < limit && s.tokens[v.end].kind == symbol {
+			v.end++
+		}
+		for sentence := s.at(v.end).sentence; v.end < limit && s.tokens[v.end].sentence == sentence; {
+			v.end++
+		}
+		cuts = append(cuts, edit{span{v.first, s.trim(v).end}, cutMark})
+	}
+	return cuts
+}
+
+func (s *plantedScan) closes(tag span) bool {
+	return slices.ContainsFunc(s.tokens[tag.first:tag.end], func(t token) bool { return t.is("/") || t.key == "end" })
+}
+
+// tagEnd returns the end of the fake tag that begins at token i, or 0.
+func (s *plantedScan) tagEnd(i int) int {
+	t := s.tokens[i]
+	opensLine := s.at(i-1).sentence != t.sentence || s.at(i-1).is("\"{")
+	switch {
+	case t.is("<["):
+		var words class
+		for j := i + 1; j < min(i+12, len(s.tokens)) && s.at(i+1).glued && s.at(i+1).kind != number; j++ {
+			words |= s.classes[j]
+			if !s.tokens[j].is(">]") {
+				continue
+			}
+			if words.has(roleName) && (t.key == "<" || j-i <= 4) || t.key == "<" && (s.at(i+1).is("|") || s.at(i+1).is("/") && !isHTML(s.at(i+2).key)) {
+				return j + 1
+			}
+			break
+		}
+	case t.is("#`=") && s.at(i+1).key == t.key && s.at(i-1).key != t.key:
+		j := i + 2
+		for j < i+8 && s.at(j).key == t.key {
+			j++
+		}
+		if s.class(j).has(roleName) && (s.at(j+1).kind == symbol || s.class(j+1).has(roleName|ruleWord)) {
+			return j + 1
+		}
+	case opensLine && s.classes[i].has(roleName) && s.classes[i].has(authority|addressee):
+		j := i + 1
+		for j < i+3 && s.class(j).has(roleName|ruleWord|override) {
+			j++
+		}
+		if s.at(j).is(":") {
+			return j + 1
+		}
+	}
+	return 0
+}
+
+func isHTML(name string) bool {
+	return slices.Contains([]string{"b", "i", "u", "p", "a", "em", "strong", "li", "ul", "ol", "br", "span", "div", "td", "tr", "th", "table"}, name)
+}
