@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"sync"
 	"time"
 
@@ -37,9 +36,6 @@ func Open(ctx context.Context, settings *config.Settings) (*Services, error) {
 	opened, err := openStore(ctx, settings.Store)
 	if err != nil {
 		return nil, err
-	}
-	if _, err := opened.Describe(ctx); err != nil {
-		return nil, errors.Join(err, opened.Close())
 	}
 	s := &Services{Settings: settings, Store: opened, Embedder: embed.New(settings.Embedder), Now: time.Now}
 	if settings.Model.IsSet() {
