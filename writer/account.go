@@ -1,0 +1,153 @@
+package writer
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+const (
+	statementGap = "\n\n"
+	// maxMarkChars keeps a correction's mark short enough to share a chunk with the words it corrects.
+	maxMarkChars = 240
+)
+
+var (
+	// dateLabel is what code puts before a statement.
+	dateLabel      = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?: to \d{4}-\d\d-\d\d)?(?: \(from staff\))?: `)
+	correctionMark = regexp.MustCompile(` \[corrected \d{4}-\d\d-\d\d: ([^\]]*)\]`)
+	withoutBracket = strings.NewReplacer("[", "(", "]", ")", "\n", " ")
+)
+
+// statement is what one proposal added to an account, with its date label.
+type statement struct {
+	text     string
+	time     time.Time
+	evidence []schema.Evidence
+}
+
+// account is a memory's story, in date order.
+type account []statement
+
+// accountOf takes a stored account apart. One that another program wrote or changed is a single statement.
+func accountOf(m *schema.Memory) account {
+	whole := account{{m.Account, m.FirstSaid, m.Evidence}}
+	runes := []rune(m.Account)
+	var parts account
+	next, placed := 0, 0
+	for _, span := range m.Statements {
+		if span.Start != next || span.End <= span.Start || span.End > len(runes) {
+			return whole
+		}
+		part := statement{text: string(runes[span.Start:span.End]), time: span.Time}
+		for _, quote := range m.Evidence {
+			if quote.Start == span.Start {
+				part.evidence = append(part.evidence, quote)
+			}
+		}
+		parts, next, placed = append(parts, part), span.End+len(statementGap), placed+len(part.evidence)
+	}
+	if parts.text() != m.Account || placed != len(m.Evidence) {
+		return whole
+	}
+	return parts
+}
+
+func (a account) text() string {
+	texts := make([]string, len(a))
+	for i, part := range a {
+		texts[i] = part.text
+	}
+	return strings.Join(texts, statementGap)
+}
+
+// joined returns both accounts as one, in date order. A statement that both hold, as two branches
+// of one chain do, is kept once.
+func (a account) joined(b account) account {
+	all := slices.Clone(a)
+	for _, part := range b {
+		if !slices.ContainsFunc(a, part.sameAs) {
+			all = append(all, part)
+		}
+	}
+	slices.SortStableFunc(all, func(x, y statement) int { return x.time.Compare(y.time) })
+	return all
+}
+
+func (s statement) sameAs(other statement) bool {
+	return s.time.Equal(other.time) && s.text == other.text &&
+		slices.EqualFunc(s.evidence, other.evidence, func(a, b schema.Evidence) bool { return a.Turn == b.Turn && a.Quote == b.Quote })
+}
+
+// body returns the statement without its date label, and that label.
+func (s statement) body() (body, label string) {
+	label = dateLabel.FindString(s.text)
+	return s.text[len(label):], label
+}
+
+// corrected marks each place where a statement said by the given time has any of the words, and
+// returns the number of marks. The words stay: the bot may read that chunk alone.
+func (a account) corrected(words []string, by time.Time, day, correction string) (account, int) {
+	mark := " [corrected " + day + ": " + withoutBracket.Replace(text.Clip(correction, maxMarkChars)) + "]"
+	marked, marks := slices.Clone(a), 0
+	for i, part := range marked {
+		if part.time.After(by) {
+			continue
+		}
+		body, label := part.body()
+		earlier := correctionMark.FindAllStringIndex(body, -1)
+		var places []int
+		for _, phrase := range words {
+			for _, span := range text.FindAll(body, phrase) {
+				places = append(places, pastMarks(span.End, earlier))
+			}
+		}
+		slices.Sort(places)
+		for _, at := range slices.Backward(slices.Compact(places)) {
+			body, marks = body[:at]+mark+body[at:], marks+1
+		}
+		marked[i].text = label + body
+	}
+	return marked, marks
+}
+
+// pastMarks moves an offset past the marks that it is in or just before, so that marks stay flat and in date order.
+func pastMarks(at int, marks [][]int) int {
+	for _, mark := range marks {
+		if at >= mark[0] && at < mark[1] {
+			at = mark[1]
+		}
+	}
+	return at
+}
+
+// writeInto sets m's account, and the spans of its statements and evidence.
+func (a account) writeInto(m *schema.Memory) {
+	m.Account, m.Statements, m.Evidence = a.text(), nil, nil
+	start := 0
+	for _, part := range a {
+		end := start + utf8.RuneCountInString(part.text)
+		m.Statements = append(m.Statements, schema.Statement{Start: start, End: end, Time: part.time})
+		for _, quote := range part.evidence {
+			quote.Start, quote.End = start, end
+			m.Evidence = append(m.Evidence, quote)
+		}
+		start = end + len(statementGap)
+	}
+}
+
+// label returns the date label of a statement that rests on turns from first to last.
+func label(first, last time.Time, zone *time.Location) string {
+	from, to := day(first, zone), day(last, zone)
+	if from == to {
+		return to + ": "
+	}
+	return from + " to " + to + ": "
+}
+
+func day(t time.Time, zone *time.Location) string { return t.In(zone).Format(time.DateOnly) }

@@ -1,0 +1,177 @@
+package writer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// ErrStale means that a farmer's memories changed after he was planned. Plan him again.
+var ErrStale = errors.New("the plan is stale")
+
+// Apply writes exactly what was planned, with no model call, and returns the decisions that it
+// carried out. It first runs the checks in code again, and writes nothing if the plan fails them or
+// is for another store. A farmer who is stale or in use is left out, and the error says so.
+// Applying a plan again changes nothing.
+func (w *Writer) Apply(ctx context.Context, plan *Plan) ([]schema.Result, error) {
+	file := plan.sorted()
+	if len(file.Farmers) == 0 {
+		return nil, nil
+	}
+	if err := w.checkTarget(ctx, file); err != nil {
+		return nil, err
+	}
+	var due []farmerPlan
+	var stale, inUse int
+	for _, farmer := range file.Farmers {
+		switch _, left, err := w.applyFarmer(ctx, farmer, true); {
+		case errors.Is(err, ErrStale):
+			stale++
+		case err != nil:
+			return nil, err
+		case left:
+			due = append(due, farmer)
+		}
+	}
+	var results []schema.Result
+	for _, farmer := range due {
+		if ctx.Err() != nil {
+			return results, fault.Partial("interrupted; apply the plan again to go on")
+		}
+		applied, _, err := w.applyFarmer(ctx, farmer, false)
+		switch results = append(results, applied...); {
+		case errors.Is(err, ErrStale):
+			stale++
+		case errors.Is(err, ErrInUse):
+			inUse++
+		case err != nil:
+			return results, err
+		}
+	}
+	const replan = "their memories changed after it was made; make a new one with run --dry-run --plan FILE"
+	switch {
+	case stale == len(file.Farmers):
+		return results, fault.Input("%w for all its farmers: %s", ErrStale, replan)
+	case stale > 0:
+		return results, fault.Partial("%w for %d of its %d farmers, who were left out: %s", ErrStale, stale, len(file.Farmers), replan)
+	case inUse > 0:
+		return results, fmt.Errorf("%d farmers were left out: %w", inUse, ErrInUse)
+	}
+	return results, nil
+}
+
+func (w *Writer) checkTarget(ctx context.Context, file planFile) error {
+	described, err := w.services.Store.Describe(ctx)
+	if err != nil {
+		return err
+	}
+	if described.Location != file.Store {
+		return fault.Input("the plan is for another store: it was made for %q, and the settings name %q", file.Store, described.Location)
+	}
+	if name := w.services.Embedder.Name(); name != file.Embedder {
+		return fault.Input("the plan was made with the embedder %q, and the settings name %q", file.Embedder, name)
+	}
+	return w.services.CheckEmbedder(ctx)
+}
+
+// applyFarmer carries out the steps that are left, or in a rehearsal only checks them. It reports whether anything was left.
+func (w *Writer) applyFarmer(ctx context.Context, plan farmerPlan, rehearsal bool) (results []schema.Result, left bool, err error) {
+	s, err := w.open(ctx, plan.Farmer, Options{RunID: plan.RunID, DryRun: rehearsal, NoModel: true})
+	if err != nil {
+		return nil, false, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	done := slices.IndexFunc(plan.Steps, func(st step) bool { return st.Revision == s.record.Revision })
+	if base, err := s.fingerprint(ctx); err != nil {
+		return nil, false, err
+	} else if done < 0 && base != plan.Base {
+		return nil, false, ErrStale
+	}
+	for _, st := range plan.Steps[done+1:] {
+		if err := s.refuseRemovedTurns(ctx, st.Turns); err != nil {
+			return results, true, err
+		}
+		d, err := s.redraft(st)
+		if err == nil {
+			err = d.matches(st)
+		}
+		if err != nil {
+			return results, true, fault.Input("the plan does not pass the checks (%w); it was edited, or the settings have changed; make a new one", err)
+		}
+		if rehearsal {
+			s.view = d.view
+			continue
+		}
+		if err := d.Finish(ctx); err != nil {
+			return results, true, err
+		}
+		applied, err := d.Commit(ctx)
+		if results = append(results, applied...); err != nil {
+			return results, true, err
+		}
+	}
+	return results, done+1 < len(plan.Steps) || s.unreplayed != nil, nil
+}
+
+// redraft makes a step's draft again, deciding afresh each item that would change what the bot reads.
+func (s *Session) redraft(st step) (*Draft, error) {
+	d := s.newDraft(st.Turns, st.At)
+	d.seed = st.Seed
+	for _, turn := range st.Turns {
+		if cleaned := guard.CleanTurn(turn, "").Turn; cleaned.User != turn.User || cleaned.Assistant != turn.Assistant {
+			return nil, errors.New("a turn is not masked")
+		}
+	}
+	for _, planned := range st.Items {
+		it := *planned
+		if slices.ContainsFunc(it.Turns, func(at int) bool { return at < 0 || at >= len(st.Turns) }) {
+			return nil, errors.New("a proposal cites a turn that is not there")
+		}
+		if d.items = append(d.items, &it); it.inEffect() {
+			if err := d.decide(&it); err != nil {
+				return nil, err
+			}
+		} else if it.Result.Outcome == schema.Held {
+			if err := d.checkPrivate(it.prose()...); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for id, rows := range st.Contents {
+		entry := d.touched[id]
+		if entry == nil || len(rows) != len(entry.Contents) {
+			continue // matches will tell
+		}
+		for i, covered := range rowTexts(&entry.Memory) {
+			own := entry.Contents[i]
+			if rows[i] == own {
+				continue
+			}
+			if err := d.checkRow(rows[i].Text, covered); err != nil || rows[i].StartChunk != own.StartChunk || rows[i].EndChunk != own.EndChunk {
+				return nil, errors.Join(errors.New("a contents row does not fit its chunks"), err)
+			}
+		}
+		d.contents[id] = rows
+		d.put(withRows(entry, rows))
+	}
+	return d, nil
+}
+
+// matches reports whether the draft comes to what the step showed its reviewer.
+func (d *Draft) matches(st step) error {
+	again, err := json.Marshal(d.step())
+	if err != nil {
+		return err
+	}
+	planned, err := json.Marshal(st)
+	if err == nil && string(again) != string(planned) {
+		return errors.New("its memories are not what its proposals come to")
+	}
+	return err
+}

@@ -1,0 +1,54 @@
+package writer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/chunking"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// layOut cuts m's account into chunks and gives it a contents page. A row whose text one of
+// before has already keeps its description; any other opens with its first words.
+func layOut(m *schema.Memory, limits schema.Limits, before []*store.Entry) {
+	described := map[string]string{}
+	for _, entry := range before {
+		for i, covered := range rowTexts(&entry.Memory) {
+			described[covered] = entry.Contents[i].Text
+		}
+	}
+	m.Chunks, m.Contents = chunking.Split(m.Account, limits.Chunk), nil
+	for _, group := range chunking.Group(len(m.Chunks), schema.MaxContentsRows) {
+		m.Contents = append(m.Contents, schema.ContentsRow{StartChunk: group.First, EndChunk: group.Last})
+	}
+	for i, covered := range rowTexts(m) {
+		if m.Contents[i].Text = text.Clip(described[covered], limits.ContentsRow); m.Contents[i].Text == "" {
+			m.Contents[i].Text = openingWords(covered, limits)
+		}
+	}
+}
+
+func openingWords(covered string, limits schema.Limits) string {
+	return text.Clip(oneLine(text.Clip(covered, 2*limits.ContentsRow)), limits.ContentsRow)
+}
+
+// rowTexts returns the part of the account that each contents row covers.
+func rowTexts(m *schema.Memory) []string {
+	passages := m.Passages()
+	texts := make([]string, len(m.Contents))
+	for i, row := range m.Contents {
+		if row.StartChunk >= 1 && row.StartChunk <= row.EndChunk && row.EndChunk <= len(passages) {
+			texts[i] = strings.Join(passages[row.StartChunk-1:row.EndChunk], "")
+		}
+	}
+	return texts
+}
+
+// withRows returns a copy of entry with the given contents page.
+func withRows(entry *store.Entry, rows []schema.ContentsRow) *store.Entry {
+	next := *entry
+	next.Contents = slices.Clone(rows)
+	return &next
+}

@@ -1,0 +1,72 @@
+package writer
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// Correction is a person's word on a memory.
+type Correction struct {
+	// Text is added to the account, dated today and marked as from staff.
+	Text string
+	// Headline defaults to Text, because the old one may hold what was wrong. Text defaults to Headline.
+	Headline string
+	// Corrects holds the wrong words of the account. They stay, marked with Text.
+	Corrects []string
+	// Status, if empty, stays as it is.
+	Status schema.Status
+}
+
+// Correct writes a new version from a person's text, through the checks in code. The text is its
+// own evidence, and the session count stays.
+func (w *Writer) Correct(ctx context.Context, farmer, ref string, correction Correction) (result schema.Result, err error) {
+	statement := plain(cmp.Or(correction.Text, correction.Headline))
+	if statement == "" {
+		return result, fault.Input("a correction needs its text")
+	}
+	headline := cmp.Or(correction.Headline, text.Clip(oneLine(statement), w.services.Settings.Limits.Headline))
+	err = w.withMemory(ctx, farmer, ref, func(s *Session, family []*store.Entry, ref string) error {
+		current := s.view.Find(s.currentOf(family, ref))
+		if current == nil {
+			return fault.Input("that memory is hidden, because the farmer asked to have it forgotten; see held list")
+		}
+		said := schema.Turn{User: strings.Join([]string{statement, headline}, "\n"), Time: w.now()}
+		if current.LastSaid.After(said.Time) { // a person has the last word, whatever the clocks say
+			said.Time = current.LastSaid
+		}
+		it := &item{Memory: new(tidy(schema.Proposal{
+			Replaces: []string{current.ID}, Headline: headline, Account: statement, Corrects: correction.Corrects,
+			Status: correction.Status, Evidence: []schema.Citation{{Turn: 1, Quote: statement}},
+		}))}
+		result, err = s.writeByHand(ctx, byStaff, []schema.Turn{said}, it, current.ID)
+		result.Evidence = nil
+		return err
+	})
+	return result, err
+}
+
+// SetReplyUse says whether replies may use the farmer's memories. Learning never touches the flag,
+// so this needs no lease: an opt-out does not wait for a run.
+func (w *Writer) SetReplyUse(ctx context.Context, farmer string, on bool) error {
+	if farmer = schema.FarmerID(farmer); farmer == "" {
+		return fault.Input("no farmer is named")
+	}
+	if err := w.ensureStore(ctx); err != nil {
+		return err
+	}
+	stored, err := w.services.Store.Get(ctx, []string{store.SettingsID(farmer)}, false)
+	if err != nil {
+		return err
+	}
+	point, err := store.EncodeSettings(farmer, on, append(stored, store.Point{})[0].Payload)
+	if err != nil {
+		return err
+	}
+	return w.services.Store.Mutator().Put(ctx, []store.Point{point})
+}

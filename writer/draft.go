@@ -1,0 +1,278 @@
+package writer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/figure"
+	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/internal/overlay"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// Draft gathers the proposals on one batch of turns. Call [Draft.Check] as often as needed, then
+// [Draft.Finish] and [Draft.Commit]; or [Draft.Block] if the batch could not be checked.
+type Draft struct {
+	session *Session
+	// seed is what the ids derive from; at is the time of writing.
+	seed string
+	at   time.Time
+	// author is who vouches for the proposals.
+	author author
+
+	turns []schema.Turn
+	// planted holds, for each turn, the sentences that were cut from it, and secrets what was masked in any.
+	planted [][]string
+	secrets []string
+	// mentioned gives the figures of all the turns.
+	mentioned func() figure.Set
+
+	items  []*item
+	rounds int
+
+	// view is the session's, with the items in effect laid over it. touched holds the versions
+	// that they made or retired, and made the ids of the former, in order.
+	view           *overlay.View
+	touched        map[string]*store.Entry
+	made           []string
+	profileChanged bool
+	// contents holds the rows that the model described, by version.
+	contents map[string][]schema.ContentsRow
+	change   *change
+}
+
+type author int
+
+const (
+	byProposer author = iota
+	// byApproval is a held proposal that a person let through: it may read like an instruction.
+	byApproval
+	// byStaff is a person's own text: it rests on no turn.
+	byStaff
+)
+
+// Draft starts on a batch of the farmer's turns, which it masks. With no turns, the draft
+// takes only merges, which need no evidence because they add no words to an account.
+func (s *Session) Draft(batch []schema.Turn) *Draft {
+	d := s.newDraft(make([]schema.Turn, len(batch)), s.writer.now())
+	ids := []string{s.farmer, s.record.Revision}
+	for i, turn := range batch {
+		cleaned := guard.CleanTurn(turn, s.previousAnswers[turn.ID])
+		d.turns[i], d.planted[i], d.secrets = cleaned.Turn, cleaned.Planted, append(d.secrets, cleaned.Secrets...)
+		d.turns[i].Farmer, ids = s.farmer, append(ids, turn.ID)
+	}
+	d.seed = digest(ids...)
+	for i, sentences := range d.planted {
+		for _, sentence := range sentences {
+			d.holdSentence(sentence, []schema.Citation{{Turn: i + 1, Quote: sentence}})
+		}
+	}
+	return d
+}
+
+func (s *Session) newDraft(masked []schema.Turn, at time.Time) *Draft {
+	d := &Draft{session: s, at: at, turns: masked, planted: make([][]string, len(masked)), contents: map[string][]schema.ContentsRow{}}
+	d.mentioned = sync.OnceValue(func() figure.Set {
+		var said []string
+		for _, turn := range d.turns {
+			said = append(said, turn.User, turn.Assistant)
+		}
+		return figure.Mentioned(said...)
+	})
+	d.reset()
+	return d
+}
+
+func (d *Draft) reset() {
+	d.view, d.touched, d.made, d.profileChanged = d.session.view.Clone(), map[string]*store.Entry{}, nil, false
+}
+
+// Turns returns the batch as a proposer may see it: secrets masked, a person's illness and planted instructions cut.
+func (d *Draft) Turns() []schema.Turn { return d.turns }
+
+// View returns the farmer's memories with this draft laid over them, for the packages of this module.
+func (d *Draft) View() *overlay.View { return d.view }
+
+// withPlanted returns the farmer's words in a turn, with the sentences that were cut as planted.
+func (d *Draft) withPlanted(at int) string {
+	return strings.Join(append([]string{d.turns[at].User}, d.planted[at]...), "\n")
+}
+
+// Check puts proposals through the checks in code, and returns the rejections that are worth
+// mending. A bad proposal does not sink its neighbours, and an exact repeat is ignored.
+func (d *Draft) Check(proposals schema.Proposals) []Refusal {
+	d.rounds++
+	var items []*item
+	for i, p := range proposals.Memories {
+		items = append(items, &item{name: "memories " + strconv.Itoa(i+1), Memory: new(tidy(p))})
+	}
+	for i, p := range proposals.Profile {
+		p.Field, p.Value = keyJoiner.Replace(strings.ToLower(oneLine(p.Field))), oneLine(p.Value)
+		items = append(items, &item{name: "profile " + strconv.Itoa(i+1), Profile: &p})
+	}
+	for i, p := range proposals.Forget {
+		p.Memory = strings.ToLower(oneLine(p.Memory))
+		items = append(items, &item{name: "forget " + strconv.Itoa(i+1), Forget: &p})
+	}
+	var refusals []Refusal
+	for n, it := range items {
+		if !d.admit(it) {
+			continue
+		}
+		if n == maxProposals {
+			d.reject(it, fmt.Errorf("a batch may have at most %d proposals; this one and the %d after it were not read", maxProposals, len(items)-n-1))
+			break
+		}
+		d.splitOffPlanted(it)
+		if err := d.decide(it); err != nil && !errors.As(err, new(final)) {
+			refusals = append(refusals, Refusal{it.name, it.Result.Reason})
+		}
+	}
+	return refusals
+}
+
+// admit gives a new item its id, or reports false for one that the draft has already.
+func (d *Draft) admit(it *item) bool {
+	it.ID, it.Round = store.DeriveID("amul-memory-version:"+digest(d.seed, it.content())), d.rounds
+	if slices.ContainsFunc(d.items, func(other *item) bool { return other.ID == it.ID }) {
+		return false
+	}
+	for _, citation := range it.citations() {
+		if at := citation.Turn - 1; at >= 0 && at < len(d.turns) && !slices.Contains(it.Turns, at) {
+			it.Turns = append(it.Turns, at)
+		}
+	}
+	d.items = append(d.items, it)
+	return true
+}
+
+// decide runs checks 1 to 4 on an item and, if it passes, lays it over the view. It returns why it was rejected.
+func (d *Draft) decide(it *item) (err error) {
+	it.Result, it.question = schema.Result{Farmer: d.session.farmer, Outcome: schema.Accepted}, ""
+	switch {
+	case it.Memory != nil:
+		err = d.decideMemory(it)
+	case it.Profile != nil:
+		err = d.decideProfile(it)
+	case it.Forget != nil:
+		err = d.decideForget(it)
+	default:
+		err = errors.New("it proposes nothing")
+	}
+	switch {
+	case errors.Is(err, errPlanted):
+		it.Result.Outcome, it.Result.Reason, it.Result.Ref = schema.Held, err.Error(), it.ID
+		return nil
+	case err != nil:
+		d.reject(it, err)
+	}
+	return err
+}
+
+// ask leaves to the judge what code cannot settle. With no judge, the answer is no.
+func (d *Draft) ask(it *item, question string, otherwise error) error {
+	if it.question = question; it.Judged || d.judging() {
+		return nil
+	}
+	return otherwise
+}
+
+func (d *Draft) judging() bool {
+	return d.session.services.Model != nil && !d.session.options.NoModel && d.author == byProposer
+}
+
+// reject describes an item only in words that are safe to show, whatever it failed on.
+func (d *Draft) reject(it *item, reason error) {
+	const shownChars = 600
+	result := schema.Result{Farmer: d.session.farmer, Action: it.Result.Action, Outcome: schema.Rejected, Reason: reason.Error()}
+	switch {
+	case it.Memory != nil:
+		result.Action = actionOf(len(it.Memory.Replaces))
+		result.Headline, result.Statement = d.safeToShow(it.Memory.Headline, shownChars), d.safeToShow(it.Memory.Account, shownChars)
+	case it.Profile != nil:
+		result.Action, result.Headline = schema.ActionProfile, d.safeToShow(it.Profile.Field+": "+it.Profile.Value, shownChars)
+	case it.Forget != nil:
+		result.Action, result.Headline = schema.ActionUpdate, "Forget a memory"
+	}
+	for _, citation := range it.citations()[:min(len(it.citations()), maxCitations)] {
+		quote := schema.Evidence{Quote: d.safeToShow(citation.Quote, shownChars)}
+		if at := citation.Turn - 1; at >= 0 && at < len(d.turns) {
+			quote.Turn, quote.Session, quote.Time = d.turns[at].ID, d.turns[at].Session, d.turns[at].Time
+		}
+		result.Evidence = append(result.Evidence, quote)
+	}
+	it.Result = result
+}
+
+func actionOf(replaced int) schema.Action {
+	return []schema.Action{schema.ActionCreate, schema.ActionUpdate, schema.ActionMerge}[min(replaced, 2)]
+}
+
+// splitOffPlanted holds the planted sentences of an account apart, so that the rest of it need not wait.
+func (d *Draft) splitOffPlanted(it *item) {
+	if it.Memory == nil || d.author != byProposer || len(it.Memory.Account) > 4*maxStatementChars {
+		return
+	}
+	rest, planted := guard.SplitPlanted(it.Memory.Account)
+	if len(planted) == 0 || len(text.Terms(rest)) < 2 || anyPlanted(it.Memory.Headline) {
+		return
+	}
+	if g, err := d.ground(it.Memory.Evidence); err != nil || g.planted {
+		return
+	}
+	it.Memory.Account = plain(rest)
+	for _, sentence := range planted {
+		d.holdSentence(sentence, it.Memory.Evidence)
+	}
+}
+
+// holdSentence keeps a planted sentence for a person, as a proposal that approval plans afresh.
+func (d *Draft) holdSentence(sentence string, evidence []schema.Citation) {
+	headline := text.Clip(oneLine(sentence), d.session.services.Settings.Limits.Headline)
+	it := &item{Memory: new(tidy(schema.Proposal{Headline: headline, Account: sentence, Evidence: evidence}))}
+	if !d.admit(it) {
+		return
+	}
+	g, _ := d.ground(evidence) // it is held whatever it rests on; approval checks it
+	it.Result = schema.Result{
+		Farmer: d.session.farmer, Action: schema.ActionCreate, Outcome: schema.Held, Reason: errPlanted.Error(),
+		Ref: it.ID, Headline: headline, Statement: it.Memory.Account, Evidence: g.evidence,
+	}
+	if err := d.checkPrivate(sentence); err != nil {
+		d.reject(it, err)
+	}
+}
+
+// rebuild lays the items that still stand over a fresh view, after some were withdrawn.
+func (d *Draft) rebuild() {
+	d.reset()
+	for _, it := range d.items {
+		if it.inEffect() {
+			_ = d.decide(it) // one that built on a withdrawn item is rejected, and says so
+		}
+	}
+}
+
+// put lays a version over the view.
+func (d *Draft) put(entry *store.Entry) {
+	d.view.Put(entry)
+	d.touched[entry.ID] = entry
+}
+
+func (d *Draft) results() []schema.Result {
+	results := make([]schema.Result, len(d.items))
+	for i, it := range d.items {
+		results[i] = it.Result
+		if entry := d.touched[it.ID]; entry != nil && it.Result.Outcome == schema.Accepted {
+			results[i].After = &entry.Memory
+		}
+	}
+	return results
+}

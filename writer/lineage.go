@@ -1,0 +1,71 @@
+package writer
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// everyVersion reads all the farmer's versions from the store, with their chunk points but no vectors.
+func (s *Session) everyVersion(ctx context.Context) ([]*store.Entry, error) {
+	held, err := store.Load(ctx, s.services.Store, store.Filter{Farmer: s.farmer})
+	return held.Entries, err
+}
+
+// familyOf returns the named versions and all that are linked to them: earlier, later, merged or continued.
+func familyOf(all []*store.Entry, refs ...string) []*store.Entry {
+	neighbours := map[string][]string{}
+	for _, entry := range all {
+		for _, other := range append(entry.Predecessors(), entry.SupersededBy, entry.MergedInto, entry.Continues, entry.ContinuedIn) {
+			if other != "" {
+				neighbours[entry.ID], neighbours[other] = append(neighbours[entry.ID], other), append(neighbours[other], entry.ID)
+			}
+		}
+	}
+	reached := map[string]bool{}
+	for queue := slices.Clone(refs); len(queue) > 0; queue = queue[1:] {
+		if !reached[queue[0]] {
+			reached[queue[0]], queue = true, append(queue, neighbours[queue[0]]...)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(e *store.Entry) bool { return !reached[e.ID] })
+}
+
+// currentOf returns the id of the current version that ref has led to, or ref if there is none.
+func (s *Session) currentOf(all []*store.Entry, ref string) string {
+	if s.view.Find(ref) != nil {
+		return ref
+	}
+	for _, entry := range slices.Backward(familyOf(all, ref)) {
+		if entry.Current() {
+			return entry.ID
+		}
+	}
+	return ref
+}
+
+// withMemory runs a decision on one of the farmer's memories, given by any of its versions.
+// A wrong reference is refused before anything is created.
+func (w *Writer) withMemory(ctx context.Context, farmer, ref string, do func(s *Session, family []*store.Entry, ref string) error) error {
+	farmer, ref = schema.FarmerID(farmer), strings.ToLower(strings.TrimSpace(ref))
+	unknown := fault.Input("%w of this farmer: %q; see list", store.ErrNotFound, ref)
+	if described, err := w.services.Store.Describe(ctx); err != nil {
+		return err
+	} else if !described.Exists {
+		return unknown
+	}
+	return w.withFarmer(ctx, farmer, func(s *Session) error {
+		all, err := s.everyVersion(ctx)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(all, func(e *store.Entry) bool { return e.ID == ref }) {
+			return unknown
+		}
+		return do(s, familyOf(all, ref), ref)
+	})
+}

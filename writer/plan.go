@@ -1,0 +1,170 @@
+package writer
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/textfile"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+const planFormat = 1
+
+// Plan is what a dry run would write. It is opaque; its JSON form is versioned, holds masked text
+// only, and can be applied by a later release. The zero value is an empty plan.
+type Plan struct {
+	mu   sync.Mutex
+	file planFile
+}
+
+type planFile struct {
+	Format int `json:"plan_format"`
+	// Store and Embedder are those that the plan was made for.
+	Store    string       `json:"store"`
+	Embedder string       `json:"embedder"`
+	Farmers  []farmerPlan `json:"farmers"`
+	// Checksum shows an edit. It is no signature: Apply runs the checks in code again whatever it says.
+	Checksum string `json:"checksum"`
+}
+
+type farmerPlan struct {
+	Farmer string `json:"farmer"`
+	RunID  string `json:"run_id"`
+	// Base is the farmer's fingerprint when he was planned.
+	Base  string `json:"base"`
+	Steps []step `json:"steps"`
+}
+
+// step is one committed draft: enough to make it again without a model, and what must come of that.
+type step struct {
+	Seed     string    `json:"seed"`
+	Revision string    `json:"revision"`
+	At       time.Time `json:"at"`
+	// Turns are masked, and keep their text only where a proposal that stands cites them.
+	Turns    []schema.Turn                   `json:"turns"`
+	Items    []*item                         `json:"proposals"`
+	Contents map[string][]schema.ContentsRow `json:"contents,omitempty"`
+	Versions []schema.Memory                 `json:"versions"`
+}
+
+func (d *Draft) step() step {
+	st := step{Seed: d.seed, Revision: d.revision(), At: d.at, Turns: slices.Clone(d.turns), Contents: d.contents}
+	cited := map[int]bool{}
+	for _, it := range d.items {
+		kept := *it
+		if it.Result.Outcome == schema.Rejected {
+			kept.Memory, kept.Profile, kept.Forget = nil, nil, nil
+		} else {
+			for _, at := range it.Turns {
+				cited[at] = true
+			}
+		}
+		st.Items = append(st.Items, &kept)
+	}
+	for at := range st.Turns {
+		if !cited[at] {
+			st.Turns[at].User, st.Turns[at].Assistant = "", ""
+		}
+	}
+	for _, id := range d.made {
+		st.Versions = append(st.Versions, d.touched[id].Memory)
+	}
+	return st
+}
+
+func (s *Session) startPlan(ctx context.Context) error {
+	base, err := s.fingerprint(ctx)
+	if err != nil {
+		return err
+	}
+	s.planned = farmerPlan{Farmer: s.farmer, RunID: s.options.RunID, Base: base}
+	plan := s.options.Plan
+	plan.mu.Lock()
+	defer plan.mu.Unlock()
+	if plan.file.Store == "" {
+		described, err := s.services.Store.Describe(ctx)
+		plan.file.Store, plan.file.Embedder = described.Location, s.services.Embedder.Name()
+		return err
+	}
+	return nil
+}
+
+func (p *Plan) add(farmer farmerPlan) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.file.Farmers = append(p.file.Farmers, farmer)
+}
+
+// sorted returns the plan with its farmers in a stable order.
+func (p *Plan) sorted() planFile {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	file := p.file
+	file.Format = planFormat
+	file.Farmers = slices.SortedStableFunc(slices.Values(file.Farmers), func(a, b farmerPlan) int { return strings.Compare(a.Farmer, b.Farmer) })
+	return file
+}
+
+// Results returns the decision on each proposal, farmer by farmer.
+func (p *Plan) Results() []schema.Result {
+	var results []schema.Result
+	for _, farmer := range p.sorted().Farmers {
+		for _, st := range farmer.Steps {
+			for _, it := range st.Items {
+				result := it.Result
+				if i := slices.IndexFunc(st.Versions, func(m schema.Memory) bool { return m.ID == it.ID }); i >= 0 {
+					result.After = &st.Versions[i]
+				}
+				results = append(results, result)
+			}
+		}
+	}
+	return results
+}
+
+// checksum is of the content, not the bytes, so that a plan survives an editor's line ends, spacing and key order.
+func (f planFile) checksum() (string, error) {
+	f.Checksum = ""
+	content, err := json.Marshal(f)
+	return digest(string(content)), err
+}
+
+// MarshalJSON returns the plan's versioned JSON form.
+func (p *Plan) MarshalJSON() (_ []byte, err error) {
+	file := p.sorted()
+	if file.Checksum, err = file.checksum(); err != nil {
+		return nil, err
+	}
+	return json.Marshal(file)
+}
+
+// UnmarshalJSON reads what [Plan.MarshalJSON] wrote, in this release or an earlier one.
+func (p *Plan) UnmarshalJSON(content []byte) error {
+	const remake = "make one with run --dry-run --plan FILE"
+	var file planFile
+	if err := json.Unmarshal(content, &file); err != nil {
+		return fault.Input("this is not a plan: %w; %s", textfile.LocateJSONError(content, err), remake)
+	}
+	if file.Format < 1 {
+		return fault.Input("this is not a plan: it has no plan_format; %s", remake)
+	}
+	if file.Format > planFormat {
+		return fault.Input("the plan has format %d, and this release reads up to %d; upgrade dreamer", file.Format, planFormat)
+	}
+	sum, err := file.checksum()
+	hollow := slices.ContainsFunc(file.Farmers, func(f farmerPlan) bool {
+		return f.Farmer == "" || slices.ContainsFunc(f.Steps, func(st step) bool { return slices.Contains(st.Items, nil) })
+	})
+	if err != nil || hollow || sum != file.Checksum {
+		return fault.Input("the plan was edited or damaged after it was checked; %s", remake)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.file = file
+	return nil
+}

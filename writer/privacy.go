@@ -1,0 +1,103 @@
+package writer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/figure"
+	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// minSecretBytes keeps a short masked value, such as a card's CVV, from being taken for an amount's digits.
+const minSecretBytes = 4
+
+// checkPrivate is the privacy half of check 3, on what a proposal would store.
+func (d *Draft) checkPrivate(texts ...string) error {
+	for _, prose := range texts {
+		if kind, found := guard.Private(prose); found {
+			return fmt.Errorf("it holds something private (%s); leave that out", kind)
+		}
+		if d.withoutSecrets(prose) != prose {
+			return errors.New("it holds a value that was masked in the turns; leave that out")
+		}
+	}
+	return nil
+}
+
+// withoutSecrets masks the values that were masked in this batch, wherever else they turn up.
+func (d *Draft) withoutSecrets(prose string) string {
+	for _, secret := range d.secrets {
+		if len(secret) < minSecretBytes {
+			continue
+		}
+		for _, span := range slices.Backward(text.FindAll(prose, secret)) {
+			prose = prose[:span.Start] + "[private]" + prose[span.End:]
+		}
+	}
+	return prose
+}
+
+// safeToShow makes the words of a proposal that failed a check fit for a report or a plan.
+func (d *Draft) safeToShow(prose string, maxChars int) string {
+	prose = d.withoutSecrets(guard.Mask(text.Clip(plain(prose), maxChars)))
+	// Without words around it, a secret that the model brought along looks like any identifier.
+	for _, claim := range slices.Backward(figure.Claims(prose)) {
+		if claim.Kind == figure.Identifier && !d.mentioned().Has(claim) {
+			prose = prose[:claim.Span.Start] + "[number]" + prose[claim.Span.End:]
+		}
+	}
+	return prose
+}
+
+func anyPlanted(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(prose string) bool {
+		_, planted := guard.SplitPlanted(prose)
+		return len(planted) > 0
+	})
+}
+
+func quotesOf(evidence []schema.Evidence) []string {
+	quotes := make([]string, len(evidence))
+	for i, quote := range evidence {
+		quotes[i] = quote.Quote
+	}
+	return quotes
+}
+
+// removalDigests names the quotes and larger figures of some text without keeping them.
+func removalDigests(farmer, prose string, evidence []schema.Evidence) []string {
+	var digests []string
+	for _, quote := range evidence {
+		if terms := text.Terms(quote.Quote); len(terms) > 2 && !quote.ByAssistant {
+			digests = append(digests, digest(farmer, strings.Join(terms, " ")))
+		}
+	}
+	for _, claim := range figure.Claims(prose) {
+		if len(claim.Value) > 3 {
+			digests = append(digests, digest(farmer, claim.Value))
+		}
+	}
+	slices.Sort(digests)
+	return slices.Compact(digests)
+}
+
+var errRemoved = finalf("it brings back, from an earlier turn, what a person had removed")
+
+// checkNotRemoved keeps what a person removed from coming back through a turn that was said before then.
+func (d *Draft) checkNotRemoved(prose string, evidence []schema.Evidence) error {
+	for _, removed := range d.session.record.Removed {
+		if len(evidence) == 0 || evidence[len(evidence)-1].Time.After(removed.At) {
+			continue
+		}
+		for _, name := range removalDigests(d.session.farmer, prose, evidence) {
+			if slices.Contains(removed.Digests, name) {
+				return errRemoved
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+// Package writer turns proposals into stored memories. Nothing else changes one.
+//
+// It trusts no field that a model filled in. [Writer.Plan] checks each proposal against the turns
+// it cites and only reads; [Writer.Apply] writes what was planned. Ids, dates, session counts,
+// links and chunk ranges are derived here, and an account only grows unless a person removes text.
+//
+// Every write takes the farmer's lease, is journalled first, and follows one order, so that the
+// reply bot never meets a chunk without its parent, nor a matter with no current version.
+//
+// Programs get a Writer from package dreamer's Open.
+package writer
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// Writer checks, plans and applies changes to one store. It is safe for concurrent use.
+type Writer struct {
+	services *wire.Services
+	// documented holds the metadata keys that are known to have their key doc.
+	documented sync.Map
+}
+
+// New makes a Writer for the packages of this module, which alone can build its argument.
+func New(services *wire.Services) *Writer { return &Writer{services: services} }
+
+// Plan checks proposals against one farmer's turns, which their citations number from 1, and
+// returns what [Writer.Apply] would write. It changes nothing. If a model is set, it judges.
+func (w *Writer) Plan(ctx context.Context, turns []schema.Turn, proposals schema.Proposals) (*Plan, error) {
+	if len(turns) == 0 {
+		return nil, fault.Input("a plan needs the turns that its proposals cite")
+	}
+	farmer := schema.FarmerID(turns[0].Farmer)
+	if farmer == "" || slices.ContainsFunc(turns, func(t schema.Turn) bool { return schema.FarmerID(t.Farmer) != farmer || t.ID == "" }) {
+		return nil, fault.Input("the turns of a plan must each have an id, and belong to one farmer")
+	}
+	if err := w.services.CheckEmbedder(ctx); err != nil {
+		return nil, err
+	}
+	plan := new(Plan)
+	s, err := w.open(ctx, farmer, Options{DryRun: true, Plan: plan})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.refuseRemovedTurns(ctx, turns); err != nil {
+		return nil, err
+	}
+	s.rememberAnswers(turns)
+	draft := s.Draft(turns)
+	draft.Check(proposals)
+	if err := draft.Finish(ctx); err != nil {
+		return nil, err
+	}
+	if _, err := draft.Commit(ctx); err != nil {
+		return nil, err
+	}
+	return plan, s.Close()
+}
+
+// Unfinished returns the farmers whose journal holds a write that was cut short.
+// [Writer.Begin] completes it.
+func (w *Writer) Unfinished(ctx context.Context) ([]string, error) {
+	var farmers []string
+	err := w.services.Store.ScanRecords(ctx, kindJournal, "", func(r store.Record) error {
+		farmers = append(farmers, r.Farmer)
+		return nil
+	})
+	return farmers, err
+}
+
+// withFarmer runs a person's decision, or a repair, as the farmer's one writer.
+func (w *Writer) withFarmer(ctx context.Context, farmer string, do func(*Session) error) error {
+	s, err := w.open(ctx, schema.FarmerID(farmer), Options{})
+	if err != nil {
+		return err
+	}
+	return errors.Join(do(s), s.Close())
+}
+
+// ensureStore makes the store ready for writes. One that exists needs no embedder, so that a
+// person can always hide, forget and erase.
+func (w *Writer) ensureStore(ctx context.Context) error {
+	described, err := w.services.Store.Describe(ctx)
+	if err != nil {
+		return err
+	}
+	if described.Exists {
+		return w.services.Store.Create(ctx, described.Dimension)
+	}
+	return w.services.Prepare(ctx)
+}
+
+func (w *Writer) now() time.Time { return w.services.Now().UTC().Truncate(time.Millisecond) }
+
+// digest is a short, one-way name for the given parts.
+func digest(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		_, _ = fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
