@@ -3,8 +3,6 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"hash/maphash"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -13,11 +11,16 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// maxWaitingSize bounds the text of observations that wait for the rest of their trace.
-const maxWaitingSize = 256 << 20
+const (
+	// maxWaitingSize bounds the memory of observations that wait for the rest of their trace.
+	maxWaitingSize = 256 << 20
+	// waitingOverhead is roughly what an open trace, or a step of it, takes besides its text.
+	waitingOverhead = 256
+)
 
-// assembly makes traces of observations, which is all that Langfuse v4 has. They come in any order,
-// and a trace may have two roots: the bot's own, and one that Langfuse adds for the trace's text.
+// assembly makes traces of observations, which is all that Langfuse v4 has. They come in any order.
+// A trace's own input and output are on a root that Langfuse adds, "t-" and the trace's id, above the
+// bot's; on the bot's root if it recorded them there; or nowhere, and then its steps have to tell.
 type assembly struct {
 	rules   *rules
 	settled idSet
@@ -25,53 +28,30 @@ type assembly struct {
 	size    int
 }
 
-// openTrace is a trace none of whose roots so far has text.
+// openTrace is a trace that further observations may tell more about.
 type openTrace struct {
-	id   string
-	line int
-	// root is what judgeSpeaker made of the earliest root, if one was seen.
-	root    verdict
-	hasRoot bool
-	steps   []step
-	size    int
-}
-
-// step is what one observation holds of the turn's text.
-type step struct {
-	start time.Time
-	part  stepPart
-	text  string
-}
-
-type stepPart int
-
-const (
-	wholeQuestion stepPart = iota
-	wholeAnswer
-	answerPiece
-)
-
-// botSteps are the bot's observations that hold the turn's text in the farmer's language.
-var botSteps = map[string][]struct {
-	part stepPart
-	path string
-}{
-	"query_pretranslation": {{wholeQuestion, "input.text"}},
-	"pre_translation":      {{wholeQuestion, "input.text"}, {wholeQuestion, "input"}},
-	"Amul AI Agent":        {{wholeAnswer, "output"}},
-	"stream_translation":   {{answerPiece, "output"}},
+	id string
+	// position is the line or page at which it was met.
+	position int
+	// root is the verdict on the best root so far, which lacks its text unless rootHasText.
+	root                 verdict
+	hasRoot, rootHasText bool
+	// untranslated says that the agent read and wrote the farmer's own language.
+	untranslated bool
+	steps        []step
+	size         int
 }
 
 func newAssembly(r *rules) *assembly {
 	return &assembly{rules: r, waiting: map[string]*openTrace{}}
 }
 
+func hasAddedParent(observation *row) bool {
+	return observation.label(colParent) == "t-"+observation.label(colTraceID)
+}
+
 func isRoot(observation *row) bool {
-	if flag := observation.label(colIsRoot); flag != "" {
-		return strings.EqualFold(flag, "true")
-	}
-	parent := observation.label(colParent)
-	return parent == "" || parent == "t-"+observation.label(colTraceID)
+	return observation.label(colParent) == "" || hasAddedParent(observation) || strings.EqualFold(observation.label(colIsRoot), "true")
 }
 
 // asTrace reads an observation as the trace that it belongs to.
@@ -90,116 +70,120 @@ func hasValue(value gjson.Result) bool {
 }
 
 // add takes an observation, and returns its trace's verdict if this one settles it.
-func (a *assembly) add(observation *row, line int) (v verdict, settled bool) {
+func (a *assembly) add(observation *row, position int) (v verdict, settled bool) {
 	id := observation.label(colTraceID)
 	if a.settled.has(id) {
 		return v, false
 	}
 	trace, root := asTrace(observation), isRoot(observation)
-	if root || observation.label(colTraceName) != "" {
+	topmost := root && !hasAddedParent(observation)
+	if topmost || observation.label(colTraceName) != "" {
 		if v, out := a.rules.outOfScope(trace); out {
-			return a.settle(id, v)
+			return a.settle(id, v), true
 		}
 	}
-	if root && (hasValue(trace[colInput]) || hasValue(trace[colOutput])) {
-		return a.settle(id, a.rules.judge(trace))
+	withText := root && (hasValue(trace[colInput]) || hasValue(trace[colOutput]))
+	if topmost && withText {
+		return a.settle(id, a.rules.judge(trace)), true
 	}
 	open := a.waiting[id]
 	if open == nil {
-		open = &openTrace{id: strings.Clone(id), line: line}
+		open = &openTrace{id: strings.Clone(id), position: position}
 		a.waiting[open.id] = open
-		a.grow(open, 256)
+		a.grow(open, "")
 	}
 	if root {
-		if v := a.rules.judgeSpeaker(trace); !open.hasRoot || open.root.skip != "" {
-			v.turn.ID, v.turn.Farmer, v.turn.Session = open.id, strings.Clone(v.turn.Farmer), strings.Clone(v.turn.Session)
-			open.root, open.hasRoot, open.line = v, true, line
-		}
-		return v, false
+		a.offerRoot(open, trace, withText)
 	}
-	for _, place := range botSteps[observation.label(colName)] {
-		if text, _ := textOf(observation.at(place.path)); hasText(text) {
-			start, _ := parseTime(observation.label(colStart), time.UTC)
-			open.steps = append(open.steps, step{start, place.part, strings.Clone(text)})
-			a.grow(open, 64+len(text))
-		}
+	for _, s := range stepsOf(observation) {
+		open.steps = append(open.steps, s)
+		a.grow(open, s.text)
 	}
 	return v, false
 }
 
-func (a *assembly) grow(open *openTrace, size int) {
-	open.size += size
-	a.size += size
+// offerRoot keeps the root that tells most: one with text, then one that is a farmer's, then the earliest.
+func (a *assembly) offerRoot(open *openTrace, trace *row, withText bool) {
+	v := a.rules.judgeSpeaker(trace)
+	if withText {
+		v = a.rules.judge(trace)
+	}
+	isBetter := !open.hasRoot || (v.skip == "" && (open.root.skip != "" || v.turn.Time.Before(open.root.turn.Time)))
+	if open.hasRoot && withText != open.rootHasText {
+		isBetter = withText
+	}
+	if !isBetter {
+		return
+	}
+	// Cloned, so that the rows and pages which they are cut from can be freed.
+	for _, text := range []*string{&v.turn.ID, &v.turn.Farmer, &v.turn.Session, &v.turn.User, &v.turn.Assistant, &v.otherName} {
+		*text = strings.Clone(*text)
+	}
+	open.root, open.hasRoot, open.rootHasText, open.untranslated = v, true, withText, isUntranslated(trace)
+	a.grow(open, v.turn.User+v.turn.Assistant)
 }
 
-func (a *assembly) settle(id string, v verdict) (verdict, bool) {
+func (a *assembly) grow(open *openTrace, text string) {
+	open.size += waitingOverhead + len(text)
+	a.size += waitingOverhead + len(text)
+}
+
+func (a *assembly) settle(id string, v verdict) verdict {
 	if open := a.waiting[id]; open != nil {
 		a.size -= open.size
 		delete(a.waiting, id)
 	}
 	a.settled.add(id)
-	return v, true
+	return v
 }
 
 func (a *assembly) checkSize() error {
 	if a.size > maxWaitingSize {
-		return fmt.Errorf("over %d MiB of observations wait for a root with text; export a shorter period at a time", maxWaitingSize>>20)
+		return fmt.Errorf("more than the limit of %d MiB of observations wait for a root with text; export a shorter period at a time", maxWaitingSize>>20)
 	}
 	return nil
 }
 
-// unsettled yields the traces that are still open, in the order of their lines.
-func (a *assembly) unsettled() iter.Seq[*openTrace] {
-	return slices.Values(slices.SortedFunc(maps.Values(a.waiting), func(x, y *openTrace) int {
-		return cmp.Or(cmp.Compare(x.line, y.line), strings.Compare(x.id, y.id))
-	}))
+// unsettled returns the traces that are still open, in the order in which they were met.
+func (a *assembly) unsettled() []*openTrace {
+	return slices.SortedFunc(maps.Values(a.waiting), func(x, y *openTrace) int {
+		return cmp.Or(cmp.Compare(x.position, y.position), strings.Compare(x.id, y.id))
+	})
 }
 
-// fromSteps judges a trace whose roots have no text by the steps that do.
-func (r *rules) fromSteps(trace *openTrace) verdict {
-	if !trace.hasRoot {
+// needsSteps reports whether the trace's roots leave its verdict open.
+func (t *openTrace) needsSteps() bool { return !t.hasRoot || (!t.rootHasText && t.root.skip == "") }
+
+// verdict judges the trace by what has been added, taking that to be all of it.
+func (t *openTrace) verdict() verdict {
+	if !t.hasRoot {
 		return verdict{skip: SkipNoText}
 	}
-	if trace.root.skip != "" {
-		return trace.root
+	if !t.needsSteps() {
+		return t.root
 	}
-	slices.SortStableFunc(trace.steps, func(a, b step) int { return a.start.Compare(b.start) })
-	texts := map[stepPart][]string{}
-	for _, s := range slices.Compact(trace.steps) {
-		texts[s.part] = append(texts[s.part], s.text)
-	}
-	if len(texts[wholeQuestion]) == 0 {
+	question, answer := textOfSteps(t.steps, t.untranslated)
+	if question == "" {
 		return verdict{skip: SkipNoText}
 	}
-	answer := strings.Join(texts[answerPiece], "")
-	if whole := texts[wholeAnswer]; len(whole) > 0 {
-		answer = whole[len(whole)-1]
+	return t.root.withText(question, answer)
+}
+
+// judgeObservations judges one trace by all of its observations.
+func (r *rules) judgeObservations(observations []row) verdict {
+	a := newAssembly(r)
+	for i := range observations {
+		if v, settled := a.add(&observations[i], 0); settled {
+			return v
+		}
 	}
-	return trace.root.withText(texts[wholeQuestion][0], answer)
-}
-
-// idSet remembers ids by a 128-bit hash each. Its zero value is empty.
-type idSet struct{ hashes map[[2]uint64]struct{} }
-
-var idSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
-
-func hashID(id string) [2]uint64 {
-	return [2]uint64{maphash.String(idSeeds[0], id), maphash.String(idSeeds[1], id)}
-}
-
-func (s *idSet) has(id string) bool {
-	_, has := s.hashes[hashID(id)]
-	return has
-}
-
-// add reports whether id is new.
-func (s *idSet) add(id string) bool {
-	if s.hashes == nil {
-		s.hashes = map[[2]uint64]struct{}{}
+	if open := a.unsettled(); len(open) > 0 {
+		return open[0].verdict()
 	}
-	before := len(s.hashes)
-	s.hashes[hashID(id)] = struct{}{}
-	return len(s.hashes) > before
+	return verdict{skip: SkipNotFound}
 }
 
-func (s *idSet) len() int { return len(s.hashes) }
+func startOf(observation *row) time.Time {
+	start, _ := parseTime(observation.label(colStart), time.UTC)
+	return start
+}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,11 +18,22 @@ import (
 	"github.com/amulmemory/amul-memory/internal/retry"
 )
 
-// maxReplySize bounds one answer of the server. A page that is larger is asked for again in smaller ones.
-const maxReplySize = 32 << 20
+const (
+	// maxReplySize bounds one answer of the server. A page that is larger is asked for again in smaller ones.
+	maxReplySize = 32 << 20
+	// maxReplyNesting is more than a question can hold: Langfuse parses one made of brackets as JSON,
+	// and that must not stop the page that it is on.
+	maxReplyNesting = 10000
+)
 
-// errNotFound marks a route or a trace that the server does not have.
-var errNotFound = errors.New("not found")
+var (
+	// errNotFound marks a route or a trace that the server does not have.
+	errNotFound    = errors.New("not found")
+	errNotLangfuse = errors.New("the answer is not that of Langfuse's API; check that LANGFUSE_BASE_URL is the server itself, not a sign-in page or another service")
+	errStuck       = errors.New("the server keeps answering with the same page; check that no proxy or cache in front of Langfuse drops the query")
+	// errEnough ends a listing early.
+	errEnough = errors.New("enough read")
+)
 
 // client sends GET requests to Langfuse's public API, and nothing else.
 type client struct {
@@ -70,18 +82,10 @@ func (c *client) get(ctx context.Context, route string, query url.Values) (gjson
 	if !reply.IsObject() {
 		return reply, errNotLangfuse
 	}
-	return reply, checkReply(body.String())
-}
-
-var errNotLangfuse = errors.New("the answer is not that of Langfuse's API; check that LANGFUSE_BASE_URL is the server itself, not a sign-in page or another service")
-
-// checkReply accepts valid JSON. Its nesting is bounded far above a file's, since one odd trace must
-// not stop the page that it is on; parsing it takes memory in proportion to the depth.
-func checkReply(body string) error {
-	if !gjson.Valid(body) {
-		return errors.New("the answer of Langfuse is cut off or not valid JSON; try again, and check any proxy in front of it")
+	if !isJSON(body.String(), maxReplyNesting) {
+		return reply, fmt.Errorf("the answer of Langfuse is cut off, not valid JSON, or nested deeper than the limit of %d levels; check any proxy in front of it", maxReplyNesting)
 	}
-	return nil
+	return reply, nil
 }
 
 func statusError(status int) error {
@@ -105,21 +109,26 @@ type page struct {
 	meta gjson.Result
 }
 
-// list gets a page of at most *limit rows. If that is too large a reply, it lowers *limit and asks again.
-func (c *client) list(ctx context.Context, route string, query url.Values, limit *int) (page, error) {
-	for {
-		query.Set("limit", fmt.Sprint(*limit))
-		reply, err := c.get(ctx, route, query)
-		if errors.Is(err, retry.ErrReplyTooLarge) && *limit > 1 && !query.Has("page") {
-			*limit = max(*limit/4, 1)
-			continue
-		}
-		if err != nil {
-			return page{}, err
-		}
-		rows, err := rowsOf(reply.Get("data"))
-		return page{rows, reply.Get("meta")}, err
+func (c *client) list(ctx context.Context, route string, query url.Values, limit int) (page, error) {
+	query.Set("limit", strconv.Itoa(limit))
+	reply, err := c.get(ctx, route, query)
+	if err != nil {
+		return page{}, err
 	}
+	rows, err := rowsOf(reply.Get("data"))
+	return page{rows, reply.Get("meta")}, err
+}
+
+// pageSize is how many rows a listing asks for at a time.
+type pageSize int
+
+// shrinkAfter reports whether err is a page too large for one reply, and a smaller size is left to try.
+func (s *pageSize) shrinkAfter(err error) bool {
+	if *s == 1 || !errors.Is(err, retry.ErrReplyTooLarge) {
+		return false
+	}
+	*s = max(*s/4, 1)
+	return true
 }
 
 // maxPageRows is ten times the largest page that Langfuse serves.
@@ -142,8 +151,8 @@ func rowsOf(list gjson.Result) (rows []row, err error) {
 
 // selection is what the server is asked to filter on. Nothing relies on it doing so.
 type selection struct {
-	name, user   string
-	environments []string
+	name, user, traceID string
+	environments        []string
 	// from is inclusive and before is exclusive, as in the API. A zero time is unbounded.
 	from, before time.Time
 	// namesOnly leaves out the text and the metadata.

@@ -112,8 +112,8 @@ func (f *fileReading) read(in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	for trace := range f.traces.unsettled() {
-		if err := f.take(trace.line, f.rules.fromSteps(trace)); err != nil {
+	for _, trace := range f.traces.unsettled() {
+		if err := f.take(trace.position, trace.verdict()); err != nil {
 			return err
 		}
 	}
@@ -123,19 +123,13 @@ func (f *fileReading) read(in io.Reader) error {
 func (f *fileReading) visit(line int, r *row) error {
 	switch r.kind() {
 	case traceRow:
-		if _, err := parseTime(r.label(colTime), time.UTC); err != nil {
-			return atLine(line, fmt.Errorf(`field "timestamp" %w`, err))
-		}
-		if _, err := exactNumber(r.label(colUserID)); err != nil {
-			return atLine(line, fmt.Errorf(`field "userId" %w`, err))
+		if err := checkExported(r, colTime, "timestamp"); err != nil {
+			return atLine(line, err)
 		}
 		return f.take(line, f.rules.judge(r))
 	case observationRow:
-		if _, err := parseTime(r.label(colStart), time.UTC); err != nil {
-			return atLine(line, fmt.Errorf(`field "startTime" %w`, err))
-		}
-		if _, err := exactNumber(r.label(colUserID)); err != nil {
-			return atLine(line, fmt.Errorf(`field "userId" %w`, err))
+		if err := checkExported(r, colStart, "startTime"); err != nil {
+			return atLine(line, err)
 		}
 		if v, settled := f.traces.add(r, line); settled {
 			return f.take(line, v)
@@ -147,6 +141,17 @@ func (f *fileReading) visit(line int, r *row) error {
 		return atLine(line, err)
 	}
 	return f.take(line, v)
+}
+
+// checkExported finds the damage that a spreadsheet does to an export of Langfuse.
+func checkExported(r *row, timeColumn column, timeName string) error {
+	if _, err := parseTime(r.label(timeColumn), time.UTC); err != nil {
+		return fmt.Errorf("field %q %w", timeName, err)
+	}
+	if _, err := exactNumber(r.label(colUserID)); err != nil {
+		return fmt.Errorf(`field "userId" %w`, err)
+	}
+	return nil
 }
 
 func (f *fileReading) take(line int, v verdict) error {

@@ -33,7 +33,7 @@ type brackets struct {
 }
 
 // scan returns the length of p up to the bracket that closes the outermost value, or -1 if that is
-// yet to come. It gives up, with deepest set, past maxNesting.
+// yet to come.
 func scan[Text string | []byte](b *brackets, p Text) int {
 	for i := 0; i < len(p); i++ {
 		switch c := p[i]; {
@@ -51,9 +51,7 @@ func scan[Text string | []byte](b *brackets, p Text) int {
 			b.inString = true
 		case c == '{' || c == '[':
 			b.depth++
-			if b.deepest = max(b.deepest, b.depth); b.deepest > maxNesting {
-				return i + 1
-			}
+			b.deepest = max(b.deepest, b.depth)
 		case c == '}' || c == ']':
 			if b.depth--; b.depth <= 0 {
 				return i + 1
@@ -64,10 +62,10 @@ func scan[Text string | []byte](b *brackets, p Text) int {
 }
 
 // isJSON validates text, after making sure that doing so will not recurse without bound.
-func isJSON(text string) bool {
+func isJSON(text string, maxDepth int) bool {
 	var b brackets
 	scan(&b, text)
-	return b.deepest <= maxNesting && gjson.Valid(text)
+	return b.deepest <= maxDepth && gjson.Valid(text)
 }
 
 // jsonRows streams the objects of a file: one after another, in arrays, or in saved API pages.
@@ -160,6 +158,9 @@ func (j *jsonRows) readObject() (string, error) {
 		if end = scan(&b, piece); end >= 0 {
 			piece = piece[:end]
 		}
+		if b.deepest > maxNesting {
+			return "", errTooDeep
+		}
 		if len(j.buffer)+len(piece) > maxRowSize {
 			return "", errRowTooLong
 		}
@@ -167,8 +168,6 @@ func (j *jsonRows) readObject() (string, error) {
 		_, _ = j.in.Discard(len(piece))
 	}
 	switch {
-	case b.deepest > maxNesting:
-		return "", errTooDeep
 	case !utf8.Valid(j.buffer):
 		return "", errNotUTF8
 	case !gjson.ValidBytes(j.buffer):

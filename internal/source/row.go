@@ -35,7 +35,6 @@ const (
 	colParent
 	colIsRoot
 	colType
-	colLevel
 
 	columnCount
 )
@@ -47,7 +46,7 @@ var columns = map[string]column{
 	"name": colName, "userid": colUserID, "environment": colEnvironment, "tags": colTags,
 	"input": colInput, "output": colOutput, "metadata": colMetadata,
 	"traceid": colTraceID, "tracename": colTraceName, "starttime": colStart, "parentobservationid": colParent,
-	"isrootobservation": colIsRoot, "type": colType, "level": colLevel,
+	"isrootobservation": colIsRoot, "type": colType,
 }
 
 // columnOf reads a key or header whatever its case, spaces, hyphens and underscores.
@@ -86,7 +85,7 @@ func (r *row) kind() rowKind {
 		return turnRow
 	case r[colTraceID].Exists() && r[colStart].Exists():
 		return observationRow
-	case r[colName].Exists() && r[colTime].Exists():
+	case r[colName].Exists() && r[colTime].Exists() && (r[colInput].Exists() || r[colUserID].Exists() || r[colSession].Exists()):
 		return traceRow
 	}
 	return turnRow
@@ -132,7 +131,7 @@ func textOf(value gjson.Result) (text string, ok bool) {
 func unwrap(value gjson.Result) gjson.Result {
 	for range 2 {
 		inner := strings.TrimSpace(value.Str)
-		if value.Type != gjson.String || inner == "" || (inner != "null" && !strings.Contains(`{["`, inner[:1])) || !isJSON(inner) {
+		if value.Type != gjson.String || inner == "" || (inner != "null" && !strings.Contains(`{["`, inner[:1])) || !isJSON(inner, maxReplyNesting) {
 			break
 		}
 		value = gjson.Parse(inner)

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -147,15 +147,8 @@ func (v verdict) withText(question, answer string) verdict {
 		return verdict{skip: SkipNoAnswer}
 	}
 	v.cut = isLonger(question, schema.MaxUserChars) || isLonger(answer, schema.MaxAssistantChars)
-	v.turn.User = cut(strings.ToValidUTF8(question, "\ufffd"), schema.MaxUserChars)
-	v.turn.Assistant = cut(strings.ToValidUTF8(answer, "\ufffd"), schema.MaxAssistantChars)
+	v.turn.User = text.Clip(strings.ToValidUTF8(question, "\ufffd"), schema.MaxUserChars)
+	v.turn.Assistant = text.Clip(strings.ToValidUTF8(answer, "\ufffd"), schema.MaxAssistantChars)
 	v.turn = completed(v.turn, time.UTC)
 	return v
-}
-
-func cut(text string, maxChars int) string {
-	if !isLonger(text, maxChars) {
-		return text
-	}
-	return strings.TrimRightFunc(string([]rune(text)[:maxChars-1]), unicode.IsDigit) + "…"
 }

@@ -24,6 +24,7 @@ const (
 	SkipUnreadable       = "unreadable"
 	SkipOutsidePeriod    = "outside the period"
 	SkipOtherFarmer      = "of other farmers"
+	SkipNotFound         = "not found"
 	SkipRepeated         = "repeated"
 )
 

@@ -2,16 +2,12 @@ package source
 
 import (
 	"context"
-	"errors"
 	"net/url"
 	"strconv"
 	"time"
 )
 
 const tracesPerPage = 100
-
-// errEnough ends a listing early.
-var errEnough = errors.New("enough read")
 
 // traceListing reads one selection of GET /api/public/traces, newest first.
 //
@@ -21,15 +17,15 @@ var errEnough = errors.New("enough read")
 type traceListing struct {
 	client *client
 	visit  func(*row) error
-	limit  int
+	size   pageSize
 	seen   idSet
 	// enough, if set, ends the listing at that many traces.
 	enough int
 }
 
 func (c *client) listTraces(ctx context.Context, sel selection, visit func(*row) error) error {
-	l := &traceListing{client: c, visit: visit, limit: tracesPerPage}
-	first, err := l.request(ctx, sel, byTime, 1)
+	l := &traceListing{client: c, visit: visit, size: tracesPerPage}
+	first, err := l.newest(ctx, sel)
 	if err != nil || first.isLast {
 		return err
 	}
@@ -37,7 +33,7 @@ func (c *client) listTraces(ctx context.Context, sel selection, visit func(*row)
 		return err
 	}
 	// Traces that arrived meanwhile may belong in the part already read, mostly at its start.
-	again, err := l.request(ctx, sel, byTime, 1)
+	again, err := l.newest(ctx, sel)
 	if err != nil || again.total <= max(first.total, l.seen.len()) {
 		return err
 	}
@@ -61,7 +57,8 @@ type tracePage struct {
 func (l *traceListing) walk(ctx context.Context, sel selection, current tracePage) error {
 	for !current.isLast && (l.enough == 0 || l.seen.len() < l.enough) {
 		if !current.isNewestFirst(sel) {
-			return l.numbered(ctx, sel)
+			_, err := l.numbered(ctx, sel)
+			return err
 		}
 		// The oldest instant of the page may have more traces on the next, so it is read again.
 		oldest := current.times[len(current.times)-1].Truncate(time.Millisecond)
@@ -70,18 +67,21 @@ func (l *traceListing) walk(ctx context.Context, sel selection, current tracePag
 		remaining := current.total - current.countFrom(older.before)
 		if remaining == current.total {
 			instant := older
-			instant.from, older.before, remaining = oldest, oldest, 0
-			if err := l.numbered(ctx, instant); err != nil {
+			instant.from, older.before = oldest, oldest
+			tied, err := l.numbered(ctx, instant)
+			if err != nil {
 				return err
 			}
+			remaining -= tied
 		}
-		next, err := l.request(ctx, older, byTime, 1)
+		next, err := l.newest(ctx, older)
 		if err != nil {
 			return err
 		}
 		// Fewer than should remain: traces have expired, or the server's order is not by time after all.
 		if next.total < remaining || next.countFrom(older.before) > 0 {
-			return l.numbered(ctx, sel)
+			_, err := l.numbered(ctx, sel)
+			return err
 		}
 		sel, current = older, next
 	}
@@ -106,25 +106,30 @@ func (p tracePage) countFrom(bound time.Time) (count int) {
 	return count
 }
 
-// numbered reads all of sel page by page. An arrival can only repeat a trace here, not hide one.
-func (l *traceListing) numbered(ctx context.Context, sel selection) error {
-	const maxStalePages = 100
-	for number, stale := 1, 0; ; number++ {
-		before := l.seen.len()
+// numbered reads all of sel page by page, and returns its total. An arrival can only repeat a trace
+// here, not hide one.
+func (l *traceListing) numbered(ctx context.Context, sel selection) (int, error) {
+	const sparePages = 100
+	for number := 1; ; number++ {
 		p, err := l.request(ctx, sel, byID, number)
-		if err != nil || p.isLast {
-			return err
-		}
-		if stale++; l.seen.len() > before {
-			stale = 0
-		}
-		if stale > maxStalePages+before/len(p.times) {
-			return errStuck
+		switch {
+		case l.size.shrinkAfter(err):
+			number = 0
+		case err != nil || p.isLast:
+			return p.total, err
+		case number > l.seen.len()+sparePages:
+			return 0, errStuck
 		}
 	}
 }
 
-var errStuck = errors.New("the server keeps answering with the same page; check that no proxy or cache in front of Langfuse drops the query")
+func (l *traceListing) newest(ctx context.Context, sel selection) (tracePage, error) {
+	for {
+		if p, err := l.request(ctx, sel, byTime, 1); !l.size.shrinkAfter(err) {
+			return p, err
+		}
+	}
+}
 
 // request visits the new traces of one page.
 func (l *traceListing) request(ctx context.Context, sel selection, order string, number int) (tracePage, error) {
@@ -137,10 +142,8 @@ func (l *traceListing) request(ctx context.Context, sel selection, order string,
 	if sel.name != "" {
 		query.Set("name", sel.name)
 	}
-	if number > 1 {
-		query.Set("page", strconv.Itoa(number))
-	}
-	got, err := l.client.list(ctx, "traces", query, &l.limit)
+	query.Set("page", strconv.Itoa(number))
+	got, err := l.client.list(ctx, "traces", query, int(l.size))
 	if err != nil {
 		return tracePage{}, err
 	}
@@ -160,6 +163,15 @@ func (l *traceListing) request(ctx context.Context, sel selection, order string,
 		}
 	}
 	return p, nil
+}
+
+// checkTracesRoute returns errNotFound if the server has dropped the route.
+func (c *client) checkTracesRoute(ctx context.Context) error {
+	query := selection{from: time.Now().Add(-time.Hour)}.values("fromTimestamp", "toTimestamp")
+	query.Set("fields", "core")
+	query.Set("page", "1")
+	_, err := c.list(ctx, "traces", query, 1)
+	return err
 }
 
 // getTrace returns one trace and its observations, or errNotFound.

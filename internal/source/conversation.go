@@ -1,0 +1,139 @@
+package source
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// questionLead is what the bot puts before the question, which it then quotes.
+const questionLead = "**User:** "
+
+// conversation is a list of a model's messages, split at this turn's question. What the model wrote
+// after the question is left out, other than its tool calls: it is the answer.
+type conversation struct {
+	system   string
+	history  []Message
+	question string
+	calls    []ToolCall
+}
+
+// conversationOf reads an observation's input as messages, in OpenTelemetry's form or OpenAI's.
+func conversationOf(observation *row) (c conversation, ok bool) {
+	input := observation.at("input")
+	if input.IsObject() {
+		input = descend(input, "messages")
+	}
+	if !input.IsArray() {
+		return c, false
+	}
+	messages := input.Array()
+	asked := questionAt(messages)
+	if asked < 0 {
+		return c, false
+	}
+	var system []string
+	for _, m := range messages[:asked] {
+		switch role, text := m.Get("role").Str, messageText(m); {
+		case !hasText(text):
+		case role == "system" || role == "developer":
+			system = append(system, text)
+		case role == "user" || role == "assistant":
+			c.history = append(c.history, Message{Role: role, Content: text})
+		}
+	}
+	c.system, c.question, c.calls = strings.Join(system, "\n\n"), messageText(messages[asked]), toolCallsIn(messages[asked+1:])
+	return c, true
+}
+
+// questionAt finds the last question. Later user messages without its lead are the framework's own.
+func questionAt(messages []gjson.Result) int {
+	lastOfUser := -1
+	for i, m := range slices.Backward(messages) {
+		if text := messageText(m); m.Get("role").Str == "user" && hasText(text) {
+			if strings.HasPrefix(text, questionLead) {
+				return i
+			}
+			lastOfUser = max(lastOfUser, i)
+		}
+	}
+	return lastOfUser
+}
+
+func bareQuestion(message string) string {
+	if quoted, ok := strings.CutPrefix(message, questionLead+`"`); ok {
+		return strings.TrimSuffix(quoted, `"`)
+	}
+	return message
+}
+
+func messageText(message gjson.Result) string {
+	content := message.Get("content")
+	if text, ok := textOf(content); ok {
+		return text
+	}
+	var texts []string
+	for _, part := range slices.Concat(message.Get("parts").Array(), content.Array()) {
+		if part.Get("type").Str == "text" {
+			texts = append(texts, cmp.Or(part.Get("content").String(), part.Get("text").String()))
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func toolCallsIn(messages []gjson.Result) (calls []ToolCall) {
+	unanswered := map[string][]int{}
+	call := func(id, name string, arguments gjson.Result) {
+		unanswered[id] = append(unanswered[id], len(calls))
+		calls = append(calls, ToolCall{Name: name, Arguments: argumentsOf(arguments), ResultMissing: true})
+	}
+	answer := func(id string, result gjson.Result) {
+		if waiting := unanswered[id]; len(waiting) > 0 {
+			calls[waiting[0]].setResult(result)
+			unanswered[id] = waiting[1:]
+		}
+	}
+	for _, m := range messages {
+		for _, part := range m.Get("parts").Array() {
+			switch id := part.Get("id").String(); part.Get("type").Str {
+			case "tool_call":
+				call(id, part.Get("name").Str, part.Get("arguments"))
+			case "tool_call_response":
+				if result := part.Get("result"); result.Exists() {
+					answer(id, result)
+				} else {
+					answer(id, part.Get("response"))
+				}
+			}
+		}
+		for _, made := range m.Get("tool_calls").Array() {
+			call(made.Get("id").String(), made.Get("function.name").Str, made.Get("function.arguments"))
+		}
+		if id := m.Get("tool_call_id"); id.Exists() {
+			answer(id.String(), m.Get("content"))
+		}
+	}
+	return calls
+}
+
+// argumentsOf returns a JSON object, which is empty if none was recorded.
+func argumentsOf(value gjson.Result) json.RawMessage {
+	if value = unwrap(value); !value.IsObject() {
+		return json.RawMessage("{}")
+	}
+	return json.RawMessage(compact(value))
+}
+
+func (c *ToolCall) setResult(value gjson.Result) {
+	value = unwrap(value)
+	c.Result, _ = textOf(value)
+	if c.ResultMissing = value.Type == gjson.Null; value.Type == gjson.JSON {
+		c.Result = compact(value)
+	}
+}
+
+// compact drops the spacing, which depends on the API that served the value.
+func compact(value gjson.Result) string { return value.Get("@ugly").Raw }
