@@ -48,10 +48,10 @@ const (
 type rank int
 
 const (
-	inCluster rank = iota
-	inConjunct
+	inCluster  rank = iota
+	inSyllable      // or a number
 	inWord
-	inSpacing
+	beforeSpacing
 	afterWord
 	afterSentence
 	afterParagraph
@@ -94,19 +94,20 @@ func bestCut(window string, limit int, marked bool) (int, bool) {
 		switch {
 		case spacing && !seenText:
 			// A chunk of nothing but spacing is a last resort.
-			here.rank = inConjunct
+			here.rank = inSyllable
 		case newlines >= 2:
 			here.rank = afterParagraph
 		case at == sentenceEnd, newlines == 1:
 			here.rank = afterSentence
 		case unicode.IsSpace(next) && endsSentence(window, at, sentenceEnd, limit):
 			here.rank = afterSentence
-		case spacing:
+		case spacing, unicode.IsSpace(next) && at == limit:
 			here.rank = afterWord
 		case unicode.IsSpace(next):
-			here.rank = inSpacing
-		case endsInVirama(cluster) && unicode.IsLetter(next):
-			here.rank = inConjunct
+			here.rank = beforeSpacing
+		case endsInVirama(cluster) && unicode.IsLetter(next),
+			(unicode.IsDigit(next) || next == ',' || next == '.') && text.InsideNumber(window, at):
+			here.rank = inSyllable
 		}
 		here.clean = !marked && !strings.HasPrefix(strings.TrimPrefix(window[at:], " "), correctionMark)
 		if here.rank > best.rank || here.rank == best.rank && (here.clean || !best.clean) {

@@ -10,7 +10,7 @@ import (
 func (p *passage) amount(i int) (reading, bool) {
 	r, ok := p.simpleNumber(i)
 	if !ok {
-		if !p.at(i).has(multiplier) || p.at(i).has(weak|plural) {
+		if !p.at(i).has(multiplier) || p.at(i).has(weak|plural) || p.at(i-1).resemblesNumber() {
 			return r, false
 		}
 		// "A thousand" is a figure; "a few thousand" is none.
@@ -55,7 +55,12 @@ func (p *passage) multiplierAt(i, first int) (scale float64, end int) {
 		return 1e3, i + 1
 	case t.text == "l" && !t.spaced && p.currencyBefore(first) >= 0:
 		return 1e5, i + 1
-	case t.has(multiplier) && (!t.has(weak) || p.at(i-1).has(numeral|fraction) && !p.at(i-1).has(english)):
+	case t.has(multiplier) && !t.has(weak):
+		return t.value, i + 1
+	case t.has(multiplier) && p.at(i-1).has(numeral|fraction) && !p.at(i-1).has(english):
+		if p.at(i-1).has(weak) && p.english && p.at(i+1).unit == "" {
+			break // "be so rupiya" is 200; "it would be so good" is not
+		}
 		return t.value, i + 1
 	}
 	return 0, i

@@ -68,7 +68,7 @@ func (p *passage) readAsDate(r *reading) bool {
 	case r.amount >= 1 && r.amount <= 31 && !strings.Contains(r.value, "."):
 		switch {
 		case after.has(month) && !p.cueBefore(r.first, milkTest):
-			if after.has(weak | inflected) {
+			if after.has(weak) {
 				r.also(r.value, "")
 			}
 		case before >= 0 && unit != "" && !isMeasure(unit) && p.is(before-1, "on"):
@@ -82,7 +82,7 @@ func (p *passage) readAsDate(r *reading) bool {
 		case !r.ordinal || !p.is(r.first-1, "the", "on") || r.inWords:
 			return false
 		}
-	case r.plain && isYear(p.at(r.first).text) && !isMeasure(unit) && !p.cueBefore(r.first, identifierCue|tailCue):
+	case r.plain && isYear(p.at(r.first).text) && !isMeasure(unit) && !p.cueBefore(r.first, identifierCue) && !p.cueBefore(r.first, tailCue):
 		named := before >= 0 || p.at(r.first-1).has(yearCue) || p.at(r.first-1).unit == year ||
 			p.is(r.first-1, ",") && p.monthBefore(p.lastStart()) >= 0
 		recent := isRecentYear(r.value)

@@ -41,7 +41,7 @@ func (p *passage) code(i int) (reading, bool) {
 		if t := p.at(j); t.class == digits {
 			r.also(t.text, asIdentifier)
 			r.also(p.joined(j, end), asIdentifier)
-			if unit := p.at(j + 1).unit; unit != "" {
+			if unit := p.at(j + 1).unit; unit != "" && !p.at(j+1).spaced {
 				r.also(t.text, unit)
 			}
 		}
@@ -124,7 +124,7 @@ func (p *passage) readAsIdentifier(r *reading) bool {
 	cue := p.cueIndex(r.first, identifierCue)
 	tail := len(written) >= 3 && (p.cueBefore(r.first, tailCue) || strings.HasPrefix(p.at(r.first-1).text, "xx"))
 	switch {
-	case len(written) > maxAmountDigits:
+	case len(written) > maxAmountDigits && p.currencyBefore(r.first) < 0:
 		if measured {
 			r.also(r.value, unit)
 		}
@@ -187,19 +187,19 @@ func (p *passage) addSpelled(first, end int, groups []string, add func(value, un
 	if t := p.at(before); t.isLatin() && len(t.text) <= maxCodeLetters {
 		prefix = strings.ToUpper(t.text)
 	}
-	// Under the role of a date, these add no last digits that "ending in" could match.
 	if prefix != "" {
-		add(prefix+groups[0], asDate)
-		add(prefix+whole, asDate)
+		add(prefix+groups[0], asSpelling)
+		add(prefix+whole, asSpelling)
 	}
+	// A code in small letters: amul/2026/17a.
 	start := first
 	for start > first-maxIdentifierTokens && !p.at(start).spaced && p.isCodePart(start-1) {
 		start--
 	}
 	for stop := end; stop < end+maxIdentifierTokens; stop++ {
 		if p.at(stop).spaced || !p.isCodePart(stop) {
-			if (start < first || stop > end) && !p.isCodePart(start-1) || p.at(start).spaced && stop-start > end-first {
-				add(p.joined(start, stop), asDate)
+			if (start < first || stop > end) && (p.at(start).spaced || !p.isCodePart(start-1)) {
+				add(p.joined(start, stop), asSpelling)
 			}
 			return
 		}

@@ -1,9 +1,6 @@
 package figure
 
-import (
-	"sync"
-	"unicode/utf8"
-)
+import "sync"
 
 // impliedValues reports what is said with no number: "a cow", "અઠવાડિયાથી", "morning and evening".
 func (p *passage) impliedValues(add func(value, unit string)) {
@@ -36,21 +33,21 @@ func (p *passage) hasUnreadNumber() bool {
 	for i := range p.tokens {
 		t, next := p.at(i), p.at(i+1)
 		beforeUnit := next.has(multiplier) && !next.has(weak) || next.unit != "" && !next.has(weak|milkTest)
-		if t.class == word && t.meaning == (meaning{}) && beforeUnit && resemblesNumber(t.text) {
+		if beforeUnit && t.resemblesNumber() {
 			return true
 		}
 	}
 	return false
 }
 
-func resemblesNumber(word string) bool {
-	if len(word) > maxWordBytes {
+func (t *token) resemblesNumber() bool {
+	if t.class != word || t.meaning != (meaning{}) || len(t.text) > maxWordBytes {
 		return false
 	}
-	letters := []rune(string(appendKey(nil, word)))
+	letters := []rune(string(appendKey(nil, t.text)))
 	// Short words are one slip away from too many ordinary ones.
 	shortest, slips := 5, 1
-	if letters[0] < utf8.RuneSelf {
+	if t.isLatin() {
 		shortest = 6
 	}
 	if len(letters) < shortest {

@@ -51,8 +51,8 @@ const (
 	romanHindiNumbers = `shunya ek do? teen? char panch chhah/chhe?/cheh saat? aath nau
 		das/dus gyarah/gyara barah/bara? terah/tera? chaudah/chauda? pandrah/pandra solah/sola? satrah/satra atharah/athara unnis
 		bees? ikkis bais teis chaubis pachchis chhabbis sattais atthais untis
-		tees? iktis battis taintis chauntis paintis chhattis saintis adtis untalis
-		chalis iktalis bayalis taintalis chauvalis/chavalis paintalis chhiyalis saintalis adtalis unchas
+		tees? iktis battis taintis chauntis paintis/pentis chhattis saintis adtis untalis
+		chalis iktalis bayalis taintalis chauvalis/chavalis paintalis/pentalis chhiyalis saintalis adtalis unchas
 		pachas ikyavan bavan tirpan chauvan pachpan chhappan sattavan atthavan unsath
 		saath? iksath basath tirsath chausath/chaunsath painsath chhiyasath sadsath adsath unhattar
 		sattar ikhattar bahattar tihattar chauhattar pachhattar chhihattar sathattar athhattar unasi/unyasi
@@ -98,10 +98,7 @@ func (l *lexicon) addNumbers() {
 		{numeral | vague, 4, `चारों ચારે`},
 		{numeral, 0.5, `અડધો અડધી અડધું અડધુ અડધા અર્ધો आधा आधी आधे aadha aadhi aadhe addho addhu`},
 		{numeral, 1.5, `દોઢ डेढ़ dodh dedh derh`},
-		{numeral, 2.5, `અઢી ढाई अढ़ाई dhai adhai`},
-		{numeral, 2.5, `adhi`}, // Gujarati 2½, or Hindi half
-		{numeral, 200, `બસો બસ્સો baso`},
-		{numeral, 600, `છસ્સો chhaso`},
+		{numeral, 2.5, `અઢી ढाई अढ़ाई dhai adhai adhi`}, // adhi is also Hindi for half
 		{fraction, 0.25, `સવા सवा sava`},
 		{fraction, 0.5, `સાડા સાડી साढ़े sada sadi sade sadhe`},
 		{fraction, -0.25, `પોણા પોણો પોણી પોણું पौने पौन पौना pona pono paune pauna`},
@@ -126,6 +123,11 @@ func (l *lexicon) addNumbers() {
 	l.add("thrice", meaning{traits: numeral | english, value: 3, unit: times})
 }
 
+// irregularHundreds are those that are not a number word with સો after it.
+var irregularHundreds = map[string]float64{
+	"બસો": 2, "બસ્સો": 2, "baso": 2, "basso": 2, "છસ્સો": 6, "chhaso": 6, "chaso": 6, "chhasso": 6, "પાંસો": 5, "panso": 5,
+}
+
 // lookAlikes are everyday words that the loose spelling or an ending would turn into numbers.
 const lookAlikes = `બેસો સોના સોનું સોનુ સોની સોનો સોમા સોમાં શો પહેલાં બારમાં पहले
-	pehle pahle pehla pahela bias basso doo bee bass ass dass terr tiss sooo soo`
+	pehle pahle pehla pahela bias`

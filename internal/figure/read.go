@@ -9,6 +9,8 @@ import (
 const (
 	asIdentifier = "#identifier"
 	asDate       = "#date"
+	// asSpelling is letters and digits that may be a code. Its last digits stand for nothing.
+	asSpelling = "#spelling"
 	// asCount is a number of things that go unnamed, as in "one died".
 	asCount = "#count"
 )
@@ -118,7 +120,7 @@ func (p *passage) readWithoutUnit(r *reading) bool {
 	case r.inWords && (r.amount == 1 || r.ordinal && r.amount == 2) && len(p.tokens) > shortAnswerTokens:
 		r.unit = asCount
 	case r.plain && p.startsListItem(r.first):
-		r.unit = asDate
+		r.unit, r.doubtful = asSpelling, true
 	case r.plain && len(r.value) >= identifierDigits && !strings.HasSuffix(r.value, "000") && !p.cueBefore(r.first, moneyCue):
 		r.unit = asIdentifier
 		r.also(r.value, "")
@@ -136,12 +138,16 @@ func (p *passage) cueBefore(i int, cue trait) bool { return p.cueIndex(i, cue) >
 
 func (p *passage) cueIndex(i int, cue trait) int {
 	const reach = 5
+	between := filler | naming
+	if cue == identifierCue {
+		between = naming // "a ticket for 500" gives no ticket number
+	}
 	for j := i - 1; j >= max(i-reach, p.taken()); j-- {
 		switch t := p.at(j); {
 		case t.has(cue):
 			return j
 		case t.text == "." && p.is(j-1, "no", "નં", "नं"):
-		case !t.has(filler):
+		case !t.has(between):
 			return -1
 		}
 	}
@@ -173,7 +179,7 @@ func (p *passage) shareAcrossRange(low, high *reading) {
 			low.also(low.value, low.unit)
 		}
 		low.unit = high.unit
-	case high.unit == "" && isUnit(low.unit) && (dash || next.class != word || next.has(englishGrammar|filler)):
+	case high.unit == "" && isUnit(low.unit) && (dash || next.class != word || next.has(englishGrammar|filler|naming)):
 		if !dash {
 			high.also(high.value, "")
 		}

@@ -53,6 +53,9 @@ func tokenize(s string) []token {
 		if kind != digits {
 			t.meaning = lookUp(t.text)
 		}
+		if t.has(month) && written[0] == 'M' {
+			t.traits &^= weak // May, not may
+		}
 		if kind == word && t.meaning == (meaning{}) {
 			if number, rest, ok := splitCompound(t.text); ok {
 				t.meaning = number

@@ -76,7 +76,7 @@ func (p *passage) attachUnit(r *reading) {
 			r.also(r.value, unit)
 		}
 		r.first, r.unit = currency, rupee
-	case test >= 0 && r.amount < 20 && !r.ordinal && !first.has(weak) && (unit == "" || supports(percent, unit)):
+	case test >= 0 && p.isTestResult(r, test) && (unit == "" || supports(percent, unit)):
 		if r.unit = p.at(test).unit; p.at(test-2).has(milkTest) && test-2 >= p.taken() || p.at(test-1).has(milkTest) && test > p.taken() {
 			r.unit = percent // "fat and SNF were 3.1 and 8.5"
 		}
@@ -95,11 +95,22 @@ func (p *passage) attachUnit(r *reading) {
 		if isMeasure(unit) && p.cueBefore(r.first, priceCue) {
 			r.also(r.value, rupee) // "ભાવ 45 લિટર"
 		}
-		// "The first day" and "a second time" are turns of speech.
-		r.doubtful = r.doubtful || r.ordinal && r.inWords && (r.amount == 1 || r.amount == 2 && unit == times)
+		// "The first day", "a second time" and "a second cow" are turns of speech.
+		r.doubtful = r.doubtful || r.ordinal && r.inWords && (r.amount == 1 || r.amount == 2 && (unit == times || families[unit] == livestock))
 		r.unit, r.end = unit, end
 	}
 }
+
+// isTestResult reports whether r can be the fat or SNF named at token test.
+// It is in "fat fell to 3", and is not in "fat was low in 3 samples".
+func (p *passage) isTestResult(r *reading, test int) bool {
+	next := p.at(r.end)
+	countsNext := test < r.first-1 && !strings.Contains(r.value, ".") && next.isLatin() && strings.HasSuffix(next.text, "s") && next.meaning == meaning{}
+	return r.amount < maxTestResult && !r.ordinal && !p.at(r.first).has(weak) && !countsNext
+}
+
+// maxTestResult is above the fat or SNF of any milk, in percent.
+const maxTestResult = 20
 
 // currencyBefore returns the index of the rupee sign or word that leads token i, or -1.
 func (p *passage) currencyBefore(i int) int {
@@ -131,12 +142,17 @@ func (p *passage) unitAfter(r *reading) (unit string, end int) {
 	i = p.skipModifiers(i)
 	t := p.at(i)
 	unit, end = t.unit, i+1
+	if t.class == word && unit == "" && p.is(i+1, ".") && !p.at(i+1).spaced && !t.isLatin() {
+		if dotted := lookUp(t.text + p.at(i+2).text); isMeasure(dotted.unit) { // મિ.લી.
+			return dotted.unit, i + 3
+		}
+	}
 	switch kind := families[unit]; {
 	case t.has(numeral) && t.has(english), unit == "":
 		return "", r.end
 	case unit == percent:
 		return p.afterPercent(end)
-	case unit == rupee && p.leadsNumber(i), t.has(milkTest) && (r.amount >= 20 || r.ordinal):
+	case unit == rupee && p.leadsNumber(i), t.has(milkTest) && (r.amount >= maxTestResult || r.ordinal):
 		return "", r.end
 	case kind == measure:
 		return unit, end

@@ -81,8 +81,9 @@ var cueWords = map[trait]string{
 		short balance bonus salary fee charged spent sold bought લોન રકમ પગાર लोन रकम`,
 	moneyCue | priceCue: `price rate bhav ભાવ भाव रेट`,
 	milkTest:            `fat snf ફેટ ફૅટ એસએનએફ फैट फेट वसा एसएनएफ`,
-	filler: `: # = - ( is was are were of to from by at in with as has had only just about around now for
-		no number numbers નં નંબર नं नंबर content reading level value test percentage showed shows came
+	naming:              `: # = - ( is was are were no number numbers નં નંબર नं नंबर`,
+	filler: `of to from by at in with as has had only just about around now for
+		content reading level value test percentage showed shows came
 		fell fallen dropped rose went up down low recorded ફક્ત માત્ર सिर्फ केवल`,
 	modifier: `more extra additional further full whole consecutive straight successive other new milking milch
 		pregnant dry sick desi gir hf jersey murrah crossbred

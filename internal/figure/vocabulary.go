@@ -34,6 +34,7 @@ const (
 	moneyCue
 	priceCue
 	milkTest // fat and SNF, which come before or after their value
+	naming   // may stand between "tag" and its number
 	filler   // may stand between a cue and its number
 	modifier // may stand between a number and its unit
 	animalProduct
@@ -83,7 +84,7 @@ func (l *lexicon) find(key []byte) meaning {
 			continue
 		}
 		m := l.loose[string(stem)]
-		if m.has(numeral) && ending.ofNumbers || m.has(multiplier) && ending.ofNumbers || !m.has(numeral|multiplier|fraction) && m != (meaning{}) {
+		if m != (meaning{}) && !m.has(fraction) && (ending.ofNumbers || !m.has(numeral|multiplier)) {
 			m.traits |= inflected
 			return m
 		}
@@ -96,6 +97,9 @@ func splitCompound(word string) (number, rest meaning, ok bool) {
 	words := vocabulary()
 	if _, listed := words.exact[word]; listed || len(word) > maxWordBytes {
 		return number, rest, false
+	}
+	if count, ok := irregularHundreds[word]; ok {
+		return meaning{traits: numeral, value: count}, meaning{traits: multiplier, value: 100}, true
 	}
 	var buffer [maxWordBytes]byte
 	key := appendKey(buffer[:0], word)
@@ -179,7 +183,7 @@ var vocabulary = sync.OnceValue(func() *lexicon {
 	}
 	for cue, words := range cueWords {
 		for word := range strings.FieldsSeq(text.Fold(words)) {
-			if word[0] < utf8.RuneSelf || cue&(filler|rangeLink|ordinalEnding) != 0 {
+			if word[0] < utf8.RuneSelf || cue&(naming|filler|rangeLink|ordinalEnding) != 0 {
 				l.exact[word] = l.exact[word].with(meaning{traits: cue})
 			} else {
 				l.add(word, meaning{traits: cue})

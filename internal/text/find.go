@@ -19,7 +19,7 @@ type Span struct{ Start, End int }
 // not in "140", and it includes the vowel signs of its last letter. A quote
 // with no letter or digit is not found.
 func Find(s, quote string) (Span, bool) {
-	for span := range occurrences(s, quote, insideNumber) {
+	for span := range occurrences(s, quote, false) {
 		return span, true
 	}
 	return Span{}, false
@@ -28,15 +28,15 @@ func Find(s, quote string) (Span, bool) {
 // FindAll is like [Find], but returns every occurrence that is made of whole
 // words. They do not overlap.
 func FindAll(s, quote string) []Span {
-	return slices.Collect(occurrences(s, quote, insideWord))
+	return slices.Collect(occurrences(s, quote, true))
 }
 
-// occurrences yields the matches of quote that have neither end at a forbidden offset.
-func occurrences(s, quote string, forbidden func(s string, at int) bool) iter.Seq[Span] {
+func occurrences(s, quote string, wholeWords bool) iter.Seq[Span] {
+	forbidden := InsideNumber
+	if wholeWords {
+		forbidden = insideWord
+	}
 	return func(yield func(Span) bool) {
-		if !strings.ContainsFunc(quote, isWordRune) {
-			return
-		}
 		needle, _ := squeeze(quote)
 		if !bytes.ContainsFunc(needle, isWordRune) {
 			return
@@ -54,7 +54,8 @@ func occurrences(s, quote string, forbidden func(s string, at int) bool) iter.Se
 				continue
 			}
 			span := Span{origin[first], letterEnd(s, origin[last])}
-			if forbidden(s, span.End) {
+			signsLeft := last+1 < len(origin) && origin[last+1] == origin[last]
+			if wholeWords && signsLeft || forbidden(s, span.End) {
 				continue
 			}
 			if !yield(span) {
@@ -105,12 +106,12 @@ func letterEnd(s string, start int) int {
 func insideWord(s string, at int) bool {
 	before, _ := lastVisible(s[:at])
 	after, _ := firstVisible(s[at:])
-	return isWordRune(before) && isWordRune(after) || insideNumber(s, at)
+	return isWordRune(before) && isWordRune(after) || InsideNumber(s, at)
 }
 
-// insideNumber reports whether a cut at that offset would part the digits of
+// InsideNumber reports whether a cut at that byte offset would part the digits of
 // a number, such as 140, 4,650 or 40.5.
-func insideNumber(s string, at int) bool {
+func InsideNumber(s string, at int) bool {
 	before, head := lastVisible(s[:at])
 	after, tail := firstVisible(s[at:])
 	switch {

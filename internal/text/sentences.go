@@ -110,18 +110,16 @@ func Clip(s string, maxChars int) string {
 	if utf8.RuneCountInString(s) <= maxChars {
 		return s
 	}
-	wordCut, letterCut := 0, 0
+	wordCut, letterCut, indent := 0, 0, len(s)-len(trimSpacing(s))
 	for at, chars, state := 0, 0, -1; chars < maxChars; {
 		var cluster string
 		cluster, _, _, state = uniseg.FirstGraphemeClusterInString(s[at:], state)
 		switch {
 		case trimSpacing(cluster) == "":
-			if letterCut > 0 || at > 0 && trimSpacing(s[:at]) != "" {
-				if !insideSpacedNumber(s, at) {
-					wordCut = at
-				}
+			if at > indent && !insideSpacedNumber(s, at) {
+				wordCut = at
 			}
-		case !insideNumber(s, at) && !insideSpacedNumber(s, max(at-1, 0)) && !endsInVirama(s[:at]):
+		case !InsideNumber(s, at) && !insideSpacedNumber(s, max(at-1, 0)) && !endsInVirama(s[:at]):
 			letterCut = at
 		}
 		at += len(cluster)

@@ -33,27 +33,30 @@ var stopWords = setOf(`
 
 // pleasantries make a message small talk if all else in it is a courtesy.
 var pleasantries = setOf(`
-	hi hello helo hallo hey hai good morning afternoon evening night gm gn thanks thank thankyou thanku thx ty
-	ok okay okey k bye goodbye welcome great nice fine alright cool noted understood
+	hi hello helo hallo hey gm gn thanks thank thankyou thanku thx ty
+	ok okay okey k bye goodbye welcome alright noted understood
 	namaste namaskar namaskaar pranam ram jai jay aabhar abhar dhanyavad dhanyawad dhanyavaad shukriya sukriya
-	aavjo avjo alvida theek thik accha acha achha achcha saru saaru barabar bhale kem majama
+	aavjo avjo alvida theek thik accha acha achha achcha saru saaru barabar bhale
 	નમસ્તે નમસ્કાર પ્રણામ હેલો હલો હેલ્લો હાય રામ જય આભાર ધન્યવાદ થેન્ક થેંક થેન્ક્સ આવજો બાય ઓકે સારું સારુ ઠીક
-	બરાબર ભલે સરસ સુપ્રભાત શુભ ગુડ કેમ મજામાં
-	नमस्ते नमस्कार प्रणाम हेलो हैलो हाय राम जय धन्यवाद शुक्रिया आभार थैंक थैंक्स अलविदा बाय ओके ठीक अच्छा बढ़िया
+	બરાબર ભલે સુપ્રભાત શુભ ગુડ
+	नमस्ते नमस्कार प्रणाम हेलो हैलो हाय राम जय धन्यवाद शुक्रिया आभार थैंक थैंक्स अलविदा बाय ओके ठीक अच्छा
 	सुप्रभात शुभ गुड`)
 
 // courtesies say nothing beside a pleasantry: forms of address, and the rest of a set phrase.
 var courtesies = setOf(`
 	sarlaben sarla saralaben ben bahen behen didi madam mam sir ji bhai dear there you u your so very much a lot
-	many for the help info information advice again and have day
-	shree shri sri krishna krushna mataji swaminarayan jinendra khub khoob bahut bahot tamaro aapka apka che chhe
-	cho chho
-	સરલાબેન સરલા બેન બહેન જી ભાઈ સાહેબ શ્રી કૃષ્ણ માતાજી સ્વામિનારાયણ દ્વારકાધીશ ખૂબ ખુબ ઘણો તમારો આપનો છે છો યુ
+	many for the help info information advice again and have nice day
+	shree shri sri krishna krushna mataji swaminarayan jinendra khub khoob bahut bahot tamaro aapka apka majama
+	સરલાબેન સરલા બેન બહેન જી ભાઈ સાહેબ શ્રી કૃષ્ણ માતાજી સ્વામિનારાયણ દ્વારકાધીશ ખૂબ ખુબ ઘણો તમારો આપનો મજામાં યુ
 	સવાર રાત્રિ રાત્રી મોર્નિંગ નાઈટ માહિતી મદદ માટે બદલ
-	सरलाबेन सरला बेन बहन दीदी जी भाई श्री कृष्ण कृष्णा बहुत आपका है यू रात्रि प्रभात मॉर्निंग नाइट जानकारी मदद के लिए`)
+	सरलाबेन सरला बेन बहन दीदी जी भाई श्री कृष्ण कृष्णा बहुत आपका यू रात्रि प्रभात मॉर्निंग नाइट जानकारी मदद के लिए`)
 
 // setPhrases are pleasantries whose words, taken singly, could say something.
+// "Good", "fine" and "સારું છે" are left out: they may say that an animal has recovered.
 var setPhrases = strings.NewReplacer(
+	"good morning", "hi", "good afternoon", "hi", "good evening", "hi", "good night", "bye", "good day", "bye",
+	"kem cho", "hi", "kem chho", "hi", "કેમ છો", "hi", "ઠીક છે", "ok", "બરાબર છે", "ok", "ठीक है", "ok",
+	"theek hai", "ok", "thik hai", "ok", "thik che", "ok", "theek che", "ok", "thik chhe", "ok",
 	"how are you", "hi", "see you later", "bye", "see you", "bye", "take care", "bye", "got it", "ok",
 	"kaise ho", "hi", "kaise hain", "hi", "कैसे हो", "hi", "कैसी हो", "hi", "कैसे हैं", "hi", "कैसी हैं", "hi",
 )
