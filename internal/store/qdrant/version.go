@@ -2,14 +2,15 @@ package qdrant
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/retry"
 )
+
+const versionWait = 5 * time.Second
 
 // version is major, minor and patch. The zero value is unknown, and comes before all others.
 type version [3]int
@@ -35,14 +36,14 @@ func parseVersion(text string) (v version) {
 func (s *Store) writableVersion(ctx context.Context) (version, error) {
 	known := s.version.Load()
 	if known == nil {
-		text, err := s.server.version(ctx)
+		asking, cancel := context.WithTimeout(ctx, versionWait)
+		defer cancel()
+		text, _ := s.server.version(asking) // a real outage fails the next request
 		if ctx.Err() != nil {
 			return version{}, context.Cause(ctx)
 		}
 		known = new(parseVersion(text))
-		if !errors.Is(err, retry.ErrUnavailable) { // after an outage, ask again
-			s.version.Store(known)
-		}
+		s.version.Store(known)
 	}
 	if *known != (version{}) && known.before(updateFilterSince) {
 		return *known, fault.Input("Qdrant %s has no conditional writes, so two runs could write one farmer at once; "+

@@ -87,9 +87,6 @@ func (s pointService) Get(_ context.Context, req *pb.GetPoints) (*pb.GetResponse
 	if err != nil {
 		return nil, err
 	}
-	if err := checkLimit("limit", len(req.GetIds()), s.options.Strict.MaxLimit); err != nil {
-		return nil, err
-	}
 	keys, err := sortKeys(req.GetIds())
 	reply := &pb.GetResponse{}
 	for _, key := range keys {

@@ -52,6 +52,7 @@ type Strict struct {
 type Server struct {
 	options  Options
 	rest     *httptest.Server
+	grpc     *grpc.Server
 	grpcPort int
 
 	mu          sync.Mutex
@@ -87,13 +88,19 @@ func NewWith(t testing.TB, options Options) *Server {
 		t.Fatalf("listen for gRPC: %v", err)
 	}
 	s.grpcPort = listener.Addr().(*net.TCPAddr).Port
-	server := grpc.NewServer(grpcOptions...)
-	pb.RegisterQdrantServer(server, rootService{Server: s})
-	pb.RegisterCollectionsServer(server, collectionService{Server: s})
-	pb.RegisterPointsServer(server, pointService{Server: s})
-	go server.Serve(listener) //nolint:errcheck // it ends with Stop
-	t.Cleanup(server.Stop)
+	s.grpc = grpc.NewServer(grpcOptions...)
+	pb.RegisterQdrantServer(s.grpc, rootService{Server: s})
+	pb.RegisterCollectionsServer(s.grpc, collectionService{Server: s})
+	pb.RegisterPointsServer(s.grpc, pointService{Server: s})
+	go s.grpc.Serve(listener) //nolint:errcheck // it ends with Stop
+	t.Cleanup(s.grpc.Stop)
 	return s
+}
+
+// Stop ends the server early, so that connections are refused.
+func (s *Server) Stop() {
+	s.grpc.Stop()
+	s.rest.Close()
 }
 
 // Vars returns the settings that reach this server, with its full key if it has one.
