@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/amulmemory/amul-memory/internal/embed"
-	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 // A search always has a best hit. This file decides whether a hit bears on the question at all.
@@ -17,22 +16,11 @@ import (
 const (
 	// minCoverage is the share of a question's words that a memory must hold.
 	minCoverage = 0.3
-	// commonWeight is what a word of commonTerms counts beside any other.
-	commonWeight = 0.25
+	// wellCovered is the share from which the words alone are trusted.
+	wellCovered = 0.6
 	// minLift is how far a cosine must rise from the decoys' toward 1.
 	minLift = 0.35
 )
-
-// commonTerms are in so many of a dairy farmer's questions and memories that they say little.
-var commonTerms = func() map[key]bool {
-	common := map[key]bool{}
-	for _, term := range text.Terms(`farmer cow buffalo animal cattle milk dairy amul sarlaben assistant
-		say said tell told ask report want need know give get got go day today now time good best much many happen help
-		ગાય ભેંસ પશુ દૂધ ડેરી અમૂલ આજે गाय भैंस पशु दूध डेयरी अमूल आज gay gaay bhens bhains dudh doodh`) {
-		common[keyOf(term)] = true
-	}
-	return common
-}()
 
 // decoys are invented memories on many subjects. How close a question comes to the middle one of
 // them is what "unrelated" scores with this embedder, be that 0 or 0.8.
@@ -80,25 +68,7 @@ func (r *Recall) bearing(ctx context.Context, q *question, ranked []candidate, m
 		}
 	}
 	return slices.DeleteFunc(ranked, func(c candidate) bool {
-		byWords := mode != Dense && (c.field.exactness(q.figures) > 0 || q.coverage(&c) >= minCoverage)
+		byWords := mode != Dense && (c.onTopic || c.field.exactness(q.figures) > 0 || q.coverage(&c) >= minCoverage)
 		return !byWords && !near(&c)
 	}), nil
-}
-
-// coverage is the share of the question's words that a chunk and its summary hold.
-func (q *question) coverage(c *candidate) float64 {
-	held, total := 0.0, 0.0
-	for _, term := range q.terms {
-		weight := 1.0
-		if commonTerms[term] {
-			weight = commonWeight
-		}
-		if total += weight; slices.Contains(c.field.terms, term) || slices.Contains(c.summary.terms, term) {
-			held += weight
-		}
-	}
-	if total == 0 {
-		return 0
-	}
-	return held / total
 }

@@ -21,7 +21,7 @@ var cacheSeed = maphash.MakeSeed()
 func (c *indexCache) of(s source) *index {
 	var h maphash.Hash
 	h.SetSeed(cacheSeed)
-	for _, part := range append([]string{s.summary}, s.chunks...) {
+	for _, part := range append([]string{s.headline, s.summary}, s.chunks...) {
 		maphash.WriteComparable(&h, len(part))
 		h.WriteString(part)
 	}
@@ -43,6 +43,6 @@ func (c *indexCache) of(s source) *index {
 		c.newer, c.older, c.newerBytes = map[uint64]*index{}, c.newer, 0
 	}
 	c.newer[sum] = x
-	c.newerBytes += x.bytes()
+	c.newerBytes += x.bytes
 	return x
 }

@@ -76,9 +76,7 @@ func (r *Recall) Context(ctx context.Context, q Query) (Block, error) {
 // bearingOn returns the latest part of each matter that bears on the question, best first.
 func (r *Recall) bearingOn(ctx context.Context, q Query) ([]*store.Entry, error) {
 	if text.IsSmallTalk(q.Text) {
-		q.Mode = Keywords
-		_, err := r.ask(ctx, q)
-		return nil, err
+		return nil, q.check()
 	}
 	asked, err := r.ask(ctx, q)
 	if err != nil || len(r.current) == 0 {

@@ -4,93 +4,97 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/amulmemory/amul-memory/internal/figure"
 	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 const (
 	// tailDigits is how much of a tag people say.
 	tailDigits = 4
-	// minIdentifierDigits is the shortest number that is taken for a ticket or a tag without being called one.
-	minIdentifierDigits = 6
+	// identifierDigits is the shortest number that is taken for a ticket or a tag.
+	identifierDigits = 6
+	// figureChars is the shortest value that is particular enough to decide a search.
+	figureChars = 3
 )
 
-// mention is a figure in a text, by value.
+// mention is a figure by value, whatever its script, grouping or words.
 type mention struct {
-	value      string
-	identifier bool
+	value, unit string
+	// digits is value less the letters of a code.
+	digits string
 }
 
 func figuresIn(content string) []mention {
 	var mentions []mention
-	for _, term := range text.Terms(content) {
-		if term[0] >= '0' && term[0] <= '9' && yearOf(term) == 0 {
-			mentions = append(mentions, mention{term, len(term) >= minIdentifierDigits})
+	for _, f := range figure.Claims(content) {
+		if m := (mention{f.Value, f.Unit, digitsOf(f.Value)}); len(m.value) >= figureChars && !slices.Contains(mentions, m) {
+			mentions = append(mentions, m)
 		}
 	}
 	return mentions
 }
 
-// digits returns the value less the letters that a ticket may start with.
-func (m mention) digits() string {
-	return strings.TrimLeftFunc(m.value, func(r rune) bool { return r < '0' || r > '9' })
+func digitsOf(value string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '.' && (r < '0' || r > '9') {
+			return -1
+		}
+		return r
+	}, value)
 }
 
-// tail returns the last digits of a long identifier, or "".
-func (m mention) tail() string {
-	if digits := m.digits(); m.identifier && len(digits) >= minIdentifierDigits {
-		return digits[len(digits)-tailDigits:]
-	}
-	return ""
-}
+// maxSought bounds the figures of one question that are looked for.
+const maxSought = 16
 
-func tailKey(tail string) key { return keyOf("…" + tail) }
-
-func figureKeys(mentions []mention) []key {
-	var keys []key
-	for _, m := range mentions {
-		keys = append(keys, keyOf(m.value))
-		if tail := m.tail(); tail != "" {
-			keys = append(keys, keyOf(m.digits()), tailKey(tail))
+// soughtFigures also takes a number that could be a year, if the question names no date: it may end a tag.
+func soughtFigures(question string, dated bool) []mention {
+	mentions := figuresIn(question)
+	for _, term := range text.Terms(question) {
+		if !dated && yearOf(term) > 0 && !slices.ContainsFunc(mentions, func(m mention) bool { return strings.Contains(m.digits, term) }) {
+			mentions = append(mentions, mention{value: term, digits: term})
 		}
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return mentions[:min(len(mentions), maxSought)]
 }
 
-// sought is one way in which a figure of the question may be stored, and how surely that is it.
-type sought struct {
-	key      key
-	strength float64
-}
-
-// soughtFigures returns the forms of each figure that is particular enough to decide a search.
-func soughtFigures(question string) [][]sought {
-	var figures [][]sought
-	for _, m := range figuresIn(question) {
-		switch tail := m.tail(); {
-		case tail != "":
-			figures = append(figures, []sought{{keyOf(m.value), 4}, {keyOf(m.digits()), 3}, {keyOf(tail), 1}})
-		case len(m.value) == tailDigits:
-			figures = append(figures, []sought{{keyOf(m.value), 1}, {tailKey(m.value), 1}})
-		case len(m.value) >= 3:
-			figures = append(figures, []sought{{keyOf(m.value), 1}})
-		}
+// match says how surely the stored figure is the sought one: 0 if it is not.
+func (sought mention) match(stored mention) float64 {
+	long := len(sought.digits) >= identifierDigits
+	switch {
+	case sought.unit != "" && stored.unit != "" && sought.unit != stored.unit:
+		return 0
+	case sought.value == stored.value && (long || sought.value != sought.digits):
+		return 4
+	case sought.digits == stored.digits && long:
+		return 3
+	case sought.value == stored.value, sought.endOf(stored), stored.endOf(sought):
+		return 1
 	}
-	return figures
+	return 0
+}
+
+// endOf reports whether m is the last digits of a tag, or the digits of a code.
+func (m mention) endOf(whole mention) bool {
+	named := len(whole.digits) >= identifierDigits || whole.value != whole.digits
+	return m.unit == "" && whole.unit == "" && named && len(m.value) >= tailDigits && strings.HasSuffix(whole.digits, m.value)
 }
 
 // exactness is 0 if the field holds none of the figures, and otherwise 1 or more.
-func (f *field) exactness(figures [][]sought) float64 {
+func (f *field) exactness(figures []mention) float64 {
 	total := 0.0
-	for _, forms := range figures {
-		if i := slices.IndexFunc(forms, func(s sought) bool { return holds(f.figures, s.key) }); i >= 0 {
-			total += forms[i].strength
+	for _, sought := range figures {
+		best := 0.0
+		for _, stored := range f.figures() {
+			best = max(best, sought.match(stored))
 		}
+		total += best
 	}
 	return total
 }
 
-func holds(sorted []key, k key) bool {
-	_, found := slices.BinarySearch(sorted, k)
-	return found
+// looksLikeIdentifier tells a long number from a round amount.
+func looksLikeIdentifier(term string) bool {
+	const longestAmount = 9
+	return isNumber(term) && len(term) >= identifierDigits && !strings.Contains(term, ".") &&
+		(len(term) > longestAmount || !strings.HasSuffix(term, "000"))
 }

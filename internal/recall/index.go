@@ -1,10 +1,10 @@
 package recall
 
 import (
-	"hash/fnv"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/store"
@@ -12,34 +12,47 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// key stands for a term, a figure or a name, so that an index is small and holds no farmer's words.
+// key stands for a term or a gram.
 type key uint64
 
-func keyOf(s string) key {
-	h := fnv.New64a()
-	h.Write([]byte(s))
-	return key(h.Sum64())
+// keyOf is FNV-1a.
+func keyOf(term string) key {
+	hash := key(14695981039346656037)
+	for i := range len(term) {
+		hash = (hash ^ key(term[i])) * 1099511628211
+	}
+	return hash
 }
 
 // field is one searchable text: a summary, or a chunk with the quotes behind it.
 type field struct {
 	terms []key
-	// lineEnds holds the number of terms up to the end of each line.
-	lineEnds []int
-	// grams and figures are sorted.
-	grams, figures []key
+	// sentences cover terms, in order.
+	sentences []sentence
+	// grams are sorted.
+	grams []key
+	// identifiers are the terms that look like a ticket or a tag.
+	identifiers []key
+	// figures costs several times the rest, so it waits for a question that has one.
+	figures func() []mention
 }
+
+type sentence struct{ start, end, line int32 }
 
 // index is all that ranking derives from a memory's words.
 type index struct {
 	summary field
 	chunks  []field
-	// subjects are the tickets, tags and animals that may link it to others.
-	subjects []key
+	// subject reads the headline and the metadata, when a search needs to know what they name.
+	subject func() subject
+	bytes   int
 }
 
 // source is the text that an index is made from.
 type source struct {
+	headline string
+	metadata schema.Metadata
+	// summary holds those two as well.
 	summary string
 	chunks  []string
 }
@@ -51,7 +64,7 @@ func sourceOf(entry *store.Entry) source {
 			lines = append(lines, strings.ReplaceAll(name, "_", " ")+": "+value)
 		}
 	}
-	s := source{chunks: entry.Passages()}
+	s := source{headline: entry.Headline, metadata: entry.Metadata, chunks: entry.Passages()}
 	for _, evidence := range entry.Evidence {
 		placed := false
 		for i, chunk := range entry.Chunks {
@@ -72,66 +85,61 @@ func sourceOf(entry *store.Entry) source {
 func overlaps(chunk schema.Chunk, start, end int) bool { return start < chunk.End && end > chunk.Start }
 
 func newIndex(s source) *index {
-	x := &index{chunks: make([]field, len(s.chunks))}
+	x := &index{chunks: make([]field, len(s.chunks)), subject: sync.OnceValue(func() subject { return subjectOf(s.headline, s.metadata) })}
 	add := func(f *field, content string) {
-		figures := figuresIn(content)
-		*f = newField(content, figures)
-		for _, subject := range subjectsIn(content, figures) {
-			x.subjects = append(x.subjects, keyOf(subject))
-		}
+		const overhead, keyBytes, sentenceBytes = 512, 8, 12
+		*f = newField(content)
+		x.bytes += overhead + 2*len(content) + keyBytes*(cap(f.terms)+cap(f.grams)) + sentenceBytes*cap(f.sentences)
 	}
 	add(&x.summary, s.summary)
 	for i, chunk := range s.chunks {
 		add(&x.chunks[i], chunk)
 	}
-	slices.Sort(x.subjects)
-	x.subjects = slices.Compact(x.subjects)
 	return x
 }
 
-func newField(content string, figures []mention) field {
-	f := field{figures: figureKeys(figures)}
-	for line := range strings.Lines(content) {
-		terms := text.Terms(line)
-		for _, term := range terms {
-			f.terms = append(f.terms, keyOf(term))
-			f.grams = appendGrams(f.grams, term)
+func newField(content string) field {
+	f := field{
+		terms: make([]key, 0, len(content)/8), grams: make([]key, 0, len(content)/2),
+		figures: sync.OnceValue(func() []mention { return figuresIn(content) }),
+	}
+	var line int32
+	for _, words := range text.Sentences(content) {
+		start := len(f.terms)
+		for _, term := range text.Terms(words) {
+			f.terms, f.grams = append(f.terms, keyOf(term)), appendGrams(f.grams, term)
+			if looksLikeIdentifier(term) {
+				f.identifiers = append(f.identifiers, keyOf(term))
+			}
 		}
-		if len(terms) > 0 {
-			f.lineEnds = append(f.lineEnds, len(f.terms))
+		if len(f.terms) > start {
+			f.sentences = append(f.sentences, sentence{int32(start), int32(len(f.terms)), line})
+		}
+		if strings.Contains(words, "\n") {
+			line++
 		}
 	}
 	slices.Sort(f.grams)
 	return f
 }
 
-const gramSize = 4
-
-// appendGrams adds the term's runs of letters, which match across misspellings and romanised
+// appendGrams adds the term's runs of four letters, which match across misspellings and romanised
 // spellings. A number has none: one that is nearly right is another number.
 func appendGrams(grams []key, term string) []key {
-	if strings.ContainsAny(term, "0123456789") {
+	if isNumber(term) {
 		return grams
 	}
-	letters := []rune(" " + term + " ")
-	for i := 0; i == 0 || i+gramSize <= len(letters); i++ {
-		var gram key
-		for _, letter := range letters[i:min(i+gramSize, len(letters))] {
-			gram = gram<<16 | key(letter&0xffff)
+	gram, letters := key(' '), 1
+	for _, letter := range term {
+		gram = gram<<16 | key(letter&0xffff)
+		if letters++; letters >= 4 {
+			grams = append(grams, gram)
 		}
-		grams = append(grams, gram)
 	}
-	return grams
+	return append(grams, gram<<16|' ')
 }
 
-func (x *index) bytes() int {
-	const overhead, word = 160, 8
-	size := overhead + word*len(x.subjects)
-	for _, f := range append([]field{x.summary}, x.chunks...) {
-		size += overhead + word*(cap(f.terms)+cap(f.lineEnds)+cap(f.grams)+cap(f.figures))
-	}
-	return size
-}
+func isNumber(term string) bool { return term[0] >= '0' && term[0] <= '9' }
 
 // document is a current memory, ready to be ranked.
 type document struct {

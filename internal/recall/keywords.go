@@ -7,9 +7,13 @@ import (
 
 // The BM25 parameters.
 const (
-	saturation   = 1.2
-	lengthEffect = 0.6
+	saturation           = 1.2
+	lengthEffect         = 0.6
+	sentenceLengthEffect = 0.4
 )
+
+// pairDistance is how many terms apart two may stand and still be a pair.
+const pairDistance = 8
 
 // frequencies counts, for each of some texts, how often it holds each key of a question.
 type frequencies struct {
@@ -56,47 +60,116 @@ func (f frequencies) add(text int, other frequencies, part int) {
 	f.lengths[text] += other.lengths[part]
 }
 
-// rarity is each key's inverse document frequency.
-func (f frequencies) rarity() []float64 {
+func (f frequencies) bm25() []float64 {
 	rarity := make([]float64, f.keys)
-	for i, count := range f.counts {
-		if count > 0 {
-			rarity[i%f.keys]++
+	for text := range f.lengths {
+		for i, count := range f.of(text) {
+			rarity[i] += min(count, 1)
 		}
 	}
 	for i, holders := range rarity {
-		rarity[i] = math.Log(1 + (float64(len(f.lengths))-holders+0.5)/(holders+0.5))
+		rarity[i] = rarityOf(holders, len(f.lengths))
 	}
-	return rarity
-}
-
-func (f frequencies) bm25(rarity []float64) []float64 {
 	scores, average := make([]float64, len(f.lengths)), mean(f.lengths)
 	for text, length := range f.lengths {
 		for i, count := range f.of(text) {
 			if count > 0 {
-				scores[text] += rarity[i] * count / (count + saturation*(1-lengthEffect+lengthEffect*length/average))
+				scores[text] += rarity[i] * saturated(count, length/average, lengthEffect)
 			}
 		}
 	}
 	return scores
 }
 
-// bestWindow is the most that a few neighbouring lines hold of the question: words that stand
-// together are likelier to be about one thing than words spread over a chunk.
-func (f *field) bestWindow(sought []key, rarity []float64, lines int) float64 {
-	best, seenIn := 0.0, make([]int, len(sought))
-	for first, start := 0, 0; first < len(f.lineEnds); first, start = first+1, f.lineEnds[first] {
-		score := 0.0
-		for _, term := range f.terms[start:f.lineEnds[min(first+lines, len(f.lineEnds))-1]] {
-			if i, found := slices.BinarySearch(sought, term); found && seenIn[i] != first+1 {
-				seenIn[i] = first + 1
-				score += rarity[i]
+// rarityOf is the inverse document frequency.
+func rarityOf(holders float64, texts int) float64 {
+	return math.Log(1 + (float64(texts)-holders+0.5)/(holders+0.5))
+}
+
+func saturated(count, relativeLength, effect float64) float64 {
+	return count / (count + saturation*(1-effect+effect*relativeLength))
+}
+
+// bestSentences scores each field by its best sentence: words that stand together are likelier to
+// be about one thing than words spread over a chunk.
+func bestSentences(sought []key, fields []*field) []float64 {
+	// Sentences are many, and few hold a sought term, so only those are kept.
+	type holder struct {
+		field, length int
+		terms         []int
+	}
+	var holders []holder
+	holding := make([]float64, len(sought))
+	sentences, length := 0, 0
+	for i, f := range fields {
+		sentences, length = sentences+len(f.sentences), length+len(f.terms)
+		for _, s := range f.sentences {
+			var terms []int
+			for _, term := range f.terms[s.start:s.end] {
+				if at, found := slices.BinarySearch(sought, term); found && !slices.Contains(terms, at) {
+					terms = append(terms, at)
+					holding[at]++
+				}
+			}
+			if terms != nil {
+				holders = append(holders, holder{i, int(s.end - s.start), terms})
 			}
 		}
-		best = max(best, score)
 	}
-	return best
+	scores := make([]float64, len(fields))
+	for _, h := range holders {
+		score := 0.0
+		for _, term := range h.terms {
+			score += rarityOf(holding[term], sentences)
+		}
+		scores[h.field] = max(scores[h.field], score*saturated(1, float64(h.length*sentences)/float64(length), sentenceLengthEffect))
+	}
+	return scores
+}
+
+// nearPairs is BM25 over the pairs of sought terms that stand near each other on one line.
+func nearPairs(sought []key, fields []*field) []float64 {
+	type pair struct{ a, b int }
+	type place struct {
+		term     int
+		at, line int32
+	}
+	type tally struct {
+		pair
+		field int
+	}
+	var tallies []tally // in the order of the text, because the order of a sum decides ties
+	counts, holding, length := map[tally]float64{}, map[pair]float64{}, 0
+	var places []place
+	for i, f := range fields {
+		places, length = places[:0], length+len(f.terms)
+		for _, s := range f.sentences {
+			for at := s.start; at < s.end; at++ {
+				if term, found := slices.BinarySearch(sought, f.terms[at]); found {
+					places = append(places, place{term, at, s.line})
+				}
+			}
+		}
+		for n, first := range places {
+			for _, second := range places[n+1:] {
+				if second.line != first.line || second.at-first.at > pairDistance {
+					break
+				}
+				if t := (tally{pair{min(first.term, second.term), max(first.term, second.term)}, i}); t.a != t.b {
+					if counts[t]++; counts[t] == 1 {
+						tallies = append(tallies, t)
+						holding[t.pair]++
+					}
+				}
+			}
+		}
+	}
+	scores := make([]float64, len(fields))
+	for _, t := range tallies {
+		relativeLength := float64(len(fields[t.field].terms)*len(fields)) / float64(length)
+		scores[t.field] += rarityOf(holding[t.pair], len(fields)) * saturated(counts[t], relativeLength, lengthEffect)
+	}
+	return scores
 }
 
 func mean(values []float64) float64 {

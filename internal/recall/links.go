@@ -1,56 +1,92 @@
 package recall
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/amulmemory/amul-memory/internal/matter"
+	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/schema"
 )
 
 // Link is another current memory about the same ticket, tag or animal.
 type Link struct {
 	Entry *store.Entry
-	// Shared names what the two have in common, such as "106321458890" or "gauri".
+	// Shared names what the two have in common, such as "106321458890" or "Gauri".
 	Shared []string
 }
 
 // Links returns the other current memories that share a ticket, tag or animal with entry, newest first.
 func (r *Recall) Links(entry *store.Entry) []Link {
-	s := sourceOf(entry)
-	var subjects []string
-	for _, content := range append([]string{s.summary}, s.chunks...) {
-		subjects = append(subjects, subjectsIn(content, figuresIn(content))...)
-	}
-	slices.Sort(subjects)
-	subjects = slices.Compact(subjects)
-
+	own := matter.Cached(&entry.Memory)
 	var links []Link
-	for _, other := range slices.Backward(r.corpus()) {
-		shared := slices.DeleteFunc(slices.Clone(subjects), func(s string) bool { return !holds(other.subjects, keyOf(s)) })
-		if other.ID != entry.ID && len(shared) > 0 {
-			links = append(links, Link{other.Entry, shared})
+	for _, other := range slices.Backward(r.current) {
+		if other.ID == entry.ID {
+			continue
+		}
+		sketch := matter.Cached(&other.Memory)
+		shared := slices.Concat(sharedNumbers(own.Tickets(), sketch.Tickets()), sharedNumbers(own.Tags(), sketch.Tags()))
+		for _, name := range own.Names() {
+			if slices.ContainsFunc(sketch.Names(), func(n matter.Name) bool { return n.Sound == name.Sound }) {
+				shared = append(shared, name.Text)
+			}
+		}
+		if len(shared) > 0 {
+			links = append(links, Link{other, slices.Compact(shared)})
 		}
 	}
 	return links
 }
 
-var namedAnimal = regexp.MustCompile(`\b(?:[Cc]ow|[Bb]uffalo|[Hh]eifer|[Cc]alf|[Bb]ull|[Aa]nimal)(?: name)?(?:[:,]| named| called)? \(?(\p{Lu}\p{Ll}+)`)
-
-// subjectsIn returns the identifiers and the animals' names in a text.
-func subjectsIn(content string, figures []mention) []string {
-	var subjects []string
-	for _, m := range figures {
-		if m.tail() != "" {
-			subjects = append(subjects, m.digits())
-		}
-	}
-	for _, match := range namedAnimal.FindAllStringSubmatch(content, -1) {
-		subjects = append(subjects, strings.ToLower(match[1]))
-	}
-	return subjects
+// sharedNumbers takes the last digits of a tag for the tag.
+func sharedNumbers(own, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(own), func(number string) bool {
+		return !slices.ContainsFunc(others, func(other string) bool {
+			return mention{value: number, digits: number}.match(mention{value: other, digits: other}) > 0
+		})
+	})
 }
 
-func (x *index) sharesSubject(other *index) bool {
-	return slices.ContainsFunc(x.subjects, func(k key) bool { return holds(other.subjects, k) })
+// subject is what a headline and its metadata name. A search cannot afford to sketch whole accounts.
+type subject struct {
+	// terms are the animals' names, the tags and the tickets.
+	terms  []key
+	topics lexicon.Set
+}
+
+func subjectOf(headline string, metadata schema.Metadata) subject {
+	sketch := matter.OfMemory(&schema.Memory{Headline: headline, Metadata: metadata})
+	names := slices.DeleteFunc(slices.Concat(sketch.Tags(), sketch.Tickets()), func(n string) bool { return len(n) < tailDigits || yearOf(n) > 0 })
+	for _, name := range sketch.Names() {
+		names = append(names, name.Text)
+	}
+	s := subject{topics: sketch.Topics()}
+	for _, name := range names {
+		for _, term := range text.Terms(name) {
+			s.terms = append(s.terms, keyOf(term))
+		}
+	}
+	return s
+}
+
+// followLinks raises the texts that name a ticket, tag or animal of the best memory, but never to the first place.
+func followLinks(all []candidate) {
+	best := slices.MaxFunc(all, func(a, b candidate) int { return -byScore(a, b) })
+	if !best.found || all[0].owner == all[len(all)-1].owner {
+		return
+	}
+	named := slices.Concat(best.subject().terms, best.summary.identifiers)
+	for _, chunk := range best.chunks {
+		named = append(named, chunk.identifiers...)
+	}
+	names := func(f *field) bool {
+		return slices.ContainsFunc(named, func(k key) bool { return slices.Contains(f.terms, k) })
+	}
+	for i := range all {
+		// The last chunk says how the linked matter stands.
+		if c := &all[i]; c.owner != best.owner && (names(c.field) || c.number == len(c.chunks) && names(&c.summary)) {
+			c.score, c.found = c.score+linkShare*(best.score-c.score), true
+		}
+	}
 }

@@ -57,7 +57,7 @@ var (
 	}()
 	// alsoWords are months only beside a number or a word of monthCues: may, "hit", "I".
 	alsoWords = []string{"may", "mar", "jan", "મે"}
-	monthCues = strings.Fields("in of since during last this from until early late mid month mahine mahina મહિને મહિનામાં મહિનો મહિનાનું માં")
+	monthCues = strings.Fields("in of since during last from until early late mid month mahine mahina મહિને મહિનામાં મહિનો મહિનાનું માં")
 
 	// Earlier and present are the words before a unit of time, as in "last month" and "આ મહિને".
 	earlierWords = strings.Fields("last previous past gaya gaye pichle pichhle ગયા ગયે ગત પાછલા पिछले पिछला बीते")

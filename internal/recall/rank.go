@@ -6,46 +6,27 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/embed"
-	"github.com/amulmemory/amul-memory/internal/text"
 )
-
-// question is a query in the forms that ranking compares.
-type question struct {
-	// terms and grams are sorted and distinct.
-	terms, grams []key
-	figures      [][]sought
-	periods      []period
-	// vector is nil for a search by keywords alone.
-	vector []float32
-}
-
-func (r *Recall) parse(query string) *question {
-	q := &question{figures: soughtFigures(query), periods: periodsIn(query, r.now.In(r.engine.zone))}
-	for _, term := range text.Terms(query) {
-		q.terms, q.grams = append(q.terms, keyOf(term)), appendGrams(q.grams, term)
-	}
-	slices.Sort(q.terms)
-	slices.Sort(q.grams)
-	q.terms, q.grams = slices.Compact(q.terms), slices.Compact(q.grams)
-	return q
-}
 
 // What each signal, scaled to at most 1, adds to a score.
 const (
-	termsWeight   = 0.5
-	lineWeight    = 0.3
-	windowWeight  = 0.5
-	gramsWeight   = 0.7
-	memoryWeight  = 0.5
-	summaryWeight = 0.3
-	dateWeight    = 1.0
-	meaningWeight = 1.0
+	termsWeight       = 0.6
+	gramsWeight       = 0.7
+	sentenceWeight    = 0.7
+	pairsWeight       = 0.7
+	neighboursWeight  = 0.5
+	memoryTermsWeight = 0.4
+	memoryGramsWeight = 0.7
+	summaryWeight     = 0.4
+	dateWeight        = 1.5
+	topicWeight       = 1.5
+	meaningWeight     = 1.5
 	// spellingWeight takes the place of meaningWeight for the built-in embedder.
 	spellingWeight = 0.2
-	// exactWeight is above all the others together, so that a figure decides.
-	exactWeight = 10.0
-	// linkShare is the part of the best score that a memory linked to the best one has at least.
-	linkShare = 0.5
+	// exactWeight is far above all the others together, so that a figure decides.
+	exactWeight = 100.0
+	// linkShare is how much of the way to the best score a link takes a text.
+	linkShare = 0.3
 )
 
 // candidate is a chunk of a memory, or with number 0, its summary.
@@ -58,6 +39,8 @@ type candidate struct {
 	score  float64
 	// found is false when nothing ties the candidate to the question.
 	found bool
+	// onTopic is set when it was found by its dairy subject.
+	onTopic bool
 }
 
 // candidates returns each memory's summary and chunks, the newest memory first.
@@ -75,6 +58,9 @@ func (r *Recall) candidates() []candidate {
 // rank returns the candidates that the question finds, best first.
 func (r *Recall) rank(q *question, mode Mode) []candidate {
 	all := r.candidates()
+	if len(all) == 0 {
+		return nil
+	}
 	if mode == Dense {
 		for i := range all {
 			vector := r.vectorOf(&all[i])
@@ -84,13 +70,16 @@ func (r *Recall) rank(q *question, mode Mode) []candidate {
 		r.scoreWords(q, all)
 		r.scoreMeaning(q, all)
 		scoreDates(q, all)
+		scoreTopics(q, all)
 		scoreFigures(q, all)
 		followLinks(all)
 	}
 	all = slices.DeleteFunc(all, func(c candidate) bool { return !c.found })
-	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+	slices.SortStableFunc(all, byScore)
 	return all
 }
+
+func byScore(a, b candidate) int { return cmp.Compare(b.score, a.score) }
 
 func (r *Recall) vectorOf(c *candidate) []float32 {
 	if c.number == 0 {
@@ -101,30 +90,40 @@ func (r *Recall) vectorOf(c *candidate) []float32 {
 
 func (r *Recall) scoreWords(q *question, all []candidate) {
 	terms, grams := newFrequencies(len(all), len(q.terms)), newFrequencies(len(all), len(q.grams))
-	memories := newFrequencies(len(r.current), len(q.terms))
+	memoryTerms, memoryGrams := newFrequencies(len(r.current), len(q.terms)), newFrequencies(len(r.current), len(q.grams))
+	fields := make([]*field, len(all))
 	for i, c := range all {
+		fields[i] = c.field
 		terms.addTerms(i, q.terms, c.field.terms)
 		grams.addSorted(i, q.grams, c.field.grams)
-		memories.add(c.owner, terms, i)
+		memoryTerms.add(c.owner, terms, i)
+		memoryGrams.add(c.owner, grams, i)
 	}
-	rarity := terms.rarity()
-	byTerms, byGrams := scaled(terms.bm25(rarity)), scaled(grams.bm25(grams.rarity()))
-	byMemory := scaled(memories.bm25(memories.rarity()))
-	byLine, byWindow := make([]float64, len(all)), make([]float64, len(all))
-	for i, c := range all {
-		if byTerms[i] > 0 {
-			byLine[i], byWindow[i] = c.field.bestWindow(q.terms, rarity, 1), c.field.bestWindow(q.terms, rarity, 2)
-		}
-	}
-	scaled(byLine)
-	scaled(byWindow)
+	byTerms, byGrams := scaled(terms.bm25()), scaled(grams.bm25())
+	bySentence, byPairs := scaled(bestSentences(q.terms, fields)), scaled(nearPairs(q.terms, fields))
+	byMemoryTerms, byMemoryGrams := scaled(memoryTerms.bm25()), scaled(memoryGrams.bm25())
 	for i := range all {
 		c := &all[i]
 		summary := i - c.number
-		c.score += termsWeight*byTerms[i] + lineWeight*byLine[i] + windowWeight*byWindow[i] + gramsWeight*byGrams[i] +
-			memoryWeight*byMemory[c.owner] + summaryWeight*byTerms[summary]
-		c.found = byTerms[i] > 0 || byTerms[summary] > 0 || sharesMost(grams.of(i))
+		c.score += termsWeight*byTerms[i] + gramsWeight*byGrams[i] + sentenceWeight*bySentence[i] + pairsWeight*byPairs[i] +
+			memoryTermsWeight*byMemoryTerms[c.owner] + memoryGramsWeight*byMemoryGrams[c.owner] +
+			summaryWeight*byTerms[summary] + neighboursWeight*neighbours(byTerms[summary+1:][:len(c.chunks)], c.number-1, byTerms[i])
+		c.found = byMemoryTerms[c.owner] > 0 || sharesMost(grams.of(i))
 	}
+}
+
+// neighbours is the mean score of the chunks beside the one at i, since a story runs over a cut.
+// A text with no neighbour keeps its own score, so that a short memory is at no disadvantage.
+func neighbours(chunks []float64, i int, own float64) float64 {
+	switch {
+	case i < 0 || len(chunks) < 2:
+		return own
+	case i == 0:
+		return chunks[1]
+	case i == len(chunks)-1:
+		return chunks[i-1]
+	}
+	return (chunks[i-1] + chunks[i+1]) / 2
 }
 
 // sharesMost reports whether a text holds enough of the question's grams to spell its words another way.
@@ -204,20 +203,14 @@ func scoreFigures(q *question, all []candidate) {
 	}
 }
 
-// followLinks brings in the memories that share a ticket, tag or animal with the best one.
-func followLinks(all []candidate) {
-	if len(all) == 0 {
-		return
-	}
-	best := slices.MaxFunc(all, func(a, b candidate) int { return cmp.Compare(a.score, b.score) })
-	if !best.found || len(best.subjects) == 0 {
+// scoreTopics helps where the words fail, as when the question has another language or "money" for "payment".
+func scoreTopics(q *question, all []candidate) {
+	if slices.ContainsFunc(all, func(c candidate) bool { return q.coverage(&c) >= wellCovered }) || q.topics().Empty() {
 		return
 	}
 	for i := range all {
-		c := &all[i]
-		// The last chunk says how the linked matter stands.
-		if c.owner != best.owner && (c.number == 0 || c.number == len(c.chunks)) && c.sharesSubject(best.index) {
-			c.score, c.found = c.score+linkShare*max(0, min(best.score, exactWeight/2)-c.score), true
+		if c := &all[i]; c.subject().topics.Meets(q.topics()) {
+			c.score, c.found, c.onTopic = c.score+topicWeight, true, true
 		}
 	}
 }

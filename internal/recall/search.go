@@ -110,15 +110,22 @@ func (r *Recall) search(ctx context.Context, q Query) (ranked []candidate, limit
 	return ranked, limit, nil
 }
 
-// ask checks a query, and embeds it if there is a vector to compare with.
-func (r *Recall) ask(ctx context.Context, q Query) (*question, error) {
+func (q Query) check() error {
 	switch length := utf8.RuneCountInString(q.Text); {
 	case strings.TrimSpace(q.Text) == "":
-		return nil, fault.Input("the query is empty; give the words to look for")
+		return fault.Input("the query is empty; give the words to look for")
 	case length > MaxQueryChars:
-		return nil, fault.Input("the query has %d characters; shorten it to %d", length, MaxQueryChars)
+		return fault.Input("the query has %d characters; shorten it to %d", length, MaxQueryChars)
 	case !slices.Contains([]Mode{"", Hybrid, Dense, Keywords}, q.Mode):
-		return nil, fault.Input("the search mode must be hybrid, dense or keywords")
+		return fault.Input("the search mode must be hybrid, dense or keywords")
+	}
+	return nil
+}
+
+// ask checks a query, and embeds it unless there is nothing to compare a vector with.
+func (r *Recall) ask(ctx context.Context, q Query) (*question, error) {
+	if err := q.check(); err != nil {
+		return nil, err
 	}
 	asked := r.parse(q.Text)
 	if q.Mode == Keywords || len(r.current) == 0 {

@@ -66,7 +66,7 @@ func (s *Set) search(ctx context.Context, a searchArguments) (result, error) {
 
 type listed struct {
 	summary
-	Metadata schema.Metadata `json:"metadata,omitempty"`
+	Metadata map[string]any `json:"metadata,omitempty"`
 }
 
 type listResult struct {
@@ -78,7 +78,7 @@ func (s *Set) list(ctx context.Context, a listArguments) (result, error) {
 	page, err := s.recall.List(ctx, recall.Listing{Statuses: a.Status, Filters: a.Filters, Cursor: a.Cursor})
 	entries := make([]listed, len(page.Entries))
 	for i, entry := range page.Entries {
-		entries[i] = listed{s.summaryOf(entry), recall.VisibleMetadata(entry.Metadata)}
+		entries[i] = listed{s.summaryOf(entry), plainMetadata(entry)}
 	}
 	return result{len(entries), func(n int) any {
 		if n < len(entries) {
@@ -86,6 +86,19 @@ func (s *Set) list(ctx context.Context, a listArguments) (result, error) {
 		}
 		return listResult{entries, page.Next}
 	}}, err
+}
+
+// plainMetadata decodes the values, so that no bracket can hide in an escape.
+func plainMetadata(entry *store.Entry) map[string]any {
+	plain := map[string]any{}
+	for name := range recall.VisibleMetadata(entry.Metadata) {
+		if values := entry.Metadata.Texts(name); len(values) == 1 {
+			plain[name] = values[0]
+		} else if len(values) > 1 {
+			plain[name] = values
+		}
+	}
+	return plain
 }
 
 type version struct {

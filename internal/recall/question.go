@@ -1,0 +1,91 @@
+package recall
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/amulmemory/amul-memory/internal/matter"
+	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
+	"github.com/amulmemory/amul-memory/internal/text"
+)
+
+// question is a query in the forms that ranking compares.
+type question struct {
+	// terms and grams are sorted and distinct.
+	terms, grams []key
+	// about is the terms less those that spell a date.
+	about   []key
+	figures []mention
+	periods []period
+	// topics reads the dairy subjects of the query, in any of the languages.
+	topics func() lexicon.Set
+	// vector is nil for a search by keywords alone.
+	vector []float32
+}
+
+var (
+	// talkTerms say that something was said, as every memory does.
+	talkTerms = termSet(`farmer assistant sarlaben say tell ask mention talk discuss remember remind happen
+		કહ્યું કીધું પૂછ્યું વાત યાદ कहा बताया पूछा बात याद`)
+	// commonTerms are in so many of a dairy farmer's questions and memories that they say little.
+	commonTerms = termSet(`cow buffalo animal cattle milk dairy amul report want need know give get go day today time
+		good best much many help status update news still yet
+		ગાય ભેંસ પશુ દૂધ ડેરી અમૂલ આજે गाय भैंस पशु दूध डेयरी अमूल आज gay gaay bhens bhains dudh doodh`)
+	dateTerms = termSet(strings.Join(slices.Concat(monthNames[:], earlierWords, weekWords, monthWords, yearWords, yesterdays), " ") +
+		" મહિને અઠવાડિયે महीने")
+)
+
+// commonWeight is what a word of commonTerms counts beside any other.
+const commonWeight = 0.25
+
+func termSet(words string) map[key]bool {
+	set := map[key]bool{}
+	for _, term := range text.Terms(words) {
+		set[keyOf(term)] = true
+	}
+	return set
+}
+
+func (r *Recall) parse(query string) *question {
+	q := &question{periods: periodsIn(query, r.now.In(r.engine.zone))}
+	q.figures = soughtFigures(query, len(q.periods) > 0)
+	q.topics = sync.OnceValue(func() lexicon.Set { return matter.Of(query).Topics() })
+
+	terms := text.Terms(query)
+	if rest := slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return talkTerms[keyOf(term)] }); len(rest) > 0 {
+		terms = rest
+	}
+	for _, term := range terms {
+		q.terms, q.grams = append(q.terms, keyOf(term)), appendGrams(q.grams, term)
+		if len(q.periods) == 0 || !dateTerms[keyOf(term)] && dayOf(term) == 0 && yearOf(term) == 0 {
+			q.about = append(q.about, keyOf(term))
+		}
+	}
+	for _, keys := range []*[]key{&q.terms, &q.grams, &q.about} {
+		slices.Sort(*keys)
+		*keys = slices.Compact(*keys)
+	}
+	return q
+}
+
+// coverage is the share of the question that a text and its summary hold. A date counts only if it is the whole question.
+func (q *question) coverage(c *candidate) float64 {
+	if len(q.about) == 0 {
+		if q.nearness(c.times()) == 1 {
+			return 1
+		}
+		return 0
+	}
+	held, total := 0.0, 0.0
+	for _, term := range q.about {
+		weight := 1.0
+		if commonTerms[term] {
+			weight = commonWeight
+		}
+		if total += weight; slices.Contains(c.field.terms, term) || slices.Contains(c.summary.terms, term) {
+			held += weight
+		}
+	}
+	return held / total
+}
