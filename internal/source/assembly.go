@@ -69,6 +69,9 @@ func hasValue(value gjson.Result) bool {
 	return value.Type != gjson.Null && (value.Type != gjson.String || hasText(value.Str))
 }
 
+// knows reports whether an observation of the trace has been added.
+func (a *assembly) knows(id string) bool { return a.waiting[id] != nil || a.settled.has(id) }
+
 // add takes an observation, and returns its trace's verdict if this one settles it.
 func (a *assembly) add(observation *row, position int) (v verdict, settled bool) {
 	id := observation.label(colTraceID)

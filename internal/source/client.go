@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +57,7 @@ func newClient(cfg config.Source) *client {
 // server may echo the request, which holds a farmer's phone number.
 func (c *client) get(ctx context.Context, route string, query url.Values) (gjson.Result, error) {
 	if err := c.pace.Wait(ctx); err != nil {
-		return gjson.Result{}, err
+		return gjson.Result{}, cmp.Or(context.Cause(ctx), err)
 	}
 	base := strings.TrimSuffix(strings.TrimRight(c.cfg.BaseURL, "/"), "/api/public")
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/api/public/"+route, nil)

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -34,6 +35,7 @@ func csvRows(in *bufio.Reader, visit func(line int, r *row) error) error {
 	if err != nil {
 		return err
 	}
+	budget.separator = []byte{byte(head.separator)}
 	reader := csv.NewReader(lines)
 	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = head.separator, -1, true
 	reader.TrimLeadingSpace = head.isPadded()
@@ -66,18 +68,22 @@ func csvRows(in *bufio.Reader, visit func(line int, r *row) error) error {
 	}
 }
 
-// rowBudget bounds what the CSV reader, which has no limit of its own, takes for one row.
+// rowBudget bounds the memory that the CSV reader, which has no limit of its own, takes for one row.
 type rowBudget struct {
 	io.Reader
-	left int
+	separator []byte
+	left      int
 }
 
 func (b *rowBudget) Read(p []byte) (int, error) {
+	const cellOverhead = 64
 	if b.left <= 0 {
 		return 0, errRowTooLong
 	}
 	n, err := b.Reader.Read(p)
-	b.left -= n
+	if b.left -= n; b.separator != nil {
+		b.left -= cellOverhead * bytes.Count(p[:n], b.separator)
+	}
 	return n, err
 }
 

@@ -13,8 +13,9 @@ const (
 	rootsPerPage = 1000
 	// stepsPerPage is lower, since a step may hold a whole prompt.
 	stepsPerPage = 100
-	// maxSteps bounds the observations kept of one trace.
-	maxSteps = 1000
+	// maxSteps and maxStepsSize bound the observations read of one trace.
+	maxSteps     = 1000
+	maxStepsSize = 64 << 20
 )
 
 // listObservations visits each page of GET /api/public/v2/observations: the roots of a selection, or
@@ -48,7 +49,7 @@ func (c *client) listObservations(ctx context.Context, sel selection, expand []s
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(got.rows, func(o row) bool { return !o[colStart].Exists() }) {
+		if slices.ContainsFunc(got.rows, func(o row) bool { return o.kind() != observationRow }) {
 			return errNotLangfuse
 		}
 		if err := visit(got.rows); err != nil {
@@ -68,14 +69,15 @@ func (c *client) listObservations(ctx context.Context, sel selection, expand []s
 // observationsOf returns the observations of one trace, which began at about start if that is known.
 func (l *Langfuse) observationsOf(ctx context.Context, traceID string, start time.Time) (observations []row, err error) {
 	// The bound spares the server its older partitions.
-	sel := selection{traceID: traceID, from: start.Add(-24 * time.Hour)}
+	sel, size := selection{traceID: traceID, from: start.Add(-24 * time.Hour)}, 0
 	err = l.client.listObservations(ctx, sel, l.rules.metadataKeys(), func(rows []row) error {
 		for i := range rows {
 			if rows[i].label(colTraceID) == traceID {
 				observations = append(observations, rows[i])
+				size += len(rows[i][colInput].Raw) + len(rows[i][colOutput].Raw) + len(rows[i][colMetadata].Raw)
 			}
 		}
-		if len(observations) >= maxSteps {
+		if len(observations) >= maxSteps || size >= maxStepsSize {
 			return errEnough
 		}
 		return nil
@@ -86,19 +88,19 @@ func (l *Langfuse) observationsOf(ctx context.Context, traceID string, start tim
 	return observations, err
 }
 
-// rootListing judges the traces of one selection by their roots.
+// rootListing judges the traces of one selection by their roots, and visits them in the server's order.
 type rootListing struct {
 	*Langfuse
-	traces *assembly
 	visit  func(id string, v verdict) error
+	traces *assembly
 	pages  int
+	// queue holds the ids not yet visited, and verdicts those of them that are settled.
+	queue    []string
+	verdicts map[string]verdict
 }
 
 func (l *Langfuse) judgeRoots(ctx context.Context, sel selection, visit func(id string, v verdict) error) error {
-	r := &rootListing{Langfuse: l, traces: newAssembly(l.rules), visit: visit}
-	if sel.namesOnly {
-		return r.names(ctx, sel)
-	}
+	r := &rootListing{Langfuse: l, visit: visit, traces: newAssembly(l.rules), verdicts: map[string]verdict{}}
 	if err := r.read(ctx, sel, false); err != nil || r.pages == 1 {
 		return err
 	}
@@ -106,60 +108,54 @@ func (l *Langfuse) judgeRoots(ctx context.Context, sel selection, visit func(id 
 	return r.read(ctx, sel, true)
 }
 
-func (r *rootListing) names(ctx context.Context, sel selection) error {
-	return r.client.listObservations(ctx, sel, nil, func(rows []row) error {
-		for i := range rows {
-			if isRoot(&rows[i]) {
-				if err := r.visit(rows[i].label(colTraceID), r.rules.judge(asTrace(&rows[i]))); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-}
-
 var errNothingNew = errors.New("nothing new")
 
 func (r *rootListing) read(ctx context.Context, sel selection, whileNew bool) error {
-	met := func() int { return r.traces.settled.len() + len(r.traces.waiting) }
 	err := r.client.listObservations(ctx, sel, r.rules.metadataKeys(), func(rows []row) error {
 		r.pages++
-		before := met()
+		queued := len(r.queue)
 		for i := range rows {
+			id := rows[i].label(colTraceID)
+			if !r.traces.knows(id) {
+				r.queue = append(r.queue, id)
+			}
 			if v, settled := r.traces.add(&rows[i], r.pages); settled {
-				if err := r.visit(rows[i].label(colTraceID), v); err != nil {
-					return err
-				}
+				r.verdicts[id] = v
 			}
 		}
-		if whileNew && met() == before {
+		if whileNew && len(r.queue) == queued {
 			return errNothingNew
 		}
-		// A trace of this page waits for the next, which may begin with its other root.
-		return r.settleBefore(ctx, r.pages)
+		// An open trace of this page waits for the next, which may begin with its other root.
+		return r.flush(ctx, sel, r.pages-1)
 	})
 	if err != nil && !errors.Is(err, errNothingNew) {
 		return err
 	}
-	return r.settleBefore(ctx, r.pages+1)
+	return r.flush(ctx, sel, r.pages)
 }
 
-// settleBefore judges the open traces of earlier pages, at a request each if their steps are needed.
-func (r *rootListing) settleBefore(ctx context.Context, page int) error {
-	for _, open := range r.traces.unsettled() {
-		if open.position >= page {
-			break
-		}
-		v := open.verdict()
-		if open.needsSteps() {
-			observations, err := r.observationsOf(ctx, open.id, open.root.turn.Time)
-			if err != nil {
-				return err
+// flush visits the queue as far as an open trace that was met after the given page.
+func (r *rootListing) flush(ctx context.Context, sel selection, page int) error {
+	for ; len(r.queue) > 0; r.queue = r.queue[1:] {
+		id := r.queue[0]
+		v, settled := r.verdicts[id]
+		delete(r.verdicts, id)
+		if !settled {
+			open := r.traces.waiting[id]
+			if open.position > page {
+				break
 			}
-			v = r.rules.judgeObservations(observations)
+			if v = open.verdict(); open.needsSteps() && !sel.namesOnly {
+				observations, err := r.observationsOf(ctx, id, open.root.turn.Time)
+				if err != nil {
+					return err
+				}
+				v = r.rules.judgeObservations(observations)
+			}
+			r.traces.settle(id, v)
 		}
-		if err := r.visit(open.id, r.traces.settle(open.id, v)); err != nil {
+		if err := r.visit(id, v); err != nil {
 			return err
 		}
 	}
