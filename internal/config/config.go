@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // MEMORY_TIMEZONE must work in an image that has no zone files
+	"unicode"
 
 	"github.com/caarlos0/env/v11"
 
@@ -46,24 +47,30 @@ func Load() (*Settings, error) {
 // Variables returns the env file's variables with those of the process laid over them.
 func Variables() (map[string]string, error) {
 	process := env.ToMap(os.Environ())
-	vars, err := readEnvFile(process["AMUL_MEMORY_ENV_FILE"])
+	vars, err := readEnvFile(process["AMUL_MEMORY_ENV_FILE"], process)
 	maps.Copy(vars, process)
 	return vars, err
 }
 
-// From makes settings of the given variables alone. An empty value counts as unset.
+// From makes settings of the given variables alone. An empty value counts as unset, and space
+// around a value is dropped, except from a prefix.
 func From(vars map[string]string) (*Settings, error) {
 	set := map[string]string{}
 	for name, value := range vars {
-		if strings.TrimSpace(value) != "" {
+		trimmed := strings.TrimSpace(value)
+		switch {
+		case trimmed == "":
+		case strings.HasSuffix(name, "_PREFIX"):
 			set[name] = value
+		default:
+			set[name] = trimmed
 		}
 	}
 	s := Settings{Memory: defaultMemory()}
 	if err := env.ParseWithOptions(&s, env.Options{Environment: set}); err != nil {
 		return nil, nameVariable(err)
 	}
-	if err := errors.Join(s.Store.validate(), s.Embedder.validate(), s.Model.validate(), s.Source.validate(), s.deriveMemory()); err != nil {
+	if err := errors.Join(s.Store.validate(), s.Embedder.validate(), s.Model.validate(), s.Source.validate(), s.deriveMemory(), s.checkSecrets()); err != nil {
 		return nil, fault.Input("%w", err)
 	}
 	return &s, nil
@@ -100,6 +107,21 @@ func (s Secret) GoString() string { return s.String() }
 // MarshalText masks JSON and logs.
 func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
+// checkSecrets catches a key that no HTTP header can carry, which would otherwise look like an outage.
+func (s *Settings) checkSecrets() error {
+	for _, group := range reflect.ValueOf(*s).Fields() {
+		if group.Kind() != reflect.Struct {
+			continue
+		}
+		for field, value := range group.Fields() {
+			if field.Type == reflect.TypeFor[Secret]() && strings.ContainsFunc(value.String(), unicode.IsControl) {
+				return fmt.Errorf("%s holds a line break or a control character; copy it again", field.Tag.Get("env"))
+			}
+		}
+	}
+	return nil
+}
+
 // together reports a half-set group. Both maps say which variables are set; optional ones need the rest.
 func together(required, optional map[string]bool) error {
 	var set, missing []string
@@ -132,8 +154,8 @@ func checkURL(name, value string) error {
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" {
 		return fmt.Errorf("%s must be an address that starts with http:// or https://", name)
 	}
-	if u.User != nil || u.RawQuery != "" {
-		return fmt.Errorf("%s must hold no user, password or query; put the key in its own setting", name)
+	if u.User != nil || strings.ContainsAny(value, "?#") {
+		return fmt.Errorf("%s must hold no user, password, query or fragment; put the key in its own setting", name)
 	}
 	return nil
 }

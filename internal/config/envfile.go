@@ -3,10 +3,10 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
-
-	"github.com/joho/godotenv"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/textfile"
@@ -14,40 +14,87 @@ import (
 
 const maxSettingsFile = 1 << 20
 
+// The dotenv libraries change keys silently: they take $AB in one for a variable, or # for a comment.
+// Here a value is what was written, except for ${NAME} outside single quotes and escapes inside double ones.
+var (
+	envComment = regexp.MustCompile(`\A[\t\p{Zs}]*(?:#.*)?(?:\n|\z)`)
+	// envSetting captures the name, then the value in single quotes, in double quotes, or bare.
+	envSetting = regexp.MustCompile(strings.NewReplacer("<space>", `[\t\p{Zs}]`, "<plain>", `[^#'"“”‘’\s\p{Zs}]`).Replace(
+		`\A<space>*(?:export<space>+)?([\w.]+)<space>*[=:]` +
+			`(?:<space>*'([^']*)'|<space>*"((?:[^"\\]|\\.)*)"|((?:#|<space>*<plain>).*?)?)` +
+			`(?:<space>+#.*|<space>*)(?:\n|\z)`))
+	envBareSpecial   = regexp.MustCompile(`\$\{[^}]*\}`)
+	envQuotedSpecial = regexp.MustCompile(`\$\{[^}]*\}|\\[n"\\$]`)
+)
+
 // readEnvFile reads the named file, or .env if there is one. The map is never nil.
-func readEnvFile(named string) (map[string]string, error) {
-	vars := map[string]string{}
+func readEnvFile(named string, process map[string]string) (map[string]string, error) {
+	file := envFile{process: process, vars: map[string]string{}, spellings: map[string]string{}}
 	path := cmp.Or(named, ".env")
 	content, err := textfile.Read(path, maxSettingsFile)
 	if named == "" && errors.Is(err, fs.ErrNotExist) {
-		return vars, nil
+		return file.vars, nil
 	}
 	if err != nil {
-		return vars, fault.Input("env file (AMUL_MEMORY_ENV_FILE): %w", err)
+		return file.vars, fault.Input("env file (AMUL_MEMORY_ENV_FILE): %w", err)
 	}
-	parsed, err := godotenv.UnmarshalBytes(content)
-	if _, nameless := parsed[""]; err != nil || nameless {
-		// The parser's message quotes the rest of the file, keys included.
-		return vars, fault.Input("%s, line %d: write each setting as NAME=value, and close its quotes", path, firstBadLine(string(content)))
-	}
-	for name, value := range parsed {
-		upper := strings.ToUpper(name)
-		if other, seen := vars[upper]; seen && other != value {
-			return vars, fault.Input("%s sets %s twice, in different case; keep one", path, upper)
+	rest := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))
+	for line := 1; rest != ""; {
+		read := envComment.FindString(rest)
+		if read == "" {
+			if read, err = file.readSetting(rest); err != nil {
+				return file.vars, fault.Input("%s, line %d: %w", path, line, err)
+			}
 		}
-		vars[upper] = value
+		line, rest = line+strings.Count(read, "\n"), rest[len(read):]
 	}
-	return vars, nil
+	return file.vars, nil
 }
 
-func firstBadLine(content string) int {
-	number := 0
-	for line := range strings.Lines(content) {
-		number++
-		parsed, err := godotenv.Unmarshal(line)
-		if _, nameless := parsed[""]; err != nil || nameless {
-			break
-		}
+// envFile is a file as far as it has been read. Its errors never quote a value.
+type envFile struct {
+	process, vars, spellings map[string]string
+	// expanded counts the bytes that references have added.
+	expanded int
+}
+
+// readSetting takes in the setting that text starts with, and returns its lines.
+func (f *envFile) readSetting(text string) (read string, err error) {
+	match := envSetting.FindStringSubmatch(text)
+	if match == nil {
+		return "", errors.New(`write each setting as NAME=value, and close its quotes, which are plain " or '`)
 	}
-	return number
+	quoted, quotedErr := f.expand(match[3], envQuotedSpecial)
+	bare, bareErr := f.expand(strings.TrimSpace(match[4]), envBareSpecial)
+	if err := cmp.Or(quotedErr, bareErr); err != nil {
+		return "", err
+	}
+	spelling, name, value := match[1], strings.ToUpper(match[1]), match[2]+quoted+bare
+	if other, seen := f.spellings[name]; seen && other != spelling && f.vars[name] != value {
+		return "", fmt.Errorf("%s is set twice, in different case; keep one", name)
+	}
+	f.vars[name], f.spellings[name] = value, spelling
+	return match[0], nil
+}
+
+func (f *envFile) expand(value string, special *regexp.Regexp) (expanded string, err error) {
+	expanded = special.ReplaceAllStringFunc(value, func(found string) string {
+		if escaped, ok := strings.CutPrefix(found, `\`); ok {
+			return strings.Replace(escaped, "n", "\n", 1)
+		}
+		name := found[len("${") : len(found)-1]
+		meant, set := f.process[name]
+		if !set {
+			meant, set = f.vars[strings.ToUpper(name)]
+		}
+		if f.expanded += len(meant); f.expanded > maxSettingsFile {
+			err = errors.New("its ${NAME} references add up to more than 1 MiB; write the values out")
+			return ""
+		}
+		if !set {
+			err = errors.New("its ${NAME} names no variable that is set; set that first, or put the value in single quotes to keep it as written")
+		}
+		return meant
+	})
+	return expanded, err
 }
