@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -48,7 +50,14 @@ func DecodeHeader(p Point) (Header, error) {
 
 // decodePayload leaves a field of an unexpected type at its zero value: other programs write to the
 // collection too, and one odd field must not make a farmer's memories unreadable.
+//
+// Decoding is most of the time of a search. The fast decoder stops at an odd field, so such a payload
+// goes to the standard one, which reads on.
 func decodePayload[T any](p Point, into *T) error {
+	if rest, err := fastjson.Parse(p.Payload, into, fastjson.DontMatchCaseInsensitiveStructFields); err == nil && len(rest) == 0 {
+		return nil
+	}
+	*into = *new(T)
 	if err := json.Unmarshal(p.Payload, into); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
 		return fmt.Errorf("point %s is damaged: %w", p.ID, err)
 	}
@@ -78,16 +87,21 @@ func DecodeMemory(p Point) (schema.Memory, error) {
 	if m.SupersededAt = stored.SupersededAt.Time; stored.SupersededAt.Set && m.SupersededAt.IsZero() {
 		m.SupersededAt = time.Unix(0, 0).UTC() // the bot takes any value, even "", as retired
 	}
-	for _, e := range stored.Evidence {
-		e.Evidence.Time = e.Time.Time
-		m.Evidence = append(m.Evidence, e.Evidence)
-	}
+	m.Evidence = strictEvidence(stored.Evidence)
 	return m, nil
 }
 
 type looseEvidence struct {
 	schema.Evidence
 	Time LooseTime `json:"time"`
+}
+
+func strictEvidence(stored []looseEvidence) (evidence []schema.Evidence) {
+	for _, e := range stored {
+		e.Evidence.Time = e.Time.Time
+		evidence = append(evidence, e.Evidence)
+	}
+	return evidence
 }
 
 // EncodeMemory makes the point of a memory, without vectors. Unknown adds fields that other programs wrote.

@@ -18,8 +18,8 @@ type LooseTime struct {
 func (t *LooseTime) UnmarshalJSON(data []byte) error {
 	value := string(data)
 	*t = LooseTime{Set: value != "null" && value != "[]"}
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil {
-		if seconds >= 0 && seconds < 1e11 {
+	if !strings.HasPrefix(value, `"`) {
+		if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 && seconds < 1e11 {
 			t.Time = time.UnixMilli(int64(seconds * 1000)).UTC()
 		}
 		return nil

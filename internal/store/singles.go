@@ -10,8 +10,18 @@ import (
 
 // DecodeProfile reads a standing record.
 func DecodeProfile(p Point) (schema.Profile, error) {
-	var profile schema.Profile
-	err := decodePayload(p, &profile)
+	var stored struct {
+		Values   map[string]string          `json:"profile"`
+		Evidence map[string][]looseEvidence `json:"evidence"`
+	}
+	err := decodePayload(p, &stored)
+	profile := schema.Profile{Values: stored.Values}
+	if stored.Evidence != nil {
+		profile.Evidence = map[string][]schema.Evidence{}
+	}
+	for field, evidence := range stored.Evidence {
+		profile.Evidence[field] = strictEvidence(evidence)
+	}
 	return profile, err
 }
 
