@@ -153,12 +153,21 @@ func (c *collection) overwritePayload(ctx context.Context, id *pb.PointId, field
 	return c.explain("write to", completed(c.server.overwritePayload(ctx, c.payloadRequest(fields, id))))
 }
 
-// payloadRequest selects by filter, because with a list of ids Qdrant stops at the first that is absent.
 func (c *collection) payloadRequest(fields payload, ids ...*pb.PointId) *pb.SetPayloadPoints {
-	return &pb.SetPayloadPoints{
-		CollectionName: c.name, Payload: fields, Wait: new(true), Ordering: strong(),
-		PointsSelector: pb.NewPointsSelectorFilter(&pb.Filter{Must: []*pb.Condition{pb.NewHasID(ids...)}}),
-	}
+	return &pb.SetPayloadPoints{CollectionName: c.name, Payload: fields, PointsSelector: existing(ids), Wait: new(true), Ordering: strong()}
+}
+
+// existing selects by filter, because with a list of ids Qdrant stops at the first that is absent.
+func existing(ids []*pb.PointId) *pb.PointsSelector {
+	return pb.NewPointsSelectorFilter(&pb.Filter{Must: []*pb.Condition{pb.NewHasID(ids...)}})
+}
+
+func (c *collection) deleteVector(ctx context.Context, name string, ids []*pb.PointId) error {
+	return c.explain("write to", inBatches(ids, &c.batch, func(ids []*pb.PointId) error {
+		return completed(c.server.deleteVectors(ctx, &pb.DeletePointVectors{
+			CollectionName: c.name, Vectors: &pb.VectorsSelector{Names: []string{name}}, PointsSelector: existing(ids), Wait: new(true), Ordering: strong(),
+		}))
+	}))
 }
 
 func (c *collection) deleteIDs(ctx context.Context, ids []*pb.PointId) error {

@@ -129,9 +129,8 @@ func TestUnfinishedWriteFails(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprintf(w, `{"result": {"status": %q, "config": {}}, "status": "ok"}`, state)
 		}))
-		points, _ := numbered(1, `{}`)
 		s := opened(t, settings(t, map[string]string{"QDRANT_URL": server.URL}))
-		fails(t, s.Mutator().Put(t.Context(), points), retry.ErrUnavailable, "did not finish")
+		fails(t, s.PutRecords(t.Context(), []store.Record{lease("a")}), retry.ErrUnavailable, "did not finish")
 		server.Close()
 	}
 }
@@ -163,7 +162,7 @@ func TestServerWithoutConditionalWritesOnlyReads(t *testing.T) {
 	overBoth(t, func(t *testing.T, grpc bool) {
 		server := qdranttest.NewWith(t, qdranttest.Options{Version: "1.15.3"})
 		cfg := settings(t, server.Vars(grpc))
-		raw(t, cfg, http.MethodPut, "/collections/amul_memory", namedVectors)
+		raw(t, cfg, http.MethodPut, "/collections/amul_memory", memoryLayout)
 		raw(t, cfg, http.MethodPut, "/collections/amul_memory/points", `{"points": [{"id": 1, "vector": {}}]}`)
 		s, before := opened(t, cfg), server.Writes()
 		fails(t, s.Create(t.Context(), 2), fault.ErrInput, "1.15.3", "conditional writes", "upgrade")

@@ -136,6 +136,10 @@ func (g *grpcTransport) overwritePayload(ctx context.Context, req *pb.SetPayload
 	return updateStatus(invoke(ctx, g, g.client.Points().OverwritePayload, req))
 }
 
+func (g *grpcTransport) deleteVectors(ctx context.Context, req *pb.DeletePointVectors) (pb.UpdateStatus, error) {
+	return updateStatus(invoke(ctx, g, g.client.Points().DeleteVectors, req))
+}
+
 func (g *grpcTransport) delete(ctx context.Context, req *pb.DeletePoints) (pb.UpdateStatus, error) {
 	return updateStatus(invoke(ctx, g, g.client.Points().Delete, req))
 }

@@ -69,7 +69,42 @@ func (m mutator) Put(ctx context.Context, points []store.Point) (err error) {
 	}
 	ctx, cancel := withWriteDeadline(ctx)
 	defer cancel()
-	return m.memories.upsert(ctx, encoded, nil, nil)
+	// In an indexed segment, an upsert keeps a vector that it does not name. Asking beforehand costs
+	// little, since most points are new, and spares reading back all that we wrote.
+	stale, err := m.staleVectors(ctx, points)
+	if err != nil {
+		return err
+	}
+	if err := m.memories.upsert(ctx, encoded, nil, nil); err != nil || len(stale) == 0 {
+		return err
+	}
+	if stale, err = m.staleVectors(ctx, points); err != nil {
+		return err
+	}
+	for name, ids := range stale {
+		if err := m.memories.deleteVector(ctx, name, ids); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// staleVectors returns, by vector name, the stored points that have that vector although the given ones do not.
+func (m mutator) staleVectors(ctx context.Context, points []store.Point) (map[string][]*pb.PointId, error) {
+	wanted := map[string]store.Point{}
+	for _, p := range points {
+		wanted[p.ID] = p
+	}
+	stored, err := m.memories.get(ctx, pointIDs(slices.Collect(maps.Keys(wanted))), true)
+	stale := map[string][]*pb.PointId{}
+	for _, p := range stored {
+		for name, vector := range namedVectors(wanted[idText(p.GetId())]) {
+			if len(vector) == 0 && len(storedVector(p, name)) > 0 {
+				stale[name] = append(stale[name], p.GetId())
+			}
+		}
+	}
+	return stale, err
 }
 
 func (m mutator) Patch(ctx context.Context, ids []string, fields json.RawMessage) error {
@@ -156,7 +191,7 @@ func encodePoint(p store.Point) (*pb.PointStruct, error) {
 		return nil, fmt.Errorf("point %s: %w", p.ID, err)
 	}
 	vectors := map[string]*pb.Vector{}
-	for name, vector := range map[string][]float32{headlineVector: p.Headline, expandedVector: p.Expanded} {
+	for name, vector := range namedVectors(p) {
 		if slices.ContainsFunc(vector, func(x float32) bool { return math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) }) {
 			return nil, fmt.Errorf("point %s: its %s vector holds a value that is not a number", p.ID, name)
 		}
@@ -173,9 +208,13 @@ func decodePoint(p *pb.RetrievedPoint) (store.Point, error) {
 	if err != nil {
 		return store.Point{}, fmt.Errorf("point %s is damaged: %w", id, err)
 	}
-	vectors := p.GetVectors().GetVectors().GetVectors()
-	return store.Point{
-		ID: id, Payload: fields,
-		Headline: vectors[headlineVector].GetDenseVector().GetData(), Expanded: vectors[expandedVector].GetDenseVector().GetData(),
-	}, nil
+	return store.Point{ID: id, Payload: fields, Headline: storedVector(p, headlineVector), Expanded: storedVector(p, expandedVector)}, nil
+}
+
+func namedVectors(p store.Point) map[string][]float32 {
+	return map[string][]float32{headlineVector: p.Headline, expandedVector: p.Expanded}
+}
+
+func storedVector(p *pb.RetrievedPoint, name string) []float32 {
+	return p.GetVectors().GetVectors().GetVectors()[name].GetDenseVector().GetData()
 }

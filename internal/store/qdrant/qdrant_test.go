@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,7 +22,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/store/storetest"
 )
 
-const namedVectors = `{"vectors": {"headline": {"size": 2, "distance": "Cosine"}, "expanded": {"size": 2, "distance": "Cosine"}}}`
+const memoryLayout = `{"vectors": {"headline": {"size": 2, "distance": "Cosine"}, "expanded": {"size": 2, "distance": "Cosine"}}}`
 
 func TestContract(t *testing.T) {
 	everywhere(t, func(t *testing.T, fresh target) {
@@ -42,6 +43,33 @@ func TestNumbersSurviveAReadAndRewrite(t *testing.T) {
 			var err error
 			if points, err = s.Get(t.Context(), ids, false); err != nil || string(points[0].Payload) != want {
 				t.Fatalf("got %s, %v\nwant %s", points[0].Payload, err, want)
+			}
+		}
+	})
+}
+
+func TestPutDropsAVectorInAnIndexedSegment(t *testing.T) {
+	everywhere(t, func(t *testing.T, fresh target) {
+		cfg := fresh(t, qdranttest.Options{})
+		s, path := created(t, cfg), collectionPath(cfg.Collection)
+		points, ids := numbered(400, `{}`)
+		for i := range points {
+			points[i].Headline, points[i].Expanded = []float32{1, float32(i)}, []float32{0, 1}
+		}
+		must(t, s.Mutator().Put(t.Context(), points))
+		if isReal(cfg) { // the double always behaves as an indexed segment
+			raw(t, cfg, http.MethodPatch, path, `{"optimizers_config": {"indexing_threshold": 1}}`)
+			for !strings.Contains(string(raw(t, cfg, http.MethodGet, path, "")), `"indexed_vectors_count":800`) {
+				time.Sleep(100 * time.Millisecond)
+			}
+		}
+		points[0].Expanded = nil
+		must(t, s.Mutator().Put(t.Context(), points[:2]))
+		got, err := s.Get(t.Context(), ids[:2], true)
+		must(t, err)
+		for _, p := range got {
+			if p.Headline == nil || (p.Expanded == nil) != (p.ID == ids[0]) {
+				t.Errorf("point %s has vectors %v and %v", p.ID, p.Headline, p.Expanded)
 			}
 		}
 	})
@@ -70,7 +98,7 @@ func TestPythonEraCollectionUnderStrictMode(t *testing.T) {
 	everywhere(t, func(t *testing.T, fresh target) {
 		cfg := fresh(t, qdranttest.Options{Strict: strict})
 		path := collectionPath(cfg.Collection)
-		raw(t, cfg, http.MethodPut, path, namedVectors)
+		raw(t, cfg, http.MethodPut, path, memoryLayout)
 		raw(t, cfg, http.MethodPut, path+"/index?wait=true", `{"field_name": "farmer_id", "field_schema": "keyword"}`)
 		raw(t, cfg, http.MethodPut, path+"/points?wait=true", `{"points": [
 			{"id": 1, "vector": {}, "payload": {"farmer_id": "f", "type": "settings"}},
@@ -185,9 +213,9 @@ func TestForeignCollectionIsRefused(t *testing.T) {
 			{"", `{"vectors": {"size": 2, "distance": "Cosine"}}`, "one unnamed vector"},
 			{"", `{"vectors": {"text": {"size": 2, "distance": "Dot"}}}`, `"text" (2)`},
 			{"", `{"vectors": {}}`, "no vectors"},
-			{"", strings.Replace(namedVectors, "2", "3", 1), `"expanded" (2) "headline" (3)`},
-			{"", strings.ReplaceAll(namedVectors, "2", "3"), "3-dimension vectors, the embedder gives 2"},
-			{"_state", namedVectors, "not dreamer's bookkeeping"},
+			{"", strings.Replace(memoryLayout, "2", "3", 1), `"expanded" (2) "headline" (3)`},
+			{"", strings.ReplaceAll(memoryLayout, "2", "3"), "3-dimension vectors, the embedder gives 2"},
+			{"_state", memoryLayout, "not dreamer's bookkeeping"},
 		} {
 			cfg := fresh(t, qdranttest.Options{})
 			raw(t, cfg, http.MethodPut, collectionPath(cfg.Collection+c.suffix), c.body)

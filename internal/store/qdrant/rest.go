@@ -233,6 +233,12 @@ func (r *restTransport) changePayload(ctx context.Context, method string, req *p
 	return r.update(ctx, method, collectionPath(req.GetCollectionName())+"/points/payload", req.GetWait(), req.GetOrdering(), body)
 }
 
+func (r *restTransport) deleteVectors(ctx context.Context, req *pb.DeletePointVectors) (pb.UpdateStatus, error) {
+	body := restSelector(req.GetPointsSelector())
+	body["vector"] = req.GetVectors().GetNames()
+	return r.update(ctx, http.MethodPost, collectionPath(req.GetCollectionName())+"/points/vectors/delete", req.GetWait(), req.GetOrdering(), body)
+}
+
 func (r *restTransport) delete(ctx context.Context, req *pb.DeletePoints) (pb.UpdateStatus, error) {
 	return r.update(ctx, http.MethodPost, collectionPath(req.GetCollectionName())+"/points/delete", req.GetWait(), req.GetOrdering(), restSelector(req.GetPoints()))
 }

@@ -24,6 +24,7 @@ type transport interface {
 	upsert(ctx context.Context, req *pb.UpsertPoints) (pb.UpdateStatus, error)
 	setPayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error)
 	overwritePayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error)
+	deleteVectors(ctx context.Context, req *pb.DeletePointVectors) (pb.UpdateStatus, error)
 	delete(ctx context.Context, req *pb.DeletePoints) (pb.UpdateStatus, error)
 
 	close() error

@@ -162,6 +162,11 @@ func (s pointService) Upsert(_ context.Context, req *pb.UpsertPoints) (*pb.Point
 			return nil, err
 		}
 		old := c.points[key]
+		if old != nil { // as in an indexed segment, a vector that is not named stays
+			kept := maps.Clone(old.vectors)
+			maps.Copy(kept, vectors)
+			vectors = kept
+		}
 		if old == nil && mode != pb.UpdateMode_UpdateOnly || old != nil && mode != pb.UpdateMode_InsertOnly && passes(key, old, condition) {
 			accepted[key] = &point{given.GetId(), given.GetPayload(), vectors}
 		}
@@ -235,6 +240,21 @@ func (s pointService) changePayload(req *pb.SetPayloadPoints, change func(map[st
 			return nil, status.Errorf(codes.NotFound, "Not found: No point with id %s found", key)
 		}
 		c.points[key] = &point{old.id, change(old.payload), old.vectors}
+	}
+	return done(req.GetWait()), nil
+}
+
+func (s pointService) DeleteVectors(_ context.Context, req *pb.DeletePointVectors) (*pb.PointsOperationResponse, error) {
+	c, keys, err := s.selected(req.GetCollectionName(), req.GetPointsSelector())
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		if old := c.points[key]; old != nil {
+			kept := maps.Clone(old.vectors)
+			maps.DeleteFunc(kept, func(name string, _ *pb.VectorOutput) bool { return slices.Contains(req.GetVectors().GetNames(), name) })
+			c.points[key] = &point{old.id, old.payload, kept}
+		}
 	}
 	return done(req.GetWait()), nil
 }

@@ -101,6 +101,15 @@ func (s *Server) routes() http.Handler {
 	}
 	route("POST /collections/{name}/points/payload", "Points/SetPayload", changePayload(points.SetPayload))
 	route("PUT /collections/{name}/points/payload", "Points/OverwritePayload", changePayload(points.OverwritePayload))
+	route("POST /collections/{name}/points/vectors/delete", "Points/DeleteVectors", func(c restCall) (any, error) {
+		selector, err := c.selector()
+		if err != nil {
+			return nil, err
+		}
+		return updateJSON(points.DeleteVectors(c, &pb.DeletePointVectors{
+			CollectionName: c.collection, Wait: c.wait, PointsSelector: selector, Vectors: &pb.VectorsSelector{Names: c.body.Vector},
+		}))
+	})
 	route("POST /collections/{name}/points/delete", "Points/Delete", func(c restCall) (any, error) {
 		selector, err := c.selector()
 		if err != nil {

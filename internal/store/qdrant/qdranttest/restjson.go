@@ -13,6 +13,7 @@ type object = map[string]any
 // request has the fields of every REST body.
 type request struct {
 	Vectors      vectorsConfig   `json:"vectors"`
+	Vector       []string        `json:"vector"`
 	FieldName    string          `json:"field_name"`
 	FieldSchema  fieldSchema     `json:"field_schema"`
 	IDs          []pointID       `json:"ids"`
