@@ -40,7 +40,7 @@ func newOpenAI(cfg config.Embedder, policy retry.Policy) *remote {
 	settings := openai.DefaultConfig(cfg.APIKey.Reveal())
 	settings.BaseURL = strings.TrimRight(cfg.BaseURL, "/")
 	settings.HTTPClient = &retry.Client{Policy: policy, MaxReply: maxReply, Final: func(status int, body []byte) bool {
-		return status == http.StatusInternalServerError && tooLong.Match(body)
+		return status == http.StatusNotImplemented || status == http.StatusInternalServerError && tooLong.Match(body)
 	}}
 	o := openAI{openai.NewClientWithConfig(settings), cfg.Model, map[purpose]string{
 		document: withSpace(cfg.DocumentPrefix), query: withSpace(cfg.QueryPrefix),
@@ -131,6 +131,8 @@ func (o openAI) explain(err error) error {
 		return err
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return fault.Input("the embedding server refused the key (%d); check EMBED_API_KEY", status)
+	case status == http.StatusNotImplemented:
+		return fault.Input("the server at EMBED_BASE_URL does not embed with %q; serve an embedding model (llama.cpp needs --embeddings)", o.model)
 	case status == http.StatusRequestEntityTooLarge || tooLong.MatchString(message):
 		return errTooLong
 	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:

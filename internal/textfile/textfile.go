@@ -40,7 +40,7 @@ func Read(path string, limit int64) ([]byte, error) {
 func LocateJSONError(content []byte, err error) error {
 	var offset int64
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		offset = syntax.Offset
+		offset = max(syntax.Offset-1, 0) // Offset counts the bad byte, which may be a line's end
 	} else if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		offset, err = mistyped.Offset, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mistyped.Field, "the content"), mistyped.Value)
 	} else {
