@@ -48,13 +48,12 @@ func (t *token) resemblesNumber() bool {
 	// Short words are one slip away from too many ordinary ones.
 	shortest, slips := 5, 1
 	if t.isLatin() {
-		shortest = 6
+		shortest = 7
+	} else if len(letters) >= 8 {
+		slips = 2
 	}
 	if len(letters) < shortest {
 		return false
-	}
-	if len(letters) >= shortest+3 {
-		slips = 2
 	}
 	for _, number := range irregularNumbers()[letters[0]] {
 		if withinEdits(letters, number, slips) {

@@ -75,6 +75,8 @@ var supportCases = []struct{ source, supported, invented string }{
 	{"બસો પચાસ, 2 કિ.ગ્રા.", "Rs 250|2 kg", "Rs 200|2 g"},
 	{"It would be so good to plant trees", "", "Rs 200|Rs 30"},
 	{"be so rupiya", "Rs 200", "Rs 2"},
+	{"बीमा 40 हज़ार का था, 25 ही मिले", "Rs 40,000|Rs 25,000", "Rs 15,000"},
+	{"40 હજાર, 25 લિટર", "25 litres", "Rs 25,000"},
 	{"code 42", "code 42", "code 0042"},
 	{"વિટામિન બી ૧૨, a2 milk", "B12|A2 milk", "D12|2 litres"},
 	{"500,600 or 150,000", "Rs 500|Rs 600|150000", "Rs 150"},
@@ -134,18 +136,18 @@ func TestEveryNumberWordIsRead(t *testing.T) {
 
 func TestHasUnreadWords(t *testing.T) {
 	for s, want := range map[string]bool{
-		"પિસ્તાલી લિટર":              true,
-		"પાત્રીસ હજાર":               true,
-		"पैतालीस लीटर":               true,
-		"paitalis litre":             true,
-		"પિસ્તાલીસ લિટર":             false,
-		"કેટલા લિટર દૂધ આપે?":        false,
-		"ઘણા દિવસથી અંદર ગાય છે":     false,
-		"થોડા હજાર રૂપિયા":           false,
-		"पिछले महीने बारिश हुई":      false,
-		"kitne litre, pachhi divase": false,
-		"thirsty cows, several days": false,
-		"":                           false,
+		"પિસ્તાલી લિટર":                true,
+		"પાત્રીસ હજાર":                 true,
+		"पैतालीस लीटर":                 true,
+		"paitalis litre":               true,
+		"પિસ્તાલીસ લિટર":               false,
+		"કેટલા લિટર દૂધ આપે?":          false,
+		"ઘણા દિવસથી અંદર ગાય છે":       false,
+		"થોડા હજાર રૂપિયા":             false,
+		"पिछले महीने बारिश हुई":        false,
+		"kitne litre, pachhi divase":   false,
+		"thirsty cows, panchayat days": false,
+		"":                             false,
 	} {
 		if got := Mentioned(s).HasUnreadWords(); got != want {
 			t.Errorf("HasUnreadWords(%q) = %v, want %v", s, got, want)

@@ -130,4 +130,4 @@ var irregularHundreds = map[string]float64{
 
 // lookAlikes are everyday words that the loose spelling or an ending would turn into numbers.
 const lookAlikes = `બેસો સોના સોનું સોનુ સોની સોનો સોમા સોમાં શો પહેલાં બારમાં पहले
-	pehle pahle pehla pahela bias`
+	pehle pahle pehla pahela bias trees ballad`

@@ -66,7 +66,9 @@ func read(s string) *passage {
 			continue
 		}
 		if len(p.readings) > 0 {
-			p.shareAcrossRange(&p.readings[len(p.readings)-1], &r)
+			previous := &p.readings[len(p.readings)-1]
+			carryMultiplier(previous, &r)
+			p.shareAcrossRange(previous, &r)
 		}
 		p.readings = append(p.readings, r)
 		i = r.end
@@ -116,7 +118,7 @@ func (p *passage) readWithoutUnit(r *reading) bool {
 		}
 		// "दो मर गईं" counts something; "बता दो" does not.
 		r.unit = asCount
-		return r.amount == 2 && p.at(r.end).class == word && !(p.english && first.isLatin())
+		return r.amount == 2 && p.at(r.end).class == word && (!p.english || !first.isLatin())
 	case r.inWords && (r.amount == 1 || r.ordinal && r.amount == 2) && len(p.tokens) > shortAnswerTokens:
 		r.unit = asCount
 	case r.plain && p.startsListItem(r.first):
@@ -184,6 +186,15 @@ func (p *passage) shareAcrossRange(low, high *reading) {
 			high.also(high.value, "")
 		}
 		high.unit = low.unit
+	}
+}
+
+// carryMultiplier allows that in "insured for 40 thousand, got only 25" the 25 is thousands too.
+func carryMultiplier(previous, r *reading) {
+	const reach = 5
+	if previous.scale >= 1000 && r.scale == 0 && r.unit == "" && r.first-previous.end <= reach &&
+		near(r.amount*previous.scale, previous.amount, 4) {
+		r.also(format(r.amount*previous.scale), previous.unit)
 	}
 }
 

@@ -113,7 +113,8 @@ func splitCompound(word string) (number, rest meaning, ok bool) {
 		}
 		rest = words.find(key[cut:])
 		latin := key[0] < utf8.RuneSelf
-		if rest.has(multiplier) && !(latin && number.has(weak) && rest.has(weak)) || rest.unit != "" && !latin && !rest.has(weak) {
+		bothWeak := number.has(weak) && rest.has(weak)
+		if rest.has(multiplier) && !bothWeak || rest.unit != "" && !latin && !rest.has(weak) {
 			return number, rest, true
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// EstimateTokens guesses how many tokens a model's tokenizer makes of s. It errs high.
+// EstimateTokens guesses how many tokens a model's tokenizer makes of s. It errs
+// high, except for a tokenizer so small that it spells Gujarati byte by byte.
 func EstimateTokens(s string) int {
 	const whole = 12 // costs are in twelfths of a token
 	cost := 0
@@ -15,8 +16,11 @@ func EstimateTokens(s string) int {
 		switch {
 		case r == ' ':
 			cost += whole / 6
+		case r == 'a', r == 'h', r == 'j', r == 'k', r == 'u':
+			// Romanised Gujarati and Hindi, which tokenize poorly, are full of these.
+			cost += whole * 3 / 4
 		case 'a' <= r && r <= 'z':
-			cost += whole / 3
+			cost += whole / 4
 		case 'A' <= r && r <= 'Z':
 			cost += whole * 2 / 3
 		case r < utf8.RuneSelf:

@@ -76,3 +76,18 @@ func BenchmarkTerms(b *testing.B) {
 		})
 	}
 }
+
+func TestEstimateTokensErrsHigh(t *testing.T) {
+	// The counts are from SmolLM3's tokenizer, by llama-tokenize.
+	for s, counted := range map[string]int{
+		"મારી ગાયનું દૂધ છેલ્લા દસ દિવસથી ઘટીને ૮ લિટર થયું છે.":             88,
+		"मेरी भैंस तीन दिनों से चारा नहीं खा रही है।":                        24,
+		"His payment for March was short by Rs 4,650 (ticket 340111222333).": 20,
+		"mari gay be divas thi khati nathi ane dudh ochhu aape chhe":         23,
+		"": 0,
+	} {
+		if got := EstimateTokens(s); got < counted || got > 3*counted {
+			t.Errorf("EstimateTokens(%q) = %d; a tokenizer counts %d", s, got, counted)
+		}
+	}
+}
