@@ -56,6 +56,7 @@ func TestFailuresAreSortedAndEchoNothing(t *testing.T) {
 		{400, `{"error":{"message":"This model's maximum context length is 8192 tokens. Reduce max_tokens."}}`, llm.ErrOverflow},
 		{400, `{"error":{"type":"exceed_context_size_error"}}`, llm.ErrOverflow},
 		{500, `{"error":{"message":"Context size has been exceeded."}}`, llm.ErrOverflow},
+		{400, `{"object":"error","message":"max_tokens must be at least 1, got -12."}`, llm.ErrOverflow},
 		{413, `<html>`, llm.ErrOverflow},
 		{500, `{"error":{"message":"Failed to parse input at pos 3: my cow, context length"}}`, llm.ErrMalformed},
 		{200, ``, llm.ErrMalformed},

@@ -56,7 +56,7 @@ func quirkBehind(err error, request openai.ChatCompletionRequest) quirk {
 	switch {
 	case request.Temperature != 0 && strings.Contains(c.words, "temperature"):
 		return noTemperature
-	case request.MaxTokens != 0 && strings.Contains(c.words, "max_tokens"):
+	case request.MaxTokens != 0 && strings.Contains(c.words, "max_tokens"): //nolint:staticcheck // as in encode
 		return noMaxTokens
 	case request.ReasoningEffort != "" && (strings.Contains(c.words, "reasoning") || strings.Contains(c.words, "think")):
 		return noReasoningEffort
@@ -82,7 +82,7 @@ func encode(cfg config.Model, q question, quirks quirk) openai.ChatCompletionReq
 		request.ReasoningEffort = cfg.ReasoningEffort
 	}
 	if quirks&noMaxTokens == 0 {
-		request.MaxTokens = q.MaxTokens
+		request.MaxTokens = q.MaxTokens //nolint:staticcheck // Ollama ignores its successor
 	} else if q.MaxTokens > 0 {
 		request.MaxCompletionTokens = q.MaxTokens + reasoningAllowance
 	}

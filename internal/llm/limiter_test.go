@@ -40,7 +40,7 @@ func TestHealthyServersAreNotThrottled(t *testing.T) {
 		},
 		"rare stalls": func() (time.Duration, int) {
 			if random.IntN(20) == 0 {
-				return time.Minute, 50
+				return time.Minute, 40
 			}
 			return time.Second, 50
 		},
