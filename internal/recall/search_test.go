@@ -118,6 +118,7 @@ func TestLinks(t *testing.T) {
 	for _, hit := range must(r.Passages(t.Context(), "mastitis", "", 5))(t) {
 		got = append(got, hit.Entry.Headline)
 	}
+	slices.Sort(got[1:])
 	if want := []string{"Cow Gauri has mastitis", "Farmer sold an animal", "Gauri was vaccinated"}; !slices.Equal(got, want) {
 		t.Errorf("one hop: %q", got)
 	}
