@@ -195,6 +195,30 @@ func Related(a, b Sketch) float64 {
 	return score + 0.3*words
 }
 
+// Undated returns the sketch less its months, for words such as "it will come with September's
+// payment", whose month is not that of their matter.
+func (s Sketch) Undated() Sketch {
+	s.periods = nil
+	return s
+}
+
+// Sharing is what two sketches have in common, and where they differ.
+type Sharing struct {
+	Animal, Ticket, Amount, Period bool
+	// OtherAmount is set if both name sums of money, and none is in both.
+	OtherAmount bool
+	// Words is the part of the first sketch's rarer words that the second has.
+	Words float64
+}
+
+// Shared compares the details of two sketches.
+func Shared(a, b Sketch) Sharing {
+	return Sharing{
+		Animal: sameAnimal(&a, &b), Ticket: common(a.tickets, b.tickets), Amount: common(a.amounts, b.amounts),
+		Period: common(a.periods, b.periods), OtherAmount: disjoint(a.amounts, b.amounts), Words: share(a.terms, b.terms),
+	}
+}
+
 // kinship scores the topics alone: the same, stages of one course, or a follow-up that names none.
 func kinship(a, b *Sketch) float64 {
 	x, y := subject(a.core), subject(b.core)

@@ -161,7 +161,7 @@ func (s *Sketch) readNumbers(sentence string, r lexicon.Reading) {
 			f = figures[0]
 		}
 		if f.Kind == figure.Identifier {
-			f.Value = digitsOf(f.Text)
+			f.Value = Digits(f.Text)
 		}
 		priced := r.At(i-1, rupees) || r.At(i+1, rupees) || strings.HasSuffix(strings.TrimRight(sentence[:w.Start], " "), "₹")
 		label := labelOf(r, i)
@@ -231,7 +231,8 @@ func (s *Sketch) readMonth(r lexicon.Reading, i int, month string) {
 
 var ordinals = []string{"st", "nd", "rd", "th", "મિ", "લિ", "જિ"}
 
-func digitsOf(s string) string {
+// Digits returns the digits of s in ASCII, which is how tags and tickets are compared.
+func Digits(s string) string {
 	return strings.Map(func(r rune) rune {
 		if r < '0' || r > '9' {
 			return -1

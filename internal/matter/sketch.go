@@ -95,10 +95,10 @@ func OfMemory(m *schema.Memory) Sketch {
 		s.core = s.core.Or(s.concepts.And(troubles)) // a fever that turned out to be mastitis
 	}
 	for _, tag := range m.Metadata.Texts(KeyTag) {
-		s.tags = with(s.tags, digitsOf(tag))
+		s.tags = with(s.tags, Digits(tag))
 	}
 	for _, ticket := range m.Metadata.Texts(KeyTicket) {
-		s.tickets = with(s.tickets, digitsOf(ticket))
+		s.tickets = with(s.tickets, Digits(ticket))
 	}
 	for _, animal := range m.Metadata.Texts(KeyAnimal) {
 		s.readAnimal(animal)
@@ -127,6 +127,9 @@ func Cached(m *schema.Memory) Sketch {
 
 // Topics returns the concepts that say what the matter is.
 func (s Sketch) Topics() lexicon.Set { return s.core.And(topics) }
+
+// Has reports whether the texts that say what the matter is hold any of the concepts.
+func (s Sketch) Has(concepts lexicon.Set) bool { return s.core.Meets(concepts) }
 
 // Names returns the names of animals.
 func (s Sketch) Names() []Name { return s.names }

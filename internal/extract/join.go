@@ -1,0 +1,165 @@
+package extract
+
+import (
+	"slices"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/matter"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+const day = 24 * time.Hour
+
+// How long after it was last spoken of a matter takes follow-ups that do not name it exactly.
+const (
+	answerWithin    = 30 * time.Minute
+	treatmentWithin = 10 * day
+	relapseWithin   = 14 * day
+	illnessWithin   = 45 * day
+	terseWithin     = 60 * day
+	gestationWithin = 330 * day
+)
+
+// candidate is a current memory that a report might continue.
+type candidate struct {
+	*store.Entry
+	sketch matter.Sketch
+	// quiet is the time between the memory's last turn and this one.
+	quiet       time.Duration
+	sameSession bool
+}
+
+func candidatesFor(turn schema.Turn, current []*store.Entry) []candidate {
+	all := make([]candidate, 0, len(current))
+	for _, e := range current {
+		if e.ContinuedIn == "" {
+			all = append(all, candidate{e, matter.Cached(&e.Memory), turn.Time.Sub(e.LastSaid).Abs(), slices.Contains(e.Sessions, turn.Session)})
+		}
+	}
+	return all
+}
+
+func (c candidate) closed() bool {
+	return c.Status == schema.StatusResolved || c.Status == schema.StatusNone
+}
+
+// justSaid reports whether the farmer spoke of the memory a moment ago.
+func (c candidate) justSaid() bool { return c.sameSession && c.quiet <= answerWithin }
+
+// freshness breaks ties in favour of what was spoken of last and is still open.
+func (c candidate) freshness() float64 {
+	score := 0.5 / (1 + float64(c.quiet)/float64(7*day))
+	if c.justSaid() {
+		score += 0.5
+	}
+	if !c.closed() {
+		score += 0.2
+	}
+	return score
+}
+
+// best returns the candidate with the highest score above 0, or nil. Of equals it takes the newest.
+func best(candidates []candidate, score func(candidate) float64) *store.Entry {
+	var chosen *store.Entry
+	highest := 0.0
+	for _, c := range candidates {
+		if s := score(c); s > 0 && s+c.freshness() >= highest {
+			chosen, highest = c.Entry, s+c.freshness()
+		}
+	}
+	return chosen
+}
+
+// fit is above 0 if the report continues the memory.
+func (r *report) fit(c candidate) float64 {
+	sketch, shared := r.sketch, matter.Shared(r.sketch, c.sketch)
+	if r.told.Meets(promised) && !r.told.Meets(less.Or(neg)) || shared.Amount && r.told.Meets(settled.Or(still).Or(said)) {
+		sketch = sketch.Undated()
+	}
+	switch {
+	case shared.Ticket:
+		return 4
+	case matter.Duplicate(r.sketch, c.sketch) > 0 && (!c.closed() || c.quiet <= relapseWithin):
+		return 3
+	case r.told.Meets(correction) && c.justSaid() && !r.news:
+		return 2
+	case matter.Apart(sketch, c.sketch), sketch.Has(another) && !c.sketch.Has(another) && !shared.Animal:
+		return 0
+	}
+	if related := matter.Related(sketch, c.sketch); related >= matter.Likely {
+		if r.isNewCase(c, shared) {
+			return 0
+		}
+		return related
+	}
+	if !r.followsLoosely(c, shared) {
+		return 0
+	}
+	if shared.Animal || shared.Amount {
+		return 1.2
+	}
+	return 0.5
+}
+
+// isNewCase reports whether a report on the memory's topic is yet another matter: a fever months
+// later, a second sale, another sum that is missing.
+func (r *report) isNewCase(c candidate, shared matter.Sharing) bool {
+	goesOn := !r.news || r.told.Meets(still.Or(settled).Or(said).Or(awaited).Or(correction).Or(complaint))
+	switch {
+	case c.justSaid() && !shared.OtherAmount:
+		return false
+	case c.sketch.Has(office):
+		if shared.Amount || shared.Period {
+			return false
+		}
+		return shared.OtherAmount && !goesOn || c.closed() && (!goesOn || c.quiet > relapseWithin)
+	case c.sketch.Has(trade.Or(project)):
+		if c.sketch.Has(trade) && !c.sketch.Has(project) && !shared.Animal && c.sketch.Has(animal) != r.sketch.Has(animal) && r.news {
+			return shared.Words == 0
+		}
+		return c.closed() && c.sketch.Has(trade) && !shared.Animal && !shared.Amount && r.news
+	case c.sketch.Has(breeding) && (!c.closed() || r.sketch.Has(breeding)):
+		return c.quiet > gestationWithin || c.closed() && c.quiet > relapseWithin
+	case c.closed():
+		return c.quiet > relapseWithin
+	}
+	return c.quiet > illnessWithin && !(shared.Animal && goesOn)
+}
+
+// followsLoosely reports whether a report that shares no topic with the memory is news of it all
+// the same, as "the vet charged 300" is of an illness and "he says next week" of a payment.
+func (r *report) followsLoosely(c candidate, shared matter.Sharing) bool {
+	if c.quiet > terseWithin && !shared.Animal && !shared.Amount || c.closed() && c.quiet > treatmentWithin {
+		return false
+	}
+	tended := r.told.Meets(care.Or(she).Or(eat).Or(health).Or(animal)) || r.asked.Meets(care) || len(r.sketch.Names())+len(r.sketch.Tags()) > 0
+	dealt := r.told.Meets(society.Or(cash).Or(office).Or(complaint)) || r.asked.Meets(complaint.Or(ticket))
+	switch {
+	case c.sketch.Has(office):
+		if r.sketch.Has(office) {
+			// Slips and fat readings are shown in a quarrel over pay, but a loan is another matter.
+			return !r.sketch.Has(scheme) && !c.closed() && r.told.Meets(said.Or(still).Or(settled).Or(awaited)) && (!r.news || !c.sketch.Has(scheme) && r.told.Meets(society) && r.told.Meets(said)) ||
+				shared.Amount
+		}
+		return !r.sketch.Has(topic) && (dealt && !r.told.Meets(care) || !tended)
+	case c.sketch.Has(health.Or(yield).Or(breeding).Or(care)):
+		if r.sketch.Has(breeding.Or(project).Or(scheme).Or(vaccine)) || r.sketch.Has(trade.Or(office)) && !r.told.Meets(care) {
+			return false
+		}
+		if r.sketch.Has(health) && r.news {
+			// A second complaint belongs to a treatment under way only if the farmer ties it to that.
+			return c.sketch.Has(health) && !c.closed() && c.quiet <= treatmentWithin && (c.justSaid() || r.told.Meets(also.Or(care)) || r.told.Meets(she) && !shared.Animal) ||
+				!c.sketch.Has(topic) && c.quiet <= treatmentWithin
+		}
+		if r.sketch.Has(yield) && r.news {
+			return false
+		}
+		return tended || !dealt && !r.news
+	case r.sketch.Has(topic) && c.sketch.Has(topic):
+		return false
+	case c.sketch.Has(trade.Or(project)):
+		return !r.news && !c.closed() && !r.told.Meets(care.Or(eat)) && (shared.Words > 0 || shared.Animal || shared.Amount || c.justSaid())
+	}
+	return shared.Animal || shared.Words > 0 || !r.news && !c.closed() && tended == c.sketch.Has(animal.Or(name))
+}
