@@ -16,8 +16,6 @@ import (
 const (
 	// minCoverage is the share of a question's words that a memory must hold.
 	minCoverage = 0.3
-	// wellCovered is the share from which the words alone are trusted.
-	wellCovered = 0.6
 	// minLift is how far a cosine must rise from the decoys' toward 1.
 	minLift = 0.35
 )

@@ -43,9 +43,9 @@ type sentence struct{ start, end, line int32 }
 type index struct {
 	summary field
 	chunks  []field
-	// subject reads the headline and the metadata, when a search needs to know what they name.
-	subject func() subject
-	bytes   int
+	// named waits until the memory is the best of a search.
+	named func() []key
+	bytes int
 }
 
 // source is the text that an index is made from.
@@ -85,7 +85,7 @@ func sourceOf(entry *store.Entry) source {
 func overlaps(chunk schema.Chunk, start, end int) bool { return start < chunk.End && end > chunk.Start }
 
 func newIndex(s source) *index {
-	x := &index{chunks: make([]field, len(s.chunks)), subject: sync.OnceValue(func() subject { return subjectOf(s.headline, s.metadata) })}
+	x := &index{chunks: make([]field, len(s.chunks)), named: sync.OnceValue(func() []key { return namedIn(s.headline, s.metadata) })}
 	add := func(f *field, content string) {
 		const overhead, keyBytes, sentenceBytes = 512, 8, 12
 		*f = newField(content)

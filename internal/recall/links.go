@@ -2,9 +2,9 @@ package recall
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/matter"
-	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
@@ -48,26 +48,20 @@ func sharedNumbers(own, others []string) []string {
 	})
 }
 
-// subject is what a headline and its metadata name. A search cannot afford to sketch whole accounts.
-type subject struct {
-	// terms are the animals' names, the tags and the tickets.
-	terms  []key
-	topics lexicon.Set
-}
-
-func subjectOf(headline string, metadata schema.Metadata) subject {
+// namedIn returns the terms of the animals, tags and tickets that a headline and its metadata name.
+// A search cannot afford to sketch whole accounts.
+func namedIn(headline string, metadata schema.Metadata) []key {
 	sketch := matter.OfMemory(&schema.Memory{Headline: headline, Metadata: metadata})
+	// A short number or a year would link to every date.
 	names := slices.DeleteFunc(slices.Concat(sketch.Tags(), sketch.Tickets()), func(n string) bool { return len(n) < tailDigits || yearOf(n) > 0 })
 	for _, name := range sketch.Names() {
 		names = append(names, name.Text)
 	}
-	s := subject{topics: sketch.Topics()}
-	for _, name := range names {
-		for _, term := range text.Terms(name) {
-			s.terms = append(s.terms, keyOf(term))
-		}
+	var terms []key
+	for _, term := range text.Terms(strings.Join(names, "; ")) {
+		terms = append(terms, keyOf(term))
 	}
-	return s
+	return terms
 }
 
 // followLinks raises the texts that name a ticket, tag or animal of the best memory, but never to the first place.
@@ -76,7 +70,7 @@ func followLinks(all []candidate) {
 	if !best.found || all[0].owner == all[len(all)-1].owner {
 		return
 	}
-	named := slices.Concat(best.subject().terms, best.summary.identifiers)
+	named := slices.Concat(best.named(), best.summary.identifiers)
 	for _, chunk := range best.chunks {
 		named = append(named, chunk.identifiers...)
 	}

@@ -3,23 +3,19 @@ package recall
 import (
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/amulmemory/amul-memory/internal/matter"
-	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
 	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 // question is a query in the forms that ranking compares.
 type question struct {
+	text string
 	// terms and grams are sorted and distinct.
 	terms, grams []key
 	// about is the terms less those that spell a date.
 	about   []key
 	figures []mention
 	periods []period
-	// topics reads the dairy subjects of the query, in any of the languages.
-	topics func() lexicon.Set
 	// vector is nil for a search by keywords alone.
 	vector []float32
 }
@@ -36,8 +32,12 @@ var (
 		" મહિને અઠવાડિયે महीने")
 )
 
-// commonWeight is what a word of commonTerms counts beside any other.
-const commonWeight = 0.25
+const (
+	// commonWeight is what a word of commonTerms counts beside any other.
+	commonWeight = 0.25
+	// maxFuzzyTerms bounds the terms that also match by their grams. A longer text has whole words enough.
+	maxFuzzyTerms = 48
+)
 
 func termSet(words string) map[key]bool {
 	set := map[key]bool{}
@@ -48,16 +48,17 @@ func termSet(words string) map[key]bool {
 }
 
 func (r *Recall) parse(query string) *question {
-	q := &question{periods: periodsIn(query, r.now.In(r.engine.zone))}
+	q := &question{text: query, periods: periodsIn(query, r.now.In(r.engine.zone))}
 	q.figures = soughtFigures(query, len(q.periods) > 0)
-	q.topics = sync.OnceValue(func() lexicon.Set { return matter.Of(query).Topics() })
 
 	terms := text.Terms(query)
 	if rest := slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return talkTerms[keyOf(term)] }); len(rest) > 0 {
 		terms = rest
 	}
-	for _, term := range terms {
-		q.terms, q.grams = append(q.terms, keyOf(term)), appendGrams(q.grams, term)
+	for i, term := range terms {
+		if q.terms = append(q.terms, keyOf(term)); i < maxFuzzyTerms {
+			q.grams = appendGrams(q.grams, term)
+		}
 		if len(q.periods) == 0 || !dateTerms[keyOf(term)] && dayOf(term) == 0 && yearOf(term) == 0 {
 			q.about = append(q.about, keyOf(term))
 		}

@@ -202,15 +202,3 @@ func scoreFigures(q *question, all []candidate) {
 		}
 	}
 }
-
-// scoreTopics helps where the words fail, as when the question has another language or "money" for "payment".
-func scoreTopics(q *question, all []candidate) {
-	if slices.ContainsFunc(all, func(c candidate) bool { return q.coverage(&c) >= wellCovered }) || q.topics().Empty() {
-		return
-	}
-	for i := range all {
-		if c := &all[i]; c.subject().topics.Meets(q.topics()) {
-			c.score, c.found, c.onTopic = c.score+topicWeight, true, true
-		}
-	}
-}

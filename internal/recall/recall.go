@@ -57,7 +57,7 @@ type Options struct {
 	Now time.Time
 	// AsOf, unless zero, gives what was current then, by the time of the turns.
 	AsOf time.Time
-	// NoVectors makes loading cheaper for a caller that will not search. A search then has keywords only.
+	// NoVectors makes loading cheaper for a caller that will not search, or only by [Keywords].
 	NoVectors bool
 }
 
