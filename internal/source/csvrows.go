@@ -28,7 +28,7 @@ type header struct {
 }
 
 // csvRows streams the rows under a header. It returns the first error with the line that it concerns.
-func csvRows(in *bufio.Reader, visit func(line int, r *row) error) error {
+func csvRows(in io.Reader, visit func(line int, r *row) error) error {
 	budget := &rowBudget{Reader: in, left: maxRowSize}
 	lines := bufio.NewReader(budget)
 	head, err := findHeader(lines)
@@ -87,6 +87,15 @@ func (b *rowBudget) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// macLines reads the lone carriage returns of Excel's "Macintosh" CSV as line ends.
+type macLines struct{ io.Reader }
+
+func (m macLines) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
+}
+
 func findHeader(lines *bufio.Reader) (header, error) {
 	first := 0
 	for line, titles := 1, 0; titles <= maxTitleLines; line++ {
@@ -114,8 +123,8 @@ func findHeader(lines *bufio.Reader) (header, error) {
 
 // parseHeader accepts a line that names at least two columns that we know.
 func parseHeader(text string, separator rune) (header, bool) {
-	const maxHeaderSize = 64 << 10
-	if len(text) > maxHeaderSize {
+	const maxHeaderSize = 8 << 10
+	if len(text) > maxHeaderSize || !strings.ContainsRune(text, separator) {
 		return header{}, false
 	}
 	reader := csv.NewReader(strings.NewReader(text))
@@ -126,7 +135,9 @@ func parseHeader(text string, separator rune) (header, bool) {
 		c, ok := columnOf(cell)
 		if ok {
 			known++
-		} else {
+		}
+		isOutranked := func(other string) bool { same, ok := columnOf(other); return ok && same == c && outranks(other, cell) }
+		if !ok || slices.ContainsFunc(cells, isOutranked) {
 			c = noColumn
 		}
 		head.columns = append(head.columns, c)

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -104,9 +105,12 @@ func (f *fileReading) read(in io.Reader) error {
 	text := bufio.NewReaderSize(textfile.Decode(in), readSize)
 	// An error here is met again, at its own line, by the reading below.
 	head, _ := text.Peek(readSize)
-	if looksLikeJSON(head) {
+	switch end := bytes.IndexAny(head, "\r\n"); {
+	case looksLikeJSON(head):
 		err = (&jsonRows{in: text, line: 1}).each(f.visit)
-	} else {
+	case end >= 0 && head[end] == '\r' && !bytes.HasPrefix(head[end:], []byte("\r\n")):
+		err = csvRows(macLines{text}, f.visit)
+	default:
 		err = csvRows(text, f.visit)
 	}
 	if err != nil {

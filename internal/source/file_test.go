@@ -80,11 +80,12 @@ func savedForms(t testing.TB) map[string]string {
 		"JSON Lines":       lines,
 		"Windows":          "\ufeff\r\n" + strings.TrimSpace(strings.ReplaceAll(lines, "\n", "\r\n\r\n")),
 		"joined, repeated": "\ufeff" + jsonLines(t, b) + "\ufeff" + lines,
-		"keys and numbers": jsonLines(t, a) + `{"ID": "b", "Farmer": 919000000700, "Session ID": "s", "TIME": 1789354860000, "User": 2, "Assistant": "હા", "x": [{}]}`,
+		"keys and numbers": jsonLines(t, a) + `{"ID": "b", "Farmer": 919000000700, "Session ID": "s", "TIME": 1789354860000, "User": 2, "Assistant": "હા", "x": [{}], "answer": "a label"}`,
 		"array":            string(array),
 		"gzip":             gzipped(t, jsonLines(t, a)) + gzipped(t, jsonLines(t, b)),
 		"CSV":              sheet(',', header...),
 		"CSV from Excel":   strings.ReplaceAll("\ufeffsep=;\n[Draft] Chats, by time;;\n\n"+sheet(';', "Id", "Farmer ID", "Session", " Time", "USER", "Assistant")+";;;;;\n", "\n", "\r\n"),
+		"CSV from a Mac":   strings.ReplaceAll(sheet(',', append(header, "Answer")...), "\n", "\r"),
 		"CSV joined":       sheet(',', header...) + "\ufeff" + sheet(',', header...),
 		"CSV with spaces":  "id, farmer, session, time, user, assistant\nb, 9000000700, s, 1789354860, 2, હા\n" + `a, 9000000700, s, 1789354800, "ભેંસ, ""ગૌરી"";` + "\nબીમાર છે\", સરસ.",
 		"UTF-16 with tabs": wide,
@@ -130,6 +131,7 @@ func TestMalformedFileNamesLineAndField(t *testing.T) {
 		"a stray line":      {good + "ભેંસ\n", "line 3: this is not valid JSON"},
 		"a missing comma":   {good + `{"user": "ભેંસ" "id": 1}`, "line 3: this is not valid JSON"},
 		"a cut line":        {good + `{"user": "ભેંસ` + "\n" + good, "line 3: "},
+		"far into a page":   {"{\"data\": [\n\n{\"a\": NaN}]}", "line 1: the JSON that starts here breaks at line 3"},
 		"a cut array":       {"\n[" + good, "line 2: the JSON that starts here is never closed"},
 		"another file":      {`{"name": "x", "version": 2}`, `line 1: field "farmer" is missing`},
 		"no user":           {with("user", nil), `line 3: field "user" is missing`},
@@ -139,7 +141,7 @@ func TestMalformedFileNamesLineAndField(t *testing.T) {
 		"a rounded phone":   {with("farmer", json.RawMessage("9.1E+09")), `line 3: field "farmer" is 9.1E+09`},
 		"text for a time":   {with("time", "ભેંસ"), `line 3: field "time" is not a time`},
 		"an ambiguous date": {with("time", "03/04/2026"), `line 3: field "time" is ambiguous: 03/04/2026`},
-		"a key twice":       {with("USER", "other"), `line 3: field "user" is there twice`},
+		"a key twice":       {with("USER", "other"), `line 3: field "USER" is there twice`},
 		"one id, two texts": {with("id", turnAt(0).ID), `line 3: field "id": "t0000" is the id of two turns with different texts`},
 		"a long question":   {with("user", strings.Repeat("ભેંસ", 2000)+"?"), `line 3: field "user" has 8001 characters, over the limit of 8000`},
 		"a long answer":     {with("assistant", strings.Repeat("a", 16001)), `line 3: field "assistant" has 16001`},
@@ -147,7 +149,7 @@ func TestMalformedFileNamesLineAndField(t *testing.T) {
 		"in an array":       {"[\n" + strings.TrimSpace(good) + ",\n\n {\n\"user\": 1}]", `line 4: field "farmer" is missing`},
 		"in a page":         {"{\n\"data\": [\n" + strings.TrimSpace(good) + ",\n{\"user\": 1}]}", `line 4: field "farmer" is missing`},
 		"a missing column":  {"\nid,farmer,user\n", `line 2: the header has no column "time"`},
-		"a column twice":    {"farmer,time,user,Question\n", `line 1: columns "user" and "Question"`},
+		"a column twice":    {"farmer,time,user,User\n", `line 1: columns "user" and "User"`},
 		"an unquoted comma": {sheet + "9000000700,2026-09-14,ભેંસ, ગાય\n", "line 5: the row has 4 cells and the header 3"},
 		"an open quote":     {sheet + "9000000700,2026-09-14,\"ભેંસ\nmore\n", "line 5: extraneous or missing"},
 		"a rounded cell":    {sheet + "9.19E+11,2026-09-14,ભેંસ\n", `line 5: field "farmer" is 9.19E+11`},
@@ -249,7 +251,7 @@ func TestTimes(t *testing.T) {
 }
 
 func TestFarmerAsSaved(t *testing.T) {
-	for _, cell := range []string{"9000000700", " 90000 00700", "'09000000700", `="9000000700"`, "9,00,00,00,700", "9000000700.00", "9.000000700E+09", "૯૦૦૦૦૦૦૭૦૦"} {
+	for _, cell := range []string{"9000000700", " 90000 00700", "'09000000700", `="9000000700"`, "9,00,00,00,700", "9000000700.00", "9.000000700E+09", "૯૦૦૦૦૦૦૭૦૦", "\u200e+91 ９０００００0700"} {
 		got, _ := readAll(t, piped(t, csvOf(t, ',', []string{"farmer", "time", "user"}, []string{cell, "2026-09-14", "hi"})), Query{})
 		equal(t, got[0].Farmer, "9000000700")
 	}

@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -171,9 +172,19 @@ func (j *jsonRows) readObject() (string, error) {
 	case !utf8.Valid(j.buffer):
 		return "", errNotUTF8
 	case !gjson.ValidBytes(j.buffer):
-		return "", errNotJSON
+		return "", j.syntaxError()
 	}
 	return string(j.buffer), nil
+}
+
+// syntaxError says where an object of many lines breaks. The parser's own words would quote it.
+func (j *jsonRows) syntaxError() error {
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(j.buffer, new(struct{}))); ok {
+		if further := bytes.Count(j.buffer[:max(syntax.Offset-1, 0)], []byte("\n")); further > 0 {
+			return fmt.Errorf("the JSON that starts here breaks at line %d; check its commas, quotation marks and brackets", j.line+further)
+		}
+	}
+	return errNotJSON
 }
 
 // looksLikeJSON tells JSON from CSV by how the file begins.

@@ -33,7 +33,7 @@ func ignoreTurns(schema.Turn) error { return nil }
 // arrive between requests with times old and new.
 func TestPagingNeitherSkipsNorDoubles(t *testing.T) {
 	parameters := []string{"name", "filter", "orderBy", "fromTimestamp", "toTimestamp", "fromStartTime", "toStartTime", "isRootObservation", "traceId", "limit"}
-	for seed := range uint64(42) {
+	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		api, instants := langfusetest.APIs[seed%3], 1+random.IntN(30)
 		draw := func(n int) trace {

@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -68,6 +69,14 @@ func columnOf(key string) (column, bool) {
 	return c, ok
 }
 
+// outranks reports whether key is a turns file's own name for a field, and other merely a synonym.
+func outranks(key, other string) bool {
+	isOwn := func(key string) bool {
+		return slices.ContainsFunc(turnFields[:], func(f turnField) bool { return strings.EqualFold(f.name, strings.TrimSpace(key)) })
+	}
+	return isOwn(key) && !isOwn(other)
+}
+
 // row is one JSON object or line of CSV, with the fields that we know. A CSV cell is a string.
 type row [columnCount]gjson.Result
 
@@ -97,12 +106,14 @@ func (r *row) fill(object gjson.Result) (err error) {
 	if !object.IsObject() {
 		return fmt.Errorf("expected a JSON object; %s", turnsFileForm)
 	}
+	var keys [columnCount]string
 	object.ForEach(func(key, value gjson.Result) bool {
-		if c, known := columnOf(key.Str); known {
-			if r[c].Exists() && r[c].Raw != value.Raw {
-				err = fmt.Errorf("field %q is there twice, with different values; keep one", key.Str)
-			}
-			r[c] = value
+		switch c, known := columnOf(key.Str); {
+		case !known:
+		case keys[c] == "" || outranks(key.Str, keys[c]):
+			r[c], keys[c] = value, key.Str
+		case r[c].Raw != value.Raw && !outranks(keys[c], key.Str):
+			err = fmt.Errorf("field %q is there twice, with different values; keep one", keys[c])
 		}
 		return err == nil
 	})

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -19,12 +20,14 @@ const turnsFileForm = `write one {"id", "farmer", "session", "time", "user", "as
 // maxIDChars bounds the id of a turn, a farmer or a session.
 const maxIDChars = 256
 
-var turnFields = [...]struct {
+type turnField struct {
 	name     string
 	column   column
 	required bool
 	maxChars int
-}{
+}
+
+var turnFields = [...]turnField{
 	{"id", colID, false, maxIDChars},
 	{"farmer", colFarmer, true, maxIDChars},
 	{"session", colSession, false, maxIDChars},
@@ -93,10 +96,18 @@ func savedFarmer(value gjson.Result) (string, error) {
 	case value.IsBool() || strings.ContainsFunc(id, unicode.IsControl):
 		return "", errors.New("is not an id; give the farmer's phone number or another id, on one line")
 	}
-	if parts := spreadsheetPhone.FindStringSubmatch(id); parts != nil {
+	if parts := spreadsheetPhone.FindStringSubmatch(strings.Map(visible, norm.NFKC.String(id))); parts != nil {
 		if farmer := schema.FarmerID(strings.ReplaceAll(parts[1], ",", "")); isPhone(farmer) {
 			return farmer, nil
 		}
 	}
 	return schema.FarmerID(id), nil
+}
+
+// visible drops the marks of direction and joining that come along when a number is copied from a chat.
+func visible(r rune) rune {
+	if unicode.Is(unicode.Cf, r) {
+		return -1
+	}
+	return r
 }

@@ -23,9 +23,10 @@ import (
 type Turns struct {
 	tally   Tally
 	farmers []string
-	// index is sorted by farmer, then oldest first.
-	index []slot
-	text  spool
+	// index is sorted by farmer, then oldest first; byPosition is each farmer's part of it.
+	index      []slot
+	byPosition [][]slot
+	text       spool
 }
 
 // slot is the 32 bytes of a turn that stay in memory.
@@ -62,7 +63,7 @@ func collect(ctx context.Context, src Source, q Query, inMemory int) (*Turns, er
 	for range c.repeats {
 		tally.skip(SkipRepeated)
 	}
-	tally.Turns = len(c.index)
+	tally.Turns = c.count
 	c.tally = tally
 	c.sort()
 	return c.Turns, nil
@@ -74,9 +75,15 @@ type collector struct {
 	// byID maps a short hash of an id to its slot. An id whose hash is taken uses the next free one.
 	byID     map[uint32]uint32
 	byFarmer map[string]uint32
-	repeats  int
-	encoded  []byte
+	// pages hold the slots as they arrive: one slice would be copied again and again as it grew.
+	pages          []*[slotsPerPage]slot
+	count, repeats int
+	encoded        []byte
 }
+
+const slotsPerPage = 4096
+
+func (c *collector) slot(at int) *slot { return &c.pages[at/slotsPerPage][at%slotsPerPage] }
 
 func (c *collector) add(turn schema.Turn) error {
 	hash := uint32(maphash.String(c.seed, turn.ID))
@@ -85,7 +92,7 @@ func (c *collector) add(turn schema.Turn) error {
 		if !taken {
 			break
 		}
-		earlier, err := c.load(c.index[at])
+		earlier, err := c.load(*c.slot(int(at)))
 		if err != nil {
 			return err
 		}
@@ -108,11 +115,15 @@ func (c *collector) add(turn schema.Turn) error {
 	if err != nil {
 		return err
 	}
-	c.byID[hash] = uint32(len(c.index))
-	c.index = append(c.index, slot{
+	if c.count%slotsPerPage == 0 {
+		c.pages = append(c.pages, new([slotsPerPage]slot))
+	}
+	*c.slot(c.count) = slot{
 		seconds: turn.Time.Unix(), nanos: int32(turn.Time.Nanosecond()), offset: offset, size: uint32(len(c.encoded)),
 		farmer: farmer, session: crc32.ChecksumIEEE([]byte(turn.Session)),
-	})
+	}
+	c.byID[hash] = uint32(c.count)
+	c.count++
 	return nil
 }
 
@@ -133,22 +144,31 @@ func sameTurn(a, b schema.Turn) error {
 	return fault.Input(`field "id": %q is the id of two turns with different %s; give each turn its own id, or none`, withoutLongNumbers(a.ID), differ)
 }
 
-// sort renumbers the farmers in the order of their ids, and orders the index.
+// sort renumbers the farmers in the order of their ids, and deals the slots out to them.
 func (c *collector) sort() {
+	c.byID = nil
 	slices.Sort(c.farmers)
-	renumbered := make([]uint32, len(c.farmers))
+	renumbered, sizes := make([]uint32, len(c.farmers)), make([]int, len(c.farmers))
 	for position, farmer := range c.farmers {
 		renumbered[c.byFarmer[farmer]] = uint32(position)
 	}
-	for i := range c.index {
-		c.index[i].farmer = renumbered[c.index[i].farmer]
+	for at := range c.count {
+		s := c.slot(at)
+		s.farmer = renumbered[s.farmer]
+		sizes[s.farmer]++
 	}
-	slices.SortFunc(c.index, func(a, b slot) int {
-		if a.farmer != b.farmer {
-			return cmp.Compare(a.farmer, b.farmer)
-		}
-		return oldestFirst(a, b)
-	})
+	c.index, c.byPosition = make([]slot, c.count), make([][]slot, len(c.farmers))
+	free := c.index
+	for position, size := range sizes {
+		c.byPosition[position], free = free[:0:size], free[size:]
+	}
+	for at := range c.count {
+		s := c.slot(at)
+		c.byPosition[s.farmer] = append(c.byPosition[s.farmer], *s)
+	}
+	for _, own := range c.byPosition {
+		slices.SortFunc(own, oldestFirst)
+	}
 }
 
 func (t *Turns) load(s slot) (schema.Turn, error) {
@@ -175,17 +195,14 @@ func (t *Turns) Len() int { return len(t.index) }
 // Farmers returns the ids of those who have turns, sorted.
 func (t *Turns) Farmers() []string { return slices.Clone(t.farmers) }
 
-// Of returns one farmer's turns, oldest first.
+// Of returns the turns of one of [Turns.Farmers], oldest first.
 func (t *Turns) Of(farmer string) ([]schema.Turn, error) {
-	position, found := slices.BinarySearch(t.farmers, schema.FarmerID(farmer))
+	position, found := slices.BinarySearch(t.farmers, farmer)
 	if !found {
 		return nil, nil
 	}
-	byFarmer := func(s slot, position int) int { return cmp.Compare(int(s.farmer), position) }
-	first, _ := slices.BinarySearchFunc(t.index, position, byFarmer)
-	end, _ := slices.BinarySearchFunc(t.index, position+1, byFarmer)
-	turns := make([]schema.Turn, end-first)
-	for i, s := range t.index[first:end] {
+	turns := make([]schema.Turn, len(t.byPosition[position]))
+	for i, s := range t.byPosition[position] {
 		var err error
 		if turns[i], err = t.load(s); err != nil {
 			return nil, err

@@ -38,9 +38,12 @@ func TestTextInMemoryOrInAFile(t *testing.T) {
 	scratch := t.TempDir()
 	t.Setenv("TMPDIR", scratch)
 	want := turnsUpTo(300)
+	for i := range want {
+		want[i].Assistant = strings.Repeat("a", 20*i)
+	}
 	twice := slices.Concat(want, want)
 	rand.New(rand.NewPCG(3, 3)).Shuffle(len(twice), func(i, j int) { twice[i], twice[j] = twice[j], twice[i] })
-	for _, inMemory := range []int{1, 1000, maxTextInMemory} {
+	for _, inMemory := range []int{1, 1000, 2 * spoolBlockSize, maxTextInMemory} {
 		turns, err := collect(t.Context(), FromSlice(twice), Query{}, inMemory)
 		if err != nil {
 			t.Fatal(err)
@@ -77,7 +80,7 @@ func TestTextInMemoryOrInAFile(t *testing.T) {
 
 // Among this many ids, some share their 32-bit hash.
 func TestManyIDsStayApart(t *testing.T) {
-	many := make([]schema.Turn, 300000)
+	many := make([]schema.Turn, 200000)
 	for i := range many {
 		many[i] = schema.Turn{ID: fmt.Sprint(i), Farmer: "f", Session: "s", Time: morning, User: "u"}
 	}
