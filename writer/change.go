@@ -47,6 +47,9 @@ type relink struct {
 	HiddenBy   string    `json:"hidden_by,omitempty"`
 }
 
+// longAgo retires a version whose real time of retiring is not known.
+var longAgo = time.Unix(0, 0).UTC()
+
 // relinkOf takes the links from entry, which must carry its chunk points.
 func relinkOf(entry *store.Entry) relink {
 	return relink{entry.ID, chunkIDs(entry), entry.SupersededAt, entry.SupersededBy, entry.MergedInto, entry.HiddenBy}
@@ -160,7 +163,7 @@ func (c *change) layOver(ctx context.Context, view *overlay.View, reader store.R
 	}
 	retire := slices.Clone(c.Retire)
 	for _, id := range c.DeleteMemories {
-		retire = append(retire, relink{ID: id, At: time.Unix(0, 0), HiddenBy: "deleted"})
+		retire = append(retire, relink{ID: id, At: longAgo, HiddenBy: "deleted"})
 	}
 	for _, link := range retire {
 		if entry := view.Find(link.ID); entry != nil {

@@ -3,9 +3,7 @@ package writer
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/store"
 )
@@ -196,43 +194,4 @@ func pointsOf(entries []*store.Entry) (episodes, chunks []store.Point, err error
 		}
 	}
 	return episodes, chunks, nil
-}
-
-// documentKeys gives each new metadata key its key doc. All farmers share it, so code writes it from the key alone.
-func (w *Writer) documentKeys(ctx context.Context, entries []*store.Entry) error {
-	unknown := map[string]string{}
-	for _, entry := range entries {
-		for key := range entry.Metadata {
-			if _, known := w.documented.Load(key); !known {
-				unknown[store.KeyDocID(key)] = key
-			}
-		}
-	}
-	if len(unknown) == 0 {
-		return nil
-	}
-	ids := slices.Sorted(maps.Keys(unknown))
-	existing, err := w.services.Store.Get(ctx, ids, false)
-	if err != nil {
-		return err
-	}
-	var docs []store.Point
-	for _, id := range ids {
-		if slices.ContainsFunc(existing, func(p store.Point) bool { return p.ID == id }) {
-			continue
-		}
-		description := fmt.Sprintf("The %s that a memory concerns.", strings.ReplaceAll(unknown[id], "_", " "))
-		doc, err := store.EncodeKeyDoc(store.KeyDoc{Name: unknown[id], Description: description})
-		if err != nil {
-			return err
-		}
-		docs = append(docs, doc)
-	}
-	if err := ifAny(ctx, w.services.Store.Mutator().Put, docs); err != nil {
-		return err
-	}
-	for _, key := range unknown {
-		w.documented.Store(key, true)
-	}
-	return nil
 }

@@ -79,6 +79,9 @@ func (d *Draft) revision() string {
 func (d *Draft) markOf(at int) turnMark {
 	mark := turnMark{State: turnDone, Time: d.turns[at].Time, RunID: d.session.options.RunID}
 	for _, it := range d.items {
+		if slices.Contains(it.Turns, at) && slices.Contains(d.made, it.ID) {
+			mark.Versions = append(mark.Versions, it.ID)
+		}
 		if it.Result.Outcome != schema.Rejected || (len(it.Turns) > 0 && !slices.Contains(it.Turns, at)) {
 			continue
 		}

@@ -106,7 +106,7 @@ func (d *Draft) checkDuplicate(it *item, p schema.Proposal, g grounds, before []
 	var twin *store.Entry
 	surest := 0.0
 	for _, entry := range d.view.Current() {
-		if sure := matter.Duplicate(sketch, d.session.sketch(entry)); sure > 0 && sure >= surest {
+		if sure := matter.Duplicate(sketch, matter.Cached(&entry.Memory)); sure > 0 && sure >= surest {
 			twin, surest = entry, sure
 		}
 	}

@@ -48,6 +48,8 @@ type turnMark struct {
 	Time   time.Time `json:"time,omitzero"`
 	RunID  string    `json:"run_id,omitempty"`
 	Reason string    `json:"reason,omitempty"`
+	// Versions are those that were made from it.
+	Versions []string `json:"versions,omitempty"`
 	// Blocks counts the runs that were blocked on it, outages aside.
 	Blocks int `json:"blocks,omitempty"`
 }

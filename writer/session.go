@@ -9,7 +9,6 @@ import (
 	"strconv"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/matter"
 	"github.com/amulmemory/amul-memory/internal/overlay"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/wire"
@@ -39,10 +38,9 @@ type Session struct {
 	options  Options
 	lease    *lease
 
-	view     *overlay.View
-	record   farmerRecord
-	erasure  erasureMark
-	sketches map[*store.Entry]matter.Sketch
+	view    *overlay.View
+	record  farmerRecord
+	erasure erasureMark
 	// unreplayed is the journal that a dry run found. Its marks count, though they are not stored yet.
 	unreplayed *change
 
@@ -69,7 +67,7 @@ func (w *Writer) Begin(ctx context.Context, farmer string, turns []schema.Turn, 
 		return idle, nil
 	}
 	if !options.DryRun {
-		if err := w.services.Prepare(ctx); err != nil {
+		if err := w.prepare(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +114,7 @@ func (w *Writer) open(ctx context.Context, farmer string, options Options) (*Ses
 }
 
 func (w *Writer) enter(ctx context.Context, farmer string, options Options) (s *Session, err error) {
-	s = &Session{writer: w, services: w.services, farmer: farmer, options: options, sketches: map[*store.Entry]matter.Sketch{}}
+	s = &Session{writer: w, services: w.services, farmer: farmer, options: options}
 	if !options.DryRun {
 		if s.lease, err = takeLease(ctx, w.services.Store, farmer); err != nil {
 			return nil, err
@@ -250,15 +248,6 @@ func (s *Session) rememberAnswers(turns []schema.Turn) {
 	for _, turn := range turns {
 		s.previousAnswers[turn.ID], last[turn.Session] = last[turn.Session], turn.Assistant
 	}
-}
-
-func (s *Session) sketch(entry *store.Entry) matter.Sketch {
-	sketch, known := s.sketches[entry]
-	if !known {
-		sketch = matter.OfMemory(&entry.Memory)
-		s.sketches[entry] = sketch
-	}
-	return sketch
 }
 
 // fingerprint changes with any write to the farmer, also one by a program that keeps no revision.

@@ -18,6 +18,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
@@ -31,6 +32,7 @@ type Writer struct {
 	services *wire.Services
 	// documented holds the metadata keys that are known to have their key doc.
 	documented sync.Map
+	prepared   atomic.Bool
 }
 
 // New makes a Writer for the packages of this module, which alone can build its argument.
@@ -89,9 +91,30 @@ func (w *Writer) withFarmer(ctx context.Context, farmer string, do func(*Session
 	return errors.Join(do(s), s.Close())
 }
 
-// ensureStore makes the store ready for writes. One that exists needs no embedder, so that a
+// prepare makes the store ready for new memories. A new store gets its size only from an embedder that has proved it.
+func (w *Writer) prepare(ctx context.Context) error {
+	if w.prepared.Load() {
+		return nil
+	}
+	described, err := w.services.Store.Describe(ctx)
+	if err == nil && !described.Exists {
+		if err = w.services.CheckEmbedder(ctx); err == nil {
+			err = w.services.ProbeEmbedder(ctx)
+		}
+	}
+	if err == nil {
+		err = w.services.Prepare(ctx)
+	}
+	w.prepared.Store(err == nil)
+	return err
+}
+
+// ensureStore makes the store ready for any write. One that exists needs no embedder, so that a
 // person can always hide, forget and erase.
 func (w *Writer) ensureStore(ctx context.Context) error {
+	if w.prepared.Load() {
+		return nil
+	}
 	described, err := w.services.Store.Describe(ctx)
 	if err != nil {
 		return err
@@ -99,7 +122,7 @@ func (w *Writer) ensureStore(ctx context.Context) error {
 	if described.Exists {
 		return w.services.Store.Create(ctx, described.Dimension)
 	}
-	return w.services.Prepare(ctx)
+	return w.prepare(ctx)
 }
 
 func (w *Writer) now() time.Time { return w.services.Now().UTC().Truncate(time.Millisecond) }

@@ -178,3 +178,31 @@ func orEmpty[T any](items []T) []T {
 	}
 	return items
 }
+
+// WithKnownNames returns the fields with those of the stored format respelled in lower case, as a person's tools may not keep it.
+func (f Fields) WithKnownNames() (Fields, error) {
+	respelled := make(Fields, len(f))
+	for name, value := range f {
+		if lower := strings.ToLower(strings.TrimSpace(name)); slices.Contains(memoryFields, lower) || slices.Contains(otherFields, lower) {
+			name = lower
+		}
+		if _, twice := respelled[name]; twice {
+			return nil, fmt.Errorf("it has %q twice, in different case", name)
+		}
+		respelled[name] = value
+	}
+	return respelled, nil
+}
+
+var otherFields = []string{"episode_id", "chunk_number", "start", "end", "profile", "memory_enabled", "key_name", "description"}
+
+// ChunkCount returns a memory's stored chunk_count, and whether it has one.
+func ChunkCount(payload json.RawMessage) (count int, stated bool) {
+	var stored struct {
+		Count *int `json:"chunk_count"`
+	}
+	if decodePayload(Point{Payload: payload}, &stored) != nil || stored.Count == nil {
+		return 0, false
+	}
+	return *stored.Count, true
+}

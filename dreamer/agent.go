@@ -1,0 +1,178 @@
+package dreamer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/prompt"
+	"github.com/amulmemory/amul-memory/internal/tools"
+	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer"
+)
+
+const (
+	// maxSteps bounds the agent's calls on one batch, its mending included.
+	maxSteps = 8
+	// maxSlips is how many unusable answers cost the batch.
+	maxSlips = 2
+	// maxRefusalsShown keeps a model that proposed a flood from being answered with one.
+	maxRefusalsShown = 12
+)
+
+var agentTools = append(tools.Definitions(), proposeTool)
+
+// agent lets the model read before it proposes, and mend once what the writer rejects.
+type agent struct{ briefer }
+
+// conversation is the agent's work on one batch.
+type conversation struct {
+	agent
+	draft    *writer.Draft
+	reader   *tools.Set
+	messages []llm.Message
+	steps    int
+}
+
+func (a agent) propose(ctx context.Context, draft *writer.Draft) error {
+	memories := a.recall.Over(draft.View().Clone(), lastTime(draft))
+	messages, err := a.brief(ctx, draft, memories)
+	if err != nil {
+		return err
+	}
+	c := &conversation{agent: a, draft: draft, reader: tools.New(memories, tools.ReplyBudget()), messages: messages}
+	proposals, calls, err := c.untilProposed(ctx, maxSlips)
+	if err != nil {
+		return err
+	}
+	// What code rejects is mended before the judge is asked, so that one call judges it all.
+	refusals := draft.Check(proposals)
+	if len(refusals) == 0 {
+		if refusals, err = draft.Judge(ctx); err != nil || len(refusals) == 0 {
+			return err
+		}
+	}
+	c.answerProposals(calls, refusals)
+	proposals, _, err = c.untilProposed(ctx, 1)
+	if errors.Is(err, llm.ErrMalformed) || errors.Is(err, llm.ErrOverflow) {
+		return nil // it did not mend them; the rejections stand, and so do their neighbours
+	}
+	if err == nil {
+		draft.Check(proposals)
+	}
+	return err
+}
+
+// lastTime is the agent's "now": the time of the batch, never of the run.
+func lastTime(draft *writer.Draft) time.Time { return draft.Turns()[len(draft.Turns())-1].Time }
+
+// untilProposed serves the model's reads until it calls propose. It returns the proposals, and the calls that made them, unanswered.
+func (c *conversation) untilProposed(ctx context.Context, slipsLeft int) (schema.Proposals, []llm.Call, error) {
+	for c.steps < maxSteps {
+		c.steps++
+		proposals, calls, err := c.step(ctx)
+		if errors.Is(err, llm.ErrMalformed) {
+			if slipsLeft--; slipsLeft > 0 {
+				continue
+			}
+		}
+		if err != nil || len(calls) > 0 {
+			return proposals, calls, err
+		}
+	}
+	return schema.Proposals{}, nil, fmt.Errorf("%w: it did not call propose in %d steps", llm.ErrMalformed, maxSteps)
+}
+
+// step makes one model call. After [llm.ErrMalformed] the conversation says what was wrong, ready for another.
+func (c *conversation) step(ctx context.Context) (all schema.Proposals, proposed []llm.Call, slip error) {
+	request, err := c.request()
+	if err != nil {
+		return all, nil, err
+	}
+	reply, err := c.services.Model.Chat(ctx, request)
+	if err == nil && len(reply.Calls) == 0 {
+		err = fmt.Errorf("%w: it is prose, not a tool call", llm.ErrMalformed)
+	}
+	if err != nil {
+		c.messages = withReminder(c.messages, "Answer only by calling a tool: propose, unless you must read first. Keep it short.")
+		return all, nil, err
+	}
+	c.messages = append(c.messages, llm.Message{Role: llm.Assistant, Calls: reply.Calls})
+	for _, call := range reply.Calls {
+		switch {
+		case call.Name == proposeTool.Name:
+			proposals, err := readProposals(call.Arguments)
+			if err != nil {
+				slip = err
+				c.answer(call, errorResult(err.Error()))
+				continue
+			}
+			all.Memories, all.Profile = append(all.Memories, proposals.Memories...), append(all.Profile, proposals.Profile...)
+			all.Forget, proposed = append(all.Forget, proposals.Forget...), append(proposed, call)
+		case !slices.ContainsFunc(agentTools, func(tool llm.Tool) bool { return tool.Name == call.Name }):
+			slip = fmt.Errorf("%w: it calls a tool that does not exist", llm.ErrMalformed)
+			c.answer(call, errorResult("there is no such tool; call propose"))
+		case c.steps >= maxSteps-2:
+			c.answer(call, errorResult("no more reading; call propose now"))
+		default:
+			result, err := c.reader.Call(ctx, call.Name, call.Arguments)
+			if err != nil {
+				return all, nil, err
+			}
+			c.answer(call, result)
+		}
+	}
+	if len(proposed) > 0 {
+		slip = nil
+	}
+	return all, proposed, slip
+}
+
+// request fits the conversation into the window by giving up tool results, oldest first.
+func (c *conversation) request() (llm.Request, error) {
+	request := llm.Request{Messages: c.messages, Tools: agentTools, MustCall: true, MaxTokens: c.answerTokens}
+	dropped := errorResult("this result did not fit; go on without it")
+	for i := 0; llm.EstimateTokens(request)+request.MaxTokens > c.window; i++ {
+		if i == len(c.messages) {
+			return request, fmt.Errorf("%w: raise DREAMER_CONTEXT_TOKENS", llm.ErrOverflow)
+		}
+		if c.messages[i].Role == llm.ToolResult && len(c.messages[i].Content) > len(dropped) {
+			c.messages[i].Content = dropped
+		}
+	}
+	return request, nil
+}
+
+func (c *conversation) answer(call llm.Call, result string) {
+	c.messages = append(c.messages, llm.Message{Role: llm.ToolResult, CallID: call.ID, Content: result})
+}
+
+func (c *conversation) answerProposals(calls []llm.Call, refusals []writer.Refusal) {
+	result, _ := json.Marshal(struct { // strings alone cannot fail
+		Rejected []writer.Refusal `json:"rejected"`
+		Next     string           `json:"next"`
+	}{refusals[:min(len(refusals), maxRefusalsShown)], "The others stand. Call propose once more with only these, mended, or with none."})
+	for _, call := range calls[:len(calls)-1] {
+		c.answer(call, "{}")
+	}
+	c.answer(calls[len(calls)-1], prompt.Data(string(result)))
+}
+
+func errorResult(message string) string {
+	result, _ := json.Marshal(map[string]string{"error": message}) // strings alone cannot fail
+	return string(result)
+}
+
+// withReminder adds words for the model. Some chat templates refuse two user messages in a row, so it joins a last one.
+func withReminder(messages []llm.Message, reminder string) []llm.Message {
+	messages = slices.Clone(messages)
+	if last := &messages[len(messages)-1]; last.Role == llm.User {
+		last.Content += "\n" + reminder
+		return messages
+	}
+	return append(messages, llm.Message{Role: llm.User, Content: reminder})
+}

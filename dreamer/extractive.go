@@ -1,0 +1,22 @@
+package dreamer
+
+import (
+	"context"
+
+	"github.com/amulmemory/amul-memory/internal/extract"
+	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer"
+)
+
+// extractive proposes turn by turn, so that each statement has its own date and a follow-up finds
+// a matter that began in the same batch.
+type extractive struct{ limits schema.Limits }
+
+func (e extractive) propose(_ context.Context, draft *writer.Draft) error {
+	for at := range draft.Turns() {
+		draft.Check(extract.Propose(draft.Turns(), at, draft.View().Current(), e.limits))
+	}
+	return nil
+}
+
+func (extractive) fitting(turns []schema.Turn) int { return len(turns) }

@@ -1,0 +1,112 @@
+package dreamer
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/retry"
+	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer"
+)
+
+// proposer suggests memories for a batch.
+type proposer interface {
+	// propose hands the draft its proposals. An error blocks the batch.
+	propose(ctx context.Context, draft *writer.Draft) error
+	// fitting returns how many of the first turns fit into one batch: one at least.
+	fitting(turns []schema.Turn) int
+}
+
+func (d *Dreamer) proposer(name Proposer) proposer {
+	switch name {
+	case Extractive:
+		return extractive{d.services.Settings.Limits}
+	case Pipeline:
+		return pipeline{d.newBriefer(pipelineTask, []llm.Tool{proposeTool})}
+	}
+	return agent{d.newBriefer(agentTask, agentTools)}
+}
+
+func (r *run) begin(ctx context.Context, farmer string, turns []schema.Turn) (*writer.Session, error) {
+	o := r.options
+	return r.writer.Begin(ctx, farmer, turns, writer.Options{
+		RunID: r.summary.RunID, DryRun: o.DryRun, Plan: o.Plan, RetryRejected: o.RetryRejected, NoModel: o.Proposer == Extractive,
+	})
+}
+
+// learn reads one farmer's pending turns, batch by batch in time order. A blocked batch does not
+// hold up the later ones: statements find their place by date, whenever they arrive.
+func (r *run) learn(ctx context.Context, turns []schema.Turn, report *FarmerReport) (err error) {
+	session, err := r.begin(ctx, report.Farmer, turns)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, session.Close()) }()
+	retried, fresh := session.Pending()
+	report.TurnsNew = len(retried) + len(fresh)
+	if report.TurnsLeft = report.TurnsNew; report.TurnsNew == 0 {
+		return nil
+	}
+	if err := r.services.ProbeEmbedder(ctx); err != nil {
+		return err
+	}
+	for _, pending := range [][]schema.Turn{retried, fresh} {
+		for size := r.options.BatchSize; len(pending) > 0 && !r.halted(ctx); {
+			batch := pending[:r.proposer.fitting(pending[:min(size, len(pending))])]
+			draft := session.Draft(batch)
+			problem := r.fill(ctx, draft)
+			if errors.Is(problem, llm.ErrOverflow) && len(batch) > 1 {
+				size = (len(batch) + 1) / 2
+				continue
+			}
+			if goOn, err := r.settle(ctx, draft, problem, report); err != nil || !goOn {
+				return err
+			}
+			pending = pending[len(batch):]
+		}
+	}
+	return nil
+}
+
+// fill does all of a batch that may fail without harm: proposing, judging and embedding.
+func (r *run) fill(ctx context.Context, draft *writer.Draft) error {
+	worthACall := slices.ContainsFunc(draft.Turns(), func(turn schema.Turn) bool { return !text.IsSmallTalk(turn.User) })
+	if worthACall {
+		if err := r.proposer.propose(ctx, draft); err != nil {
+			return err
+		}
+	}
+	if err := draft.Finish(ctx); err != nil {
+		return err
+	}
+	if worthACall {
+		r.noteBatch(nil)
+	}
+	return nil
+}
+
+// settle commits a draft, or blocks it if it met a problem, and reports whether the farmer's next batch is worth trying.
+func (r *run) settle(ctx context.Context, draft *writer.Draft, problem error, report *FarmerReport) (goOn bool, err error) {
+	if problem == nil {
+		results, err := draft.Commit(ctx)
+		if err == nil {
+			report.Results, report.TurnsLeft = append(report.Results, results...), report.TurnsLeft-len(draft.Turns())
+		}
+		return true, err
+	}
+	if ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	if r.noteBatch(problem); errors.Is(problem, llm.ErrBudgetSpent) {
+		return false, nil
+	}
+	outage := errors.Is(problem, retry.ErrUnavailable) || errors.Is(problem, llm.ErrRefused) || errors.Is(problem, fault.ErrInput)
+	r.options.Log.Warn("batch blocked", "farmer", r.services.Pseudonym(report.Farmer), "turns", len(draft.Turns()), "reason", problem)
+	results, err := draft.Block(ctx, problem, outage)
+	report.Results = append(report.Results, results...)
+	return !outage, err
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/writer"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var farmer farmerFlag
+	var repair bool
+	command := allowFarmer(&cobra.Command{
+		Use:     "check",
+		Short:   "Verify the invariants and the chunk layout; exit 1 if a problem remains",
+		Example: "  dreamer check\n  dreamer check --repair",
+		Args:    takes(),
+		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+			var mended, mendable, left int
+			var unprinted error
+			farmers, err := writer.New(services).Verify(ctx, string(farmer), repair, func(p writer.Problem) {
+				state := "problem"
+				if p.Mended {
+					state, mended = "mended", mended+1
+				} else if left++; p.Mendable {
+					mendable++
+				}
+				if a.json {
+					unprinted = cmp.Or(unprinted, printJSON(a.stdout, p))
+				} else {
+					a.say("%s: farmer %s, %s: %s", state, cmp.Or(p.Farmer, "-"), cmp.Or(p.Ref, "journal"), p.What)
+				}
+			})
+			if err = cmp.Or(err, unprinted); err != nil {
+				return err
+			}
+			tell := a.say
+			if a.json {
+				tell = a.hint
+			}
+			tell("Checked %s: %d mended, %s left.", count(farmers, "farmer", "farmers"), mended, count(left, "problem", "problems"))
+			switch {
+			case mendable > 0 && !repair:
+				return fmt.Errorf("the store has %s; check --repair can mend %d", count(left, "problem", "problems"), mendable)
+			case left > 0:
+				return fmt.Errorf("the store has %s that a person must look at", count(left, "problem", "problems"))
+			}
+			return nil
+		}),
+	}, &farmer)
+	command.Flags().BoolVar(&repair, "repair", false, "mend what can be derived")
+	return command
+}

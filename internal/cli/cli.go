@@ -1,0 +1,107 @@
+// Package cli is the command line. Results go to stdout, progress and logs to stderr, and errors
+// become exit codes in one place.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/wire"
+)
+
+// The exit codes.
+const (
+	exitDone    = 0
+	exitFailed  = 1
+	exitInput   = 2
+	exitPartial = 3
+)
+
+// Main runs the process's command line and returns its exit code. The first interrupt lets the
+// write in hand finish; a second one ends the process, which the journal makes safe too.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	return (&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, settings: config.Load}).execute(ctx, os.Args[1:])
+}
+
+// app is what every command shares. Tests give it their own streams and settings.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	settings       func() (*config.Settings, error)
+
+	json, verbose bool
+	// started is set once the command line has been understood.
+	started bool
+}
+
+func (a *app) execute(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	code := exitFailed
+	switch {
+	case !a.started:
+		err, code = fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath()), exitInput
+	case errors.Is(err, fault.ErrInput), errors.Is(err, store.ErrNotFound):
+		code = exitInput
+	case errors.Is(err, fault.ErrPartial):
+		code = exitPartial
+	case ctx.Err() != nil:
+		err, code = errors.New("interrupted"), exitPartial
+	}
+	fmt.Fprintln(a.stderr, "dreamer:", text.Printable(err.Error()))
+	return code
+}
+
+// action adapts a command's work. An error before it starts is one of usage.
+func (a *app) action(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		a.started = true
+		return work(command.Context(), args)
+	}
+}
+
+// connected is [app.action] for work that needs the store.
+func (a *app) connected(work func(ctx context.Context, services *wire.Services, args []string) error) func(*cobra.Command, []string) error {
+	return a.action(func(ctx context.Context, args []string) error {
+		settings, err := a.settings()
+		if err != nil {
+			return err
+		}
+		services, err := wire.Open(ctx, settings)
+		if err != nil {
+			return err
+		}
+		return errors.Join(work(ctx, services, args), services.Close())
+	})
+}
+
+// logger writes to stderr: JSON under --json, and otherwise key=value lines.
+func (a *app) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: slog.LevelInfo}
+	if a.verbose {
+		options.Level = slog.LevelDebug
+	}
+	if a.json {
+		return slog.New(slog.NewJSONHandler(a.stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(a.stderr, options))
+}

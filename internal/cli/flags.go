@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// farmerFlag is a farmer's id, normalised. It cannot be set to nothing, which could pass for everyone.
+type farmerFlag string
+
+func (f *farmerFlag) String() string { return string(*f) }
+func (f *farmerFlag) Type() string   { return "ID" }
+
+func (f *farmerFlag) Set(value string) error {
+	id := schema.FarmerID(value)
+	switch {
+	case id == "":
+		return errors.New("give a phone number or id")
+	case *f != "" && string(*f) != id:
+		return errors.New("this command takes one farmer")
+	}
+	*f = farmerFlag(id)
+	return nil
+}
+
+// farmersFlag is a repeatable [farmerFlag].
+type farmersFlag []string
+
+func (f *farmersFlag) String() string { return strings.Join(*f, ",") }
+func (f *farmersFlag) Type() string   { return "ID" }
+
+func (f *farmersFlag) Set(value string) error {
+	var one farmerFlag
+	err := one.Set(value)
+	*f = append(*f, string(one))
+	return err
+}
+
+func requireFarmer(command *cobra.Command, farmer *farmerFlag) *cobra.Command {
+	command.Flags().Var(farmer, "farmer", "the farmer's phone number, in any spelling, or id (required)")
+	_ = command.MarkFlagRequired("farmer") // it was just defined
+	return command
+}
+
+func allowFarmer(command *cobra.Command, farmer *farmerFlag) *cobra.Command {
+	command.Flags().Var(farmer, "farmer", "only this farmer")
+	return command
+}
+
+// countFlag is a number of 1 or more; its zero means that it was not given.
+type countFlag int
+
+func (c *countFlag) String() string { return strconv.Itoa(int(*c)) }
+func (c *countFlag) Type() string   { return "N" }
+
+func (c *countFlag) Set(value string) error {
+	n, err := strconv.ParseInt(value, 10, 32)
+	if err != nil || n < 1 {
+		return errors.New("give a whole number of 1 or more")
+	}
+	*c = countFlag(n)
+	return nil
+}
+
+// parseTime reads a flag's time. One without an offset is in the farmers' zone, and a day means its end. Empty gives zero.
+func parseTime(flag, value string, zone *time.Location) (time.Time, error) {
+	if value == "" {
+		return time.Time{}, nil
+	}
+	if day, err := time.ParseInLocation(time.DateOnly, value, zone); err == nil {
+		return day.AddDate(0, 0, 1).Add(-time.Millisecond), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		if at, err := time.ParseInLocation(layout, strings.Replace(value, " ", "T", 1), zone); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, fault.Input("%s %q is not a time; write 2026-08-31, 2026-08-31T18:30 or 2026-08-31T13:00:00Z", flag, value)
+}
+
+// takes demands exactly the named arguments.
+func takes(names ...string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("%s needs %s", command.Name(), names[len(args)])
+		case len(args) > len(names):
+			return fmt.Errorf("%s does not take %q", command.Name(), args[len(names)])
+		}
+		return nil
+	}
+}
+
+// takesQuery demands a query, which may be several words without quotes.
+func takesQuery(command *cobra.Command, args []string) error {
+	if strings.TrimSpace(strings.Join(args, "")) == "" {
+		return fmt.Errorf("%s needs a QUERY", command.Name())
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/writer"
+)
+
+// sourceFlags choose the turns to read.
+type sourceFlags struct {
+	farmers     farmersFlag
+	days        countFlag
+	until, file string
+}
+
+func (f *sourceFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.Var(&f.farmers, "farmer", "only this farmer; repeat it for several")
+	flags.Var(&f.days, "days", "read this many days back (a file is otherwise read whole)")
+	flags.StringVar(&f.until, "until", "", "read no turn after this `TIME`; a day means its end, in MEMORY_TIMEZONE")
+	flags.StringVar(&f.file, "turns-file", "", "read this `FILE` instead of Langfuse; - is standard input")
+}
+
+func (a *app) selection(f sourceFlags, settings *config.Settings) (wire.Selection, error) {
+	until, err := parseTime("--until", f.until, settings.Zone)
+	return wire.Selection{Farmers: f.farmers, Days: int(f.days), Until: until, File: f.file, Stdin: a.stdin}, err
+}
+
+// proposerFlags choose who proposes.
+type proposerFlags struct{ pipeline, extractive bool }
+
+func (f *proposerFlags) addTo(command *cobra.Command) {
+	command.Flags().BoolVar(&f.pipeline, "pipeline", false, "use the baseline: one structured call a batch, with no tools")
+	command.Flags().BoolVar(&f.extractive, "extractive", false, "use no model: keep the farmer's own sentences, by simple rules")
+	command.MarkFlagsMutuallyExclusive("pipeline", "extractive")
+}
+
+func (f proposerFlags) proposer() dreamer.Proposer {
+	switch {
+	case f.pipeline:
+		return dreamer.Pipeline
+	case f.extractive:
+		return dreamer.Extractive
+	}
+	return dreamer.Agent
+}
+
+// dryRunFlags make a job plan instead of write.
+type dryRunFlags struct {
+	dryRun bool
+	plan   string
+}
+
+func (f *dryRunFlags) addTo(command *cobra.Command) {
+	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "show each proposal with its outcome, reason and quotes; write nothing")
+	command.Flags().StringVar(&f.plan, "plan", "", "save the dry run to this `FILE`, for apply")
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var (
+		source    sourceFlags
+		who       proposerFlags
+		dry       dryRunFlags
+		batchSize countFlag
+		options   dreamer.Options
+	)
+	command := &cobra.Command{
+		Use:   "run",
+		Short: "Learn from the turns that are not done yet",
+		Example: "  dreamer run --turns-file examples/turns.jsonl --extractive\n" +
+			"  dreamer run --farmer 9000000001 --days 7 --dry-run --plan plan.json",
+		Args: takes(),
+		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+			selection, err := a.selection(source, services.Settings)
+			if err != nil {
+				return err
+			}
+			options.Farmers, options.Days, options.Until = selection.Farmers, selection.Days, selection.Until
+			options.TurnsFile, options.Stdin = selection.File, selection.Stdin
+			options.Proposer, options.BatchSize = who.proposer(), int(batchSize)
+			return a.job(ctx, services, dry, options, dreamer.New(services).Run)
+		}),
+	}
+	source.addTo(command)
+	who.addTo(command)
+	dry.addTo(command)
+	command.Flags().Var(&batchSize, "batch-size", "the most turns in a batch (default 10)")
+	command.Flags().BoolVar(&options.RetryRejected, "retry-rejected", false, "read rejected and parked turns again")
+	command.Flags().BoolVar(&options.Force, "force", false, "let --extractive write to Qdrant")
+	return command
+}
+
+func (a *app) consolidateCommand() *cobra.Command {
+	var farmers farmersFlag
+	var dry dryRunFlags
+	command := &cobra.Command{
+		Use:     "consolidate",
+		Short:   "Merge memories that are fragments of one matter",
+		Example: "  dreamer consolidate --dry-run",
+		Args:    takes(),
+		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+			return a.job(ctx, services, dry, dreamer.Options{Farmers: farmers}, dreamer.New(services).Consolidate)
+		}),
+	}
+	command.Flags().Var(&farmers, "farmer", "only this farmer; repeat it for several")
+	dry.addTo(command)
+	return command
+}
+
+// job runs the dreamer, shows its decisions as farmers finish, and saves its plan.
+func (a *app) job(ctx context.Context, services *wire.Services, dry dryRunFlags, options dreamer.Options,
+	do func(context.Context, dreamer.Options) (dreamer.Summary, error),
+) error {
+	if options.DryRun = dry.dryRun; dry.plan != "" {
+		if err := checkPlanPath(dry.plan); err != nil {
+			return err
+		}
+		options.Plan = new(writer.Plan)
+	}
+	view := a.newRunView(services.Settings.Zone, dry.dryRun)
+	options.Report, options.Log = view.report, a.logger()
+	summary, err := do(ctx, options)
+	view.flush()
+	if err != nil && view.farmersDone == 0 && !errors.Is(err, dreamer.ErrPartial) {
+		return err
+	}
+	err = errors.Join(err, view.summary(summary))
+	if options.Plan != nil {
+		if failed := savePlan(dry.plan, options.Plan); failed != nil {
+			return failed
+		}
+		a.hint("Saved the plan. Write it with: dreamer apply %s", dry.plan)
+	}
+	return err
+}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	var exact bool
+	command := a.reads(&cobra.Command{
+		Use:     "show REF",
+		Short:   "Show a memory: its account with the quotes behind it, its versions and its links",
+		Example: "  dreamer show --farmer 9000000001 6f1c1d3e-8a53-5b0e-9d1f-0c2a7e4b9a10",
+		Args:    takes("a memory's REF"),
+	}, new(reading), func(ctx context.Context, memories *recall.Recall, args []string) error {
+		find := memories.Resolve
+		if exact {
+			find = memories.Version
+		}
+		entry, err := find(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		history, _, err := memories.History(ctx, entry.ID, 0)
+		if err != nil {
+			return err
+		}
+		if !strings.EqualFold(entry.ID, args[0]) {
+			a.hint("That version is retired; this is its successor. --exact shows the version itself.")
+		}
+		if a.json {
+			return a.showJSON(memories, entry, history)
+		}
+		a.showSummary(memories, entry)
+		a.showAccount(memories, entry)
+		a.showAround(memories, entry, history)
+		return nil
+	})
+	command.Flags().BoolVar(&exact, "exact", false, "show this very version, even if it is retired")
+	return command
+}
+
+func (a *app) showJSON(memories *recall.Recall, entry *store.Entry, history []*store.Entry) error {
+	type link struct {
+		recall.Row
+		Shared []string `json:"shared"`
+	}
+	links := []link{}
+	for _, linked := range memories.Links(entry) {
+		links = append(links, link{recall.RowOf(linked.Entry), linked.Shared})
+	}
+	return printJSON(a.stdout, struct {
+		schema.Memory
+		ChunkCount int          `json:"chunk_count"`
+		Current    bool         `json:"current"`
+		History    []recall.Row `json:"history"`
+		Links      []link       `json:"links"`
+	}{entry.Memory, len(entry.Chunks), memories.IsCurrent(entry), recall.Rows(history), links})
+}
+
+func (a *app) showSummary(memories *recall.Recall, entry *store.Entry) {
+	zone := memories.Zone()
+	a.sayIndented("", "", entry.Headline)
+	a.say("  ref: %s", entry.ID)
+	a.say("  status: %s", statusOf(memories, entry))
+	a.say("  raised: in %s, from %s to %s", count(entry.TimesRaised, "session", "sessions"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
+	if !entry.ExpiresAt.IsZero() {
+		a.say("  deadline: %s", day(entry.ExpiresAt, zone))
+	}
+	for _, line := range metadataLines(entry.Metadata) {
+		a.sayIndented("  ", "", line)
+	}
+	if entry.Continues != "" {
+		a.say("  continues: %s", entry.Continues)
+	}
+	if entry.ContinuedIn != "" {
+		a.say("  continued in: %s", entry.ContinuedIn)
+	}
+	if entry.HiddenBy != "" {
+		a.say("  hidden: the farmer asked to have it forgotten; it waits in held as %s", entry.HiddenBy)
+	}
+	if len(entry.Chunks) > 1 {
+		a.say("\nContents, of %d chunks", len(entry.Chunks))
+		for _, row := range entry.Contents {
+			a.sayIndented("  ", "", recall.ContentsLine(row))
+		}
+	}
+}
+
+func (a *app) showAccount(memories *recall.Recall, entry *store.Entry) {
+	a.say("\nAccount")
+	account, statements := []rune(entry.Account), entry.Statements
+	if len(statements) == 0 || statements[len(statements)-1].End != len(account) {
+		statements = []schema.Statement{{End: len(account)}}
+	}
+	for _, statement := range statements {
+		end := min(max(statement.End, 0), len(account))
+		a.sayIndented("  ", "", string(account[min(max(statement.Start, 0), end):end]))
+		a.sayQuotes("    ", slices.DeleteFunc(slices.Clone(entry.Evidence), func(quote schema.Evidence) bool {
+			return quote.Start < statement.Start || quote.Start >= statement.End
+		}), memories.Zone())
+	}
+}
+
+func (a *app) showAround(memories *recall.Recall, entry *store.Entry, history []*store.Entry) {
+	a.say("\nVersions")
+	var rows [][]string
+	for _, version := range history {
+		state := "retired"
+		switch {
+		case memories.IsCurrent(version):
+			state = "current"
+		case version.HiddenBy != "":
+			state = "hidden"
+		case version.MergedInto != "":
+			state = "merged"
+		}
+		rows = append(rows, []string{version.ID, day(version.LastSaid, memories.Zone()), state, string(version.Status), version.Headline})
+	}
+	a.table([]string{"ref", "said", "state", "status", "headline"}, rows)
+	rows = nil
+	for _, link := range memories.Links(entry) {
+		rows = append(rows, []string{link.Entry.ID, fmt.Sprintf("%s (shares %s)", link.Entry.Headline, strings.Join(link.Shared, ", "))})
+	}
+	if len(rows) > 0 {
+		a.say("\nLinked memories")
+		a.table([]string{"ref", "headline"}, rows)
+	}
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/writer"
+)
+
+func (a *app) turnsCommand() *cobra.Command {
+	var source sourceFlags
+	command := &cobra.Command{
+		Use:     "turns",
+		Short:   "Print the turns that a source yields, unmasked, as a turns file",
+		Example: "  dreamer turns --farmer 9000000001 --days 7 > turns.jsonl",
+		Args:    takes(),
+		RunE:    a.action(func(ctx context.Context, _ []string) error { return a.printTurns(ctx, source) }),
+	}
+	source.addTo(command)
+	return command
+}
+
+func (a *app) printTurns(ctx context.Context, source sourceFlags) error {
+	settings, err := a.settings()
+	if err != nil {
+		return err
+	}
+	selection, err := a.selection(source, settings)
+	if err != nil {
+		return err
+	}
+	turns, err := wire.ReadTurns(ctx, settings, selection, time.Now())
+	if err != nil {
+		return err
+	}
+	defer turns.Close()
+	out := bufio.NewWriter(a.stdout)
+	for turn, err := range turns.All() {
+		if err == nil {
+			err = printJSON(out, turn)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	a.hint("%s", turns.Tally())
+	if advice := turns.Tally().Advice(); advice != "" {
+		a.hint("%s", advice)
+	}
+	return nil
+}
+
+func (a *app) backlogCommand() *cobra.Command {
+	var farmer farmerFlag
+	return allowFarmer(&cobra.Command{
+		Use:     "backlog",
+		Short:   "List the turns that are pending, parked or had a proposal rejected",
+		Example: "  dreamer backlog\n  dreamer run --retry-rejected",
+		Args:    takes(),
+		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+			stuck, err := writer.New(services).Backlog(ctx, string(farmer))
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return printJSON(a.stdout, stuck...)
+			case len(stuck) == 0:
+				a.hint("No turn is pending, parked or rejected.")
+				return nil
+			}
+			var rows [][]string
+			for _, turn := range stuck {
+				rows = append(rows, []string{turn.Farmer, turn.Turn, day(turn.Time, services.Settings.Zone), turn.State, turn.Reason})
+			}
+			a.table([]string{"farmer", "turn", "said", "state", "reason"}, rows)
+			a.hint("The next run reads the pending turns; run --retry-rejected reads the others too.")
+			return nil
+		}),
+	}, &farmer)
+}

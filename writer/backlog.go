@@ -1,0 +1,37 @@
+package writer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// StuckTurn is a turn that was read, but not wholly learned.
+type StuckTurn struct {
+	Farmer string    `json:"farmer"`
+	Turn   string    `json:"turn"`
+	Time   time.Time `json:"time"`
+	// State is "pending", which the next run reads again, or "rejected" or "parked", which wait for a retry.
+	State  string `json:"state"`
+	Reason string `json:"reason"`
+	RunID  string `json:"run_id"`
+}
+
+// Backlog lists the stuck turns, oldest first: of one farmer, or with "" of all.
+func (w *Writer) Backlog(ctx context.Context, farmer string) ([]StuckTurn, error) {
+	var stuck []StuckTurn
+	err := w.services.Store.ScanRecords(ctx, kindTurn, schema.FarmerID(farmer), func(r store.Record) error {
+		mark, err := store.Decode[turnMark](r)
+		if mark.State != turnDone && mark.State != turnForgotten {
+			stuck = append(stuck, StuckTurn{r.Farmer, r.Name, mark.Time, string(mark.State), mark.Reason, mark.RunID})
+		}
+		return err
+	})
+	slices.SortFunc(stuck, func(a, b StuckTurn) int { return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Turn, b.Turn)) })
+	return stuck, err
+}

@@ -1,0 +1,189 @@
+package writer
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/textfile"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+const maxImportLine = 16 << 20
+
+// importFile is an export whose every line has been checked, kept in an unlinked file so that it can be read farmer by farmer.
+type importFile struct {
+	spool    *os.File
+	byFarmer map[string][]importLine
+}
+
+type importLine struct {
+	id           string
+	offset, size int64
+}
+
+func readImport(in io.Reader) (_ *importFile, err error) {
+	spool, err := os.CreateTemp("", "dreamer-import-")
+	if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(spool.Name()) // where an open file cannot be unlinked, close does it
+	file := &importFile{spool, map[string][]importLine{}}
+	defer func() {
+		if err != nil {
+			file.close()
+		}
+	}()
+	scanner, out := bufio.NewScanner(textfile.Decode(in)), bufio.NewWriter(spool)
+	scanner.Buffer(nil, maxImportLine)
+	seen := map[string]string{}
+	number, offset := 0, int64(0)
+	for scanner.Scan() {
+		if number++; len(bytes.TrimSpace(scanner.Bytes())) == 0 {
+			continue
+		}
+		point, farmer, err := parseImportLine(scanner.Bytes())
+		if err != nil {
+			return nil, fault.Input("line %d: %w; nothing was imported", number, err)
+		}
+		content := digest(string(point.Payload))
+		if earlier, twice := seen[point.ID]; twice && earlier != content {
+			return nil, fault.Input("line %d: id %s is on an earlier line with another payload; nothing was imported", number, point.ID)
+		} else if twice {
+			continue
+		}
+		if _, err := out.Write(point.Payload); err != nil {
+			return nil, err
+		}
+		seen[point.ID], file.byFarmer[farmer] = content, append(file.byFarmer[farmer], importLine{point.ID, offset, int64(len(point.Payload))})
+		offset += int64(len(point.Payload))
+	}
+	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
+		return nil, fault.Input("line %d is longer than the limit of %d MiB; an export has one point a line", number+1, maxImportLine>>20)
+	} else if scanner.Err() != nil {
+		return nil, fault.Input("%w", scanner.Err())
+	}
+	return file, out.Flush()
+}
+
+func (f *importFile) points(farmer string) ([]store.Point, error) {
+	var points []store.Point
+	for _, line := range f.byFarmer[farmer] {
+		payload := make([]byte, line.size)
+		if _, err := f.spool.ReadAt(payload, line.offset); err != nil {
+			return nil, err
+		}
+		points = append(points, store.Point{ID: line.id, Payload: payload})
+	}
+	return points, nil
+}
+
+func (f *importFile) close() {
+	_ = f.spool.Close()
+	_ = os.Remove(f.spool.Name())
+}
+
+// parseImportLine checks a line's shape, and returns its point and whose it is.
+func parseImportLine(line []byte) (point store.Point, farmer string, err error) {
+	var given struct {
+		ID      json.RawMessage
+		Payload store.Fields
+	}
+	if err := json.Unmarshal(line, &given); err != nil || given.Payload == nil {
+		return point, "", errors.New(`it must be one JSON object, {"id": ..., "payload": {...}}`)
+	}
+	fields, err := given.Payload.WithKnownNames()
+	if err != nil {
+		return point, "", err
+	}
+	kind := scalar(fields["type"])
+	if farmer = schema.FarmerID(scalar(fields["farmer_id"])); farmer != "" {
+		fields["farmer_id"], _ = json.Marshal(farmer) // a string cannot fail
+	}
+	if point.Payload, err = json.Marshal(fields); err != nil {
+		return point, "", err
+	}
+	if format, _ := strconv.Atoi(scalar(fields["format_version"])); format > store.FormatVersion {
+		return point, "", fmt.Errorf("it has format %d, and this release reads up to %d; upgrade dreamer", format, store.FormatVersion)
+	}
+	if strings.HasPrefix(kind, recordTypePrefix) {
+		record, err := importedRecord(point)
+		point.ID = record.ID()
+		return point, record.Farmer, err
+	}
+
+	required, fixedID := []string{"farmer_id", "headline", "expanded"}, store.DeriveID("amul-memory-import:"+string(point.Payload))
+	switch kind {
+	case store.TypeChunk:
+		required = []string{"farmer_id", "episode_id"}
+	case store.TypeProfile:
+		required, fixedID = []string{"farmer_id"}, store.ProfileID(farmer)
+	case store.TypeSettings:
+		required, fixedID = nil, store.SettingsID(farmer)
+	case store.TypeKeyDoc:
+		required, fixedID = []string{"key_name"}, store.KeyDocID(scalar(fields["key_name"]))
+	case store.TypeCheckpoint:
+		required = nil
+	}
+	for _, name := range required {
+		var value string
+		if json.Unmarshal(fields[name], &value) != nil || strings.TrimSpace(value) == "" {
+			return point, "", fmt.Errorf("its payload needs %q, as text", name)
+		}
+	}
+	id := scalar(given.ID)
+	if parsed, err := uuid.Parse(id); err == nil {
+		id = parsed.String()
+	} else if _, err := strconv.ParseUint(id, 10, 64); err != nil && id != "" {
+		return point, "", errors.New(`its "id" must be a UUID, or be left out`)
+	}
+	if point.ID = id; id == "" || (farmer != "" && slices.Contains([]string{store.TypeProfile, store.TypeSettings}, kind)) {
+		point.ID = fixedID
+	}
+	return point, farmer, nil
+}
+
+// scalar returns a JSON string or number as text.
+func scalar(value json.RawMessage) string {
+	texts := schema.Metadata{"": value}.Texts("")
+	if len(texts) != 1 {
+		return ""
+	}
+	return texts[0]
+}
+
+func importedRecord(point store.Point) (store.Record, error) {
+	var exported exportedRecord
+	if err := json.Unmarshal(point.Payload, &exported); err != nil || len(exported.Data) == 0 {
+		return store.Record{}, errors.New(`its bookkeeping needs "data"`)
+	}
+	kind := store.Kind(strings.TrimPrefix(exported.Type, recordTypePrefix))
+	record := store.Record{Key: store.Key{Kind: kind, Farmer: exported.Farmer, Name: exported.Name}, Data: exported.Data}
+	var err error
+	switch kind {
+	case "", kindLease:
+		err = errors.New("its type is not one that export writes")
+	case kindTurn:
+		_, err = store.Decode[turnMark](record)
+	case kindFarmer:
+		_, err = store.Decode[farmerRecord](record)
+	case kindJournal:
+		_, err = store.Decode[change](record)
+	case kindHeld:
+		_, err = store.Decode[heldRecord](record)
+	case kindErasure:
+		_, err = store.Decode[erasureMark](record)
+	}
+	return record, err
+}
