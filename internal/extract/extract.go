@@ -57,7 +57,9 @@ func Propose(batch []schema.Turn, at int, current []*store.Entry, limits schema.
 		reports = whole.book(reports, booking, candidates)
 	}
 	for _, r := range reports {
-		proposals.Memories = append(proposals.Memories, r.proposal(at+1, limits))
+		if p, ok := r.proposal(batch, at, limits); ok {
+			proposals.Memories = append(proposals.Memories, p)
+		}
 	}
 	return proposals
 }
@@ -70,11 +72,14 @@ type utterance struct {
 	sentences         []*sentence
 	asked             lexicon.Set
 	asks, aboutAnimal bool
+	// tallies is set if the farmer says that his figures are in order.
+	tallies bool
 }
 
 func (u *utterance) add(s *sentence) {
 	u.sentences = append(u.sentences, s)
 	u.asked, u.asks = u.asked.Or(s.asked), u.asks || s.asks
+	u.tallies = u.tallies || s.Has(tallies)
 	u.aboutAnimal = u.aboutAnimal || s.tells(animal) || s.namesAnimal()
 }
 
@@ -94,7 +99,7 @@ type report struct {
 // The bounds on what one turn makes, far above what a farmer says at once.
 const (
 	maxReports         = 8
-	maxReportSentences = 40
+	maxReportSentences = 16
 )
 
 func (r *report) add(sentences ...*sentence) {
@@ -185,7 +190,7 @@ func separate(before matter.Sketch, s *sentence) bool {
 // byMatter cuts "Gauri has fever and Ganga is limping" in two.
 func (u *utterance) byMatter(s *sentence) []*sentence {
 	const mostClauses = 12
-	if len(s.clauses) > mostClauses || !s.stated {
+	if len(s.clauses) > mostClauses || !s.stated || s.tells(correction) {
 		return []*sentence{s}
 	}
 	for cut := 1; cut < len(s.clauses); cut++ {
@@ -205,7 +210,7 @@ func (u *utterance) byMatter(s *sentence) []*sentence {
 	return []*sentence{s}
 }
 
-var and = is("and")
+var and, tallies = is("and"), is("tallies")
 
 // asAnswer keeps a bare detail, such as a tag or "since three days", that answers what the
 // assistant has just asked about a remembered matter.

@@ -82,7 +82,7 @@ func (r *report) fit(c candidate) float64 {
 		return 4
 	case matter.Duplicate(r.sketch, c.sketch) > 0 && (!c.closed() || c.quiet <= relapseWithin):
 		return 3
-	case r.told.Meets(correction) && c.justSaid() && !r.news:
+	case r.corrects(c):
 		return 2
 	case matter.Apart(sketch, c.sketch), sketch.Has(another) && !c.sketch.Has(another) && !shared.Animal:
 		return 0
@@ -102,6 +102,20 @@ func (r *report) fit(c candidate) float64 {
 	return 0.5
 }
 
+// corrects reports whether the farmer puts right a detail that he gave lately: a sum, a tag, or
+// which animal it was. Such a report looks like another matter, and is not.
+func (r *report) corrects(c candidate) bool {
+	if !r.told.Meets(correction) || c.quiet > treatmentWithin {
+		return false
+	}
+	if !r.sketch.Has(topic) {
+		return c.justSaid() || len(r.sketch.Tags()) > 0 && len(c.sketch.Tags()) > 0
+	}
+	return r.told.Meets(neg.Or(wrong)) && r.sketch.Topics().Meets(c.sketch.Topics()) && (c.justSaid() || slices.ContainsFunc(r.sketch.Names(), func(n matter.Name) bool {
+		return len(c.sketch.Names()) > 0 && c.sketch.Names()[0].Sound == n.Sound
+	}))
+}
+
 // isNewCase reports whether a report on the memory's topic is yet another matter: a fever months
 // later, a second sale, another sum that is missing.
 func (r *report) isNewCase(c candidate, shared matter.Sharing) bool {
@@ -115,7 +129,7 @@ func (r *report) isNewCase(c candidate, shared matter.Sharing) bool {
 		}
 		return shared.OtherAmount && !goesOn || c.closed() && (!goesOn || c.quiet > relapseWithin)
 	case c.sketch.Has(trade.Or(project)):
-		if c.sketch.Has(trade) && !c.sketch.Has(project) && !shared.Animal && c.sketch.Has(animal) != r.sketch.Has(animal) && r.news {
+		if c.sketch.Has(trade) && !c.sketch.Has(project) && !shared.Animal && c.sketch.Has(animal) != r.sketch.Has(animal) && r.news && r.lead.novel && !r.told.Meets(she) {
 			return shared.Words == 0
 		}
 		return c.closed() && c.sketch.Has(trade) && !shared.Animal && !shared.Amount && r.news
@@ -159,7 +173,7 @@ func (r *report) followsLoosely(c candidate, shared matter.Sharing) bool {
 	case r.sketch.Has(topic) && c.sketch.Has(topic):
 		return false
 	case c.sketch.Has(trade.Or(project)):
-		return !r.news && !c.closed() && !r.told.Meets(care.Or(eat)) && (shared.Words > 0 || shared.Animal || shared.Amount || c.justSaid())
+		return (!r.news || shared.Animal && r.told.Meets(settled)) && !c.closed() && !r.told.Meets(care.Or(eat)) && (shared.Words > 0 || shared.Animal || shared.Amount || c.justSaid() || r.told.Meets(change.Or(said).Or(settled)) && !r.told.Meets(society.Or(office)))
 	}
 	return shared.Animal || shared.Words > 0 || !r.news && !c.closed() && tended == c.sketch.Has(animal.Or(name))
 }

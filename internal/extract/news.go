@@ -2,8 +2,10 @@ package extract
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -13,16 +15,19 @@ func (s *sentence) tells(concepts lexicon.Set) bool { return s.told.Meets(concep
 func (s *sentence) namesAnimal() bool { return len(s.sketch.Names())+len(s.sketch.Tags()) > 0 }
 
 // ownAnimal reports whether the sentence is plainly about an animal of the farmer's.
-func (s *sentence) ownAnimal() bool {
-	return s.namesAnimal() || slices.ContainsFunc(s.Hits(mine), func(h lexicon.Hit) bool {
+func (s *sentence) ownAnimal() bool { return s.namesAnimal() || s.possesses(animal) }
+
+// possesses reports whether "my" or "our" stands shortly before one of the concepts.
+func (s *sentence) possesses(what lexicon.Set) bool {
+	return slices.ContainsFunc(s.Hits(mine), func(h lexicon.Hit) bool {
 		possessive := !s.English || s.Words[h.First].Key == "my" || s.Words[h.First].Key == "our"
-		return possessive && (s.At(h.Last+1, animal) || s.At(h.Last+2, animal) || s.At(h.Last+3, animal))
+		return possessive && (s.At(h.Last+1, what) || s.At(h.Last+2, what) || s.At(h.Last+3, what))
 	})
 }
 
 // isNews reports whether the sentence can open a memory. whole is all that the turn asserts and asks.
 func (s *sentence) isNews(whole *utterance) bool {
-	return s.reportsAnimal(whole) || s.reportsAccount(whole) || s.reportsChange() || s.isPlan() || s.asksAboutOwn()
+	return s.reportsAnimal(whole) || s.reportsEvent(whole) || s.reportsContrast(whole) || s.reportsAccount(whole) || s.reportsChange() || s.isPlan() || s.asksAboutOwn()
 }
 
 func (s *sentence) reportsAnimal(whole *utterance) bool {
@@ -47,8 +52,32 @@ func (s *sentence) reportsAnimal(whole *utterance) bool {
 	if len(s.sketch.Tags()) > 0 && named {
 		return !s.Has(lookup)
 	}
-	return s.stated && !s.tells(settled) && (named || s.tells(species)) && (s.tells(neg.Or(wrong)) || whole.asked.Meets(remedy) && !s.tells(feed.Or(milk))) ||
-		s.stated && s.ownAnimal() && s.tells(when) && s.tells(still)
+	return s.stated && !s.tells(settled) && (named || s.tells(species)) && (s.tells(neg.Or(wrong)) || whole.asked.Meets(remedy) || s.novel && s.tells(when)) ||
+		s.stated && s.novel && !s.tells(settled) && (named || s.possesses(species) && s.tells(mine) && s.tells(species)) && !whole.asked.Meets(lookup.Or(feed))
+}
+
+// reportsContrast finds a figure set against an earlier or expected one: "it used to be 6.8".
+func (s *sentence) reportsContrast(whole *utterance) bool {
+	if !s.numbered || whole.asked.Meets(lookup) {
+		return false
+	}
+	sums := 0
+	for _, w := range s.Words {
+		if w.Number && len(w.Key) > 3 && !strings.Contains(w.Key, ".") {
+			sums++
+		}
+	}
+	return (s.tells(contrast) || s.tells(was) && s.tells(now)) && s.tells(milk.Or(yield).Or(office).Or(cash).Or(society).Or(animal).Or(litres)) ||
+		sums > 1 && s.tells(wrong) && s.past
+}
+
+// reportsEvent finds what happened on the farm, in words that the lexicon lacks. It is told for its
+// own sake: the turn asks nothing, and is no list of the day's figures.
+func (s *sentence) reportsEvent(whole *utterance) bool {
+	if whole.asks || whole.tallies || !s.stated || !s.novel || s.tells(measure.Or(settled).Or(feed)) {
+		return false
+	}
+	return s.past && (s.tells(species) || s.tells(animal) && s.tells(mine)) || s.tells(milk) && s.tells(neg.Or(wrong))
 }
 
 func (s *sentence) reportsAccount(whole *utterance) bool {
@@ -105,17 +134,25 @@ func (s *sentence) asksAboutOwn() bool {
 		(s.asked.Meets(mine) || s.asked.Meets(when.Or(month)) || s.asked.Meets(done))
 }
 
-var month = is("month")
+var was, now, fixing = is("was"), is("now"), is("fixing")
+
+var month, litres, contrast, newsOf = is("month"), is("litres"), is("contrast"), is("news-of")
 
 // isUpdate reports whether the sentence is worth adding to a matter that is already remembered.
 func (s *sentence) isUpdate(whole *utterance) bool {
 	if s.Has(books) && !s.Has(asks.Or(supposes)) {
 		return true
 	}
-	if s.asked.Meets(ticket.Or(complaint)) && (s.asked.Meets(mine) || len(s.sketch.Tickets()) > 0) && !s.Has(supposes) {
+	if s.asked.Meets(ticket.Or(complaint)) && (s.possesses(ticket.Or(complaint)) || len(s.sketch.Tickets()) > 0) && !s.Has(supposes) {
 		return true // asking after a complaint raises it again
 	}
-	if !s.stated && !s.tells(when) && !s.tells(settled) {
+	if s.Has(newsOf) && s.possesses(topic.Or(ticket).Or(complaint)) {
+		return true
+	}
+	if whole.tallies {
+		return s.tells(still.Or(when)) && s.tells(settled)
+	}
+	if !s.stated && !s.tells(when.Or(settled).Or(still)) || text.IsSmallTalk(s.text) {
 		return false
 	}
 	if whole.asked.Meets(lookup) {
@@ -125,7 +162,8 @@ func (s *sentence) isUpdate(whole *utterance) bool {
 		s.tells(care.Or(society)) && (s.past || s.tells(said.Or(awaited).Or(when).Or(neg))) ||
 		s.tells(awaited) && (s.past || s.tells(said.Or(cash).Or(office))) || s.tells(correction) && s.numbered ||
 		(s.tells(she) || s.namesAnimal()) && (s.past || s.tells(when.Or(eat).Or(yield))) ||
-		s.tells(yield.Or(eat)) && s.tells(when) || s.tells(project.Or(trade).Or(scheme)) || s.tells(said) && s.past && !s.tells(feed)
+		s.tells(yield.Or(eat)) && s.tells(when) || s.tells(project.Or(trade).Or(scheme)) || s.tells(said) && s.past && !s.tells(feed) ||
+		!whole.asks && (s.tells(now) || s.past && s.tells(change.Or(fixing)) && !s.tells(feed) || s.tells(said))
 }
 
 // isDetail reports whether the sentence adds to news in the same turn.
@@ -166,7 +204,7 @@ func (s *sentence) statusOf(c clause) schema.Status {
 		return w.Concepts.Meets(neg) && !w.Concepts.Meets(idle.Or(settled).Or(correction))
 	})
 	switch {
-	case has.Meets(death) && !denied:
+	case has.Meets(death) && !denied && !has.Meets(office):
 		return schema.StatusResolved
 	case denied && has.Meets(ailment) && !has.Meets(settled.Or(less).Or(easing).Or(still).Or(bovine).Or(care)) && has.Meets(when):
 		return schema.StatusResolved // "no fever now"
@@ -178,8 +216,10 @@ func (s *sentence) statusOf(c clause) schema.Status {
 		return schema.StatusOpen
 	case has.Meets(settled) && (!has.Meets(less.Or(wrong)) || has.Meets(health) || has.Meets(remainder)):
 		return schema.StatusResolved
-	case has.Meets(calving) && s.past && !has.Meets(health.Or(yield)), has.Meets(trade) && s.past && !s.isPlan():
+	case has.Meets(calving) && s.past && !has.Meets(health.Or(yield)), has.Meets(traded) && !has.Meets(plan):
 		return schema.StatusResolved
+	case has.Meets(vaccine) && !has.Meets(grievance):
+		return ""
 	case has.Meets(awaitsBirth):
 		return schema.StatusPending
 	case has.Meets(grievance.Or(still).Or(health)):
@@ -187,5 +227,7 @@ func (s *sentence) statusOf(c clause) schema.Status {
 	}
 	return ""
 }
+
+var traded = is("traded")
 
 var ailment, promised, fully, remainder = is("fever", "swelling", "diarrhoea", "cough", "lame"), is("promised"), is("fully"), is("remainder")

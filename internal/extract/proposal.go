@@ -14,7 +14,9 @@ import (
 // longestAccount leaves room for a ticket within the 4,000 characters that a proposal may add.
 const longestAccount = 3800
 
-func (r *report) proposal(turn int, limits schema.Limits) schema.Proposal {
+// proposal is false if the farmer's words are only small talk, and nothing else of his can be cited.
+func (r *report) proposal(batch []schema.Turn, at int, limits schema.Limits) (schema.Proposal, bool) {
+	turn := at + 1
 	p := schema.Proposal{Status: r.status(), Metadata: r.metadata()}
 	var account, gists []string
 	room := longestAccount
@@ -52,7 +54,25 @@ func (r *report) proposal(turn int, limits schema.Limits) schema.Proposal {
 		p.Replaces = []string{r.continues.ID}
 		p.Headline = headlineAfter(r.continues.Headline, latest, limits.Headline)
 	}
-	return p
+	if slices.ContainsFunc(account, func(s string) bool { return !text.IsSmallTalk(s) }) {
+		return p, true
+	}
+	earlier, ok := r.earlierWords(batch[:at])
+	p.Evidence = append(p.Evidence, earlier)
+	return p, ok
+}
+
+// earlierWords cites what the farmer said of the matter earlier in the batch, for when all he says
+// to get a ticket is "ok".
+func (r *report) earlierWords(batch []schema.Turn) (schema.Citation, bool) {
+	if r.continues != nil {
+		for _, e := range slices.Backward(r.continues.Evidence) {
+			if at := slices.IndexFunc(batch, func(t schema.Turn) bool { return t.ID == e.Turn }); at >= 0 && !e.ByAssistant && !text.IsSmallTalk(e.Quote) {
+				return schema.Citation{Turn: at + 1, Quote: e.Quote}, true
+			}
+		}
+	}
+	return schema.Citation{}, false
 }
 
 // joinSentences ends each but the last with a full stop if it has none, so that no two run together.
@@ -101,7 +121,7 @@ func (r *report) status() schema.Status {
 		return status
 	case r.told.Meets(reaction) && !r.told.Meets(when):
 		return schema.StatusNone // a lasting fact
-	case status == schema.StatusResolved && r.told.Meets(trade.Or(calving).Or(death)):
+	case status == schema.StatusResolved && r.told.Meets(trade.Or(traded).Or(calving).Or(death)):
 		return schema.StatusNone
 	case status != "":
 		return status

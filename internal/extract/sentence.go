@@ -36,7 +36,8 @@ type sentence struct {
 	// stated is whether an asserted clause has a verb, which a string of search words lacks.
 	// past and intends are what that verb's form says.
 	stated, past, intends bool
-	numbered, asks        bool
+	// numbered is whether it asserts a number, and novel a word that the lexicon lacks.
+	numbered, novel, asks bool
 	sketch                matter.Sketch
 }
 
@@ -90,7 +91,7 @@ func read(words string) *sentence {
 			case told:
 				s.told = s.told.Or(concepts)
 				s.readVerb(i)
-				s.numbered = s.numbered || s.Words[i].Number
+				s.numbered, s.novel = s.numbered || s.Words[i].Number, s.novel || concepts.Empty()
 			case asked:
 				s.asked, s.asks = s.asked.Or(concepts), true
 			}
@@ -131,7 +132,7 @@ var unasserted = asks.Or(requests).Or(supposes)
 // asksFrom reports whether a short question or request of its own starts at word i, as after the
 // verb in "ગાય ખાતી નથી દવા બતાવો".
 func (s *sentence) asksFrom(i int) bool {
-	if s.At(i, idle.Or(closes).Or(done)) || i+1 == len(s.Words) {
+	if s.At(i, idle.Or(closes).Or(done).Or(supposes)) || s.At(i+1, supposes) || i+1 == len(s.Words) {
 		return false
 	}
 	return s.At(i, asks.Or(requests)) || s.At(i+1, asks.Or(requests)) || s.At(i+2, asks.Or(requests))

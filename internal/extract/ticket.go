@@ -22,7 +22,7 @@ func ticketIn(turn schema.Turn, candidates []candidate) (booking, bool) {
 			continue
 		}
 		words = clip(strings.TrimSpace(words), longestSentence)
-		if sketch := matter.Of(words); sketch.Has(ticket) && !sketch.Has(supposes.Or(helpline)) {
+		if sketch := matter.Of(words); sketch.Has(ticket.Or(complaint).Or(books)) && !sketch.Has(helpline) {
 			for _, digits := range sketch.Tickets() {
 				found = append(found, booking{asWritten(words, digits), words})
 			}

@@ -91,10 +91,10 @@ func isName(r lexicon.Reading, i int) bool {
 		}
 		return r.Words[j].Key
 	}
-	if w.Concepts.Meets(listedName) && !w.Concepts.Meets(marks) {
-		return !r.At(i+1, society)
+	if w.Concepts.Meets(listedName) {
+		return !r.At(i+1, society) && !(w.Concepts.Meets(marks) && r.At(i+1, species))
 	}
-	if !w.Concepts.Without(listedName).Empty() || utf8.RuneCountInString(w.Text) < 3 ||
+	if !w.Concepts.Empty() || utf8.RuneCountInString(w.Text) < 3 ||
 		slices.ContainsFunc(honorifics, func(h string) bool { return strings.HasSuffix(w.Key, h) }) {
 		return false
 	}

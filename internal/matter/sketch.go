@@ -145,7 +145,7 @@ func blank() Sketch {
 }
 
 // stamp is the date that opens each statement of an account. It says when, not what about.
-var stamp = regexp.MustCompile(`^\s*(?:\[[^\]\n]{0,24}\d{4}[^\]\n]{0,12}\]|\d{4}-\d\d-\d\d\b|\d{1,2} \pL{3,9} \d{4}:)[:\s]*`)
+var stamp = regexp.MustCompile(`^\s*(?:\[[^\]\n]{0,24}\d{4}[^\]\n]{0,12}\]|\d{4}-\d\d-\d\d\b(?: to [-\d]{10})?(?: \(from staff\))?|\d{1,2} \pL{3,9} \d{4}:)[:\s]*`)
 
 func (s *Sketch) read(t string, core bool) {
 	for line := range strings.Lines(strings.ReplaceAll(t, Then, "\n")) {

@@ -120,7 +120,7 @@ func (l *lexicon) atomsOf(w *Word, romanised bool) []atom {
 	return atoms
 }
 
-// spelling guesses from the function words whether Latin words may be romanised, and whether the
+// spelling guesses from the telling words whether Latin words may be romanised, and whether the
 // sentence may be English. With no such words, it may be either.
 func (r Reading) spelling() (romanised, allEnglish bool) {
 	var en, ro, native int
@@ -130,11 +130,17 @@ func (r Reading) spelling() (romanised, allEnglish bool) {
 			native++
 		case englishMarks[w.Key]:
 			en++
-		case romanMarks[roman.key(w.Key)]:
+		case romanMarks[roman.key(w.Key)], len(w.Key) > 3 && known.onlyRomanised(w.Key):
 			ro++
 		}
 	}
 	return ro >= en, en > ro+native || ro+native == 0
+}
+
+// onlyRomanised reports whether the lexicon has the whole word as a romanised one, and not in English.
+func (l *lexicon) onlyRomanised(key string) bool {
+	isWhole := func(a atom) bool { return a.form != prefix }
+	return slices.ContainsFunc(l.appendAtoms(nil, roman, roman.key(key)), isWhole) && len(l.appendAtoms(nil, english, key)) == 0
 }
 
 const longestGap = 4
