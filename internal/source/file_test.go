@@ -223,6 +223,16 @@ func TestMissingIDAndSessionAreStable(t *testing.T) {
 	expectTurns(t, piped(t, "farmer,time,user\n"+rows[3]+rows[2]+rows[1]+rows[2]+"0"+rows[0]), Query{}, got...)
 }
 
+func TestSettingsReachAFile(t *testing.T) {
+	s := settings(t, map[string]string{"MEMORY_TIMEZONE": "Africa/Nairobi", "LANGFUSE_ENVIRONMENTS": "chat-production, staging", "LANGFUSE_CHANNELS": "web, voice"})
+	local := object{"id": "a", "farmer": "ramesh", "session": "s", "time": "2026-09-14 06:01", "user": "hi"}
+	elsewhere := chatTrace(func(t *trace) { t.Environment = "chat-development" })
+	content := jsonLines[any](t, local, v1Trace(object{"amul.pipeline": "telephony"}), elsewhere)
+	tally := expectTurns(t, NewFile("-", strings.NewReader(content), s), Query{},
+		turnAt(0), schema.Turn{ID: "a", Farmer: "ramesh", Session: "s", Time: morning.Add(time.Minute), User: "hi"})
+	equal(t, tally.String(), "3 traces: 2 turns, 1 other environments")
+}
+
 func TestTimes(t *testing.T) {
 	for _, text := range []string{
 		"2026-09-14T03:00:00Z", `"2026-09-14T03:00:00.000Z"`, "2026-09-14t03:00:00z", "2026-09-14T08:30:00+05:30", "2026-09-14 08:30:00+0530", "2026-09-13 22:00:00 -05",

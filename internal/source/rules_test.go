@@ -191,7 +191,7 @@ func TestSharedSample(t *testing.T) {
 		server := langfusetest.New(t, api, page.Data...)
 		server.MaxPage = 3
 		expectTurns(t, connect(t, server.Config()), Query{}, want...)
-		server.Ignored = []string{"name", "filter"}
+		server.Ignored = []string{"name", "filter", "orderBy", "toTimestamp", "isRootObservation"}
 		equal(t, expectTurns(t, connect(t, server.Config()), Query{}, want...), wantTally)
 	})
 }
