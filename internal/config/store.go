@@ -39,9 +39,9 @@ func (s Store) checkCollection() error {
 	if !s.IsQdrant() {
 		return nil
 	}
-	if len(name) > longest || strings.Trim(name, ".") == "" || strings.TrimSpace(name) != name || !utf8.ValidString(name) ||
+	if len(name) > longest || strings.Trim(name, ".") == "" || !utf8.ValidString(name) ||
 		strings.ContainsAny(name, forbidden) || strings.ContainsFunc(name, unicode.IsControl) {
-		return fmt.Errorf("QDRANT_COLLECTION is %.80q; use a name of at most %d bytes, with no space around it and none of %s", name, longest, forbidden)
+		return fmt.Errorf("QDRANT_COLLECTION is %.80q; use a name of at most %d bytes, with none of %s", name, longest, forbidden)
 	}
 	return nil
 }

@@ -311,7 +311,7 @@ func TestLargeWritesAreSplitAndLargePagesRead(t *testing.T) {
 
 func TestSettings(t *testing.T) {
 	for _, bad := range []map[string]string{
-		{"QDRANT_COLLECTION": "a/b"}, {"QDRANT_COLLECTION": ".."}, {"QDRANT_COLLECTION": "a "}, {"QDRANT_COLLECTION": strings.Repeat("a", 250)},
+		{"QDRANT_COLLECTION": "a/b"}, {"QDRANT_COLLECTION": ".."}, {"QDRANT_COLLECTION": "a\tb"}, {"QDRANT_COLLECTION": strings.Repeat("a", 250)},
 		{"QDRANT_API_KEY": "two\nlines"}, {"QDRANT_API_KEY": "“quoted”"}, {"QDRANT_GRPC_PORT": "70000"},
 	} {
 		name := slices.Collect(maps.Keys(bad))[0]
