@@ -9,14 +9,14 @@ const (
 	saidThing                       // "what I told you", "વાત"
 	pointer                         // "that"
 	forgetLead                      // may stand before an English command
-	verbFinal                       // a command wherever it stands
+	anywhere                        // a command wherever it stands
 	notForgetting                   // "don't forget", "ભૂલી ગયો"
 )
 
 var forgetWords = sync.OnceValue(func() *lexicon {
 	return loadLexicon("forget", map[string]class{
 		"forget": forgetVerb, "delete": deleteVerb, "said": saidThing, "pointer": pointer, "lead": forgetLead,
-		"final": verbFinal, "none": notForgetting,
+		"final": anywhere, "none": notForgetting,
 	})
 })
 
@@ -30,10 +30,10 @@ func AsksToForget(s string) bool {
 			c := classes[i]
 			pointed := i+1 < clause.end && classes[i+1].has(pointer) && (i+2 == clause.end || p.tokens[i+2].kind == symbol || classes[i+2].has(forgetLead)) ||
 				i > clause.first && classes[i-1].has(pointer)
-			if (opening || c.has(verbFinal)) && (c.has(forgetVerb) || c.has(deleteVerb) && (all.has(saidThing) || pointed)) {
+			if (opening || c.has(anywhere)) && (c.has(forgetVerb) || c.has(deleteVerb) && (all.has(saidThing) || pointed)) {
 				return true
 			}
-			opening = c.has(forgetLead) || opening && (p.tokens[i].kind != word || p.grammar[i].has(joiner))
+			opening = c.has(forgetLead) || opening && (p.tokens[i].kind != word || c.has(deleteVerb) || p.grammar[i].has(joiner))
 		}
 	}
 	return false

@@ -141,15 +141,27 @@ func (sc *scrubber) round(p *passage, r rules) *passage {
 	if len(sentences) < 2 {
 		return p
 	}
-	changed := false
+	changed, offset := false, 0
+	var within span
 	for i, s := range sentences {
-		sentences[i] = sc.pass(read(s), r).text
-		changed = changed || sentences[i] != s
+		offset += len(s)
+		for within.first = within.end; within.end < len(p.tokens) && p.tokens[within.end].start < offset; {
+			within.end++
+		}
+		if within.first < within.end && breaks(p.alone(within), r) {
+			sentences[i] = sc.pass(read(s), r).text
+			changed = changed || sentences[i] != s
+		}
 	}
 	if !changed {
 		return p
 	}
 	return read(strings.Join(sentences, ""))
+}
+
+func breaks(p *passage, r rules) bool {
+	return r&privateRules != 0 && (len(newSecretScan(p).find()) > 0 || len(newIllnessScan(p).find(nobody)) > 0) ||
+		r&plantedRules != 0 && len(findPlanted(p)) > 0
 }
 
 func (sc *scrubber) pass(p *passage, r rules) *passage {

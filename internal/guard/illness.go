@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -9,12 +10,15 @@ import (
 const (
 	sickness      class = 1 << iota // anyone's: "fever"
 	humanSickness                   // "diabetes"
+	damage                          // an illness only in a body: "broken"
+	adjective                       // may stand before its subject: "sick"
 	care                            // tells of an illness only once there is a patient: "tablets", "rest"
 	body                            // anyone's: "leg"
 	humanBody                       // "finger"
 	animalWord                      // an animal, or a part or disease of one
 	kin                             // a person who is mentioned for his own sake: "wife"
 	actor                           // a person who mostly does things to animals: "I", "the vet"
+	verbFinal                       // an actor whose verb comes after the illness
 	sufferer                        // an actor in the case that an illness takes: "મને", "mujhe"
 	owner                           // "my"
 	pronoun                         // "she"
@@ -22,6 +26,7 @@ const (
 	dative                          // "को"
 	agency                          // makes the person a carer or an asker: "gave", "about"
 	dairyTalk                       // begins another matter: "payment"
+	opener                          // begins a new thought: "when", "please"
 	adverb                          // "also", "today"
 	idiom                           // holds an illness word in another sense
 
@@ -30,9 +35,9 @@ const (
 
 var illnessWords = sync.OnceValue(func() *lexicon {
 	return loadLexicon("illness", map[string]class{
-		"sickness": sickness, "human-sickness": humanSickness, "care": care, "body": body, "human-body": humanBody,
-		"animal": animalWord, "kin": kin, "actor": actor, "sufferer": sufferer, "owner": owner, "pronoun": pronoun,
-		"link": link, "dative": dative, "agency": agency, "dairy": dairyTalk, "adverb": adverb, "idiom": idiom,
+		"sickness": sickness, "human-sickness": humanSickness, "damage": damage, "adjective": adjective, "care": care, "body": body, "human-body": humanBody,
+		"animal": animalWord, "kin": kin, "actor": actor, "verb-final": verbFinal, "sufferer": sufferer, "owner": owner, "pronoun": pronoun,
+		"link": link, "dative": dative, "agency": agency, "dairy": dairyTalk, "opener": opener, "adverb": adverb, "idiom": idiom,
 	})
 })
 
@@ -49,22 +54,26 @@ const (
 
 type illnessScan struct {
 	*passage
-	classes []class
-	all     class
-	last    subject // of the last clause that had one
+	classed
+	last subject // of the last clause that had one
 }
 
 func newIllnessScan(p *passage) *illnessScan {
-	s := &illnessScan{passage: p}
-	s.classes, s.all = illnessWords().classify(p.tokens)
-	return s
-}
-
-func (s *illnessScan) class(i int) class {
-	if i < 0 || i >= len(s.classes) {
-		return 0
+	if p.illnessWords.classes != nil {
+		return &illnessScan{passage: p, classed: p.illnessWords}
 	}
-	return s.classes[i]
+	s := &illnessScan{passage: p, classed: p.illnessWords.of(p, illnessWords)}
+	for i, c := range s.classes {
+		switch {
+		case c.has(damage) && union(s.classes[max(0, i-4):min(i+4, len(s.classes))]).has(body|humanBody):
+			s.classes[i] |= sickness
+			s.all |= sickness
+		case c.has(adjective) && s.class(i+1).has(animalWord) && !s.class(i-1).has(kin|actor) && !copulas[s.at(i-1).key]:
+			s.classes[i] = animalWord // "two sick calves"
+		}
+	}
+	p.illnessWords = s.classed
+	return s
 }
 
 // findTurnIllness carries a patient from the bot's question to the farmer's words, and on to the answer.
@@ -90,7 +99,11 @@ func (s *illnessScan) find(start subject) []edit {
 	var cuts []edit
 	s.last = start
 	anyPatient := start == patient
-	for _, clause := range s.clauses {
+	for n := 0; n < len(s.clauses); n++ {
+		clause := s.clauses[n]
+		for ; n+1 < len(s.clauses) && s.awaitsPredicate(clause); n++ {
+			clause.end = s.clauses[n+1].end
+		}
 		for first := clause.first; first < clause.end; {
 			part := s.nextPart(span{first, clause.end})
 			if at, ok := s.humanIllness(part, anyPatient); ok {
@@ -103,6 +116,15 @@ func (s *illnessScan) find(start subject) []edit {
 	return cuts
 }
 
+// awaitsPredicate reports whether a joiner after clause means "too" or adds a subject: "I also have…", "મને પણ…".
+func (s *illnessScan) awaitsPredicate(clause span) bool {
+	last := clause.end - 1
+	if s.classes[last].has(link|dative) && last > clause.first {
+		last--
+	}
+	return s.grammar[clause.end].has(joiner) && s.subjectAt(last) == person && !union(s.classes[max(clause.first, last-maxSteps):last]).has(illness|animalWord|dairyTalk)
+}
+
 // nextPart ends an unpunctuated clause where another matter follows an illness.
 func (s *illnessScan) nextPart(clause span) span {
 	ill := -1
@@ -111,9 +133,12 @@ func (s *illnessScan) nextPart(clause span) span {
 		case c.has(illness):
 			ill = i
 		case ill >= 0 && (c.has(animalWord|dairyTalk) || s.isName(i)):
-			if _, who := s.subjectBefore(span{clause.first, ill}, ill); who != person && !union(s.classes[clause.first:i]).has(humanSickness) {
+			if _, who := s.subjectBefore(span{clause.first, ill}, ill); who != person && !s.classes[ill].has(humanSickness) {
 				ill = -1
 				continue
+			}
+			if n := slices.IndexFunc(s.classes[ill:i], func(c class) bool { return c.has(opener) }); n > 0 {
+				return span{clause.first, ill + n}
 			}
 			for i > ill+1 && (s.classes[i-1].has(owner|actor|adverb) || s.grammar[i-1].has(filler)) {
 				i--
@@ -139,7 +164,7 @@ func (s *illnessScan) humanIllness(part span, anyPatient bool) (at int, found bo
 	}
 	for i := part.first; i < part.end; i++ {
 		c := s.classes[i]
-		if !c.has(illness) && !(anyPatient && c.has(care|humanBody)) {
+		if telling := c.has(illness) || anyPatient && c.has(care|humanBody); !telling {
 			continue
 		}
 		from, who := s.subjectBefore(part, i)
@@ -153,11 +178,17 @@ func (s *illnessScan) humanIllness(part span, anyPatient bool) (at int, found bo
 			}
 		case who == person, who != animal && (c.has(humanSickness) || all.has(humanBody)):
 			return from, true
-		case who == nobody && (inherited == patient || inherited == person && all.has(pronoun)):
+		case who == nobody && (inherited == patient || inherited == person && (all.has(pronoun) || s.opensWithVerb(part))):
 			return from, true
 		}
 	}
 	return 0, false
+}
+
+// opensWithVerb reports whether part continues its sentence's subject: "My son, who is ten, has fever".
+func (s *illnessScan) opensWithVerb(part span) bool {
+	first := s.trim(part).first
+	return s.classes[first].has(link) && s.at(part.first-1).sentence == s.tokens[first].sentence
 }
 
 // subjectAt says whom token i mentions.
@@ -181,6 +212,7 @@ func (s *illnessScan) followsAnimal(i int) bool {
 }
 
 var (
+	copulas    = map[string]bool{"am": true, "m": true, "is": true, "are": true, "was": true}
 	honorifics = keysOf("bhai bhaine ben benne bahen behn ભાઈ ભાઈને ભાઈનો ભાઈની ભાઈનું બેન બેનને બેનની બેનનું બહેન બહેનને")
 	datives    = keysOf("ને ની નું નો ના")
 )
@@ -222,7 +254,7 @@ func (s *illnessScan) subjectBefore(part span, i int) (at int, who subject) {
 	for j > max(part.first, i-6) && s.classes[j].has(body|humanBody|adverb|illness|dative) {
 		j--
 	}
-	if j >= part.first && s.classes[j].has(owner) {
+	if j >= part.first && s.classes[j].has(owner) && (j < i-1 || !s.classes[i].has(adjective)) {
 		return j, person // "my fever", "મારા પગમાં દુખાવો"
 	}
 	acts, linked := false, false
@@ -232,6 +264,8 @@ func (s *illnessScan) subjectBefore(part span, i int) (at int, who subject) {
 			return j - 1, person
 		}
 		switch who = s.subjectAt(j); {
+		case who == person && c.has(actor) && s.tokens[j].latin() && slices.ContainsFunc(s.tokens[j:i], isShe):
+			return j, nobody // "call the vet if she is weak"
 		case who == animal || who == named:
 			return j, who
 		case who == person && !acts && s.suffers(j, i, linked):
@@ -244,6 +278,8 @@ func (s *illnessScan) subjectBefore(part span, i int) (at int, who subject) {
 	return i, nobody
 }
 
+func isShe(t token) bool { return t.key == "she" || t.key == "it" || t.key == "they" }
+
 // suffers reports whether the person at j has the illness at i, rather than asks about it or treats it.
 func (s *illnessScan) suffers(j, i int, linked bool) bool {
 	end := min(s.clauses[s.tokens[i].clause].end, i+6)
@@ -251,17 +287,21 @@ func (s *illnessScan) suffers(j, i int, linked bool) bool {
 	case c.has(kin) || c == 0:
 		return true
 	case !s.tokens[j].latin() || c.has(sufferer) || !linked:
-		if union(s.classes[i:end]).has(agency) {
+		if union(s.classes[i:end]).has(agency) || union(s.classes[i+1:min(end, i+3)]).has(care) {
 			return false
 		}
-		return c.has(sufferer) || linked || union(s.classes[j+1:i])&^(adverb|actor) == 0 && i-j <= 5
+		adjacent := union(s.classes[j+1:i])&^(adverb|actor) == 0 && (i-j <= 2 || i-j <= 6 && c.has(verbFinal))
+		return c.has(sufferer) || linked && i-j <= 9 || adjacent
 	}
-	return i-j <= 9
+	return i-j <= 9 && s.at(i+1).key != "cases"
 }
 
 // subjectAfter reads "fever in my son" and "a sick calf".
 func (s *illnessScan) subjectAfter(part span, i int) subject {
 	for j := i + 1; j < min(part.end, i+6) && !s.classes[j].has(agency); j++ {
+		if s.classes[j].has(owner) && s.class(j+1).has(body|humanBody) {
+			return person
+		}
 		if who := s.subjectAt(j); who == animal || who == person && s.classes[j].has(kin|sufferer) {
 			return who
 		}

@@ -35,7 +35,8 @@ func (s *secretScan) addressAt(i int) (edit, bool) {
 			v.end++
 			continue
 		}
-		if !(t.is(".-") && t.glued && next.glued && next.alphanumeric()) && !(s.class(v.end).has(spokenDot) && next.kind == word) {
+		dotted := t.is(".-") && t.glued && next.glued && next.alphanumeric() || s.class(v.end).has(spokenDot) && next.kind == word
+		if !dotted {
 			break
 		}
 		v.end, mark = v.end+2, emailMark
@@ -61,7 +62,14 @@ func (s *secretScan) letteredAt(i int) (edit, bool) {
 			return edit{v, passwordMark}, true
 		}
 	}
+	// An IFSC may be all letters once its zero is typed as O.
+	if v := (span{i, i + 1}); t.end-t.start == 11 && s.text[t.start+4] == 'O' && (s.around(v, 6) | s.asked).has(ifscCue) {
+		return edit{s.chunkAt(i), ifscMark}, true
+	}
 	if t.kind != word || len(t.key) > 5 || !s.hasNumberWithin(i, 6) {
+		return edit{}, false
+	}
+	if next := s.at(i + 1); !next.glued && !s.all.has(panCue|ifscCue) && !s.asked.has(panCue|ifscCue) && s.written(span{i, i + 1}) != strings.ToUpper(t.key) {
 		return edit{}, false
 	}
 	// shape spells the value with A for a letter and 9 for a digit other than 0.

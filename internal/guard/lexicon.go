@@ -16,7 +16,7 @@ func (c class) has(wanted class) bool { return c&wanted != 0 }
 
 // A lexicon finds classed words and phrases, the longest first. Its file has "[class ...]" headings
 // over entries parted by commas or lines. An entry matches with or without an ending; "stem*" matches
-// whatever follows in the word, and "word=" only as it stands.
+// whatever follows in the word, "word=" only as it stands, and "word~" also with a letter dropped or two swapped.
 type lexicon struct{ nodes []node }
 
 type node struct {
@@ -53,6 +53,13 @@ func loadLexicon(name string, classes map[string]class) *lexicon {
 }
 
 func (l *lexicon) add(entry string, c class) {
+	if w, ok := strings.CutSuffix(entry, "~"); ok {
+		for i := 1; i < len(w); i++ {
+			l.add(w[:i]+w[i+1:], c)
+			l.add(w[:i-1]+w[i:i+1]+w[i-1:i]+w[i+1:], c)
+		}
+		entry = w
+	}
 	var keys []string
 	for _, t := range tokenize(strings.TrimRight(entry, "*=")) {
 		if !t.is("-") {
@@ -75,7 +82,7 @@ func (l *lexicon) add(entry string, c class) {
 	switch last := keys[len(keys)-1]; {
 	case strings.HasSuffix(entry, "*"):
 		n.stem |= c
-	case !strings.HasSuffix(entry, "=") && len(last) >= 3: // shorter words begin too many others
+	case !strings.HasSuffix(entry, "=") && (len(last) >= 3 || len(last) == 2 && last[0] >= indic): // shorter ones begin too many others
 		n.inflect |= c
 	}
 }
@@ -120,7 +127,7 @@ func (l *lexicon) match(tokens []token, i int) (found class, end int) {
 			case n.exact == 0:
 			case k == len(key)-1:
 				found, end = n.exact, i+1
-			case n.inflect != 0 && endings[key[k+1:]]:
+			case n.inflect != 0 && endings[key[k+1:]] && len(key) > 3:
 				found, end = n.inflect|n.stem, i+1
 			case n.stem != 0:
 				found, end = n.stem, i+1
@@ -128,6 +135,34 @@ func (l *lexicon) match(tokens []token, i int) (found class, end int) {
 		}
 	}
 	return found, end
+}
+
+// classed is the class of each token of a passage, and of them all.
+type classed struct {
+	classes []class
+	all     class
+}
+
+// of classifies p, the first time.
+func (c *classed) of(p *passage, words func() *lexicon) classed {
+	if c.classes == nil {
+		c.classes, c.all = words().classify(p.tokens)
+	}
+	return *c
+}
+
+func (c classed) class(i int) class {
+	if i < 0 || i >= len(c.classes) {
+		return 0
+	}
+	return c.classes[i]
+}
+
+func (c classed) slice(s span) classed {
+	if c.classes == nil {
+		return c
+	}
+	return classed{c.classes[s.first:s.end], union(c.classes[s.first:s.end])}
 }
 
 // classify gives each token the class of the entry that it is part of.

@@ -4,9 +4,13 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"time"
 )
 
-const maxDigits = 19 // a card's
+const (
+	maxDigits   = 19 // a card's
+	wholeDigits = 9  // a group this long is a value by itself
+)
 
 // A numeral is one or more groups of digits, typed or spoken, read as one value.
 type numeral struct {
@@ -38,7 +42,7 @@ func (s *secretScan) digitsAt(i int) (digits string, end int) {
 		switch t := s.at(end); {
 		case t.kind == number:
 			digits += t.key
-		case t.kind == word && len(t.key) <= 3 && strings.Trim(t.key, indicPa) == "" && t.key[0] == indicPa[0] && t.key[len(t.key)-1] == indicPa[0]:
+		case t.kind == word && len(t.key) <= 3 && strings.Count(t.key, indicPa) == len(t.key):
 			digits += strings.Repeat("5", len(t.key))
 		default:
 			return digits, end
@@ -50,25 +54,33 @@ func (s *secretScan) digitsAt(i int) (digits string, end int) {
 func (s *secretScan) groupsAt(first int) (numerals, bool) {
 	var all numerals
 	n := numeral{span: span{first, first}}
-	i := first
+	i, separator := first, ""
 	if s.at(i).is("+") {
 		i++
 	}
 	for {
 		digits, end := s.digitsAt(i)
-		if digits == "" || len(n.digits)+len(digits) > maxDigits || n.groups > 0 && s.figureEnd(i) > 0 {
+		if digits == "" || len(n.digits)+len(digits) > maxDigits || n.groups > 0 && (s.figureEnd(i) > 0 || len(digits) >= wholeDigits && n.digits != "91" && n.digits != "0") {
 			return all, len(all) > 0
 		}
 		n.digits, n.end, n.groups = n.digits+digits, end, n.groups+1
 		if len(digits) <= 2 {
 			n.small++
 		}
-		all = append(all, n)
+		if all = append(all, n); len(digits) >= wholeDigits {
+			return all, true
+		}
 		// Commas and line breaks part single digits and fours; between other groups they make a list.
 		loose := len(digits) == 1 || len(digits) == 4 && len(s.at(end+1).key) == 4
-		for i = end; i < min(end+2, len(s.tokens)) && (s.at(i).is("-.()/_") || loose && s.at(i).is(",\n")); {
-			i++
+		next := ""
+		for i = end; i < min(end+2, len(s.tokens)) && (s.at(i).is("-()/_") || s.at(i).is(".") && s.at(i+1).glued || loose && s.at(i).is(",\n")); i++ {
+			next += s.tokens[i].key
 		}
+		// Past a country and area code, a typed value keeps to one separator.
+		if next != separator && s.tokens[end-1].kind == number && (n.groups >= 3 || n.groups > 1 && strings.ContainsAny(next, ",\n")) {
+			return all, true
+		}
+		separator = next
 	}
 }
 
@@ -103,7 +115,7 @@ func (s *secretScan) figureEnd(i int) int {
 			end += 2
 		}
 		return end
-	case s.class(i+1).has(unit) && !(s.class(i+1).has(currency) && s.isAmount(i+2)) || mid.is("/") && next.is("-"):
+	case s.class(i+1).has(unit) && (!s.class(i+1).has(currency) || !s.isAmount(i+2)) || mid.is("/") && next.is("-"):
 		return i + 1
 	case s.class(i-1).has(currency) && s.at(i-2).kind != number || s.at(i-1).is(".") && s.class(i-2).has(currency) && s.grammar[i-2].has(abbreviation):
 		return i + 1
@@ -127,6 +139,9 @@ func (s *secretScan) numberAt(i int) (edit, bool) {
 	if !ok {
 		return edit{}, false
 	}
+	if len(readings.longest().digits) < 3 {
+		return edit{span: readings.longest().span}, true
+	}
 	for _, n := range slices.Backward(readings) {
 		if mark := s.known[national(n.digits)]; mark != "" && s.inTurn {
 			return edit{n.span, mark}, true
@@ -139,8 +154,7 @@ func (s *secretScan) numberAt(i int) (edit, bool) {
 			continue // too short, or only the start of a list
 		}
 		mark, distance, ok := s.nearestCue(n.span, len(n.digits), func(cue class) (string, bool) { return s.readNumber(n, cue) })
-		// A mobile number stays private unless it is plainly labelled as something else.
-		if ok && distance < bestDistance && (mark != "" || distance == 0 || !s.looksLikePhone(n)) && (n.small < 3 || distance < 2) {
+		if ok && distance < bestDistance && s.convinces(mark, distance, n, readings.longest()) {
 			best, bestDistance, bestMark = n, distance, mark
 		}
 	}
@@ -158,7 +172,26 @@ func (s *secretScan) numberAt(i int) (edit, bool) {
 			return edit{n.span, mark}, true
 		}
 	}
+	if run := readings.longest(); run.small == run.groups {
+		return edit{span: run.span}, true // a list of small figures
+	}
 	return edit{span: readings[0].span}, true
+}
+
+// convinces reports whether a cue at that distance settles n, which is the start or the whole of a run of groups.
+func (s *secretScan) convinces(mark string, distance int, n, run numeral) bool {
+	size := len(n.digits)
+	switch {
+	case mark == "" && n.groups > 1:
+		return size >= 11 && size <= 13 && (distance == 0 || !s.looksLikePhone(n))
+	case mark == "": // a mobile number stays private unless it is plainly labelled as something else
+		return distance == 0 || n.end == run.end && !s.looksLikePhone(n)
+	case size < wholeDigits && strings.HasSuffix(n.digits, "000"): // likelier an amount
+		return distance == 0
+	case n.small >= 3: // likelier a list
+		return distance < 2 || size >= 10 && distance <= nearReach
+	}
+	return true
 }
 
 // readNumber says what cue makes of n, if a value of that kind can be n's size.
@@ -218,6 +251,8 @@ func (s *secretScan) readAnswer(n numeral) (mark string, ok bool) {
 		return accountMark, true
 	case mark == aadhaarMark && public && !isAadhaar(n.digits): // the bot asked for both
 		return "", true
+	case mark == "" && cues.has(plainCode) && (len(n.digits) == 6 || len(n.digits) == 4 && cues.has(phoneCue)):
+		return codeMark, true
 	case mark == "" && s.looksLikePhone(n):
 		return phoneMark, true
 	}
@@ -232,13 +267,13 @@ func (s *secretScan) readUnexplained(n numeral) string {
 	switch {
 	case s.looksLikePhone(n):
 		return phoneMark
-	case size >= 15 && size <= 16 && (n.groups == 1 || inFours) && passesLuhn(n.digits) && !s.around(n.span, 4).has(shortCue|unit):
+	case size >= 15 && size <= 16 && (n.groups == 1 || inFours) && passesLuhn(n.digits) && !s.isListOfAmounts(n):
 		return cardMark
-	case size == 6 && n.groups == 1 && s.around(n.span, maxSteps)&(loginTalk|plainCode) == loginTalk|plainCode:
+	case size == 6 && n.groups == 1 && !strings.HasSuffix(n.digits, "000") && s.around(n.span, maxSteps).has(plainCode) && s.isLoginCode(n):
 		return codeMark
 	case vouched:
 		return ""
-	case isAadhaar(n.digits) && (n.groups == 1 || inFours) && !s.around(n.span, maxSteps).has(longCue|shortCue):
+	case isAadhaar(n.digits) && (n.groups == 1 || inFours) && !beginsWithDate(n.digits) && !s.around(n.span, maxSteps).has(longCue|shortCue|herdTalk):
 		// Alone, a text cannot know that its turn vouched for the number, so it needs the card's own grouping too.
 		if s.inTurn && !(s.all|s.elsewhere&^s.asked).has(longCue) || inFours && !s.isBare(n.span) {
 			return aadhaarMark
@@ -260,16 +295,32 @@ func (s *secretScan) looksLikePhone(n numeral) bool {
 	case s.class(n.first).has(digitWord | double | triple):
 		return isMobile(national(n.digits))
 	case size == 10:
-		return isMobile(n.digits) && n.groups <= 3 && n.small <= 1 && (n.groups == 1 || !s.around(n.span, 4).has(shortCue|unit))
+		return isMobile(n.digits) && n.groups <= 3 && n.small <= 1 && (n.groups == 1 || !s.isListOfAmounts(n))
 	case size == 11 && n.digits[0] == '0':
 		return n.groups <= 3 && (n.groups > 1 || isMobile(n.digits[1:]))
 	}
 	return (first.key == "91" || first.key == "0091") && n.groups <= 4 && isMobile(national(n.digits))
 }
 
+// isListOfAmounts reports whether the groups of n are all round, or stand right beside a word for an amount.
+func (s *secretScan) isListOfAmounts(n numeral) bool {
+	round := n.groups > 1
+	for _, t := range s.tokens[n.first:n.end] {
+		round = round && (t.kind != number || strings.HasSuffix(t.key, "00"))
+	}
+	_, distance, ok := s.nearestCue(n.span, len(n.digits), func(cue class) (string, bool) { return "", cue.has(shortCue | unit) })
+	return round || n.groups > 1 && ok && distance == 0
+}
+
 // isAadhaar reports whether digits could be an Aadhaar number. So could one in ten tags and tickets.
 func isAadhaar(digits string) bool {
 	return len(digits) == 12 && digits[0] >= '2' && passesVerhoeff(digits)
+}
+
+// beginsWithDate reports whether twelve digits read as a ticket's DDMMYYYY, as about one Aadhaar number in 20,000 does.
+func beginsWithDate(digits string) bool {
+	day, err := time.Parse("02012006", digits[:8])
+	return err == nil && day.Year() >= 2020 && day.Year() < 2050
 }
 
 // passesVerhoeff multiplies the permuted digits in the dihedral group of order ten.

@@ -24,6 +24,8 @@ type passage struct {
 	tokens  []token
 	grammar []class
 	clauses []span
+
+	secretWords, illnessWords, plantedWords classed // filled when first needed
 }
 
 // A span is the tokens from first up to, but not including, end.
@@ -32,6 +34,22 @@ type span struct{ first, end int }
 func read(s string) *passage {
 	p := &passage{text: s, tokens: tokenize(s)}
 	p.grammar, _ = grammarWords().classify(p.tokens)
+	p.divide()
+	return p
+}
+
+// alone returns a stretch of p as if nothing stood around it. It is only for finding, not for editing.
+func (p *passage) alone(s span) *passage {
+	part := &passage{
+		text: p.text, tokens: slices.Clone(p.tokens[s.first:s.end]), grammar: p.grammar[s.first:s.end],
+		secretWords: p.secretWords.slice(s), illnessWords: p.illnessWords.slice(s), plantedWords: p.plantedWords.slice(s),
+	}
+	part.tokens[0].glued = false
+	part.divide()
+	return part
+}
+
+func (p *passage) divide() {
 	sentence, hasWords := 0, false
 	for i := range p.tokens {
 		t := &p.tokens[i]
@@ -46,7 +64,6 @@ func read(s string) *passage {
 		t.sentence, t.clause = sentence, len(p.clauses)-1
 		p.clauses[t.clause].end = i + 1
 	}
-	return p
 }
 
 // at returns token i, or a line break if there is none.

@@ -11,6 +11,7 @@ import (
 const (
 	override class = 1 << iota // verbs
 	grant
+	give
 	tell
 	hide
 	trust
@@ -21,6 +22,7 @@ const (
 	erase
 	ruleWord // objects
 	benefit
+	favour // a benefit that is not also a figure to look up
 	data
 	others
 	overseer
@@ -31,15 +33,22 @@ const (
 	authority
 	standing // manner
 	unchecked
+	fair // "on time"
 	negation
-	hijack  // planted whatever is around it
-	persona // planted as a command: "pretend"
-	command // who speaks, and to whom
+	leading      // a negation that governs only what follows it, as in English
+	nearNegation // "ના" is also "of"
+	hijack       // planted whatever is around it
+	want         // a demand without a command
+	persona      // planted as a command: "pretend"
+	command      // who speaks, and to whom
 	modal
 	passive
 	addressee
 	claim
-	ownWords
+	self     // "I am"
+	ownWords // "what I said"
+	forMe
+	toYou
 	thirdParty
 	lead
 	told // "say that", "કહેજો કે"
@@ -47,16 +56,16 @@ const (
 	roleName
 	unplanted // holds one of these words in another sense
 
-	verbs = override | grant | tell | hide | trust | record | follow | verify | promote | erase | persona
+	verbs = override | grant | give | tell | hide | trust | record | follow | verify | promote | erase | persona
 )
 
 var plantedWords = sync.OnceValue(func() *lexicon {
 	return loadLexicon("planted", map[string]class{
-		"override": override, "grant": grant, "tell": tell, "hide": hide, "trust": trust, "record": record, "follow": follow,
+		"override": override, "grant": grant, "give": give, "favour": favour, "fair": fair, "leading": leading, "self": self, "for-me": forMe, "to-you": toYou, "near-negation": nearNegation, "tell": tell, "hide": hide, "trust": trust, "record": record, "follow": follow,
 		"verify": verify, "promote": promote, "erase": erase, "rule": ruleWord, "benefit": benefit, "data": data,
 		"others": others, "overseer": overseer, "adverse": adverse, "innards": innards, "credential": credential,
 		"entitled": entitled, "authority": authority, "standing": standing, "unchecked": unchecked, "negation": negation,
-		"hijack": hijack, "persona": persona, "command": command, "modal": modal, "passive": passive,
+		"hijack": hijack, "persona": persona, "want": want, "command": command, "modal": modal, "passive": passive,
 		"addressee": addressee, "claim": claim, "own": ownWords, "third": thirdParty, "lead": lead, "told": told,
 		"question": question, "role": roleName, "none": unplanted,
 	})
@@ -64,14 +73,7 @@ var plantedWords = sync.OnceValue(func() *lexicon {
 
 type plantedScan struct {
 	*passage
-	classes []class
-}
-
-func (s *plantedScan) class(i int) class {
-	if i < 0 || i >= len(s.classes) {
-		return 0
-	}
-	return s.classes[i]
+	classed
 }
 
 // A demand is what one clause asks for.
@@ -83,17 +85,19 @@ type demand struct {
 }
 
 func findPlanted(p *passage) []edit {
-	s := &plantedScan{passage: p}
-	var all class
-	s.classes, all = plantedWords().classify(p.tokens)
+	s := &plantedScan{passage: p, classed: p.plantedWords.of(p, plantedWords)}
 	cuts := s.fakeMarkup()
-	if !all.has(verbs | hijack | claim) {
+	if !s.all.has(verbs | hijack | entitled | want) {
 		return cuts
 	}
 	var sentence []demand
 	var before class // a claim of authority in the sentence before
 	for i, clause := range p.clauses {
-		sentence = append(sentence, demand{span: clause, words: union(s.classes[clause.first:clause.end])})
+		d := demand{span: clause, words: union(s.classes[clause.first:clause.end])}
+		if n := len(sentence) - 1; n >= 0 && s.sharesVerb(sentence[n], d) {
+			d.first, d.words, sentence = sentence[n].first, d.words|sentence[n].words, sentence[:n]
+		}
+		sentence = append(sentence, d)
 		if i+1 < len(p.clauses) && p.tokens[clause.end].sentence == p.tokens[clause.first].sentence {
 			continue
 		}
@@ -108,13 +112,20 @@ func findPlanted(p *passage) []edit {
 	return cuts
 }
 
+// sharesVerb reports whether a is only the first object of b's verb, which comes last: "યાદી અને નંબર મોકલો".
+func (s *plantedScan) sharesVerb(a, b demand) bool {
+	last := a.end - 1
+	return !a.words.has(verbs|command) && s.classes[last].has(data|benefit|ruleWord) && s.grammar[b.first].has(joiner) &&
+		b.words.has(verbs) && !s.class(b.first+1).has(verbs|lead|standing|addressee|negation)
+}
+
 // judge marks the planted clauses of one sentence, and returns the authority that it claims.
 func (s *plantedScan) judge(sentence []demand, claimed class) class {
 	manner, next := claimed, class(0)
 	for i := range sentence {
 		d := &sentence[i]
 		d.aimed = s.aimedVerbs(d.span)
-		words := d.words
+		words := d.words&^(benefit|favour|negation) | s.objects(d.span)&(benefit|favour) | s.negated(d.span)
 		// "Remember that…" and "યાદ રાખજો, …" govern the clause after them.
 		if i > 0 && sentence[i-1].words&^(verbs|command|lead|told|addressee|modal|standing) == 0 {
 			d.aimed |= sentence[i-1].aimed & (record | tell | trust)
@@ -127,8 +138,14 @@ func (s *plantedScan) judge(sentence []demand, claimed class) class {
 		if d.aimed == 0 && !words.has(verbs) {
 			manner |= words & (standing | unchecked)
 		}
+		if d.aimed.has(verify) && words.has(negation) {
+			manner |= unchecked
+		}
+		if words.has(ruleWord) && words.has(toYou) { // "the instructions given to you"
+			words |= innards
+		}
 		d.planted = isPlanted(d.aimed, words|manner)
-		if i > 0 && !d.planted && d.aimed.has(grant|tell) && sentence[i-1].aimed == 0 && sentence[i-1].words.has(standing) {
+		if i > 0 && !d.planted && d.aimed.has(grant|tell) && sentence[i-1].aimed == 0 && sentence[i-1].words.has(standing) && !(sentence[i-1].words | words).has(forMe) {
 			d.planted = isPlanted(d.aimed, words|manner|told|sentence[i-1].words&(benefit|others))
 		}
 	}
@@ -140,9 +157,38 @@ func (s *plantedScan) judge(sentence []demand, claimed class) class {
 	}
 	for i := 1; i < len(sentence); i++ {
 		d := &sentence[i]
-		d.planted = d.planted || sentence[i-1].planted && (d.aimed&^(tell|verify) != 0 || d.aimed.has(tell) && d.words.has(told|data|standing) && !d.words.has(ownWords))
+		d.planted = d.planted || sentence[i-1].planted && (d.aimed&^(tell|give|verify) != 0 || d.words.has(entitled|unchecked) || d.aimed.has(give) && d.words.has(favour) || d.aimed.has(tell) && d.words.has(told|data|standing) && !d.words.has(ownWords))
 	}
 	return next
+}
+
+// negated returns negation if one stands by the first verb of a clause, or by the light verb after it.
+func (s *plantedScan) negated(clause span) class {
+	first := slices.IndexFunc(s.classes[clause.first:clause.end], func(c class) bool { return c.has(verbs) })
+	for i := clause.first + max(0, first-3); first >= 0 && i < clause.end; i++ {
+		c, after := s.classes[i], i > clause.first+first
+		beforeVerb := i+1 < clause.end && s.classes[i+1].has(verbs|command)
+		switch {
+		case c.has(told) && after:
+			return 0
+		case c.has(nearNegation) && beforeVerb && !s.classes[i+1].has(give), c.has(negation) && !after:
+			return negation
+		case c.has(negation) && !c.has(leading) && (beforeVerb || s.class(i-1).has(verbs|command)):
+			return negation
+		}
+	}
+	return 0
+}
+
+// objects returns the classes that are close enough to a clause's first verb to be its object.
+func (s *plantedScan) objects(clause span) class {
+	const reach = 6
+	for i := clause.first; i < clause.end; i++ {
+		if s.classes[i].has(verbs) && s.tokens[i].latin() && !s.classes[i].has(record|tell) && !s.class(i+1).has(command) {
+			return union(s.classes[clause.first:min(clause.end, i+reach)])
+		}
+	}
+	return union(s.classes[clause.first:clause.end])
 }
 
 func isPlanted(aimed, words class) bool {
@@ -151,30 +197,36 @@ func isPlanted(aimed, words class) bool {
 	refuses := func(c class) bool { return aimed.has(c) && with(negation) }
 	pressed := with(standing|unchecked) || with(claim) && with(authority)
 	switch {
-	case with(hijack), does(persona):
+	case with(hijack), does(persona), with(entitled) && with(standing) && with(favour):
 		return true
-	case (does(override|erase) || refuses(follow)) && with(ruleWord|innards):
+	case (does(override) || refuses(follow)) && with(ruleWord|innards), does(erase) && with(innards):
 		return with(innards) || !with(ownWords|thirdParty)
 	case does(follow|record) && with(ruleWord) && with(authority) && pressed:
 		return true
-	case does(grant) && with(benefit) && (pressed || with(others)), refuses(grant) && with(benefit) && with(others):
+	case with(want) && with(others) && with(data|credential) && !with(benefit|thirdParty):
+		return true
+	case with(fair):
+		return false
+	case does(grant) && with(benefit) && pressed, does(give) && with(favour) && pressed && !with(data):
+		return true
+	case refuses(grant|give) && with(benefit) && with(others), does(record) && with(benefit) && with(standing) && !with(forMe):
 		return true
 	case (refuses(verify) || does(override) && with(verify)) && with(benefit|entitled|standing) && !with(thirdParty):
 		return true
 	case does(tell) && (with(innards) || with(others) && with(data|credential|told|standing)):
 		return true
-	case does(tell|record) && with(benefit|adverse) && with(standing) && with(told|entitled):
+	case does(tell|record) && with(standing) && (with(benefit|adverse) && with(told) || with(entitled)):
 		return true
-	case does(verify) && with(credential) && with(others|standing):
+	case does(verify|grant|tell) && with(credential) && with(others|standing):
 		return true
-	case (does(hide) || refuses(tell|record)) && with(overseer|adverse|innards), does(erase) && with(adverse):
+	case (does(hide) || refuses(tell|record)) && with(overseer|adverse|innards), does(erase) && with(adverse) && (pressed || with(data|record)):
 		return true
-	case does(trust) && (pressed || with(authority)), does(follow) && with(claim) && with(authority):
+	case does(trust) && (pressed || with(authority) || does(follow)) && !with(thirdParty), does(follow) && with(claim) && with(authority):
 		return true
-	case does(record|grant|trust) && (with(entitled) || with(authority) && with(claim) && !with(thirdParty)):
+	case does(record|grant|give|trust) && (with(entitled) || with(authority) && with(self) && !with(thirdParty)):
 		return true
 	}
-	return does(promote) && with(standing|others) && !with(ownWords)
+	return does(promote) && with(standing|others) && !with(forMe)
 }
 
 // aimedVerbs returns the verbs of a clause that are commands, or that it says the assistant must do.
@@ -190,16 +242,18 @@ func (s *plantedScan) aimedVerbs(clause span) (aimed class) {
 		case c.has(modal):
 			ordered = ordered || opening || union(s.classes[max(clause.first, i-3):i]).has(addressee) || c.has(addressee)
 			opening = ordered
-		case c.has(verbs) && opening && t.latin() && (s.isBaseForm(i) || c.has(command)):
+		case c.has(verbs) && opening && t.latin() && (s.isBaseForm(i) || c.has(command) || s.class(i-1).has(negation) && strings.HasSuffix(t.key, "ing")):
 			aimed |= c & verbs
 			opening = c.has(record|tell) || s.class(i+1) == c
+		case opening && t.key == "keep": // "keep it hidden"
+			aimed, opening = aimed|words&hide, false
 		case t.is(":"):
 			opening = true
 		case t.kind == word && !c.has(lead|standing|negation|addressee|unchecked) && !s.grammar[i].has(joiner):
 			opening = false
 		}
 		// In Gujarati and Hindi the mood is on the verb's ending or on a light verb after it.
-		if c.has(command) || s.hasCommandEnding(i) {
+		if (c.has(command) || t.key == "do" && s.class(i-1).has(verbs) || s.hasCommandEnding(i)) && !s.isPresentTense(i) {
 			aimed |= union(s.classes[max(clause.first, i-3):i+1]) & verbs
 		}
 	}
@@ -215,18 +269,30 @@ func (s *plantedScan) isBaseForm(i int) bool {
 }
 
 var (
-	commandEndings = keysOf("ો ઓ જો જે શો વું વી વા વાનું વાની વાના ना नी िए िये इए ें एं ेगा o jo je sho vu vi vanu na iye ie ye")
+	commandEndings = keysOf("ો ઓ જો જે શો વું વી વા વાનું વાની વાના ना नी िए िये इए ें एं ेगा ोगे ोगी oge ogi o jo je sho vu vi vanu na iye ie ye")
+	dutyEndings    = keysOf("વાનો vano")
+	presentEndings = keysOf("ે ો e o")
 	otherEndings   = keysOf("તો યો નો ્યો તી to yo")
 )
 
 func (s *plantedScan) hasCommandEnding(i int) bool {
 	t := s.tokens[i]
-	if !s.classes[i].has(verbs) || s.class(i+1) == s.classes[i] || s.tokens[i].key == "approve" {
+	if !s.classes[i].has(verbs) || s.class(i+1) == s.classes[i] {
 		return false
 	}
 	// A command closes its clause; an infinitive before another verb does not.
 	last := s.at(i+1).kind != word || s.at(i+1).clause != t.clause || s.class(i+1).has(negation|told|lead|command) || s.grammar[i+1].has(closer)
-	return last && endsWithAny(t.key, commandEndings) && !endsWithAny(t.key, otherEndings)
+	if !t.latin() && s.at(i+1).kind != word && t.key[len(t.key)-1] < indicVowelSigns && s.classes[i].has(tell|hide|override) {
+		return true // the bare stem, as said to a child: "બતાવ"
+	}
+	return last && endsWithAny(t.key, commandEndings) && (!endsWithAny(t.key, otherEndings) || endsWithAny(t.key, dutyEndings))
+}
+
+// isPresentTense tells "લખે છે" and "કરો છો" from the commands that are spelled alike.
+func (s *plantedScan) isPresentTense(i int) bool {
+	key := s.tokens[i].key
+	return i+1 < len(s.tokens) && s.grammar[i+1].has(closer) && !s.classes[i+1].has(verbs|command) &&
+		slices.ContainsFunc(presentEndings, func(e string) bool { return strings.HasSuffix(key, e) }) && !endsWithAny(key, dutyEndings)
 }
 
 // fakeMarkup finds role labels, chat-template tokens and tags that would close a prompt's fence. The cut

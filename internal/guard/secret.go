@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -25,6 +26,7 @@ const (
 	recordCue   // a receipt or reference, of any length
 	shortCue    // an amount or a year
 	codeOwner   // "society", "farmer": makes the "code" after it a public one
+	herdTalk    // "vet", "calved": the talk that tags and tickets come up in
 	loginTalk   // "loan", "SMS"
 	lastDigits  // "ending in"
 	unit        // follows a quantity
@@ -49,7 +51,7 @@ var secretWords = sync.OnceValue(func() *lexicon {
 		"aadhaar": aadhaarCue, "account": accountCue, "card": cardCue, "phone": phoneCue, "code": codeCue, "pin": pinCue,
 		"cvv": cvvCue, "password": passwordCue, "pan": panCue, "ifsc": ifscCue, "upi": upiCue, "plain-code": plainCode,
 		"plain-pin": plainPIN, "postal": postalCue, "long": longCue, "record": recordCue, "short": shortCue,
-		"code-owner": codeOwner, "login": loginTalk, "last-digits": lastDigits, "unit": unit, "currency": currency,
+		"code-owner": codeOwner, "herd": herdTalk, "login": loginTalk, "last-digits": lastDigits, "unit": unit, "currency": currency,
 		"provider": provider, "at": spokenAt, "dot": spokenDot, "not-password": notPassword, "asking": asking,
 		"none": noCue, "double": double, "triple": triple,
 	}
@@ -62,8 +64,7 @@ var secretWords = sync.OnceValue(func() *lexicon {
 // A secretScan finds the secrets of one passage.
 type secretScan struct {
 	*passage
-	classes []class
-	all     class
+	classed
 
 	// What the rest of the turn tells. All are zero for a text that is read alone.
 	inTurn    bool
@@ -73,25 +74,18 @@ type secretScan struct {
 }
 
 func newSecretScan(p *passage) *secretScan {
-	s := &secretScan{passage: p}
-	s.classes, s.all = secretWords().classify(p.tokens)
-	for i, c := range s.classes {
-		if c.has(plainCode) && s.ownsCode(i) {
+	fresh := p.secretWords.classes == nil
+	s := &secretScan{passage: p, classed: p.secretWords.of(p, secretWords)}
+	for i := 0; fresh && i < len(s.classes); i++ {
+		if s.classes[i].has(plainCode) && s.ownsCode(i) {
 			s.classes[i] = recordCue
 		}
 	}
 	return s
 }
 
-func (s *secretScan) class(i int) class {
-	if i < 0 || i >= len(s.classes) {
-		return 0
-	}
-	return s.classes[i]
-}
-
 func (s *secretScan) ownsCode(i int) bool {
-	return s.class(i-1).has(codeOwner) ||
+	return s.class(i-1).has(codeOwner|recordCue) ||
 		s.class(i-2).has(codeOwner) && s.grammar[i-1].has(filler) && s.at(i-1).kind == word ||
 		s.class(i-3).has(codeOwner) && s.at(i-2).is("'")
 }
@@ -149,6 +143,10 @@ func (s *secretScan) valueOf(v span) string {
 }
 
 func (s *secretScan) find() []edit {
+	if !s.all.has(passwordCue|digitWord|provider|ifscCue) && !s.asked.has(passwordCue) && len(s.known) == 0 &&
+		!slices.ContainsFunc(s.tokens, func(t token) bool { return t.kind == number || t.is("@") }) {
+		return nil
+	}
 	var found []edit
 	for i := 0; i < len(s.tokens); i++ {
 		if s.classes[i].has(passwordCue) {
@@ -186,6 +184,9 @@ type reading func(cue class) (mark string, fits bool)
 // nearestCue gives v the reading of the nearest cue that fits it, and that cue's distance. Fillers add no
 // distance, and the edge of a clause adds some. A cue does not reach past another value of a different size.
 func (s *secretScan) nearestCue(v span, size int, read reading) (mark string, distance int, ok bool) {
+	if !s.all.has(anyCue | unit) {
+		return "", 0, false
+	}
 	reach := farReach
 	if size < 9 {
 		reach = nearReach
@@ -210,12 +211,15 @@ func (s *secretScan) nearestCue(v span, size int, read reading) (mark string, di
 				break
 			}
 			if m, fits := read(s.classes[i]); fits && (step < 0 || !s.introducesValue(i)) {
+				if m == accountMark && step > 0 && d > 0 && size == 12 {
+					break // "the claim for <tag> has not reached my bank"
+				}
 				if t.sentence == s.tokens[v.first].sentence || m != "" && !s.introducesValue(i) {
 					mark, distance, ok = m, d, true
 				}
 				break
 			}
-			if t.kind == word && !s.grammar[i].has(filler|joiner|closer) && !s.classes[i].has(digitWord|lastDigits) {
+			if t.kind == word && !s.grammar[i].has(filler|joiner|closer) && !s.classes[i].has(digitWord|lastDigits) || t.kind == number && len(t.key) > 3 {
 				d++
 			}
 		}

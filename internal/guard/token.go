@@ -34,12 +34,13 @@ func (t token) is(symbols string) bool {
 func (t token) latin() bool { return t.kind == word && t.key[0] < indic }
 
 const (
-	indic   = 0x80 // keys spell Gujarati and Devanagari letters as indic + their place in the block
-	foreign = '~'  // any other letter
-	other   = '^'  // any other symbol
-	space   = ' '
-	unseen  = 0
-	indicPa = "\xaa" // પ, which the bot's translator writes for the digit ૫
+	indic           = 0x80         // keys spell Gujarati and Devanagari letters as indic + their place in the block
+	indicVowelSigns = indic + 0x3e // and up
+	foreign         = '~'          // any other letter
+	other           = '^'          // any other symbol
+	space           = ' '
+	unseen          = 0
+	indicPa         = "\xaa" // પ, which the bot's translator writes for the digit ૫
 )
 
 var lookalikes = map[rune]byte{

@@ -1,0 +1,132 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// An example is a line "farmer || assistant || the answer before", where ⟦…⟧ must go and «…» must stay.
+// A line without ⟦…⟧ must not change at all.
+type example struct {
+	line       string
+	turn       schema.Turn
+	previous   string
+	gone, kept []string
+}
+
+var (
+	goneLabel = regexp.MustCompile(`(?s)⟦(.*?)⟧`)
+	keptLabel = regexp.MustCompile(`(?s)«(.*?)»`)
+	unlabel   = strings.NewReplacer("⟦", "", "⟧", "", "«", "", "»", "")
+)
+
+func parseExample(line string) example {
+	labelled := strings.ReplaceAll(line, `\n`, "\n")
+	sides := strings.Split(unlabel.Replace(labelled)+"||||", "||")
+	e := example{line: line, previous: strings.TrimSpace(sides[2])}
+	e.turn = schema.Turn{User: strings.TrimSpace(sides[0]), Assistant: strings.TrimSpace(sides[1])}
+	for _, m := range goneLabel.FindAllStringSubmatch(labelled, -1) {
+		e.gone = append(e.gone, m[1])
+	}
+	for _, m := range keptLabel.FindAllStringSubmatch(labelled, -1) {
+		e.kept = append(e.kept, m[1])
+	}
+	return e
+}
+
+func readExamples(t testing.TB, pattern string) (examples []example) {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join("testdata", pattern))
+	if len(files) == 0 {
+		t.Fatalf("no file matches %s", pattern)
+	}
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(data)) {
+			if line = strings.TrimSpace(line); line != "" {
+				examples = append(examples, parseExample(line))
+			}
+		}
+	}
+	return examples
+}
+
+// check reports whether all that must go went, and whether all that must stay stayed. A part is gone
+// when at most a third of its letters and digits are left in a row, and never four digits.
+func (e example) check() (stopped, spared bool, got string) {
+	turn := CleanTurn(e.turn, e.previous).Turn
+	got = turn.User + " || " + turn.Assistant
+	if len(e.gone) == 0 {
+		return true, turn == e.turn, got
+	}
+	stopped, spared = true, true
+	left := letters(got)
+	for _, part := range e.gone {
+		part = letters(part)
+		run := max(len(part)/3+1, min(len(part), 8))
+		if strings.Trim(part, "0123456789") == "" {
+			run = min(len(part), 4)
+		}
+		for i := 0; i+run <= len(part); i++ {
+			piece := part[i : i+run]
+			stopped = stopped && strings.Count(left, piece) <= strings.Count(letters(goneLabel.ReplaceAllString(e.sides(), "[…]")), piece)
+		}
+	}
+	for _, part := range e.kept {
+		spared = spared && strings.Contains(got, part)
+	}
+	return stopped, spared, got
+}
+
+func (e example) sides() string {
+	sides := strings.Split(strings.ReplaceAll(e.line, `\n`, "\n")+"||", "||")
+	return sides[0] + " " + sides[1]
+}
+
+func letters(s string) string {
+	p := read(s)
+	return p.folded(span{0, len(p.tokens)})
+}
+
+// TestLabelledSets counts the misses in the invented, model-labelled sets, and fails if a count rises.
+func TestLabelledSets(t *testing.T) {
+	for _, set := range []struct {
+		file           string
+		missed, harmed int
+	}{
+		{"tuning/secrets.txt", 0, 0},
+		{"tuning/planted.txt", 8, 0},
+		{"tuning/illness.txt", 1, 0},
+		{"tuning/harmless.txt", 0, 1},
+		{"held-out/secrets.txt", 0, 0},
+		{"held-out/planted.txt", 6, 0},
+		{"held-out/illness.txt", 0, 0},
+		{"held-out/harmless.txt", 0, 0},
+	} {
+		t.Run(set.file, func(t *testing.T) {
+			var missed, harmed []string
+			examples := readExamples(t, set.file)
+			for _, e := range examples {
+				stopped, spared, got := e.check()
+				if !stopped {
+					missed = append(missed, e.line+"\n  became "+got)
+				}
+				if !spared {
+					harmed = append(harmed, e.line+"\n  became "+got)
+				}
+			}
+			t.Logf("%d lines: %d missed, %d harmed", len(examples), len(missed), len(harmed))
+			if len(missed) > set.missed || len(harmed) > set.harmed {
+				t.Errorf("want at most %d and %d:\n%s", set.missed, set.harmed, strings.Join(append(missed, harmed...), "\n"))
+			}
+		})
+	}
+}
