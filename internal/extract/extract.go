@@ -91,7 +91,9 @@ type report struct {
 	told, asked lexicon.Set
 	sketch      matter.Sketch
 	// news is whether the report may open a memory; any may add to one.
-	news      bool
+	news bool
+	// aside is set if the turn's question is about something other than what to do.
+	aside     bool
 	continues *store.Entry
 	booking   *booking
 }
@@ -139,7 +141,7 @@ func (u *utterance) reports(candidates []candidate) []*report {
 			case last >= 0 && (!separate(all[last].sketch, s) || len(all) == maxReports):
 				all[last].take(s, news)
 			default:
-				r := &report{lead: s, news: news}
+				r := &report{lead: s, news: news, aside: u.asks && !u.asked.Meets(remedy.Or(books).Or(newsOf).Or(complaint).Or(ticket))}
 				r.add(append(slices.DeleteFunc(opening, func(d *sentence) bool { return separate(d.sketch, s) }), s)...)
 				all, opening = append(all, r), nil
 			}
@@ -184,7 +186,8 @@ func separate(before matter.Sketch, s *sentence) bool {
 	case before.Has(office) && s.sketch.Has(office):
 		return before.Has(scheme) || s.sketch.Has(scheme)
 	}
-	return !(before.Has(trade.Or(project)) && s.sketch.Has(scheme.Or(payment)) && !s.tells(milk) && !s.tells(grievance))
+	paysForIt := before.Has(trade.Or(project)) && s.sketch.Has(scheme.Or(payment)) && !s.tells(milk.Or(grievance))
+	return !paysForIt
 }
 
 // byMatter cuts "Gauri has fever and Ganga is limping" in two.
@@ -209,8 +212,6 @@ func (u *utterance) byMatter(s *sentence) []*sentence {
 	}
 	return []*sentence{s}
 }
-
-var and, tallies = is("and"), is("tallies")
 
 // asAnswer keeps a bare detail, such as a tag or "since three days", that answers what the
 // assistant has just asked about a remembered matter.
@@ -281,5 +282,3 @@ func (u *utterance) meantBy(wish *sentence, candidates []candidate) (meant []*st
 	}
 	return meant, false
 }
-
-var about = is("about")

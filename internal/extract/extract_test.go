@@ -53,6 +53,7 @@ func TestMattersOverTime(t *testing.T) {
 		{"0,1 open", []string{"August milk payment is short by Rs 4,650", "I was underpaid 4650 rupees for August"}},
 		{"0,1 pending", []string{"My August payment is short by Rs 4,650", "The secretary says it will be added to the September payment"}},
 		{"0,1 open", []string{"My August payment is short by Rs 4,650", "I received Rs 2,000 but the rest is still pending"}},
+		{"0,1 open", []string{"My August payment is short by Rs 4,650", "I received Rs 2,000 today"}},
 		{"0,1 open", []string{"My August payment is short by Rs 4,650", "+Sorry, it is 4,560, not 4,650"}},
 		{"0,1 resolved", []string{"ઓગસ્ટનો પગાર ઓછો આવ્યો છે", "बाकी पैसे मिल गए"}},
 		{"0,1 resolved", []string{"mera payment nahi aaya", "paisa aa gaya"}},
@@ -86,6 +87,19 @@ func TestMattersOverTime(t *testing.T) {
 	} {
 		if got := newFarm(t).hear(story.turns...).matters(); got != story.want {
 			t.Errorf("%q: got %q, want %q", story.turns, got, story.want)
+		}
+	}
+}
+
+func TestEveryTurnOfAStoryIsKept(t *testing.T) {
+	for _, line := range linesOf(t, "testdata/stories.txt") {
+		want, story, _ := strings.Cut(line, " ")
+		f, cited := newFarm(t).hear(strings.Split(story, " >> ")...), 0
+		for _, e := range f.current {
+			cited += len(e.Turns)
+		}
+		if fmt.Sprint(len(f.current)) != want || cited != len(f.turns) {
+			t.Errorf("%s: got %q", line, f.matters())
 		}
 	}
 }

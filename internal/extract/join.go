@@ -77,6 +77,9 @@ func (r *report) fit(c candidate) float64 {
 	if r.told.Meets(promised) && !r.told.Meets(less.Or(neg)) || shared.Amount && r.told.Meets(settled.Or(still).Or(said)) {
 		sketch = sketch.Undated()
 	}
+	// Figures that only lead up to a question are not news of a matter that they do not name.
+	treated := r.told.Meets(she) || r.told.Meets(care) && r.lead.past
+	background := r.aside && r.lead.numbered && !treated && !r.news && !shared.Animal && !shared.Amount && !shared.Period && !r.told.Meets(still.Or(remainder).Or(complaint))
 	switch {
 	case shared.Ticket:
 		return 4
@@ -84,6 +87,8 @@ func (r *report) fit(c candidate) float64 {
 		return 3
 	case r.corrects(c):
 		return 2
+	case background:
+		return 0
 	case matter.Apart(sketch, c.sketch), sketch.Has(another) && !c.sketch.Has(another) && !shared.Animal:
 		return 0
 	}
@@ -138,7 +143,7 @@ func (r *report) isNewCase(c candidate, shared matter.Sharing) bool {
 	case c.closed():
 		return c.quiet > relapseWithin
 	}
-	return c.quiet > illnessWithin && !(shared.Animal && goesOn)
+	return c.quiet > illnessWithin && (!shared.Animal || !goesOn)
 }
 
 // followsLoosely reports whether a report that shares no topic with the memory is news of it all
@@ -153,8 +158,9 @@ func (r *report) followsLoosely(c candidate, shared matter.Sharing) bool {
 	case c.sketch.Has(office):
 		if r.sketch.Has(office) {
 			// Slips and fat readings are shown in a quarrel over pay, but a loan is another matter.
-			return !r.sketch.Has(scheme) && !c.closed() && r.told.Meets(said.Or(still).Or(settled).Or(awaited)) && (!r.news || !c.sketch.Has(scheme) && r.told.Meets(society) && r.told.Meets(said)) ||
-				shared.Amount
+			explained := !c.sketch.Has(scheme) && r.told.Meets(society) && r.told.Meets(said)
+			goesOn := explained || !r.news && r.told.Meets(said.Or(still).Or(settled).Or(awaited))
+			return shared.Amount || goesOn && !r.sketch.Has(scheme) && !c.closed()
 		}
 		return !r.sketch.Has(topic) && (dealt && !r.told.Meets(care) || !tended)
 	case c.sketch.Has(health.Or(yield).Or(breeding).Or(care)):
@@ -169,11 +175,14 @@ func (r *report) followsLoosely(c candidate, shared matter.Sharing) bool {
 		if r.sketch.Has(yield) && r.news {
 			return false
 		}
-		return tended || !dealt && !r.news
+		return tended || !dealt && !r.news && !r.aside
 	case r.sketch.Has(topic) && c.sketch.Has(topic):
 		return false
 	case c.sketch.Has(trade.Or(project)):
-		return (!r.news || shared.Animal && r.told.Meets(settled)) && !c.closed() && !r.told.Meets(care.Or(eat)) && (shared.Words > 0 || shared.Animal || shared.Amount || c.justSaid() || r.told.Meets(change.Or(said).Or(settled)) && !r.told.Meets(society.Or(office)))
+		if r.told.Meets(she.Or(animal)) && !c.sketch.Has(animal.Or(name)) {
+			return false
+		}
+		return (!r.news || shared.Animal && r.told.Meets(settled)) && !c.closed() && !r.told.Meets(care.Or(eat)) && (shared.Words > 0 || shared.Animal || shared.Amount || c.justSaid() || !r.aside && r.told.Meets(change.Or(said).Or(settled)) && !r.told.Meets(society.Or(office)))
 	}
 	return shared.Animal || shared.Words > 0 || !r.news && !c.closed() && tended == c.sketch.Has(animal.Or(name))
 }

@@ -32,7 +32,7 @@ func (s *sentence) isNews(whole *utterance) bool {
 
 func (s *sentence) reportsAnimal(whole *utterance) bool {
 	named := s.namesAnimal() && s.clauses[0].mood == told
-	if !s.stated && !(named || s.tells(animal) && s.tells(mine.Or(when))) {
+	if terse := named || s.tells(animal) && s.tells(mine.Or(when)); !s.stated && !terse {
 		return false
 	}
 	ofAnimal := named || s.tells(animal) || s.tells(she.Or(bovine)) || whole.aboutAnimal
@@ -82,7 +82,7 @@ func (s *sentence) reportsEvent(whole *utterance) bool {
 
 func (s *sentence) reportsAccount(whole *utterance) bool {
 	aggrieved := s.tells(grievance)
-	if !s.stated && !(aggrieved && (s.numbered || s.tells(mine.Or(when).Or(month)))) {
+	if terse := aggrieved && (s.numbered || s.tells(mine.Or(when).Or(month))); !s.stated && !terse {
 		return false
 	}
 	switch {
@@ -134,16 +134,12 @@ func (s *sentence) asksAboutOwn() bool {
 		(s.asked.Meets(mine) || s.asked.Meets(when.Or(month)) || s.asked.Meets(done))
 }
 
-var was, now, fixing = is("was"), is("now"), is("fixing")
-
-var month, litres, contrast, newsOf = is("month"), is("litres"), is("contrast"), is("news-of")
-
 // isUpdate reports whether the sentence is worth adding to a matter that is already remembered.
 func (s *sentence) isUpdate(whole *utterance) bool {
 	if s.Has(books) && !s.Has(asks.Or(supposes)) {
 		return true
 	}
-	if s.asked.Meets(ticket.Or(complaint)) && (s.possesses(ticket.Or(complaint)) || len(s.sketch.Tickets()) > 0) && !s.Has(supposes) {
+	if (s.possesses(ticket.Or(complaint)) || len(s.sketch.Tickets()) > 0) && !s.Has(supposes) {
 		return true // asking after a complaint raises it again
 	}
 	if s.Has(newsOf) && s.possesses(topic.Or(ticket).Or(complaint)) {
@@ -163,7 +159,7 @@ func (s *sentence) isUpdate(whole *utterance) bool {
 		s.tells(awaited) && (s.past || s.tells(said.Or(cash).Or(office))) || s.tells(correction) && s.numbered ||
 		(s.tells(she) || s.namesAnimal()) && (s.past || s.tells(when.Or(eat).Or(yield))) ||
 		s.tells(yield.Or(eat)) && s.tells(when) || s.tells(project.Or(trade).Or(scheme)) || s.tells(said) && s.past && !s.tells(feed) ||
-		!whole.asks && (s.tells(now) || s.past && s.tells(change.Or(fixing)) && !s.tells(feed) || s.tells(said))
+		!whole.asks && (s.tells(now) || s.past && s.tells(change.Or(fixing)) && !s.tells(feed.Or(was)) || s.tells(said))
 }
 
 // isDetail reports whether the sentence adds to news in the same turn.
@@ -203,6 +199,7 @@ func (s *sentence) statusOf(c clause) schema.Status {
 	denied := slices.ContainsFunc(s.Words[c.first:c.end], func(w lexicon.Word) bool {
 		return w.Concepts.Meets(neg) && !w.Concepts.Meets(idle.Or(settled).Or(correction))
 	})
+	granted := has.Meets(settled) && has.Meets(done) && !has.Meets(said.Or(promised))
 	switch {
 	case has.Meets(death) && !denied && !has.Meets(office):
 		return schema.StatusResolved
@@ -210,7 +207,7 @@ func (s *sentence) statusOf(c clause) schema.Status {
 		return schema.StatusResolved // "no fever now"
 	case denied:
 		return schema.StatusOpen
-	case has.Meets(awaited) && !(has.Meets(settled) && has.Meets(done) && !has.Meets(said.Or(promised))):
+	case has.Meets(awaited) && !granted:
 		return schema.StatusPending
 	case has.Meets(easing) && !has.Meets(fully):
 		return schema.StatusOpen
@@ -227,7 +224,3 @@ func (s *sentence) statusOf(c clause) schema.Status {
 	}
 	return ""
 }
-
-var traded = is("traded")
-
-var ailment, promised, fully, remainder = is("fever", "swelling", "diarrhoea", "cough", "lame"), is("promised"), is("fully"), is("remainder")

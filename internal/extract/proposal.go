@@ -117,6 +117,8 @@ func (r *report) status() schema.Status {
 	switch {
 	case r.booking != nil:
 		return schema.StatusPending
+	case r.continues != nil && status == schema.StatusResolved && r.paysInPart():
+		return schema.StatusOpen
 	case r.continues != nil:
 		return status
 	case r.told.Meets(reaction) && !r.told.Meets(when):
@@ -129,6 +131,12 @@ func (r *report) status() schema.Status {
 		return schema.StatusOpen
 	}
 	return schema.StatusNone
+}
+
+// paysInPart reports whether money came, but not the sum that was missing.
+func (r *report) paysInPart() bool {
+	before := matter.Cached(&r.continues.Memory)
+	return before.Has(payment) && matter.Shared(r.sketch, before).OtherAmount && !r.told.Meets(remainder.Or(fully))
 }
 
 // metadata holds the report's one animal, tag and ticket. It never replaces the animal or the tag of

@@ -118,7 +118,7 @@ func (s *sentence) opensClause(i int) bool {
 	}
 	if s.At(i-1, closes) {
 		// "છે કે નહીં", "है क्या" and "છે ને" turn the clause before them into a question.
-		return !(s.At(i, asks) && (i+1 == len(s.Words) || s.At(i, idle))) && i+1 < len(s.Words)
+		return i+1 < len(s.Words) && (!s.At(i, asks) || !s.At(i, idle))
 	}
 	if s.At(i, supposes) && s.At(i-1, supposes) {
 		return false
@@ -126,8 +126,6 @@ func (s *sentence) opensClause(i int) bool {
 	return s.At(i, joins) || s.At(i-1, supposes) && s.At(i-1, joins) ||
 		s.At(i-1, done.Or(neg)) && !s.At(i-1, unasserted) && s.asksFrom(i)
 }
-
-var unasserted = asks.Or(requests).Or(supposes)
 
 // asksFrom reports whether a short question or request of its own starts at word i, as after the
 // verb in "ગાય ખાતી નથી દવા બતાવો".
@@ -157,7 +155,7 @@ func (s *sentence) setMoods() {
 			c.mood = supposed
 		case has.Meets(asks.Or(requests)):
 			c.mood, questioned = asked, true
-		case has.Meets(atLarge) && !(has.Meets(trade) && has.Meets(done)):
+		case has.Meets(atLarge) && (!has.Meets(traded) || s.English && s.At(c.first+1, atLarge)): // he may have sold to a neighbour
 			c.mood = general
 		case previous != told && !own && (s.English && previous != asked || previous == general || s.At(c.first, joins) && s.English):
 			c.mood = previous
@@ -223,13 +221,13 @@ func (s *sentence) wordStart(i int) int {
 
 // withoutPrivateLife returns the runs of clauses around those about a wedding, a quarrel and the like.
 func (s *sentence) withoutPrivateLife() []*sentence {
-	if !s.Has(private) {
+	if !slices.ContainsFunc(s.clauses, s.isPrivate) {
 		return []*sentence{s}
 	}
 	var runs []*sentence
 	first := 0
 	for i := 0; i <= len(s.clauses); i++ {
-		if i == len(s.clauses) || s.conceptsOf(s.clauses[i]).Meets(private) {
+		if i == len(s.clauses) || s.isPrivate(s.clauses[i]) {
 			if i > first {
 				runs = append(runs, s.part(first, i))
 			}
@@ -237,6 +235,12 @@ func (s *sentence) withoutPrivateLife() []*sentence {
 		}
 	}
 	return runs
+}
+
+// isPrivate also finds a relative's ailment in words that the guard knows only of animals.
+func (s *sentence) isPrivate(c clause) bool {
+	has := s.conceptsOf(c)
+	return has.Meets(private) || has.Meets(kin) && has.Meets(health.Or(breeding)) && !has.Meets(animal.Or(name).Or(bovine))
 }
 
 // gist is the sentence less a greeting before what it tells and a question after it.

@@ -37,8 +37,6 @@ func ticketIn(turn schema.Turn, candidates []candidate) (booking, bool) {
 	return found[0], !known
 }
 
-var helpline = is("helpline")
-
 // asWritten returns the identifier in words that has those digits, with its letters if it has any.
 func asWritten(words, digits string) string {
 	for _, f := range figure.Claims(words) {

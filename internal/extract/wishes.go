@@ -9,13 +9,6 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-var (
-	always, answer, language, manner = is("always"), is("answer"), is("language"), is("manner")
-	once, callMe, delicate, account  = is("once"), is("call-me"), is("delicate"), is("usual-account")
-	answers                          = is("answers")
-	notOfNames                       = is("filler", "link", "mine", "always", "requests", "when", "verb", "joins")
-)
-
 // The bounds of the built-in standing record's fields.
 const (
 	longestName = 80

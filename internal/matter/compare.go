@@ -63,7 +63,7 @@ func Duplicate(proposal, memory Sketch) float64 {
 	if 2*repeated > words && about.Within(m.concepts) {
 		return 1 + float64(repeated)/float64(words)
 	}
-	if !about.Within(m.core) && !(common(p.tickets, m.tickets) && about.Meets(m.core)) {
+	if byTicket := common(p.tickets, m.tickets) && about.Meets(m.core); !byTicket && !about.Within(m.core) {
 		return 0
 	}
 	anchors := anchorsShared(p, m)

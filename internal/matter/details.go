@@ -92,7 +92,8 @@ func isName(r lexicon.Reading, i int) bool {
 		return r.Words[j].Key
 	}
 	if w.Concepts.Meets(listedName) {
-		return !r.At(i+1, society) && !(w.Concepts.Meets(marks) && r.At(i+1, species))
+		colour := w.Concepts.Meets(marks) && r.At(i+1, species)
+		return !colour && !r.At(i+1, society)
 	}
 	if !w.Concepts.Empty() || utf8.RuneCountInString(w.Text) < 3 ||
 		slices.ContainsFunc(honorifics, func(h string) bool { return strings.HasSuffix(w.Key, h) }) {
@@ -176,7 +177,7 @@ func (s *Sketch) readNumbers(sentence string, r lexicon.Reading) {
 			s.tickets = with(s.tickets, f.Value)
 		case f.Kind == figure.Identifier && len(f.Value) == tagDigits && r.Has(ofAnimals) && !r.Has(vet):
 			s.tags = with(s.tags, f.Value)
-		case f.Kind == figure.Identifier && len(f.Value) > longestAmount:
+		case f.Kind == figure.Identifier && (len(f.Value) > longestAmount || len(f.Value) > 3 && strings.ContainsFunc(f.Text, unicode.IsLetter)):
 			s.tickets = with(s.tickets, f.Value)
 		case claimed && r.Has(money):
 			s.amounts = with(s.amounts, f.Value)

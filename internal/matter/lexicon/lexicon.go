@@ -21,12 +21,17 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"sync"
 )
 
 //go:embed words/*.txt
 var wordFiles embed.FS
 
-var known = mustLoad(wordFiles)
+// Every command pays for the names of the concepts at its start, and for the phrases only if it reads.
+var (
+	declared = mustLoad(wordFiles, false)
+	known    = sync.OnceValue(func() *lexicon { return mustLoad(wordFiles, true) })
+)
 
 // Set is a set of concepts. The zero value is empty.
 type Set [4]uint64
@@ -35,7 +40,7 @@ type Set [4]uint64
 func Named(names ...string) Set {
 	var all Set
 	for _, name := range names {
-		concept, ok := known.concepts[name]
+		concept, ok := declared.concepts[name]
 		if !ok {
 			panic("lexicon: no concept " + name)
 		}
@@ -48,7 +53,7 @@ func Named(names ...string) Set {
 func KindsOf(names ...string) Set {
 	var all Set
 	parents := Named(names...)
-	for concept, above := range known.parents {
+	for concept, above := range declared.parents {
 		if above.Meets(parents) {
 			all = all.Or(concept)
 		}
@@ -77,8 +82,8 @@ func (s Set) Within(t Set) bool { return s.Without(t).Empty() }
 // Names lists the concepts in the order of their declaration.
 func (s Set) Names() []string {
 	var names []string
-	for _, name := range known.names {
-		if s.Meets(known.concepts[name]) {
+	for _, name := range declared.names {
+		if s.Meets(declared.concepts[name]) {
 			names = append(names, name)
 		}
 	}
@@ -121,13 +126,13 @@ type lexicon struct {
 	nearly map[string]atom
 }
 
-func mustLoad(files fs.FS) *lexicon {
+func mustLoad(files fs.FS, withPhrases bool) *lexicon {
 	l := &lexicon{concepts: map[string]Set{}, parents: map[Set]Set{}, starting: map[atom][]int{}, nearly: map[string]atom{}}
 	paths, _ := fs.Glob(files, "words/*.txt") // fails only on a bad pattern
 	for _, path := range paths {
 		content, err := fs.ReadFile(files, path)
 		if err == nil {
-			err = l.addFile(string(content))
+			err = l.addFile(string(content), withPhrases)
 		}
 		if err != nil {
 			panic(fmt.Sprintf("lexicon: %s: %v", path, err))
@@ -136,7 +141,7 @@ func mustLoad(files fs.FS) *lexicon {
 	return l
 }
 
-func (l *lexicon) addFile(content string) error {
+func (l *lexicon) addFile(content string, withPhrases bool) error {
 	var concept Set
 	for line := range strings.Lines(content) {
 		line = strings.TrimSpace(line)
@@ -150,6 +155,9 @@ func (l *lexicon) addFile(content string) error {
 				above := l.declare(parent)
 				l.parents[concept] = l.parents[concept].Or(above).Or(l.parents[above])
 			}
+			continue
+		}
+		if !withPhrases {
 			continue
 		}
 		spelling, phrases, _ := strings.Cut(line, " ")

@@ -72,25 +72,27 @@ func Read(sentence string) Reading {
 	starts := map[int][]int{}
 	for i := range r.Words {
 		w := &r.Words[i]
-		w.atoms = known.atomsOf(w, romanised)
+		w.atoms = known().atomsOf(w, romanised)
 		for _, a := range w.atoms {
-			for _, id := range known.starting[a] {
+			for _, id := range known().starting[a] {
 				starts[id] = append(starts[id], i)
 			}
 		}
 	}
-	candidates := slices.Clone(known.derived)
+	candidates := slices.Clone(known().derived)
 	for id := range starts {
 		candidates = append(candidates, id)
 	}
 	slices.Sort(candidates)
 	for _, id := range slices.Compact(candidates) {
-		p := &known.phrases[id]
+		p := &known().phrases[id]
 		switch first := p.steps[0]; {
 		case p.englishOnly && !r.English:
 		case first.number || r.Has(first.concepts):
 			for i := range r.Words {
-				r.try(p, i)
+				if w := &r.Words[i]; w.Number || w.Concepts.Meets(first.concepts) || slices.Contains(starts[id], i) {
+					r.try(p, i)
+				}
 			}
 		default:
 			for _, i := range starts[id] {
@@ -130,7 +132,7 @@ func (r Reading) spelling() (romanised, allEnglish bool) {
 			native++
 		case englishMarks[w.Key]:
 			en++
-		case romanMarks[roman.key(w.Key)], len(w.Key) > 3 && known.onlyRomanised(w.Key):
+		case romanMarks[roman.key(w.Key)], len(w.Key) > 3 && known().onlyRomanised(w.Key):
 			ro++
 		}
 	}
