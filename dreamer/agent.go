@@ -132,19 +132,24 @@ func (c *conversation) step(ctx context.Context) (all schema.Proposals, proposed
 	return all, proposed, slip
 }
 
-// request fits the conversation into the window by giving up tool results, oldest first.
+// request fits the conversation into the window. It gives up the oldest exchanges first, and then the last one's results.
 func (c *conversation) request() (llm.Request, error) {
-	request := llm.Request{Messages: c.messages, Tools: agentTools, MustCall: true, MaxTokens: c.answerTokens}
+	const briefLength = 2
 	dropped := errorResult("this result did not fit; go on without it")
-	for i := 0; llm.EstimateTokens(request)+request.MaxTokens > c.window; i++ {
-		if i == len(c.messages) {
+	for {
+		request := llm.Request{Messages: c.messages, Tools: agentTools, MustCall: true, MaxTokens: c.answerTokens}
+		if llm.EstimateTokens(request)+request.MaxTokens <= c.window {
+			return request, nil
+		}
+		later := c.messages[min(briefLength+1, len(c.messages)):]
+		if next := slices.IndexFunc(later, func(m llm.Message) bool { return m.Role == llm.Assistant }); next >= 0 {
+			c.messages = slices.Concat(c.messages[:briefLength], later[next:])
+		} else if long := slices.IndexFunc(later, func(m llm.Message) bool { return m.Role == llm.ToolResult && len(m.Content) > len(dropped) }); long >= 0 {
+			later[long].Content = dropped
+		} else {
 			return request, fmt.Errorf("%w: raise DREAMER_CONTEXT_TOKENS", llm.ErrOverflow)
 		}
-		if c.messages[i].Role == llm.ToolResult && len(c.messages[i].Content) > len(dropped) {
-			c.messages[i].Content = dropped
-		}
 	}
-	return request, nil
 }
 
 func (c *conversation) answer(call llm.Call, result string) {

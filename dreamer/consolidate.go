@@ -126,7 +126,7 @@ func fragments(current []*store.Entry) [][]*store.Entry {
 		left = left[1:]
 		for i := 0; i < len(group); i++ {
 			left = slices.DeleteFunc(left, func(other *store.Entry) bool {
-				related := len(group) < fragmentsPerCall && matter.Related(matter.Cached(&group[i].Memory), matter.Cached(&other.Memory)) > 0
+				related := len(group) < fragmentsPerCall && matter.Related(matter.Cached(&group[i].Memory), matter.Cached(&other.Memory)) >= matter.Likely
 				if related {
 					group = append(group, other)
 				}

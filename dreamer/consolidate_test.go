@@ -1,0 +1,62 @@
+package dreamer
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
+)
+
+const fragmented = `
+{"payload":{"farmer_id":"ramesh","headline":"August milk payment is short by Rs 4,650","expanded":"His August payment was short by Rs 4,650.","status":"open","source_ts":"2026-09-05"}}
+{"payload":{"farmer_id":"ramesh","headline":"The missing August payment has come","expanded":"The Rs 4,650 for August was credited.","status":"resolved","source_ts":"2026-10-03"}}
+{"payload":{"farmer_id":"ramesh","headline":"Buffalo Kajal is lame","expanded":"Kajal limps on a hind leg.","status":"open","source_ts":"2026-10-02"}}
+`
+
+func TestConsolidate(t *testing.T) {
+	headline := "August payment of Rs 9,999 is settled"
+	r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
+		return propose(object{"replaces": matches(refPattern, r), "headline": headline})
+	})
+	if _, err := r.Writer().Import(t.Context(), strings.NewReader(fragmented)); err != nil {
+		t.Fatal(err)
+	}
+	consolidate := func(dryRun bool) Summary {
+		t.Helper()
+		summary, err := r.Consolidate(t.Context(), Options{DryRun: dryRun})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return summary
+	}
+	if summary := consolidate(true); summary.Rejected != 1 {
+		t.Fatalf("an invented figure passed: %+v", summary)
+	}
+	checkGolden(t, "consolidate", r.calls("propose")[0], mergeAnswer)
+
+	headline = "The August shortfall of Rs 4,650 has been paid"
+	if summary := consolidate(true); summary.Accepted != 1 || len(r.current("ramesh")) != 3 {
+		t.Fatalf("dry run: %+v", summary)
+	}
+	consolidate(false)
+	current := r.current("ramesh")
+	if merged := current[len(current)-1]; len(current) != 2 || merged.Headline != headline || merged.Status != "resolved" ||
+		merged.Account != "His August payment was short by Rs 4,650.\n\nThe Rs 4,650 for August was credited." {
+		t.Fatalf("current = %+v", merged.Memory)
+	}
+}
+
+func TestConsolidateSkipsAFarmerWhoHasNotChanged(t *testing.T) {
+	r := newRig(t, nil, func(llmtest.Request) llmtest.Answer { return propose() })
+	for _, c := range []struct {
+		imported string
+		calls    int
+	}{{fragmented, 1}, {"", 0}, {`{"payload":{"farmer_id":"ramesh","headline":"Sold a calf","expanded":"He sold a calf."}}`, 1}} {
+		if _, err := r.Writer().Import(t.Context(), strings.NewReader(c.imported)); err != nil {
+			t.Fatal(err)
+		}
+		if summary, err := r.Consolidate(t.Context(), Options{}); err != nil || summary.ModelCalls != c.calls {
+			t.Errorf("%+v, %v; want %d calls", summary, err, c.calls)
+		}
+	}
+}
