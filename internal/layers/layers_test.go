@@ -20,8 +20,8 @@ const module = "github.com/amulmemory/amul-memory"
 // ranks lists every package of the product. One may import those in the rows above its own.
 var ranks = [][]string{
 	{".", "schema", "internal/fault", "internal/layers"},
-	{"internal/text", "internal/textfile", "internal/retry", "internal/prompt"},
-	{"chunking", "internal/config", "internal/figure", "internal/matter/lexicon"},
+	{"internal/frozen", "internal/text", "internal/textfile", "internal/retry", "internal/prompt"},
+	{"chunking", "internal/pairs", "internal/config", "internal/figure", "internal/matter/lexicon"},
 	{"internal/guard", "internal/matter"},
 	{"internal/source", "internal/embed", "internal/llm"},
 	{"internal/store"},
@@ -29,7 +29,7 @@ var ranks = [][]string{
 	{"internal/overlay", "internal/extract"},
 	{"internal/recall"},
 	{"internal/tools"},
-	{"internal/telemetry"},
+	{"internal/telemetry", "internal/web"},
 	{"internal/wire"},
 	{"writer"},
 	{"dreamer"},

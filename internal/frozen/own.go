@@ -1,0 +1,96 @@
+package frozen
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+)
+
+const (
+	ownerOnly = 0o700
+	lockFile  = ".backtest.lock"
+)
+
+// Available refuses a path at which [Own] could neither find an experiment nor begin one. It writes nothing.
+func Available(path string) error {
+	entries, err := os.ReadDir(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fault.Input("--work must name a folder: %w", err)
+	}
+	// The lock is the first file that Own makes, so a folder that was left half made has it.
+	ours := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == lockFile })
+	if len(entries) == 0 || ours {
+		return nil
+	}
+	if _, err := Open(path); !errors.Is(err, ErrNoExperiment) { // a copy may have lost its hidden files
+		return err
+	}
+	return fault.Input("%s is not empty and %w; give --work a new or empty folder", path, ErrNoExperiment)
+}
+
+// Own opens a folder for writing, and makes it if it is new or empty. It refuses a second owner until
+// Close, or the death of the process.
+func Own(path string) (_ *Dir, err error) {
+	if err := Available(path); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(path, ownerOnly); err != nil {
+		return nil, fault.Input("%w", err)
+	}
+	lock := flock.New(filepath.Join(path, lockFile))
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, fault.Partial("another process is working in %s; run this again when it has ended", path)
+	}
+	defer func() {
+		if err != nil {
+			_ = lock.Unlock()
+		}
+	}()
+	if err := errors.Join(os.Chmod(path, ownerOnly), os.WriteFile(filepath.Join(path, ".gitignore"), []byte("*\n"), 0o600)); err != nil {
+		return nil, err
+	}
+	d, err := Open(path)
+	if errors.Is(err, ErrNoExperiment) {
+		d, err = begin(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.unlock = lock.Unlock
+	return d, nil
+}
+
+// begin writes the first index, unless other files show that there was one.
+func begin(path string) (*Dir, error) {
+	d := &Dir{path: path, index: map[string]string{}}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, indexFile) {
+			return nil, fault.Input("%s is missing; %s", d.Path(indexFile), mend)
+		}
+	}
+	_, err = d.write(indexFile, d.index)
+	return d, err
+}
+
+// Close gives up a folder that [Own] opened.
+func (d *Dir) Close() error {
+	if d.unlock == nil {
+		return nil
+	}
+	return d.unlock()
+}
