@@ -17,7 +17,7 @@ const (
 	// minCoverage is the share of a question's words that a memory must hold.
 	minCoverage = 0.3
 	// minLift is how far a cosine must rise from the decoys' toward 1.
-	minLift = 0.35
+	minLift = 0.4
 )
 
 // decoys are invented memories on many subjects. How close a question comes to the middle one of

@@ -20,7 +20,7 @@ const (
 	summaryWeight     = 0.4
 	dateWeight        = 1.5
 	topicWeight       = 1.5
-	meaningWeight     = 1.5
+	meaningWeight     = 1.25
 	// spellingWeight takes the place of meaningWeight for the built-in embedder.
 	spellingWeight = 0.2
 	// exactWeight is far above all the others together, so that a figure decides.
