@@ -35,6 +35,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.searchCommand(),
 		a.contextCommand(),
 		a.profileCommand(),
+		a.serveCommand(),
+		a.mcpCommand(),
 	)
 	addGroup(root, "Decide",
 		a.heldCommand(),

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"github.com/amulmemory/amul-memory/internal/api"
+	"github.com/amulmemory/amul-memory/internal/web"
+	"github.com/amulmemory/amul-memory/internal/wire"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var address string
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Answer the reply bot over HTTP",
+		Long: "Answer the reply bot over HTTP. /openapi.json describes the routes.\n\n" +
+			"Reading needs MEMORY_INTERNAL_TOKEN if that is set, and any address but loopback needs it set.\n" +
+			"Changing a farmer's settings needs MEMORY_ADMIN_TOKEN.",
+		Example: "  dreamer serve --addr 127.0.0.1:8080",
+		Args:    takes(),
+	}
+	command.RunE = a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+		access, err := web.NewAccess(services.Settings.Memory)
+		if err != nil {
+			return err
+		}
+		if err := a.readyToServe(ctx, services); err != nil {
+			return err
+		}
+		log := a.logger()
+		mux := http.NewServeMux()
+		api.Routes(mux, services, access, log)
+		mux.HandleFunc("/", api.NotFound)
+
+		listener, err := access.Listen(address)
+		if err != nil {
+			return err
+		}
+		log.Info("listening", "url", "http://"+listener.Addr().String())
+		return web.Serve(ctx, listener, mux, log)
+	})
+	command.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "listen on this `HOST:PORT`; port 0 takes a free one")
+	return command
+}
+
+// readyToServe refuses a wrong embedder. A missing store is allowed, but may be a mistyped setting.
+func (a *app) readyToServe(ctx context.Context, services *wire.Services) error {
+	if err := services.CheckEmbedder(ctx); err != nil {
+		return err
+	}
+	described, err := services.Store.Describe(ctx)
+	if err == nil && !described.Exists {
+		a.logger().Warn("there is no store yet; it reads as empty until a run makes it", "store", described.Location)
+	}
+	return err
+}
