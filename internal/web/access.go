@@ -1,5 +1,6 @@
-// Package web is what the HTTP servers share: who may ask, where to listen, and how to stop.
-// Without a read token, a server can be reached only from this machine, and only under a loopback name.
+// Package web is what the HTTP servers share: who may ask, where to listen, and how to stop; and
+// for pages, one layout, its charts and CSV. Without tokens, a server can be reached only from this
+// machine, and only under a loopback name. A page loads nothing from elsewhere, and text stays text.
 package web
 
 import (

@@ -24,12 +24,17 @@ const (
 
 // Listen binds HOST:PORT, where port 0 takes a free one. Any address but loopback needs the read token.
 func (a Access) Listen(address string) (net.Listener, error) {
+	return Listen(address, Hosts(!a.open()), "set MEMORY_INTERNAL_TOKEN")
+}
+
+// Listen is [Access.Listen] for a server with tokens of its own. The remedy says how to get them.
+func Listen(address string, hosts Hosts, remedy string) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil || address == "" {
 		return nil, fault.Input("%q is not an address to listen on; write HOST:PORT, as in 127.0.0.1:8080", address)
 	}
-	if a.open() && !resolved.IP.IsLoopback() {
-		return nil, fault.Input("other machines can reach %s; set MEMORY_INTERNAL_TOKEN, or listen on 127.0.0.1", address)
+	if hosts == LoopbackOnly && !resolved.IP.IsLoopback() {
+		return nil, fault.Input("other machines can reach %s; %s, or listen on 127.0.0.1", address, remedy)
 	}
 	listener, err := net.ListenTCP("tcp", resolved)
 	if err != nil {
