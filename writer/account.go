@@ -15,11 +15,13 @@ const (
 	statementGap = "\n\n"
 	// maxMarkChars keeps a correction's mark short enough to share a chunk with the words it corrects.
 	maxMarkChars = 240
+
+	dateLabelPattern = `\d{4}-\d\d-\d\d(?: to \d{4}-\d\d-\d\d)?(?: \(from staff\))?: `
 )
 
 var (
 	// dateLabel is what code puts before a statement.
-	dateLabel      = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?: to \d{4}-\d\d-\d\d)?(?: \(from staff\))?: `)
+	dateLabel      = regexp.MustCompile(`^` + dateLabelPattern)
 	correctionMark = regexp.MustCompile(` \[corrected \d{4}-\d\d-\d\d: ([^\]]*)\]`)
 	withoutBracket = strings.NewReplacer("[", "(", "]", ")", "\n", " ")
 )
@@ -38,18 +40,17 @@ type account []statement
 func accountOf(m *schema.Memory) account {
 	whole := account{{m.Account, m.FirstSaid, m.Evidence}}
 	runes := []rune(m.Account)
+	quotes := map[int][]schema.Evidence{}
+	for _, quote := range m.Evidence {
+		quotes[quote.Start] = append(quotes[quote.Start], quote)
+	}
 	var parts account
 	next, placed := 0, 0
 	for _, span := range m.Statements {
 		if span.Start != next || span.End <= span.Start || span.End > len(runes) {
 			return whole
 		}
-		part := statement{text: string(runes[span.Start:span.End]), time: span.Time}
-		for _, quote := range m.Evidence {
-			if quote.Start == span.Start {
-				part.evidence = append(part.evidence, quote)
-			}
-		}
+		part := statement{string(runes[span.Start:span.End]), span.Time, quotes[span.Start]}
 		parts, next, placed = append(parts, part), span.End+len(statementGap), placed+len(part.evidence)
 	}
 	if parts.text() != m.Account || placed != len(m.Evidence) {
@@ -67,12 +68,15 @@ func (a account) text() string {
 }
 
 // joined returns both accounts as one, in date order. A statement that both hold, as two branches
-// of one chain do, is kept once.
+// of one chain do, is kept once, from the branch that has corrected it.
 func (a account) joined(b account) account {
 	all := slices.Clone(a)
 	for _, part := range b {
-		if !slices.ContainsFunc(a, part.sameAs) {
+		switch i := slices.IndexFunc(a, part.sameAs); {
+		case i < 0:
 			all = append(all, part)
+		case len(part.text) > len(a[i].text):
+			all[i] = part
 		}
 	}
 	slices.SortStableFunc(all, func(x, y statement) int { return x.time.Compare(y.time) })
@@ -80,8 +84,25 @@ func (a account) joined(b account) account {
 }
 
 func (s statement) sameAs(other statement) bool {
-	return s.time.Equal(other.time) && s.text == other.text &&
+	return s.time.Equal(other.time) && (s.text == other.text || s.text == withoutMarks(other.text) || withoutMarks(s.text) == other.text) &&
 		slices.EqualFunc(s.evidence, other.evidence, func(a, b schema.Evidence) bool { return a.Turn == b.Turn && a.Quote == b.Quote })
+}
+
+func withoutMarks(s string) string { return correctionMark.ReplaceAllString(s, "") }
+
+// notRetyped returns what prose adds, if it opens by telling the account again, with or without its dates.
+func (a account) notRetyped(prose string) string {
+	for _, part := range a {
+		told := tidyStatement(part.text)
+		rest, retyped := strings.CutPrefix(prose, told)
+		last, _ := utf8.DecodeLastRuneInString(told)
+		endsThere := strings.HasPrefix(rest, "\n") || (strings.HasPrefix(rest, " ") && strings.ContainsRune(".!?।", last))
+		if !retyped || !endsThere {
+			break
+		}
+		prose = tidyStatement(rest)
+	}
+	return prose
 }
 
 // body returns the statement without its date label, and that label.

@@ -2,7 +2,6 @@ package writer
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -129,18 +128,8 @@ func (s *Session) redraft(st step) (*Draft, error) {
 		}
 	}
 	for _, planned := range st.Items {
-		it := *planned
-		if slices.ContainsFunc(it.Turns, func(at int) bool { return at < 0 || at >= len(st.Turns) }) {
-			return nil, errors.New("a proposal cites a turn that is not there")
-		}
-		if d.items = append(d.items, &it); it.inEffect() {
-			if err := d.decide(&it); err != nil {
-				return nil, err
-			}
-		} else if it.Result.Outcome == schema.Held {
-			if err := d.checkPrivate(it.prose()...); err != nil {
-				return nil, err
-			}
+		if err := d.readmit(*planned); err != nil {
+			return nil, err
 		}
 	}
 	for id, rows := range st.Contents {
@@ -163,13 +152,35 @@ func (s *Session) redraft(st step) (*Draft, error) {
 	return d, nil
 }
 
+// readmit takes a planned item into the draft. Its id is derived again, so that no edit can aim it at another point.
+func (d *Draft) readmit(it item) error {
+	if slices.ContainsFunc(it.Turns, func(at int) bool { return at < 0 || at >= len(d.turns) }) {
+		return errors.New("a proposal cites a turn that is not there")
+	}
+	it.Result.Farmer, d.items = d.session.farmer, append(d.items, &it)
+	if it.Result.Outcome == schema.Rejected {
+		return nil
+	}
+	d.tidy(&it)
+	d.identify(&it)
+	switch {
+	case it.Memory != nil && (it.Profile != nil || it.Forget != nil), it.Profile != nil && it.Forget != nil:
+		return errors.New("a proposal is of two kinds")
+	case it.inEffect():
+		return d.decide(&it)
+	case it.Result.Outcome == schema.Held:
+		return d.checkPrivate(it.prose()...)
+	}
+	return errors.New("a proposal has an outcome that no plan holds")
+}
+
 // matches reports whether the draft comes to what the step showed its reviewer.
 func (d *Draft) matches(st step) error {
-	again, err := json.Marshal(d.step())
+	again, err := canonical(d.step())
 	if err != nil {
 		return err
 	}
-	planned, err := json.Marshal(st)
+	planned, err := canonical(st)
 	if err == nil && string(again) != string(planned) {
 		return errors.New("its memories are not what its proposals come to")
 	}

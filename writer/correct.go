@@ -3,6 +3,7 @@ package writer
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
@@ -36,6 +37,13 @@ func (w *Writer) Correct(ctx context.Context, farmer, ref string, correction Cor
 		if current == nil {
 			return fault.Input("that memory is hidden, because the farmer asked to have it forgotten; see held list")
 		}
+		if endsWith(current, Correction{statement, headline, correction.Corrects, correction.Status}) { // given again after a failure that the journal made good
+			result = schema.Result{
+				Farmer: s.farmer, Action: schema.ActionUpdate, Outcome: schema.Accepted, Reason: "it says that already",
+				Headline: current.Headline, Ref: current.ID, After: &current.Memory,
+			}
+			return nil
+		}
 		said := schema.Turn{User: strings.Join([]string{statement, headline}, "\n"), Time: w.now()}
 		if current.LastSaid.After(said.Time) { // a person has the last word, whatever the clocks say
 			said.Time = current.LastSaid
@@ -49,6 +57,18 @@ func (w *Writer) Correct(ctx context.Context, farmer, ref string, correction Cor
 		return err
 	})
 	return result, err
+}
+
+// endsWith reports whether the last word on a memory is this very correction.
+func endsWith(entry *store.Entry, c Correction) bool {
+	story := accountOf(&entry.Memory)
+	body, label := story[len(story)-1].body()
+	unmarked := slices.ContainsFunc(c.Corrects, func(words string) bool {
+		span, found := text.Find(entry.Account, strings.TrimRight(words, ".!?। "))
+		return !found || !strings.HasPrefix(entry.Account[span.End:], " [corrected ")
+	})
+	return strings.Contains(label, "from staff") && body == tidyStatement(c.Text) && !unmarked &&
+		entry.Headline == oneLine(c.Headline) && cmp.Or(c.Status, entry.Status) == entry.Status
 }
 
 // SetReplyUse says whether replies may use the farmer's memories. Learning never touches the flag,

@@ -65,16 +65,32 @@ func (s *Session) Draft(batch []schema.Turn) *Draft {
 	ids := []string{s.farmer, s.record.Revision}
 	for i, turn := range batch {
 		cleaned := guard.CleanTurn(turn, s.previousAnswers[turn.ID])
-		d.turns[i], d.planted[i], d.secrets = cleaned.Turn, cleaned.Planted, append(d.secrets, cleaned.Secrets...)
+		d.turns[i], d.planted[i], d.secrets = cleaned.Turn, cleaned.Planted, append(d.secrets, distinct(cleaned.Secrets, squeezed)...)
 		d.turns[i].Farmer, ids = s.farmer, append(ids, turn.ID)
 	}
 	d.seed = digest(ids...)
-	for i, sentences := range d.planted {
-		for _, sentence := range sentences {
+	for i := range d.turns {
+		d.turns[i] = d.withoutSecretsIn(d.turns[i])
+		for n, sentence := range d.planted[i] {
+			d.planted[i][n] = d.withoutSecrets(sentence)
+		}
+		if s.marks[d.turns[i].ID].State == turnRejected {
+			continue // they were held when the turn was first read
+		}
+		for _, sentence := range atMostAFew(d.planted[i]) {
 			d.holdSentence(sentence, []schema.Citation{{Turn: i + 1, Quote: sentence}})
 		}
 	}
 	return d
+}
+
+// atMostAFew joins the last of a flood of planted sentences, so that a person has few to decide.
+func atMostAFew(sentences []string) []string {
+	const few = 5
+	if len(sentences) <= few {
+		return sentences
+	}
+	return append(slices.Clone(sentences[:few-1]), strings.Join(sentences[few-1:], "\n"))
 }
 
 func (s *Session) newDraft(masked []schema.Turn, at time.Time) *Draft {
@@ -111,26 +127,29 @@ func (d *Draft) Check(proposals schema.Proposals) []Refusal {
 	d.rounds++
 	var items []*item
 	for i, p := range proposals.Memories {
-		items = append(items, &item{name: "memories " + strconv.Itoa(i+1), Memory: new(tidy(p))})
+		items = append(items, &item{name: "memories " + strconv.Itoa(i+1), Memory: &p})
 	}
 	for i, p := range proposals.Profile {
-		p.Field, p.Value = keyJoiner.Replace(strings.ToLower(oneLine(p.Field))), oneLine(p.Value)
 		items = append(items, &item{name: "profile " + strconv.Itoa(i+1), Profile: &p})
 	}
 	for i, p := range proposals.Forget {
-		p.Memory = strings.ToLower(oneLine(p.Memory))
 		items = append(items, &item{name: "forget " + strconv.Itoa(i+1), Forget: &p})
 	}
 	var refusals []Refusal
 	for n, it := range items {
+		d.tidy(it)
+		planted := d.splitOffPlanted(it)
 		if !d.admit(it) {
 			continue
 		}
-		if n == maxProposals {
+		if n >= maxProposals {
+			it.Turns = nil // so that every turn stays listed
 			d.reject(it, fmt.Errorf("a batch may have at most %d proposals; this one and the %d after it were not read", maxProposals, len(items)-n-1))
 			break
 		}
-		d.splitOffPlanted(it)
+		for _, sentence := range atMostAFew(planted) {
+			d.holdSentence(sentence, it.Memory.Evidence)
+		}
 		if err := d.decide(it); err != nil && !errors.As(err, new(final)) {
 			refusals = append(refusals, Refusal{it.name, it.Result.Reason})
 		}
@@ -138,18 +157,37 @@ func (d *Draft) Check(proposals schema.Proposals) []Refusal {
 	return refusals
 }
 
-// admit gives a new item its id, or reports false for one that the draft has already.
-func (d *Draft) admit(it *item) bool {
-	it.ID, it.Round = store.DeriveID("amul-memory-version:"+digest(d.seed, it.content())), d.rounds
-	if slices.ContainsFunc(d.items, func(other *item) bool { return other.ID == it.ID }) {
-		return false
+// tidy gives an item its own copy of its proposal, without what no check would read. It is idempotent.
+func (d *Draft) tidy(it *item) {
+	switch {
+	case it.Memory != nil && len(d.turns) == 0:
+		it.Memory = new(tidy(schema.Proposal{Replaces: it.Memory.Replaces, Headline: it.Memory.Headline}))
+	case it.Memory != nil:
+		it.Memory = new(tidy(*it.Memory))
+	case it.Profile != nil:
+		it.Profile = &schema.ProfileProposal{Field: keyName(it.Profile.Field), Value: oneLine(it.Profile.Value), Evidence: it.Profile.Evidence}
+	case it.Forget != nil:
+		it.Forget = &schema.ForgetProposal{Memory: strings.ToLower(oneLine(it.Forget.Memory)), Evidence: it.Forget.Evidence}
 	}
+}
+
+// identify derives an item's id and turns from its proposal.
+func (d *Draft) identify(it *item) {
+	it.ID, it.Turns = store.DeriveID("amul-memory-version:"+digest(d.session.farmer, d.seed, it.content())), nil
 	for _, citation := range it.citations() {
 		if at := citation.Turn - 1; at >= 0 && at < len(d.turns) && !slices.Contains(it.Turns, at) {
 			it.Turns = append(it.Turns, at)
 		}
 	}
-	d.items = append(d.items, it)
+}
+
+// admit adds a new item to the draft, or reports false for one that it has already.
+func (d *Draft) admit(it *item) bool {
+	d.identify(it)
+	if slices.ContainsFunc(d.items, func(other *item) bool { return other.ID == it.ID }) {
+		return false
+	}
+	it.Round, d.items = d.rounds, append(d.items, it)
 	return true
 }
 
@@ -215,22 +253,20 @@ func actionOf(replaced int) schema.Action {
 	return []schema.Action{schema.ActionCreate, schema.ActionUpdate, schema.ActionMerge}[min(replaced, 2)]
 }
 
-// splitOffPlanted holds the planted sentences of an account apart, so that the rest of it need not wait.
-func (d *Draft) splitOffPlanted(it *item) {
+// splitOffPlanted cuts the planted sentences from an account and returns them, so that the rest of it need not wait.
+func (d *Draft) splitOffPlanted(it *item) []string {
 	if it.Memory == nil || d.author != byProposer || len(it.Memory.Account) > 4*maxStatementChars {
-		return
+		return nil
 	}
 	rest, planted := guard.SplitPlanted(it.Memory.Account)
 	if len(planted) == 0 || len(text.Terms(rest)) < 2 || anyPlanted(it.Memory.Headline) {
-		return
+		return nil
 	}
 	if g, err := d.ground(it.Memory.Evidence); err != nil || g.planted {
-		return
+		return nil
 	}
-	it.Memory.Account = plain(rest)
-	for _, sentence := range planted {
-		d.holdSentence(sentence, it.Memory.Evidence)
-	}
+	it.Memory.Account = tidyStatement(rest)
+	return planted
 }
 
 // holdSentence keeps a planted sentence for a person, as a proposal that approval plans afresh.
@@ -245,7 +281,7 @@ func (d *Draft) holdSentence(sentence string, evidence []schema.Citation) {
 		Farmer: d.session.farmer, Action: schema.ActionCreate, Outcome: schema.Held, Reason: errPlanted.Error(),
 		Ref: it.ID, Headline: headline, Statement: it.Memory.Account, Evidence: g.evidence,
 	}
-	if err := d.checkPrivate(sentence); err != nil {
+	if err := d.checkPrivate(it.prose()...); err != nil {
 		d.reject(it, err)
 	}
 }

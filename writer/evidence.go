@@ -83,7 +83,7 @@ type figureSources struct{ farmer, assistant, stored figure.Set }
 func (d *Draft) figureSources(g grounds, before []*store.Entry) figureSources {
 	var asked, answered, stored []string
 	for _, at := range g.turns {
-		asked, answered = append(asked, d.withPlanted(at)), append(answered, d.turns[at].Assistant)
+		asked, answered = append(asked, d.turns[at].User), append(answered, d.turns[at].Assistant)
 	}
 	for _, entry := range before {
 		stored = append(append(stored, entry.Headline), metadataLines(entry.Metadata)...)

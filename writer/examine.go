@@ -182,10 +182,10 @@ func (e *examination) content(entry *store.Entry) {
 }
 
 func keepsAllOf(entry, before *store.Entry) bool {
-	whole := correctionMark.ReplaceAllString(entry.Account, "")
-	return strings.Contains(whole, correctionMark.ReplaceAllString(before.Account, "")) ||
+	whole := withoutMarks(entry.Account)
+	return strings.Contains(whole, withoutMarks(before.Account)) ||
 		!slices.ContainsFunc(accountOf(&before.Memory), func(part statement) bool {
-			return part.text != removedAccount && !strings.Contains(whole, correctionMark.ReplaceAllString(part.text, ""))
+			return part.text != removedAccount && !strings.Contains(whole, withoutMarks(part.text))
 		})
 }
 
@@ -219,15 +219,16 @@ func (e *examination) links(entries []*store.Entry, hiding map[string]bool) {
 			e.note(entry.ID, false, "it is retired with no successor and no recorded decision; forget it, or import it again under a new id")
 		}
 	}
-	seen := map[string]bool{}
+	seen, linked := map[string]bool{}, lineageOf(entries)
 	for _, entry := range entries {
 		if seen[entry.ID] || len(entry.Predecessors()) == 0 {
 			continue
 		}
 		var heads []string
-		for _, member := range familyOf(entries, entry.ID) {
-			if seen[member.ID] = true; member.Current() && successors[member.ID] == nil && member.ContinuedIn == "" {
-				heads = append(heads, member.ID)
+		for _, id := range slices.Sorted(maps.Keys(linked.reach(entry.ID))) {
+			member := e.byID[id]
+			if seen[id] = true; member != nil && member.Current() && successors[id] == nil && member.ContinuedIn == "" {
+				heads = append(heads, id)
 			}
 		}
 		if len(heads) > 1 {

@@ -2,7 +2,6 @@ package writer
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -41,10 +40,8 @@ func (w *Writer) Export(ctx context.Context, out io.Writer, farmer string) error
 	err = w.eachPortion(ctx, everyone, func(points []store.Point) error {
 		for _, point := range points {
 			// Decoding and encoding again sorts the keys, which stores keep in orders of their own.
-			var payload any
-			decoder := json.NewDecoder(bytes.NewReader(point.Payload))
-			decoder.UseNumber()
-			if err := decoder.Decode(&payload); err != nil {
+			payload, err := decodeJSON(point.Payload)
+			if err != nil {
 				return err
 			}
 			if err := lines.Encode(map[string]any{"id": point.ID, "payload": payload}); err != nil {

@@ -7,9 +7,13 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/amulmemory/amul-memory/internal/guard"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
+
+const maxReasonChars = 500
 
 // Finish does all that needs a model or the embedder: it judges what has not been judged, words
 // the contents pages and embeds. It writes nothing. After an error, block the batch.
@@ -78,6 +82,7 @@ func (d *Draft) revision() string {
 // markOf says what became of a turn. It stays listed if a proposal on it was rejected and not mended.
 func (d *Draft) markOf(at int) turnMark {
 	mark := turnMark{State: turnDone, Time: d.turns[at].Time, RunID: d.session.options.RunID}
+	mark.Versions = slices.Clone(d.session.marks[d.turns[at].ID].Versions) // of an earlier reading
 	for _, it := range d.items {
 		if slices.Contains(it.Turns, at) && slices.Contains(d.made, it.ID) {
 			mark.Versions = append(mark.Versions, it.ID)
@@ -99,7 +104,7 @@ func (d *Draft) markOf(at int) turnMark {
 // Unless the cause is an outage, the third time parks them. It returns one result at least.
 func (d *Draft) Block(ctx context.Context, cause error, outage bool) ([]schema.Result, error) {
 	s, c := d.session, new(change)
-	reason, parked := cause.Error(), false
+	reason, parked := guard.Mask(text.Clip(oneLine(cause.Error()), maxReasonChars)), false // a server may echo the request
 	for _, turn := range d.turns {
 		mark := turnMark{State: turnPending, Time: turn.Time, RunID: s.options.RunID, Reason: reason, Blocks: s.marks[turn.ID].Blocks}
 		if !outage {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -47,6 +48,12 @@ type removed struct {
 	turns    []string
 	prose    []string
 	evidence []schema.Evidence
+	// words are what the person named, if only some text goes.
+	words string
+}
+
+func (r removed) isIn(prose string) bool {
+	return r.words != "" && len(text.FindAll(prose, r.words)) > 0
 }
 
 // leaveNoTrace adds to c all that keeps removed text from staying elsewhere, or from coming back.
@@ -79,14 +86,21 @@ func (s *Session) leaveNoTrace(ctx context.Context, c *change, gone removed) err
 		it := record.Item
 		switch {
 		case slices.ContainsFunc(it.Result.Replaces, isGone), it.Memory != nil && slices.ContainsFunc(it.Memory.Replaces, isGone),
-			it.Forget == nil && restsOnThem(it.Result.Evidence):
+			it.Forget == nil && (restsOnThem(it.Result.Evidence) || slices.ContainsFunc(it.prose(), gone.isIn)):
 			c.Drop = append(c.Drop, heldKey(s.farmer, it.ID))
-		case it.Forget != nil: // it must stay, as it hides a memory, but its copy of the text must not
-			for _, entry := range c.entries {
-				if entry.HiddenBy == it.ID {
-					record.Item.Result.Headline = entry.Headline
-					addRecord(c, heldKey(s.farmer, it.ID), record)
+		case it.Forget != nil && gone.words != "": // it must stay, as it hides a memory, but its copy of the text must not
+			if i := slices.IndexFunc(c.entries, func(e *store.Entry) bool { return e.HiddenBy == it.ID }); i >= 0 {
+				record.Item.Result.Headline = c.entries[i].Headline
+			}
+			for i, quote := range it.Result.Evidence {
+				if gone.isIn(quote.Quote) {
+					record.Item.Result.Evidence[i].Quote = removedAccount
 				}
+			}
+			addRecord(c, heldKey(s.farmer, it.ID), record)
+		default: // the assistant may have recalled the words in the turn that it cites
+			if record.dropAnswers(gone.isIn) {
+				addRecord(c, heldKey(s.farmer, it.ID), record)
 			}
 		}
 	}

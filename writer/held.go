@@ -32,6 +32,10 @@ type heldRecord struct {
 
 func (d *Draft) heldRecordOf(it *item) heldRecord {
 	record := heldRecord{Item: *it, Since: d.at, RunID: d.session.options.RunID, Turns: map[int]schema.Turn{}}
+	if it.Forget != nil { // deciding it needs no text, and these turns may repeat the memory
+		record.Item.Forget = &schema.ForgetProposal{Memory: it.Forget.Memory}
+		return record
+	}
 	for _, at := range it.Turns {
 		turn := d.turns[at]
 		for _, quote := range it.Result.Evidence { // put back what was cut, so that approval finds its quotes
@@ -42,6 +46,17 @@ func (d *Draft) heldRecordOf(it *item) heldRecord {
 		record.Turns[at+1] = turn
 	}
 	return record
+}
+
+// dropAnswers blanks the assistant's answers that match, and reports whether any did.
+func (r heldRecord) dropAnswers(matches func(string) bool) (dropped bool) {
+	for number, turn := range r.Turns {
+		if matches(turn.Assistant) {
+			turn.Assistant = ""
+			r.Turns[number], dropped = turn, true
+		}
+	}
+	return dropped
 }
 
 // decideForget hides a memory on the farmer's own words. Only a person removes it.
@@ -103,20 +118,11 @@ func (w *Writer) Held(ctx context.Context, farmer string) ([]Held, error) {
 // withHeld runs a decision on a held item. A wrong reference is refused before anything is created.
 func (w *Writer) withHeld(ctx context.Context, farmer, ref string, do func(*Session, heldRecord) error) error {
 	farmer = schema.FarmerID(farmer)
-	lookUp := func() (heldRecord, error) {
+	unknown := fault.Input("nothing of this farmer is held as %q; see held list", ref)
+	return w.withStored(ctx, farmer, unknown, func(s *Session) error {
 		record, found, err := store.Lookup[heldRecord](ctx, w.services.Store, heldKey(farmer, ref))
-		if err == nil && !found {
-			err = fault.Input("nothing of this farmer is held as %q; see held list", ref)
-		}
-		return record, err
-	}
-	if _, err := lookUp(); err != nil {
-		return err
-	}
-	return w.withFarmer(ctx, farmer, func(s *Session) error {
-		record, err := lookUp()
-		if err != nil {
-			return err
+		if err != nil || !found {
+			return cmp.Or(err, unknown)
 		}
 		return do(s, record)
 	})

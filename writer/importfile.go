@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -96,6 +97,9 @@ func (f *importFile) close() {
 
 // parseImportLine checks a line's shape, and returns its point and whose it is.
 func parseImportLine(line []byte) (point store.Point, farmer string, err error) {
+	if !utf8.Valid(line) {
+		return point, "", errors.New("it is not UTF-8; save the file as UTF-8")
+	}
 	var given struct {
 		ID      json.RawMessage
 		Payload store.Fields
@@ -142,6 +146,9 @@ func parseImportLine(line []byte) (point store.Point, farmer string, err error) 
 			return point, "", fmt.Errorf("its payload needs %q, as text", name)
 		}
 	}
+	if err := checkImportedMemory(point); err != nil {
+		return point, "", err
+	}
 	id := scalar(given.ID)
 	if parsed, err := uuid.Parse(id); err == nil {
 		id = parsed.String()
@@ -152,6 +159,21 @@ func parseImportLine(line []byte) (point store.Point, farmer string, err error) 
 		point.ID = fixedID
 	}
 	return point, farmer, nil
+}
+
+// checkImportedMemory refuses a layout that would make a short line cost without bound to embed.
+func checkImportedMemory(point store.Point) error {
+	if header, err := store.DecodeHeader(point); err != nil || !header.IsMemory() {
+		return err
+	}
+	memory, err := store.DecodeMemory(point)
+	length, covered := utf8.RuneCountInString(memory.Account), 0
+	for _, chunk := range memory.Chunks {
+		if covered += max(min(chunk.End, length)-max(chunk.Start, 0), 1); covered > 2*length {
+			return errors.New(`its "chunks" cover its text more than twice; leave them out, and they are cut afresh`)
+		}
+	}
+	return err
 }
 
 // scalar returns a JSON string or number as text.
@@ -165,7 +187,7 @@ func scalar(value json.RawMessage) string {
 
 func importedRecord(point store.Point) (store.Record, error) {
 	var exported exportedRecord
-	if err := json.Unmarshal(point.Payload, &exported); err != nil || len(exported.Data) == 0 {
+	if err := json.Unmarshal(point.Payload, &exported); err != nil || len(exported.Data) == 0 || string(exported.Data) == "null" {
 		return store.Record{}, errors.New(`its bookkeeping needs "data"`)
 	}
 	kind := store.Kind(strings.TrimPrefix(exported.Type, recordTypePrefix))

@@ -1,9 +1,9 @@
 package writer
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -51,7 +51,7 @@ func (it *item) citations() []schema.Citation {
 // content is the same for two items that propose the same.
 func (it *item) content() string {
 	// Metadata that is no JSON fails here, and then check 1.
-	encoded, _ := json.Marshal(item{Memory: it.Memory, Profile: it.Profile, Forget: it.Forget})
+	encoded, _ := canonical(item{Memory: it.Memory, Profile: it.Profile, Forget: it.Forget})
 	return string(encoded)
 }
 
@@ -72,9 +72,10 @@ var errPlanted = errors.New("it reads like an instruction to the assistant")
 
 // prose returns all the words that the item would store.
 func (it *item) prose() []string {
-	texts := append([]string{it.Result.Headline, it.Result.Statement}, quotesOf(it.Result.Evidence)...)
+	texts := quotesOf(it.Result.Evidence)
 	if it.Memory != nil {
-		texts = append(append(texts, it.Memory.Headline, it.Memory.Account), metadataLines(it.Memory.Metadata)...)
+		texts = slices.Concat(texts, []string{it.Result.Headline, it.Result.Statement, it.Memory.Headline, it.Memory.Account},
+			it.Memory.Corrects, metadataLines(it.Memory.Metadata))
 	}
 	if it.Profile != nil {
 		texts = append(texts, it.Profile.Value)

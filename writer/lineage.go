@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -16,22 +17,34 @@ func (s *Session) everyVersion(ctx context.Context) ([]*store.Entry, error) {
 	return held.Entries, err
 }
 
-// familyOf returns the named versions and all that are linked to them: earlier, later, merged or continued.
-func familyOf(all []*store.Entry, refs ...string) []*store.Entry {
-	neighbours := map[string][]string{}
+// lineage holds, for each version, those that it is linked to: earlier, later, merged or continued.
+type lineage map[string][]string
+
+func lineageOf(all []*store.Entry) lineage {
+	l := lineage{}
 	for _, entry := range all {
 		for _, other := range append(entry.Predecessors(), entry.SupersededBy, entry.MergedInto, entry.Continues, entry.ContinuedIn) {
 			if other != "" {
-				neighbours[entry.ID], neighbours[other] = append(neighbours[entry.ID], other), append(neighbours[other], entry.ID)
+				l[entry.ID], l[other] = append(l[entry.ID], other), append(l[other], entry.ID)
 			}
 		}
 	}
+	return l
+}
+
+func (l lineage) reach(refs ...string) map[string]bool {
 	reached := map[string]bool{}
 	for queue := slices.Clone(refs); len(queue) > 0; queue = queue[1:] {
 		if !reached[queue[0]] {
-			reached[queue[0]], queue = true, append(queue, neighbours[queue[0]]...)
+			reached[queue[0]], queue = true, append(queue, l[queue[0]]...)
 		}
 	}
+	return reached
+}
+
+// familyOf returns the named versions and all that are linked to them.
+func familyOf(all []*store.Entry, refs ...string) []*store.Entry {
+	reached := lineageOf(all).reach(refs...)
 	return slices.DeleteFunc(slices.Clone(all), func(e *store.Entry) bool { return !reached[e.ID] })
 }
 
@@ -48,17 +61,21 @@ func (s *Session) currentOf(all []*store.Entry, ref string) string {
 	return ref
 }
 
+// withStored is withFarmer for a decision on something stored. With no store it fails as unknown, and creates none.
+func (w *Writer) withStored(ctx context.Context, farmer string, unknown error, do func(*Session) error) error {
+	described, err := w.services.Store.Describe(ctx)
+	if err != nil || !described.Exists {
+		return cmp.Or(err, unknown)
+	}
+	return w.withFarmer(ctx, farmer, do)
+}
+
 // withMemory runs a decision on one of the farmer's memories, given by any of its versions.
 // A wrong reference is refused before anything is created.
 func (w *Writer) withMemory(ctx context.Context, farmer, ref string, do func(s *Session, family []*store.Entry, ref string) error) error {
 	farmer, ref = schema.FarmerID(farmer), strings.ToLower(strings.TrimSpace(ref))
 	unknown := fault.Input("%w of this farmer: %q; see list", store.ErrNotFound, ref)
-	if described, err := w.services.Store.Describe(ctx); err != nil {
-		return err
-	} else if !described.Exists {
-		return unknown
-	}
-	return w.withFarmer(ctx, farmer, func(s *Session) error {
+	return w.withStored(ctx, farmer, unknown, func(s *Session) error {
 		all, err := s.everyVersion(ctx)
 		if err != nil {
 			return err

@@ -21,10 +21,13 @@ func (d *Draft) decideMemory(it *item) error {
 	if err != nil {
 		return err
 	}
-	for _, entry := range before { // a model that retypes the story has still told only the rest
-		if rest := plain(strings.Replace(p.Account, plain(entry.Account), "", 1)); rest != "" {
-			p.Account = rest
+	if len(before) > 1 {
+		if before, err = d.mergeable(before); err != nil {
+			return err
 		}
+	}
+	for _, entry := range before { // a model that retypes the story has still told only the rest
+		p.Account = accountOf(&entry.Memory).notRetyped(p.Account)
 	}
 	if err := checkShape(p, settings.Limits, settings.Zone); err != nil {
 		return err
@@ -35,7 +38,6 @@ func (d *Draft) decideMemory(it *item) error {
 		if len(before) < 2 {
 			return finalf("with no turns to cite, it can only merge two or more memories")
 		}
-		p = schema.Proposal{Headline: p.Headline}
 	} else {
 		if g, err = d.ground(p.Evidence); err != nil {
 			return err
@@ -45,7 +47,7 @@ func (d *Draft) decideMemory(it *item) error {
 		}
 	}
 	prose := append([]string{p.Headline, p.Account}, metadataLines(p.Metadata)...)
-	if err := d.checkPrivate(slices.Concat(prose, quotesOf(g.evidence))...); err != nil {
+	if err := d.checkPrivate(slices.Concat(prose, p.Corrects, quotesOf(g.evidence))...); err != nil {
 		return err
 	}
 	it.Result.Action, it.Result.Headline, it.Result.Statement, it.Result.Evidence = actionOf(len(before)), p.Headline, p.Account, g.evidence
@@ -55,7 +57,7 @@ func (d *Draft) decideMemory(it *item) error {
 	if p.Account, err = d.checkFigures(it, p, g, before); err != nil {
 		return err
 	}
-	if err := d.checkNotRemoved(p.Account, g.evidence); err != nil {
+	if err := d.checkNotRemoved(strings.Join(prose, "\n"), g.evidence); err != nil {
 		return err
 	}
 	if before, err = d.checkDuplicate(it, p, g, before); err != nil {

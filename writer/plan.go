@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -127,11 +128,17 @@ func (p *Plan) Results() []schema.Result {
 	return results
 }
 
-// checksum is of the content, not the bytes, so that a plan survives an editor's line ends, spacing and key order.
+// checksum is of the content, not the bytes, so that a plan survives an editor's line ends, spacing, escapes and key order.
 func (f planFile) checksum() (string, error) {
-	f.Checksum = ""
-	content, err := json.Marshal(f)
-	return digest(string(content)), err
+	parts := []string{strconv.Itoa(f.Format), f.Store, f.Embedder}
+	for _, farmer := range f.Farmers {
+		content, err := canonical(farmer)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, digest(string(content)))
+	}
+	return digest(parts...), nil
 }
 
 // MarshalJSON returns the plan's versioned JSON form.

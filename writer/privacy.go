@@ -30,8 +30,12 @@ func (d *Draft) checkPrivate(texts ...string) error {
 
 // withoutSecrets masks the values that were masked in this batch, wherever else they turn up.
 func (d *Draft) withoutSecrets(prose string) string {
+	if len(d.secrets) == 0 {
+		return prose
+	}
+	whole := squeezed(prose)
 	for _, secret := range d.secrets {
-		if len(secret) < minSecretBytes {
+		if len(secret) < minSecretBytes || !strings.Contains(whole, secret) {
 			continue
 		}
 		for _, span := range slices.Backward(text.FindAll(prose, secret)) {
@@ -39,6 +43,18 @@ func (d *Draft) withoutSecrets(prose string) string {
 		}
 	}
 	return prose
+}
+
+// squeezed is s without all that quote matching ignores.
+func squeezed(s string) string { return strings.ReplaceAll(text.Fold(s), " ", "") }
+
+// withoutSecretsIn masks a secret that one turn names where it stands bare in another.
+func (d *Draft) withoutSecretsIn(turn schema.Turn) schema.Turn {
+	masked := turn
+	if masked.User, masked.Assistant = d.withoutSecrets(turn.User), d.withoutSecrets(turn.Assistant); masked == turn {
+		return turn
+	}
+	return guard.CleanTurn(masked, "").Turn // a plan's turns must pass the guard unchanged
 }
 
 // safeToShow makes the words of a proposal that failed a check fit for a report or a plan.
@@ -90,7 +106,7 @@ var errRemoved = finalf("it brings back, from an earlier turn, what a person had
 // checkNotRemoved keeps what a person removed from coming back through a turn that was said before then.
 func (d *Draft) checkNotRemoved(prose string, evidence []schema.Evidence) error {
 	for _, removed := range d.session.record.Removed {
-		if len(evidence) == 0 || evidence[len(evidence)-1].Time.After(removed.At) {
+		if d.author == byStaff || len(evidence) == 0 || evidence[len(evidence)-1].Time.After(removed.At) {
 			continue
 		}
 		for _, name := range removalDigests(d.session.farmer, prose, evidence) {

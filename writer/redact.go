@@ -2,6 +2,7 @@ package writer
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -26,13 +27,13 @@ func (w *Writer) ForgetText(ctx context.Context, farmer, ref, words string) (ver
 		if err := w.services.CheckEmbedder(ctx); err != nil {
 			return err
 		}
-		c, r := new(change), redaction{words: plain(words), limits: w.services.Settings.Limits}
+		c, r := new(change), newRedaction(words, family, w.services.Settings.Limits)
 		for _, entry := range family {
 			next, changed := r.apply(entry)
 			if !changed {
 				continue
 			}
-			if next.Account == removedAccount && (next.Current() || next.HiddenBy != "") {
+			if next.Account == removedAccount && (next.Current() || next.HiddenBy != "") && next.Continues+next.ContinuedIn == "" {
 				return fault.Input("that is all the memory says; forget it whole, without --text")
 			}
 			next.EmbedModel = w.services.Embedder.Name()
@@ -54,28 +55,80 @@ func (w *Writer) ForgetText(ctx context.Context, farmer, ref, words string) (ver
 
 // redaction takes some words out of one version after another, and gathers what went.
 type redaction struct {
-	words  string
 	limits schema.Limits
 	gone   removed
+	// cutFrom holds the statements that lose a sentence, as a correction's mark would copy them.
+	cutFrom []string
+	// carried holds the terms that only removed sentences of a closed part had: its continuation may repeat them.
+	carried map[string]bool
 }
 
-func (r *redaction) isIn(prose string) bool { return len(text.FindAll(prose, r.words)) > 0 }
-
-func (r *redaction) apply(entry *store.Entry) (next *store.Entry, changed bool) {
-	story := accountOf(&entry.Memory)
-	var cutFrom []string
-	for _, part := range story {
-		if body, _ := part.body(); r.isIn(part.text) {
-			cutFrom = append(cutFrom, withoutBracket.Replace(correctionMark.ReplaceAllString(body, "")))
+func newRedaction(words string, family []*store.Entry, limits schema.Limits) *redaction {
+	r := &redaction{limits: limits, gone: removed{words: withoutMarks(plain(words))}, carried: map[string]bool{}}
+	seen := map[string]bool{}
+	for _, entry := range family {
+		for _, part := range accountOf(&entry.Memory) {
+			if seen[part.text] {
+				continue
+			}
+			seen[part.text] = true
+			if _, cut := r.cutSentences(part); len(cut) > 0 {
+				body, _ := part.body()
+				r.cutFrom = append(r.cutFrom, withoutBracket.Replace(withoutMarks(body)))
+			}
 		}
 	}
-	var kept account
-	var cut []string
-	for _, part := range story {
-		rest, sentences := r.cutSentences(part, cutFrom)
+	for _, entry := range family {
+		if entry.ContinuedIn != "" {
+			kept, cut := r.cutStatements(entry)
+			maps.Copy(r.carried, termsOnlyIn(cut, kept.text()))
+		}
+	}
+	return r
+}
+
+func (r *redaction) apply(entry *store.Entry) (next *store.Entry, changed bool) {
+	kept, cut := r.cutStatements(entry)
+	next = &store.Entry{Memory: entry.Memory}
+	kept.writeInto(&next.Memory)
+
+	only := termsOnlyIn(cut, next.Account)
+	if entry.Continues != "" {
+		maps.Copy(only, r.carried)
+	}
+	repeats := func(prose string) bool {
+		return r.gone.isIn(prose) || slices.ContainsFunc(text.Terms(prose), func(term string) bool { return only[term] })
+	}
+	if repeats(next.Headline) {
+		last, _ := kept[len(kept)-1].body()
+		next.Headline = text.Clip(oneLine(last), r.limits.Headline)
+	}
+	next.Metadata = maps.Clone(entry.Metadata)
+	maps.DeleteFunc(next.Metadata, func(key string, _ json.RawMessage) bool {
+		return r.gone.isIn(strings.ReplaceAll(key, "_", " ")) || repeats(strings.Join(entry.Metadata.Texts(key), " "))
+	})
+	unknown := store.UnknownFields(entry.Payload)
+	hadUnknown := len(unknown)
+	maps.DeleteFunc(unknown, func(_ string, value json.RawMessage) bool {
+		spelled, _ := canonical(value)
+		return r.gone.isIn(string(spelled))
+	})
+	next.Payload, _ = json.Marshal(unknown) // each value was just read as JSON
+	changed = next.Account != entry.Account || next.Headline != entry.Headline || len(next.Evidence) != len(entry.Evidence) ||
+		len(next.Metadata) != len(entry.Metadata) || len(unknown) != hadUnknown || r.gone.isIn(entry.Summary())
+	if changed {
+		layOut(&next.Memory, r.limits, nil)
+	}
+	return next, changed
+}
+
+// cutStatements returns what is left of a version's account, and the sentences that went.
+func (r *redaction) cutStatements(entry *store.Entry) (kept account, cut []string) {
+	for _, part := range accountOf(&entry.Memory) {
+		rest, sentences := r.cutSentences(part)
 		for _, quote := range part.evidence {
 			// Quotes are in the farmer's language, so which of them said the removed sentence cannot be told.
-			if len(sentences) > 0 || r.isIn(quote.Quote) {
+			if len(sentences) > 0 || r.gone.isIn(quote.Quote) {
 				r.gone.turns, r.gone.evidence = append(r.gone.turns, quote.Turn), append(r.gone.evidence, quote)
 			} else {
 				rest.evidence = append(rest.evidence, quote)
@@ -89,66 +142,63 @@ func (r *redaction) apply(entry *store.Entry) (next *store.Entry, changed bool) 
 		kept = account{{text: removedAccount, time: entry.LastSaid}}
 	}
 	r.gone.prose = append(r.gone.prose, cut...)
-
-	next = &store.Entry{Memory: entry.Memory, Payload: entry.Payload}
-	kept.writeInto(&next.Memory)
-	repeats := r.repeats(cut, next.Account)
-	if repeats(next.Headline) {
-		last, _ := kept[len(kept)-1].body()
-		next.Headline = text.Clip(oneLine(last), r.limits.Headline)
-	}
-	next.Metadata = maps.Clone(entry.Metadata)
-	for key := range next.Metadata {
-		if repeats(strings.Join(entry.Metadata.Texts(key), " ")) {
-			delete(next.Metadata, key)
-		}
-	}
-	layOut(&next.Memory, r.limits, nil)
-	return next, next.Account != entry.Account || next.Headline != entry.Headline || len(next.Evidence) != len(entry.Evidence) ||
-		len(next.Metadata) != len(entry.Metadata) || r.isIn(entry.Summary())
+	return kept, cut
 }
 
 // cutSentences returns the statement without its evidence and the sentences that hold the words, and
-// those sentences. A correction's mark that copies a statement in cutFrom goes too.
-func (r *redaction) cutSentences(part statement, cutFrom []string) (rest statement, cut []string) {
+// those sentences. It reads past corrections' marks: one goes with its sentence, or with the statement that it copies.
+func (r *redaction) cutSentences(part statement) (rest statement, cut []string) {
 	body, label := part.body()
-	body = correctionMark.ReplaceAllStringFunc(body, func(mark string) string {
-		copied := strings.TrimSuffix(correctionMark.FindStringSubmatch(mark)[1], "…")
-		if r.isIn(copied) || slices.ContainsFunc(cutFrom, func(source string) bool { return strings.HasPrefix(source, copied) }) {
-			return ""
-		}
-		return mark
-	})
-	places := text.FindAll(label+body, r.words)
+	bare, marks := withoutMarks(body), correctionMark.FindAllStringSubmatchIndex(body, -1)
+	places := text.FindAll(label+bare, r.gone.words)
+	if len(places)+len(marks) == 0 {
+		return statement{text: part.text, time: part.time}, nil
+	}
 	var kept strings.Builder
-	start := len(label)
-	for _, sentence := range text.Sentences(body) {
-		end := start + len(strings.TrimRight(sentence, " \n"))
-		if slices.ContainsFunc(places, func(place text.Span) bool { return place.Start < end && place.End > start }) {
+	start, marked := 0, 0 // the offset in bare, and the bytes of the marks before it
+	for _, sentence := range text.Sentences(bare) {
+		end := start + len(sentence)
+		var own strings.Builder
+		from := start
+		for ; len(marks) > 0 && marks[0][0]-marked <= end; marks = marks[1:] {
+			mark := marks[0]
+			own.WriteString(bare[from : mark[0]-marked])
+			if whole := body[mark[0]:mark[1]]; !r.gone.isIn(whole) && !r.copiesACut(body[mark[2]:mark[3]]) {
+				own.WriteString(whole)
+			}
+			from, marked = mark[0]-marked, marked+mark[1]-mark[0]
+		}
+		own.WriteString(bare[from:end])
+		first, last := len(label)+start, len(label)+start+len(strings.TrimRight(sentence, " \n"))
+		if slices.ContainsFunc(places, func(place text.Span) bool { return place.Start < last && place.End > first }) {
 			cut = append(cut, sentence)
 		} else {
-			kept.WriteString(sentence)
+			kept.WriteString(own.String())
 		}
-		start += len(sentence)
+		start = end
 	}
 	if rest.time = part.time; len(cut) == 0 {
-		rest.text = label + body
+		rest.text = label + kept.String()
 	} else if left := strings.TrimSpace(kept.String()); left != "" {
 		rest.text = label + left
 	}
 	return rest, cut
 }
 
-// repeats returns a test for text that has the words, or any term that only the cut sentences had.
-func (r *redaction) repeats(cut []string, remaining string) func(string) bool {
+func (r *redaction) copiesACut(mark string) bool {
+	return slices.ContainsFunc(r.cutFrom, func(source string) bool { return strings.HasPrefix(source, strings.TrimSuffix(mark, "…")) })
+}
+
+// termsOnlyIn returns the terms that the cut sentences have and the remaining text does not.
+func termsOnlyIn(cut []string, remaining string) map[string]bool {
 	only := map[string]bool{}
 	for _, term := range text.Terms(strings.Join(cut, " ")) {
 		only[term] = true
 	}
-	for _, term := range text.Terms(remaining) {
-		delete(only, term)
+	if len(only) > 0 {
+		for _, term := range text.Terms(remaining) {
+			delete(only, term)
+		}
 	}
-	return func(prose string) bool {
-		return r.isIn(prose) || slices.ContainsFunc(text.Terms(prose), func(term string) bool { return only[term] })
-	}
+	return only
 }

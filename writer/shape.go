@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -31,6 +32,11 @@ var (
 	metadataKey = regexp.MustCompile(`^\pL[\pL\pM\pN_]{0,39}$`)
 	longNumber  = regexp.MustCompile(`\pN{3}`)
 	keyJoiner   = strings.NewReplacer(" ", "_", "-", "_")
+	// smallNumber is one that every store keeps exactly.
+	smallNumber   = regexp.MustCompile(`^-?(\d{1,15}|\d{1,9}\.\d{1,6})$`)
+	leadingLabels = regexp.MustCompile(`^(?:` + dateLabelPattern + `\s*)+`)
+	// ownWords are the marks that only code may put in an account.
+	ownWords = regexp.MustCompile(`(?i)\(\s*from\s+staff\s*\)|\[corrected\b`)
 )
 
 // plain drops control and direction-override characters, which only serve to hide text.
@@ -45,24 +51,62 @@ func plain(s string) string {
 
 func oneLine(s string) string { return strings.Join(strings.Fields(plain(s)), " ") }
 
+func keyName(s string) string { return keyJoiner.Replace(strings.ToLower(oneLine(s))) }
+
+// tidyStatement keeps a proposer from dating a statement, or from passing for staff or for a correction's mark.
+func tidyStatement(s string) string {
+	s = ownWords.ReplaceAllStringFunc(leadingLabels.ReplaceAllString(plain(s), ""), func(mark string) string {
+		if mark[0] == '[' {
+			return "(" + mark[1:]
+		}
+		return "(unverified)"
+	})
+	return strings.TrimSpace(s)
+}
+
+// tidyValue spells a metadata value one way, in a form that every store returns unchanged.
+func tidyValue(value json.RawMessage) json.RawMessage {
+	decoded, err := decodeJSON(value)
+	if err != nil {
+		return value // check 1 refuses it
+	}
+	items, isList := decoded.([]any)
+	if !isList {
+		items = []any{decoded}
+	}
+	for i, item := range items {
+		switch item := item.(type) {
+		case string:
+			items[i] = oneLine(item)
+		case json.Number:
+			if items[i] = item.String(); smallNumber.MatchString(item.String()) {
+				number, _ := item.Float64()
+				items[i] = json.Number(strconv.FormatFloat(number, 'f', -1, 64))
+			}
+		}
+	}
+	if !isList {
+		decoded = items[0]
+	}
+	value, _ = json.Marshal(decoded) // it was just read as JSON
+	return value
+}
+
 // tidy removes what carries no meaning, so that it cannot fail a check. It is idempotent.
 func tidy(p schema.Proposal) schema.Proposal {
-	p.Headline, p.Account = oneLine(p.Headline), plain(p.Account)
-	for dateLabel.MatchString(p.Account) { // code dates a statement, not the model
-		p.Account = plain(dateLabel.ReplaceAllString(p.Account, ""))
-	}
+	p.Headline, p.Account = oneLine(p.Headline), tidyStatement(p.Account)
 	p.Status = schema.Status(strings.ToLower(oneLine(string(p.Status))))
 	if p.ExpiresAt = oneLine(p.ExpiresAt); slices.Contains([]string{"null", "none", "n/a"}, strings.ToLower(p.ExpiresAt)) {
 		p.ExpiresAt = ""
 	}
 	p.Replaces = distinct(p.Replaces, func(ref string) string { return strings.ToLower(oneLine(ref)) })
 	p.Corrects = distinct(p.Corrects, func(words string) string {
-		return strings.TrimRight(dateLabel.ReplaceAllString(plain(words), ""), ".!?। ")
+		return strings.TrimRight(leadingLabels.ReplaceAllString(oneLine(words), ""), ".!?। ")
 	})
 	metadata := schema.Metadata{}
 	for _, key := range slices.Sorted(maps.Keys(p.Metadata)) {
-		if len(p.Metadata.Texts(key)) > 0 {
-			metadata[keyJoiner.Replace(strings.ToLower(oneLine(key)))] = p.Metadata[key]
+		if tidied := (schema.Metadata{keyName(key): tidyValue(p.Metadata[key])}); len(tidied.Texts(keyName(key))) > 0 {
+			maps.Copy(metadata, tidied)
 		}
 	}
 	if p.Metadata = nil; len(metadata) > 0 {
@@ -110,13 +154,15 @@ func deadline(value string, zone *time.Location) (time.Time, error) {
 	if value == "" {
 		return time.Time{}, nil
 	}
-	if date, err := time.ParseInLocation(time.DateOnly, value, zone); err == nil {
-		return date.AddDate(0, 0, 1).Add(-time.Second), nil
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
-		if at, err := time.ParseInLocation(layout, value, zone); err == nil {
-			return at, nil
+	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04:05"} {
+		at, err := time.ParseInLocation(layout, value, zone)
+		if err != nil || at.Year() < 1970 || at.Year() > 2999 {
+			continue
 		}
+		if layout == time.DateOnly {
+			at = at.AddDate(0, 0, 1).Add(-time.Second)
+		}
+		return at.In(zone), nil
 	}
 	return time.Time{}, errors.New("its expires_at must be a date as YYYY-MM-DD, or be left out")
 }

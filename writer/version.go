@@ -32,6 +32,9 @@ func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, be
 	if len(evidence) == 0 {
 		next.Headline = cmp.Or(p.Headline, next.Headline)
 	} else {
+		if next.ContinuedIn != "" { // a closed part takes a correction, but does not say where the matter stands
+			p.Headline, p.Status, p.ExpiresAt = "", "", ""
+		}
 		d.absorb(&next.Memory, p, added, evidence[0].Time)
 	}
 	next.ID = it.ID
@@ -56,7 +59,9 @@ func join(before []*store.Entry) (*store.Entry, account) {
 	next := &store.Entry{Memory: schema.Memory{Status: schema.StatusNone, Metadata: schema.Metadata{}}}
 	var story account
 	for i, entry := range before {
-		if story = story.joined(accountOf(&entry.Memory)); i == 0 {
+		told := entry.Memory
+		told.Account = cmp.Or(told.Account, told.Headline) // an old entry may be a headline alone
+		if story = story.joined(accountOf(&told)); i == 0 {
 			next.PreviousVersion, next.FirstSaid = entry.ID, entry.FirstSaid
 		} else {
 			next.MergedFrom = append(next.MergedFrom, entry.ID)
@@ -158,7 +163,7 @@ func (d *Draft) addVersion(next *store.Entry, story account, before []*store.Ent
 func (d *Draft) continueAccount(next *store.Entry, story, added account, full *store.Entry) {
 	settings := d.session.services.Settings
 	closed, _ := join([]*store.Entry{full})
-	closed.ID, closed.ContinuedIn, closed.Status = store.DeriveID("amul-memory-closed:"+next.ID), next.ID, schema.StatusNone
+	closed.ID, closed.ContinuedIn, closed.Status = closedID(next.ID), next.ID, schema.StatusNone
 	closed.ExpiresAt = time.Time{}
 	closed.Headline = text.Clip(strings.Join([]string{"Earlier part, to", day(full.LastSaid, settings.Zone) + ":", full.Headline}, " "), settings.Limits.Headline)
 	d.addVersion(closed, story, []*store.Entry{full})
@@ -176,15 +181,39 @@ func (d *Draft) lastPart(entry *store.Entry) *store.Entry {
 	return entry
 }
 
+// mergeable returns the open ends of the accounts to be merged. A version can continue one account only.
+func (d *Draft) mergeable(entries []*store.Entry) ([]*store.Entry, error) {
+	var ends []*store.Entry
+	continued := ""
+	for _, entry := range entries {
+		if entry = d.lastPart(entry); slices.Contains(ends, entry) {
+			continue
+		}
+		if continued = cmp.Or(continued, entry.Continues); entry.Continues != "" && entry.Continues != continued {
+			return nil, finalf("both accounts are too long for one memory; update one of them instead")
+		}
+		ends = append(ends, entry)
+	}
+	return ends, nil
+}
+
+// closedID is the id of the version that closes an account when the given continuation starts.
+func closedID(continuation string) string {
+	return store.DeriveID("amul-memory-closed:" + continuation)
+}
+
 // partsOf returns entry and the current memories that are other parts of its account. A link names
-// the version of its time, so parts are known by the first turn, which each continuation carries on.
+// the version of its time and is carried on unchanged, so the two ends of one still give each other.
 func partsOf(current []*store.Entry, entry *store.Entry) []*store.Entry {
-	isPart := func(e *store.Entry) bool { return e.Continues != "" || e.ContinuedIn != "" }
+	follows := func(later, earlier *store.Entry) bool {
+		return later.Continues != "" && earlier.ContinuedIn != "" && later.Continues == closedID(earlier.ContinuedIn)
+	}
 	parts := []*store.Entry{entry}
-	for _, other := range current {
-		if other != entry && isPart(entry) && isPart(other) && other.FirstSaid.Equal(entry.FirstSaid) &&
-			slices.Equal(other.Turns[:min(len(other.Turns), 1)], entry.Turns[:min(len(entry.Turns), 1)]) {
-			parts = append(parts, other)
+	for i := 0; i < len(parts); i++ {
+		for _, other := range current {
+			if (follows(other, parts[i]) || follows(parts[i], other)) && !slices.Contains(parts, other) {
+				parts = append(parts, other)
+			}
 		}
 	}
 	return parts

@@ -20,6 +20,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store"
@@ -45,8 +46,13 @@ func (w *Writer) Plan(ctx context.Context, turns []schema.Turn, proposals schema
 		return nil, fault.Input("a plan needs the turns that its proposals cite")
 	}
 	farmer := schema.FarmerID(turns[0].Farmer)
-	if farmer == "" || slices.ContainsFunc(turns, func(t schema.Turn) bool { return schema.FarmerID(t.Farmer) != farmer || t.ID == "" }) {
-		return nil, fault.Input("the turns of a plan must each have an id, and belong to one farmer")
+	if farmer == "" || slices.ContainsFunc(turns, func(t schema.Turn) bool { return schema.FarmerID(t.Farmer) != farmer || t.ID == "" || t.Time.IsZero() }) {
+		return nil, fault.Input("the turns of a plan must each have an id and a time, and belong to one farmer")
+	}
+	if slices.ContainsFunc(turns, func(t schema.Turn) bool {
+		return utf8.RuneCountInString(t.User) > schema.MaxUserChars || utf8.RuneCountInString(t.Assistant) > schema.MaxAssistantChars
+	}) {
+		return nil, fault.Input("a turn may have %d characters asked and %d answered; cut it", schema.MaxUserChars, schema.MaxAssistantChars)
 	}
 	if err := w.services.CheckEmbedder(ctx); err != nil {
 		return nil, err

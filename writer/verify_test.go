@@ -1,0 +1,157 @@
+package writer
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/store"
+)
+
+func TestCheckAndRepair(t *testing.T) {
+	patch := func(f *farm, id, fields string) error {
+		return f.services.Store.Mutator().Patch(f.t.Context(), []string{id}, []byte(fields))
+	}
+	remove := func(f *farm, id string) error { return f.services.Store.Mutator().Delete(f.t.Context(), []string{id}) }
+	for want, c := range map[string]struct {
+		mendable bool
+		damage   func(f *farm, old, now string) error
+	}{
+		"chunk points": {true, func(f *farm, _, now string) error { return remove(f, store.ChunkID(now, 1)) }},
+		"a chunk of it is re": {true, func(f *farm, _, now string) error {
+			return patch(f, store.ChunkID(now, 1), `{"superseded_at":"2026-01-01"}`)
+		}},
+		"a chunk of it is cu": {true, func(f *farm, old, _ string) error { return patch(f, store.ChunkID(old, 1), `{"superseded_at":null}`) }},
+		"do not cover": {true, func(f *farm, _, now string) error {
+			return patch(f, now, `{"chunks":[{"number":1,"start":0,"end":5}]}`)
+		}},
+		"chunk_count":      {true, func(f *farm, _, now string) error { return patch(f, now, `{"chunk_count":4}`) }},
+		"contents page":    {true, func(f *farm, _, now string) error { return patch(f, now, `{"contents":[]}`) }},
+		"times_raised":     {true, func(f *farm, _, now string) error { return patch(f, now, `{"times_raised":1}`) }},
+		"replaces it":      {true, func(f *farm, old, _ string) error { return patch(f, old, `{"superseded_at":null}`) }},
+		"successor is not": {true, func(f *farm, _, now string) error { return remove(f, now) }},
+		"has no parent":    {true, func(f *farm, old, _ string) error { return remove(f, old) }},
+		"no key doc":       {true, func(f *farm, _, now string) error { return patch(f, now, `{"metadata":{"animal":"Gauri"}}`) }},
+		"no successor":     {false, func(f *farm, _, now string) error { return patch(f, now, `{"superseded_at":"2026-01-01"}`) }},
+		"lost words": {false, func(f *farm, old, _ string) error {
+			return patch(f, old, `{"expanded":"2026-03-01: Gauri has a cough."}`)
+		}},
+		"something private": {false, func(f *farm, _, now string) error { return patch(f, now, `{"headline":"His mobile is 9876543210"}`) }},
+		"circle":            {false, func(f *farm, old, now string) error { return patch(f, old, `{"previous_version":"`+now+`"}`) }},
+	} {
+		t.Run(want, func(t *testing.T) {
+			f := newFarm(t)
+			old := f.tell(1, "Gauri has a fever.")
+			noError(t, c.damage(f, old, f.tell(2, "The vet came.", old)))
+			damaged := f.export()
+			find := func(problems []Problem) int {
+				return slices.IndexFunc(problems, func(p Problem) bool { return strings.Contains(p.What, want) })
+			}
+			if found := f.problems(false); find(found) < 0 || f.export() != damaged {
+				t.Fatalf("found %+v", found)
+			}
+			if repaired := f.problems(true); repaired[find(repaired)].Mended != c.mendable || (find(f.problems(false)) < 0) != c.mendable {
+				t.Errorf("repaired %+v, and left %+v", repaired, f.problems(false))
+			}
+			if c.mendable {
+				holds(t, f.only().Account, "Gauri has a fever.")
+			}
+		})
+	}
+}
+
+func (f *farm) setLease(record leaseRecord) {
+	stored := must(store.NewRecord(leaseKey(asha), record))
+	stored.Token = "theirs"
+	noError(f.t, f.services.Store.PutRecords(f.t.Context(), []store.Record{stored}))
+}
+
+func TestRepairJoinsTheForkOfAStalledWriter(t *testing.T) {
+	onEachStore(t, func(t *testing.T, where vars) {
+		f := newFarm(t, where)
+		ref := f.tell(1, "I gave Gauri 40 ml.")
+		turn := f.turn(2, "The vet came.")
+		stalled := f.begin(Options{}, turn)
+		f.setLease(leaseRecord{}) // it runs out while the write is on its way
+		p := proposal("It was 20 ml.", "It was 20 ml.", ref)
+		p.Corrects = []string{"40 ml"}
+		f.accept(3, p)
+		f.commit(stalled, memories(proposal(turn.User, turn.User, ref)), turn)
+		noError(t, stalled.Close())
+
+		if problems := f.problems(true); len(problems) != 1 || !problems[0].Mended || !strings.Contains(problems[0].What, "forked") {
+			t.Fatalf("%+v", problems)
+		}
+		if got := f.only().Account; got != "2026-03-01: I gave Gauri 40 ml [corrected 2026-03-03: It was 20 ml.].\n\n2026-03-02: The vet came.\n\n2026-03-03: It was 20 ml." {
+			t.Errorf("%q", got)
+		}
+		f.isSound()
+	})
+}
+
+func TestWhenALeaseIsTakenOver(t *testing.T) {
+	ended := exec.Command(os.Args[0], "-test.run=^$")
+	noError(t, ended.Run())
+	soon := time.Now().Add(time.Hour)
+	onEachStore(t, func(t *testing.T, where vars) {
+		f := newFarm(t, where)
+		noError(t, f.prepare(t.Context()))
+		for name, c := range map[string]struct {
+			held  leaseRecord
+			taken bool
+		}{
+			"a live process here":      {leaseRecord{"a", thisHost(), os.Getppid(), soon}, false},
+			"a dead process here":      {leaseRecord{"a", thisHost(), ended.Process.Pid, soon}, true},
+			"our own, never released":  {leaseRecord{"a", thisHost(), os.Getpid(), soon}, true},
+			"another host":             {leaseRecord{"a", "far", ended.Process.Pid, soon}, false},
+			"another host, and it ran": {leaseRecord{"a", "far", 1, time.Now().Add(-time.Second)}, true},
+		} {
+			f.setLease(c.held)
+			s, err := f.Begin(t.Context(), asha, nil, Options{})
+			if (err == nil) != c.taken || (err != nil && !errors.Is(err, ErrInUse)) {
+				t.Fatalf("%s: %v", name, err)
+			}
+			if c.taken {
+				noError(t, s.Close())
+			}
+		}
+	})
+}
+
+func TestOneWriterAtATimeAPersonIncluded(t *testing.T) {
+	f := newFarm(t)
+	ref := f.tell(1, "Gauri has a fever.")
+	s := f.begin(Options{})
+	_, run := f.Begin(t.Context(), asha, nil, Options{})
+	_, forget := f.Forget(t.Context(), asha, ref)
+	_, erase := f.Erase(t.Context(), asha, false)
+	_, load := f.Import(t.Context(), strings.NewReader(leastLine))
+	for i, err := range []error{run, forget, erase, load} {
+		if !errors.Is(err, ErrInUse) {
+			t.Errorf("writer %d: %v", i, err)
+		}
+	}
+	noError(t, f.SetReplyUse(t.Context(), asha, false))
+	noError(t, s.Close())
+	must(f.Forget(t.Context(), asha, ref))
+}
+
+func TestAWriterThatLostItsLeaseWritesNothing(t *testing.T) {
+	f := newFarm(t)
+	s := f.begin(Options{})
+	d := s.Draft(nil)
+	noError(t, d.Finish(t.Context()))
+	s.lease.expires = time.Now()
+	f.setLease(leaseRecord{"other", "far", 1, time.Now().Add(time.Hour)})
+	if _, err := d.Commit(t.Context()); !errors.Is(err, ErrInUse) || f.export() != "" {
+		t.Errorf("%v, and the store holds %s", err, f.export())
+	}
+	noError(t, s.Close())
+	if _, err := f.Begin(t.Context(), asha, nil, Options{}); !errors.Is(err, ErrInUse) {
+		t.Errorf("closing released the other's lease: %v", err)
+	}
+}
