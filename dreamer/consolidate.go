@@ -15,6 +15,8 @@ import (
 	"github.com/amulmemory/amul-memory/internal/overlay"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer"
 )
 
 //go:embed prompts/consolidate.txt
@@ -34,7 +36,7 @@ const (
 
 // Consolidate finds memories that may be fragments of one matter, has the model propose merges, and
 // sends those through the writer. It skips farmers who have not changed since it last looked. Of the
-// options it heeds Farmers, DryRun, Plan, Report and Log.
+// options it heeds Farmers, DryRun, Plan, the budgets, Report and Log.
 func (d *Dreamer) Consolidate(ctx context.Context, options Options) (Summary, error) {
 	if d.services.Model == nil {
 		return Summary{}, fault.Input("consolidate needs a model: set DREAMER_BASE_URL and DREAMER_MODEL")
@@ -51,7 +53,9 @@ func (d *Dreamer) Consolidate(ctx context.Context, options Options) (Summary, er
 		}
 	}
 	r.summary.Farmers = len(farmers)
-	return r.forEach(ctx, farmers, r.consolidate)
+	r.record.Job = "consolidate"
+	err = r.forEach(ctx, farmers, r.consolidate)
+	return r.summary, r.end(ctx, err)
 }
 
 func (d *Dreamer) farmersWithSeveralMemories(ctx context.Context) ([]string, error) {
@@ -75,29 +79,16 @@ func (r *run) consolidate(ctx context.Context, report *FarmerReport) (err error)
 	if err != nil || seen == versionsName(view) || len(fragments(view.Current())) == 0 {
 		return err
 	}
-	if err := r.services.ProbeEmbedder(ctx); err != nil {
-		return err
-	}
 	session, err := r.begin(ctx, report.Farmer, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
+	if err := r.start(ctx, r.services.Now()); err != nil {
+		return err
+	}
 	draft := session.Draft(nil)
-	var problem error
-	for _, group := range fragments(draft.View().Current()) {
-		proposals, err := r.askForProposals(ctx, r.mergeBrief(group), mergeAnswer, min(maxAnswerTokens, r.services.Settings.Model.ContextTokens/5))
-		if problem = err; problem != nil {
-			break
-		}
-		proposals.Profile, proposals.Forget = nil, nil
-		draft.Check(proposals)
-	}
-	if problem == nil {
-		if problem = draft.Finish(ctx); problem == nil {
-			r.noteBatch(nil)
-		}
-	}
+	problem := r.withinBudget(ctx, draft, r.proposeMerges)
 	if _, err := r.settle(ctx, draft, problem, report); err != nil || problem != nil || r.options.DryRun {
 		return err
 	}
@@ -106,6 +97,17 @@ func (r *run) consolidate(ctx context.Context, report *FarmerReport) (err error)
 		return err
 	}
 	return db.PutRecords(context.WithoutCancel(ctx), []store.Record{record})
+}
+
+func (r *run) proposeMerges(ctx context.Context, draft *writer.Draft) error {
+	for _, group := range fragments(draft.View().Current()) {
+		proposals, err := r.askForProposals(ctx, r.mergeBrief(group), mergeAnswer, min(maxAnswerTokens, r.services.Settings.Model.ContextTokens/5))
+		if err != nil {
+			return err
+		}
+		draft.Check(schema.Proposals{Memories: proposals.Memories})
+	}
+	return nil
 }
 
 func versionsName(view *overlay.View) string {

@@ -17,6 +17,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/store/storetest"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer"
 )
 
 // rig is a Dreamer over a store in memory and a scripted model, whose judge passes everything.
@@ -66,13 +67,22 @@ func (r *rig) run(options Options, want error) (Summary, []schema.Result) {
 	return summary, results
 }
 
-func (r *rig) current(farmer string) []*store.Entry {
+func (r *rig) current(farmer string) []*store.Entry { return r.view(farmer).Current() }
+
+func (r *rig) requireSound() {
+	r.t.Helper()
+	if _, err := r.Writer().Verify(r.t.Context(), "", false, func(p writer.Problem) { r.t.Errorf("%+v", p) }); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+func (r *rig) view(farmer string) *overlay.View {
 	r.t.Helper()
 	view, err := overlay.Load(r.t.Context(), r.services.Store, farmer, false)
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	return view.Current()
+	return view
 }
 
 func (r *rig) calls(kind string) []llmtest.Request {

@@ -38,24 +38,21 @@ func (r *run) begin(ctx context.Context, farmer string, turns []schema.Turn) (*w
 	})
 }
 
-// learn reads one farmer's pending turns, batch by batch in time order. A blocked batch does not
-// hold up the later ones: statements find their place by date, whenever they arrive.
-func (r *run) learn(ctx context.Context, turns []schema.Turn, report *FarmerReport) (err error) {
+// learn reads one farmer's pending turns, batch by batch in time order, and returns those that it
+// leaves. A blocked batch does not hold up the later ones: statements find their place by date.
+func (r *run) learn(ctx context.Context, turns []schema.Turn, report *FarmerReport) (left []schema.Turn, err error) {
 	session, err := r.begin(ctx, report.Farmer, turns)
 	if err != nil {
-		return err
+		return turns, err
 	}
-	defer func() { err = errors.Join(err, session.Close()) }()
 	retried, fresh := session.Pending()
 	report.TurnsNew = len(retried) + len(fresh)
-	if report.TurnsLeft = report.TurnsNew; report.TurnsNew == 0 {
-		return nil
-	}
-	if err := r.services.ProbeEmbedder(ctx); err != nil {
-		return err
+	done := map[string]bool{}
+	if report.TurnsNew > 0 {
+		err = r.start(ctx, slices.MinFunc(slices.Concat(retried, fresh), func(a, b schema.Turn) int { return a.Time.Compare(b.Time) }).Time)
 	}
 	for _, pending := range [][]schema.Turn{retried, fresh} {
-		for size := r.options.BatchSize; len(pending) > 0 && !r.halted(ctx); {
+		for size, goOn := r.options.BatchSize, true; err == nil && goOn && len(pending) > 0 && !r.halted(ctx); {
 			batch := pending[:r.proposer.fitting(pending[:min(size, len(pending))])]
 			draft := session.Draft(batch)
 			problem := r.fill(ctx, draft)
@@ -63,29 +60,40 @@ func (r *run) learn(ctx context.Context, turns []schema.Turn, report *FarmerRepo
 				size = (len(batch) + 1) / 2
 				continue
 			}
-			if goOn, err := r.settle(ctx, draft, problem, report); err != nil || !goOn {
-				return err
+			goOn, err = r.settle(ctx, draft, problem, report)
+			for _, turn := range batch {
+				done[turn.ID] = problem == nil && err == nil
 			}
 			pending = pending[len(batch):]
 		}
 	}
-	return nil
+	left = slices.DeleteFunc(slices.Concat(retried, fresh), func(turn schema.Turn) bool { return done[turn.ID] })
+	report.TurnsLeft = len(left)
+	return left, errors.Join(err, session.Close())
 }
 
 // fill does all of a batch that may fail without harm: proposing, judging and embedding.
 func (r *run) fill(ctx context.Context, draft *writer.Draft) error {
-	worthACall := slices.ContainsFunc(draft.Turns(), func(turn schema.Turn) bool { return !text.IsSmallTalk(turn.User) })
-	if worthACall {
-		if err := r.proposer.propose(ctx, draft); err != nil {
-			return err
-		}
+	if !slices.ContainsFunc(draft.Turns(), func(turn schema.Turn) bool { return !text.IsSmallTalk(turn.User) }) {
+		return draft.Finish(ctx)
+	}
+	return r.withinBudget(ctx, draft, r.proposer.propose)
+}
+
+// withinBudget proposes and finishes a draft, if the run can afford to.
+func (r *run) withinBudget(ctx context.Context, draft *writer.Draft, propose func(context.Context, *writer.Draft) error) error {
+	leave, err := r.budget.enter()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	if err := propose(ctx, draft); err != nil {
+		return err
 	}
 	if err := draft.Finish(ctx); err != nil {
 		return err
 	}
-	if worthACall {
-		r.noteBatch(nil)
-	}
+	r.noteBatch(nil)
 	return nil
 }
 
@@ -93,15 +101,13 @@ func (r *run) fill(ctx context.Context, draft *writer.Draft) error {
 func (r *run) settle(ctx context.Context, draft *writer.Draft, problem error, report *FarmerReport) (goOn bool, err error) {
 	if problem == nil {
 		results, err := draft.Commit(ctx)
-		if err == nil {
-			report.Results, report.TurnsLeft = append(report.Results, results...), report.TurnsLeft-len(draft.Turns())
-		}
+		report.Results = append(report.Results, results...)
 		return true, err
 	}
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
-	if r.noteBatch(problem); errors.Is(problem, llm.ErrBudgetSpent) {
+	if r.noteBatch(problem); errors.Is(problem, llm.ErrBudgetSpent) || errors.Is(problem, errTimeSpent) {
 		return false, nil
 	}
 	outage := errors.Is(problem, retry.ErrUnavailable) || errors.Is(problem, llm.ErrRefused) || errors.Is(problem, fault.ErrInput)

@@ -33,7 +33,7 @@ const (
 type Options struct {
 	// Farmers limits the run to those named, in any spelling.
 	Farmers []string
-	// Days counts back from Until, or from now. Without it a file is read whole.
+	// Days counts back from Until, or from now. Without it a file is read whole, and Langfuse from its watermark.
 	Days int
 	// Until, unless zero, is the time of the last turn to read. A later one in a file is an error.
 	Until time.Time
@@ -50,6 +50,12 @@ type Options struct {
 	RetryRejected bool
 	// Force lets the extractive proposer write to Qdrant.
 	Force bool
+
+	// MaxCalls and MaxDuration, unless zero, end the run early with [ErrPartial]. The next one goes on.
+	MaxCalls    int
+	MaxDuration time.Duration
+	// MetricsFile, if set, is replaced with the run's Prometheus metrics, however it ends.
+	MetricsFile string
 
 	// DryRun writes nothing. Plan, if set, receives what it would have written.
 	DryRun bool
@@ -79,6 +85,8 @@ func (d *Dreamer) complete(o Options) (Options, error) {
 		return o, fault.Input("--batch-size must be from 1 to %d", maxBatchSize)
 	case o.Days < 0:
 		return o, fault.Input("--days must be 1 or more")
+	case o.MaxCalls < 0 || o.MaxDuration < 0:
+		return o, fault.Input("--max-calls and --max-duration cannot be negative")
 	case o.Plan != nil && !o.DryRun:
 		return o, fault.Input("--plan saves a dry run; add --dry-run")
 	case o.Proposer != Extractive && d.services.Model == nil:

@@ -11,6 +11,8 @@ type Summary struct {
 	TurnsRead int `json:"turns_read"`
 	TurnsNew  int `json:"turns_new"`
 	TurnsLeft int `json:"turns_left"`
+	// TurnsWaiting were left alone because their session is not quiet yet.
+	TurnsWaiting int `json:"turns_waiting"`
 
 	Accepted int `json:"accepted"`
 	Rejected int `json:"rejected"`

@@ -12,10 +12,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/intake"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/retry"
-	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/runlog"
 	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
 
@@ -31,21 +33,33 @@ func (d *Dreamer) Run(ctx context.Context, options Options) (Summary, error) {
 	}
 	turns, err := r.readTurns(ctx)
 	if err != nil {
-		return r.summary, interruptedOr(ctx, err)
+		return r.summary, r.end(ctx, interruptedOr(ctx, err))
 	}
 	defer turns.Close()
 	farmers, err := r.withUnfinished(ctx, turns.Farmers())
 	if err != nil {
-		return r.summary, interruptedOr(ctx, err)
+		return r.summary, r.end(ctx, interruptedOr(ctx, err))
 	}
-	r.summary.Farmers = len(turns.Farmers())
-	return r.forEach(ctx, farmers, func(ctx context.Context, report *FarmerReport) error {
-		own, err := turns.Of(report.Farmer)
+	err = r.forEach(ctx, farmers, func(ctx context.Context, report *FarmerReport) error {
+		ready, waiting, err := turns.Of(report.Farmer)
 		if err != nil {
 			return err
 		}
-		return r.learn(ctx, own, report)
+		left, err := r.learn(ctx, ready, report)
+		return errors.Join(err, turns.Settle(report.Farmer, append(left, waiting...)))
 	})
+	if r.summary.TurnsWaiting = turns.Waiting(); !r.options.DryRun {
+		err = graver(err, turns.Commit(context.WithoutCancel(ctx), r.summary.TurnsNew > 0))
+	}
+	return r.summary, r.end(ctx, err)
+}
+
+// graver returns the error of the work, unless that only says to run again and the bookkeeping after it failed.
+func graver(work, after error) error {
+	if after != nil && (work == nil || errors.Is(work, fault.ErrPartial)) {
+		return after
+	}
+	return work
 }
 
 // run is one call of [Dreamer.Run] or [Dreamer.Consolidate].
@@ -53,10 +67,14 @@ type run struct {
 	*Dreamer
 	options  Options
 	proposer proposer
+	budget   *budget
 
 	mu      sync.Mutex
 	summary Summary
-	done    int
+	// record is what the store keeps of the run, once recorded is set.
+	record   runlog.Run
+	recorded bool
+	done     int
 	// cutShort is set if an interrupt reached a farmer's work.
 	cutShort bool
 	// outages counts the batches in a row that met one.
@@ -73,27 +91,39 @@ func (d *Dreamer) newRun(ctx context.Context, options Options) (*run, error) {
 	if err := d.services.CheckEmbedder(ctx); err != nil {
 		return nil, interruptedOr(ctx, err)
 	}
-	id := d.services.Now().UTC().Format("20060102T150405Z") + "-" + strings.ToLower(rand.Text()[:6])
-	return &run{Dreamer: d, options: options, proposer: d.proposer(options.Proposer), summary: Summary{RunID: id}}, nil
+	started := d.services.Now().UTC()
+	id := started.Format("20060102T150405Z") + "-" + strings.ToLower(rand.Text()[:6])
+	return &run{
+		Dreamer: d, options: options, proposer: d.proposer(options.Proposer), budget: newBudget(options), summary: Summary{RunID: id},
+		record: runlog.Run{ID: id, Job: string(options.Proposer), Started: started, Ending: runlog.Unfinished, Reasons: map[string]int{}},
+	}, nil
 }
 
-func (r *run) readTurns(ctx context.Context) (turns *source.Turns, err error) {
+func (r *run) readTurns(ctx context.Context) (*intake.Intake, error) {
 	o := r.options
-	selection := wire.Selection{Farmers: o.Farmers, Days: o.Days, Until: o.Until, File: o.TurnsFile, Stdin: o.Stdin}
-	if o.Turns != nil {
-		turns, err = source.Collect(ctx, source.FromSlice(o.Turns), selection.Query(r.services.Now(), 0))
-	} else {
-		turns, err = wire.ReadTurns(ctx, r.services.Settings, selection, r.services.Now())
+	request := intake.Request{Selection: wire.Selection{Farmers: o.Farmers, Days: o.Days, Until: o.Until, File: o.TurnsFile, Stdin: o.Stdin}, Turns: o.Turns}
+	if o.RetryRejected && o.Days == 0 && o.Until.IsZero() && o.TurnsFile == "" && o.Turns == nil {
+		stuck, err := r.writer.Backlog(ctx, "")
+		if err != nil {
+			return nil, err
+		}
+		for _, turn := range stuck {
+			if len(o.Farmers) == 0 || slices.Contains(o.Farmers, turn.Farmer) {
+				request.Again = append(request.Again, turn.Turn)
+			}
+		}
 	}
+	read, err := intake.Read(ctx, r.services, request)
 	if err != nil {
 		return nil, err
 	}
-	tally := turns.Tally()
-	r.summary.TurnsRead, r.summary.Traces, r.summary.Skipped, r.summary.TurnsCut = turns.Len(), tally.Traces, tally.Skipped, tally.Cut
+	turns, tally := read.Turns(), read.Turns().Tally()
+	r.summary.Farmers, r.summary.TurnsRead = len(turns.Farmers()), turns.Len()
+	r.summary.Traces, r.summary.Skipped, r.summary.TurnsCut = tally.Traces, tally.Skipped, tally.Cut
 	if len(tally.Skipped) > 0 || tally.Cut > 0 || turns.Len() == 0 {
 		o.Log.Info(strings.TrimSuffix("read "+tally.String()+". "+tally.Advice(), ". "))
 	}
-	return turns, nil
+	return read, nil
 }
 
 // withUnfinished adds the farmers whose last write was cut short, since they may have no new turn for a long time.
@@ -102,16 +132,20 @@ func (r *run) withUnfinished(ctx context.Context, farmers []string) ([]string, e
 		return farmers, nil
 	}
 	unfinished, err := r.writer.Unfinished(ctx)
-	if len(r.options.Farmers) > 0 {
-		unfinished = slices.DeleteFunc(unfinished, func(farmer string) bool { return !slices.Contains(r.options.Farmers, farmer) })
-	}
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(farmers, unfinished)))), err
+	unfinished = slices.DeleteFunc(unfinished, func(farmer string) bool {
+		return slices.Contains(farmers, farmer) || (len(r.options.Farmers) > 0 && !slices.Contains(r.options.Farmers, farmer))
+	})
+	return slices.Concat(unfinished, farmers), err
 }
 
 // forEach works on the farmers side by side, and says how the run ended.
-func (r *run) forEach(ctx context.Context, farmers []string, work func(context.Context, *FarmerReport) error) (Summary, error) {
-	var meter llm.Meter
-	ctx = llm.WithMeter(ctx, &meter)
+func (r *run) forEach(ctx context.Context, farmers []string, work func(context.Context, *FarmerReport) error) error {
+	ctx, cancel := r.budget.bind(ctx)
+	defer cancel()
+	var traces *tracing.Run
+	if !r.options.DryRun {
+		traces = tracing.Start(r.services.Settings.Tracing, r.summary.RunID, r.options.Log)
+	}
 	var group errgroup.Group
 	group.SetLimit(r.services.Settings.Model.Concurrency)
 	for i, farmer := range farmers {
@@ -121,17 +155,20 @@ func (r *run) forEach(ctx context.Context, farmers []string, work func(context.C
 		group.Go(func() error {
 			if !r.halted(ctx) {
 				report := FarmerReport{Farmer: farmer, Index: i, Total: len(farmers)}
-				report.Err = work(ctx, &report)
+				traced, endTrace := traces.Farmer(ctx, r.services.Pseudonym(farmer))
+				report.Err = work(traced, &report)
+				endTrace(tracing.Outcome{TurnsNew: report.TurnsNew, TurnsLeft: report.TurnsLeft, Results: report.Results, Err: report.Err})
 				r.finish(ctx, report)
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // each farmer's error is in his report
-	usage := meter.Usage()
+	traces.Close()
+	usage := r.budget.meter.Usage()
 	s := &r.summary
 	s.ModelCalls, s.PromptTokens, s.CompletionTokens, s.PromptChars = usage.Calls, usage.PromptTokens, usage.CompletionTokens, usage.PromptChars
-	return r.summary, r.outcome(ctx, len(farmers))
+	return r.outcome(ctx, len(farmers))
 }
 
 func (r *run) halted(ctx context.Context) bool {
@@ -148,6 +185,8 @@ func (r *run) noteBatch(err error) {
 	case r.stopped != nil:
 	case errors.Is(err, llm.ErrBudgetSpent):
 		r.stopped = fault.Partial("%v; run again to go on", llm.ErrBudgetSpent)
+	case errors.Is(err, errTimeSpent):
+		r.stopped = fault.Partial("%v; run again to go on", errTimeSpent)
 	case errors.Is(err, llm.ErrRefused), errors.Is(err, fault.ErrInput):
 		r.stopped = fault.Input("%v", err)
 	case errors.Is(err, retry.ErrUnavailable):
@@ -164,6 +203,11 @@ func (r *run) finish(ctx context.Context, report FarmerReport) {
 	defer r.mu.Unlock()
 	r.done++
 	r.summary.add(report)
+	for _, result := range report.Results {
+		if result.Outcome != schema.Accepted {
+			r.record.Reasons[runlog.KindOf(result.Reason)]++
+		}
+	}
 	log := r.options.Log.With("farmer", r.services.Pseudonym(report.Farmer))
 	switch err := report.Err; {
 	case err != nil && ctx.Err() != nil:
@@ -204,6 +248,9 @@ func (r *run) outcome(ctx context.Context, farmers int) error {
 }
 
 func interruptedOr(ctx context.Context, err error) error {
+	if errors.Is(context.Cause(ctx), errTimeSpent) {
+		return fault.Partial("%v; run again to go on", errTimeSpent)
+	}
 	if ctx.Err() != nil {
 		return fault.Partial("interrupted; nothing is lost, run again to go on")
 	}

@@ -61,6 +61,8 @@ type farmerRecord struct {
 	// Inherited is set if another program wrote some of the memories, and so left no turn marks.
 	Inherited bool      `json:"inherited,omitempty"`
 	Removed   []removal `json:"removed,omitempty"`
+	// Replaced holds, by field of the standing record, the value before the current one.
+	Replaced map[string]replacedValue `json:"replaced,omitempty"`
 }
 
 // removal lets us know removed text again in an earlier turn, without keeping it.

@@ -49,6 +49,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.exportCommand(),
 		a.importCommand(),
 		a.checkCommand(),
+		a.runsCommand(),
 	)
 	return root
 }

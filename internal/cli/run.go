@@ -22,7 +22,7 @@ type sourceFlags struct {
 func (f *sourceFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.Var(&f.farmers, "farmer", "only this farmer; repeat it for several")
-	flags.Var(&f.days, "days", "read this many days back (a file is otherwise read whole)")
+	flags.Var(&f.days, "days", "read this many days back (default: a file whole, Langfuse from where the last run stopped)")
 	flags.StringVar(&f.until, "until", "", "read no turn after this `TIME`; a day means its end, in MEMORY_TIMEZONE")
 	flags.StringVar(&f.file, "turns-file", "", "read this `FILE` instead of Langfuse; - is standard input")
 }
@@ -93,23 +93,34 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().Var(&batchSize, "batch-size", "the most turns in a batch (default 10)")
 	command.Flags().BoolVar(&options.RetryRejected, "retry-rejected", false, "read rejected and parked turns again")
 	command.Flags().BoolVar(&options.Force, "force", false, "let --extractive write to Qdrant")
+	addLimitFlags(command, &options)
 	return command
+}
+
+func addLimitFlags(command *cobra.Command, options *dreamer.Options) {
+	flags := command.Flags()
+	flags.Var((*countFlag)(&options.MaxCalls), "max-calls", "stop, with exit 3, within this many model calls")
+	flags.DurationVar(&options.MaxDuration, "max-duration", 0, "begin no batch after this long, such as 5h30m, and exit 3")
+	flags.StringVar(&options.MetricsFile, "metrics-file", "", "write Prometheus metrics of the run to this `FILE`")
 }
 
 func (a *app) consolidateCommand() *cobra.Command {
 	var farmers farmersFlag
 	var dry dryRunFlags
+	var options dreamer.Options
 	command := &cobra.Command{
 		Use:     "consolidate",
 		Short:   "Merge memories that are fragments of one matter",
 		Example: "  dreamer consolidate --dry-run",
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
-			return a.job(ctx, services, dry, dreamer.Options{Farmers: farmers}, dreamer.New(services).Consolidate)
+			options.Farmers = farmers
+			return a.job(ctx, services, dry, options, dreamer.New(services).Consolidate)
 		}),
 	}
 	command.Flags().Var(&farmers, "farmer", "only this farmer; repeat it for several")
 	dry.addTo(command)
+	addLimitFlags(command, &options)
 	return command
 }
 

@@ -180,6 +180,9 @@ func (v *runView) summary(s dreamer.Summary) error {
 	if tokens := s.PromptTokens + s.CompletionTokens; tokens > 0 {
 		line += fmt.Sprintf(", %d tokens", tokens)
 	}
+	if s.TurnsWaiting > 0 {
+		line += ". " + count(s.TurnsWaiting, "turn waits", "turns wait") + " for a session to go quiet"
+	}
 	if v.dryRun {
 		v.say("%s. Dry run: nothing was written.", line)
 		return v.err

@@ -44,12 +44,17 @@ func ReadTurns(ctx context.Context, settings *config.Settings, s Selection, now 
 	if s.File != "" {
 		return source.Collect(ctx, source.NewFile(s.File, s.Stdin, settings), s.Query(now, 0))
 	}
-	if !settings.Source.IsSet() {
-		return nil, fault.Input("there is nothing to read: give --turns-file, or set LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY")
-	}
-	langfuse, err := source.NewLangfuse(settings.Source)
+	langfuse, err := OpenLangfuse(settings)
 	if err != nil {
 		return nil, err
 	}
 	return source.Collect(ctx, langfuse, s.Query(now, DefaultDays))
+}
+
+// OpenLangfuse makes no request. It says what to set if there is no Langfuse.
+func OpenLangfuse(settings *config.Settings) (*source.Langfuse, error) {
+	if !settings.Source.IsSet() {
+		return nil, fault.Input("there is nothing to read: give --turns-file, or set LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY")
+	}
+	return source.NewLangfuse(settings.Source)
 }
