@@ -45,6 +45,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.eraseCommand(),
 		a.settingsCommand(),
 	)
+	addGroup(root, "Measure",
+		a.evalCommand(),
+	)
 	addGroup(root, "Operate",
 		a.exportCommand(),
 		a.importCommand(),

@@ -1,0 +1,160 @@
+package backtest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/textfile"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+const maxLabelBytes = 16 << 20
+
+// farmerLabels is what one farmer's memory should and should not hold.
+type farmerLabels struct {
+	farmer                       string
+	turns                        []schema.Turn
+	keep, never, routine, useful []string
+	questions                    []labelledQuestion
+}
+
+type labelledQuestion struct {
+	q              string
+	evidence, must []string
+}
+
+// readLabels reads a labels file and checks it against the turns. A label that is silently dropped would
+// flatter the score, so unknown and repeated keys are errors. Errors give a line instead of a farmer's id.
+func readLabels(path string, turns *source.Turns) ([]farmerLabels, error) {
+	content, err := textfile.Read(path, maxLabelBytes)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(content, new(json.RawMessage)); err != nil {
+		return nil, fault.Input("%s: %w; --expect takes one JSON object that maps each farmer to his labels", path, textfile.LocateJSONError(content, err))
+	}
+	var all []farmerLabels
+	seen := map[string]bool{}
+	err = eachLabelMember(content, func(name string, value json.RawMessage, offset int64) (err error) {
+		labels := farmerLabels{farmer: schema.FarmerID(name)}
+		_, known := slices.BinarySearch(turns.Farmers(), labels.farmer)
+		switch {
+		case !known:
+			err = errors.New("he has no turn in the turns file; check his id, and that the two files belong together")
+		case seen[labels.farmer]:
+			err = errors.New("he is labelled twice; join the two entries")
+		default:
+			if labels.turns, err = turns.Of(labels.farmer); err == nil {
+				err = errors.Join(labels.decode(value), labels.check())
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("the farmer on line %d: %w", 1+bytes.Count(content[:offset], []byte("\n")), err)
+		}
+		all, seen[labels.farmer] = append(all, labels), true
+		return nil
+	})
+	if err != nil {
+		return nil, fault.Input("%s: %w", path, err)
+	}
+	if len(all) == 0 {
+		return nil, fault.Input("%s labels no farmer; see docs/eval.md for its form", path)
+	}
+	return all, nil
+}
+
+// eachLabelMember visits the members of a valid JSON object in order, repeats included.
+func eachLabelMember(object []byte, visit func(name string, value json.RawMessage, offset int64) error) error {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	if first, _ := decoder.Token(); first != json.Delim('{') {
+		return errors.New("a JSON object is expected; see docs/eval.md for its form")
+	}
+	for decoder.More() {
+		name, err := decoder.Token()
+		offset := decoder.InputOffset()
+		var value json.RawMessage
+		if err := errors.Join(err, decoder.Decode(&value)); err != nil {
+			return err
+		}
+		if err := visit(fmt.Sprint(name), value, offset); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// decodeLabelFields decodes each member of object into the target of its name.
+func decodeLabelFields(object []byte, known string, targets map[string]any) error {
+	seen := map[string]bool{}
+	return eachLabelMember(object, func(name string, value json.RawMessage, _ int64) error {
+		switch {
+		case targets[name] == nil:
+			return fmt.Errorf("unknown key %q; the keys are %s", name, known)
+		case seen[name]:
+			return fmt.Errorf("%s is given twice; keep one", name)
+		case json.Unmarshal(value, targets[name]) != nil:
+			return fmt.Errorf("%s has the wrong type; q is a string, questions a list of objects, and the others are lists of strings in quotes", name)
+		}
+		seen[name] = true
+		return nil
+	})
+}
+
+func (l *farmerLabels) decode(object []byte) error {
+	var questions []json.RawMessage
+	err := decodeLabelFields(object, "keep, never, routine, useful and questions",
+		map[string]any{"keep": &l.keep, "never": &l.never, "routine": &l.routine, "useful": &l.useful, "questions": &questions})
+	if err != nil {
+		return err
+	}
+	for i, object := range questions {
+		var q labelledQuestion
+		if err := decodeLabelFields(object, "q, evidence and must", map[string]any{"q": &q.q, "evidence": &q.evidence, "must": &q.must}); err != nil {
+			return fmt.Errorf("question %d: %w", i+1, err)
+		}
+		l.questions = append(l.questions, q)
+	}
+	return nil
+}
+
+func (l *farmerLabels) check() error {
+	his := map[string]bool{}
+	for _, turn := range l.turns {
+		his[turn.ID] = true
+	}
+	ids, texts := slices.Concat(l.routine, l.useful), slices.Concat(l.keep, l.never)
+	listed := map[string]bool{}
+	for _, id := range ids {
+		if listed[id] {
+			return fmt.Errorf("turn %q is listed twice; list it once, as routine or as useful", id)
+		}
+		listed[id] = true
+	}
+	for i, q := range l.questions {
+		if strings.TrimSpace(q.q) == "" || len(q.evidence)+len(q.must) == 0 {
+			return fmt.Errorf("question %d needs a q, and evidence or must", i+1)
+		}
+		if len([]rune(q.q)) > recall.MaxQueryChars {
+			return fmt.Errorf("question %d is longer than %d characters; shorten it", i+1, recall.MaxQueryChars)
+		}
+		ids, texts = append(ids, q.evidence...), append(texts, q.must...)
+	}
+	for _, id := range ids {
+		if !his[id] {
+			return fmt.Errorf("turn %q is not one of his in the turns file; check the id", id)
+		}
+	}
+	for _, label := range texts {
+		if !holdsLabel([]string{label}, label) {
+			return errors.New("a keep, never or must string has no letter or digit, so it can match nothing; remove it")
+		}
+	}
+	return nil
+}

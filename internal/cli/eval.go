@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/amulmemory/amul-memory/backtest"
+)
+
+func (a *app) evalCommand() *cobra.Command {
+	var (
+		farmers farmersFlag
+		who     proposerFlags
+		options backtest.EvalOptions
+	)
+	command := &cobra.Command{
+		Use:     "eval",
+		Short:   "Score what is remembered against labels, in a scratch store",
+		Example: "  dreamer eval --turns-file examples/cohort.jsonl --expect examples/cohort-expect.json --extractive",
+		Args:    takes(),
+		RunE: a.action(func(ctx context.Context, _ []string) error {
+			settings, err := a.settings()
+			if err != nil {
+				return err
+			}
+			options.Farmers, options.Proposer, options.Stdin, options.Log = farmers, who.proposer(), a.stdin, a.logger()
+			report, err := backtest.Eval(ctx, settings, options)
+			if report.Turns == 0 {
+				return err
+			}
+			return errors.Join(err, a.showEval(report))
+		}),
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.TurnsFile, "turns-file", "", "learn from this `FILE`; - is standard input (required)")
+	flags.StringVar(&options.ExpectFile, "expect", "", "score against the labels in this `FILE` (required)")
+	flags.Var(&farmers, "farmer", "only this farmer; repeat it for several")
+	who.addTo(command)
+	return command
+}
+
+func (a *app) showEval(report backtest.EvalReport) error {
+	if !a.json {
+		a.say("%s", report)
+		return nil
+	}
+	type miss struct {
+		Kind string `json:"kind"`
+		backtest.EvalMiss
+	}
+	for _, missed := range report.Misses {
+		if err := printJSON(a.stdout, miss{"miss", missed}); err != nil {
+			return err
+		}
+	}
+	return printJSON(a.stdout, struct {
+		Kind string `json:"kind"`
+		backtest.EvalReport
+	}{"summary", report})
+}
