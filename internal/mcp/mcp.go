@@ -6,6 +6,7 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -38,7 +39,7 @@ var contextDefinition = llm.Tool{
 // Serve speaks MCP on the streams until the client hangs up or ctx ends. farmer must be normalised.
 func Serve(ctx context.Context, services *wire.Services, farmer string, in io.Reader, out io.Writer) error {
 	transport := &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}, MaxLineLength: maxMessageBytes}
-	if err := newServer(services, farmer).Run(ctx, transport); err != nil && ctx.Err() == nil {
+	if err := newServer(services, farmer).Run(ctx, transport); err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		return fault.Input("the MCP session broke off: %w; start this command from an MCP client, which sends one JSON-RPC message a line", err)
 	}
 	return nil
