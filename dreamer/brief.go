@@ -1,7 +1,9 @@
 package dreamer
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	_ "embed"
 	"fmt"
 	"maps"
@@ -49,9 +51,27 @@ type briefer struct {
 	window, answerTokens, turnTokens, memoryTokens int
 }
 
-func (d *Dreamer) newBriefer(task string, tools []llm.Tool) briefer {
+// template returns the instructions, which end with a proposer's task.
+func (o Options) template(task string) string {
+	return strings.TrimSpace(cmp.Or(o.Instructions, proposeTemplate)) + "\n" + task
+}
+
+// PromptHash returns a SHA-256, in hex, of the instructions and tools that a run with these options
+// gives a model, the judge's included. It is empty for [Extractive].
+func (o Options) PromptHash() string {
+	if o.Proposer == Extractive {
+		return ""
+	}
+	task, tools := agentTask, agentTools
+	if o.Proposer == Pipeline {
+		task, tools = pipelineTask, []llm.Tool{proposeTool}
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %s", o.template(task), prompt.Usefulness(), tools, writer.PromptHash())))
+}
+
+func (d *Dreamer) newBriefer(o Options, task string, tools []llm.Tool) briefer {
 	settings := d.services.Settings
-	b := briefer{Dreamer: d, instructions: render(proposeTemplate+task, settings), window: settings.Model.ContextTokens}
+	b := briefer{Dreamer: d, instructions: render(o.template(task), settings), window: settings.Model.ContextTokens}
 	b.answerTokens = min(maxAnswerTokens, b.window/5)
 	free := b.window - b.answerTokens - llm.EstimateTokens(llm.Request{Messages: []llm.Message{{Content: b.instructions}, {}}, Tools: tools})
 	b.turnTokens, b.memoryTokens = free*6/10, free/5

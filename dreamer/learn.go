@@ -21,14 +21,14 @@ type proposer interface {
 	fitting(turns []schema.Turn) int
 }
 
-func (d *Dreamer) proposer(name Proposer) proposer {
-	switch name {
+func (d *Dreamer) proposer(o Options) proposer {
+	switch o.Proposer {
 	case Extractive:
 		return extractive{d.services.Settings.Limits}
 	case Pipeline:
-		return pipeline{d.newBriefer(pipelineTask, []llm.Tool{proposeTool})}
+		return pipeline{d.newBriefer(o, pipelineTask, []llm.Tool{proposeTool})}
 	}
-	return agent{d.newBriefer(agentTask, agentTools)}
+	return agent{d.newBriefer(o, agentTask, agentTools)}
 }
 
 func (r *run) begin(ctx context.Context, farmer string, turns []schema.Turn) (*writer.Session, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/retry"
 	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/tracing"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
@@ -94,7 +95,7 @@ func (d *Dreamer) newRun(ctx context.Context, options Options) (*run, error) {
 	started := d.services.Now().UTC()
 	id := started.Format("20060102T150405Z") + "-" + strings.ToLower(rand.Text()[:6])
 	return &run{
-		Dreamer: d, options: options, proposer: d.proposer(options.Proposer), budget: newBudget(options), summary: Summary{RunID: id},
+		Dreamer: d, options: options, proposer: d.proposer(options), budget: newBudget(options), summary: Summary{RunID: id},
 		record: runlog.Run{ID: id, Job: string(options.Proposer), Started: started, Ending: runlog.Unfinished, Reasons: map[string]int{}},
 	}, nil
 }
