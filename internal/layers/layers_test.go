@@ -19,18 +19,18 @@ const module = "github.com/amulmemory/amul-memory"
 
 // ranks lists every package of the product. One may import those in the rows above its own.
 var ranks = [][]string{
-	{".", "schema", "internal/fault", "internal/layers"},
+	{".", "schema", "internal/fault", "internal/layers", "internal/bench"},
 	{"internal/frozen", "internal/text", "internal/textfile", "internal/retry", "internal/prompt"},
 	{"chunking", "internal/pairs", "internal/config", "internal/figure", "internal/matter/lexicon"},
 	{"internal/guard", "internal/matter"},
 	{"internal/source", "internal/embed", "internal/llm"},
 	{"internal/store"},
 	{"internal/store/sqlite", "internal/store/qdrant"},
-	{"internal/overlay", "internal/runlog", "internal/extract"},
+	{"internal/cohort", "internal/overlay", "internal/runlog", "internal/extract"},
 	{"internal/recall"},
 	{"internal/tools"},
 	{"internal/tracing", "internal/telemetry", "internal/web"},
-	{"internal/wire"},
+	{"internal/replay", "internal/wire"},
 	{"internal/intake"},
 	{"writer"},
 	{"dreamer"},

@@ -1,0 +1,114 @@
+package backtest
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/frozen"
+	"github.com/amulmemory/amul-memory/internal/pairs"
+)
+
+// experimentConfig is config.json. Steps add to it, and none changes what is there.
+type experimentConfig struct {
+	Experiment pairs.Experiment `json:"experiment"`
+	// ID is random. It names the experiment's collections, and marks its stores.
+	ID        string                      `json:"id"`
+	Selection selection                   `json:"selection"`
+	Settings  map[settingsGroup]variables `json:"settings"`
+	Ways      map[pairs.Side]Way          `json:"ways,omitempty"`
+	Prompts   map[string]string           `json:"prompt_hashes"`
+	Stores    map[pairs.Side]claimedStore `json:"stores"`
+}
+
+// variables holds settings by the name of their variable.
+type variables map[string]string
+
+// settingsGroup names settings that are frozen together.
+type settingsGroup string
+
+const (
+	modelSettings    settingsGroup = "model"
+	storeSettings    settingsGroup = "store"
+	embedderSettings settingsGroup = "embedder"
+	sourceSettings   settingsGroup = "source"
+	limitSettings    settingsGroup = "limits"
+)
+
+// resultSettings returns what can change a result, and which groups are set. Keys, timeouts, transports
+// and concurrency cannot, so they are free to change.
+func resultSettings(s *config.Settings) (map[settingsGroup]variables, map[settingsGroup]bool) {
+	address := func(url string) string { return strings.TrimRight(url, "/") }
+	profile, _ := json.Marshal(s.Profile) // it was read from JSON
+	model, embedder := s.Model, s.Embedder
+	return map[settingsGroup]variables{
+			modelSettings: {
+				"DREAMER_BASE_URL": address(model.BaseURL), "DREAMER_MODEL": model.Name, "DREAMER_CONTEXT_TOKENS": strconv.Itoa(model.ContextTokens),
+				"DREAMER_REASONING_EFFORT": model.ReasoningEffort, "DREAMER_TOOLS_IN_PROMPT": strconv.FormatBool(model.ToolsInPrompt),
+			},
+			storeSettings: {"QDRANT_URL": address(s.Store.QdrantURL), "BACKTEST_COLLECTION": s.Backtest.Collection},
+			embedderSettings: {
+				"MARQO_URL": address(embedder.MarqoURL), "MARQO_INDEX": embedder.MarqoIndex, "EMBED_DIM": strconv.Itoa(embedder.Dimension),
+				"EMBED_BASE_URL": address(embedder.BaseURL), "EMBED_MODEL": embedder.Model,
+				"EMBED_QUERY_PREFIX": embedder.QueryPrefix, "EMBED_DOCUMENT_PREFIX": embedder.DocumentPrefix,
+			},
+			sourceSettings: {"LANGFUSE_BASE_URL": address(s.Source.BaseURL)},
+			limitSettings: {
+				"MEMORY_SUMMARY_MAX_CHARS": strconv.Itoa(s.Limits.Headline), "MEMORY_CONTENTS_ROW_MAX_CHARS": strconv.Itoa(s.Limits.ContentsRow),
+				"MEMORY_CHUNK_MAX_CHARS": strconv.Itoa(s.Limits.Chunk), "MEMORY_ACCOUNT_MAX_CHARS": strconv.Itoa(s.Limits.Account),
+				"MEMORY_TIMEZONE": s.Zone.String(), "MEMORY_PROFILE_SCHEMA": "sha256:" + frozen.Checksum(profile),
+			},
+		}, map[settingsGroup]bool{
+			modelSettings: model.IsSet(), storeSettings: usesQdrant(s), embedderSettings: embedder.IsSet(), sourceSettings: s.Source.IsSet(), limitSettings: true,
+		}
+}
+
+// sameSettings refuses a change to what is frozen.
+func (c experimentConfig) sameSettings(s *config.Settings) error {
+	now, _ := resultSettings(s)
+	var changes []string
+	for group, pinned := range c.Settings {
+		for name, was := range pinned {
+			if is := now[group][name]; is != was {
+				changes = append(changes, fmt.Sprintf("%s was %q and is now %q", name, was, is))
+			}
+		}
+	}
+	if slices.Sort(changes); len(changes) > 0 {
+		return fault.Input("the settings have changed since they were frozen: %s. Set them back, or begin again in a new folder", strings.Join(changes, "; "))
+	}
+	return nil
+}
+
+// pin freezes the groups that are set, and those about to be used as they are.
+func (e *experiment) pin(used ...settingsGroup) error {
+	if err := e.config.sameSettings(e.settings); err != nil {
+		return err
+	}
+	groups, isSet := resultSettings(e.settings)
+	for group, values := range groups {
+		if isSet[group] || slices.Contains(used, group) {
+			e.config.Settings[group] = values
+		}
+	}
+	return e.saveConfig()
+}
+
+// pinPrompt freezes the hash of a prompt that is about to be used.
+func (e *experiment) pinPrompt(name, hash string) error {
+	if was, pinned := e.config.Prompts[name]; pinned && was != hash {
+		return fault.Input("the %s prompt has changed since it was frozen; finish with the program that began the experiment, or begin again in a new folder", name)
+	}
+	e.config.Prompts[name] = hash
+	return e.saveConfig()
+}
+
+func (e *experiment) saveConfig() error { return e.dir.Save(pairs.ConfigFile, e.config) }
+
+func contradicts(flag string, frozenValue any) error {
+	return fault.Input("%s contradicts this experiment, which is frozen with %v; leave it out, or begin again in a new folder", flag, frozenValue)
+}

@@ -1,0 +1,89 @@
+package backtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/amulmemory/amul-memory/internal/cohort"
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/pairs"
+	"github.com/amulmemory/amul-memory/internal/replay"
+	"github.com/amulmemory/amul-memory/internal/retry"
+	"github.com/amulmemory/amul-memory/internal/source"
+)
+
+// The rounds of pairs: each farmer's first question, then all his others.
+const (
+	firstRound    = 1
+	followupRound = 2
+)
+
+func sceneFile(pair int) string { return fmt.Sprintf("scenes/%04d.json", pair) }
+
+// staged is a prepared question, as the arms get it and as a reviewer does.
+type staged struct {
+	Scene replay.Scene `json:"scene"`
+	Pair  pairs.Pair   `json:"pair"`
+}
+
+func (e *experiment) prepare(ctx context.Context) error {
+	return e.prepareRound(ctx, firstRound, 1, func(f cohort.Farmer) []cohort.Question { return f.Questions[:1] })
+}
+
+func (e *experiment) prepareFollowups(ctx context.Context) error {
+	if !e.dir.Has(pairs.SetFile(firstRound)) {
+		return tooEarly(FollowupPrepare, Prepare)
+	}
+	return e.prepareRound(ctx, followupRound, len(e.farmers)+1, func(f cohort.Farmer) []cohort.Question { return f.Questions[1:] })
+}
+
+// prepareRound freezes a scene for each question, and then their pairs all at once.
+func (e *experiment) prepareRound(ctx context.Context, round, firstNumber int, questions func(cohort.Farmer) []cohort.Question) error {
+	if e.dir.Has(pairs.SetFile(round)) {
+		return nil
+	}
+	recording, err := e.recordings()
+	if err != nil {
+		return err
+	}
+	set := []pairs.Pair{}
+	for _, farmer := range e.farmers {
+		for _, question := range questions(farmer) {
+			number := firstNumber + len(set)
+			var s staged
+			found, err := e.dir.Thaw(sceneFile(number), &s)
+			if err != nil {
+				return err
+			}
+			if !found {
+				recorded, err := recording(ctx, question.Turn.ID)
+				if errors.Is(err, retry.ErrUnavailable) {
+					return fault.Partial("%w; run again when it is back", err)
+				} else if err != nil {
+					return err
+				}
+				s.Scene, s.Pair = replay.Stage(farmer, question, recorded)
+				s.Pair.Number = number
+				if err := e.dir.Freeze(sceneFile(number), s); err != nil {
+					return err
+				}
+			}
+			set = append(set, s.Pair)
+		}
+	}
+	e.options.Log.Info("prepared", "pairs", len(set))
+	return e.dir.Freeze(pairs.SetFile(round), set)
+}
+
+// recordings asks Langfuse if it is set, since a turns file may have come from it.
+func (e *experiment) recordings() (func(ctx context.Context, turn string) (source.Recording, error), error) {
+	if err := e.pin(sourceSettings); err != nil {
+		return nil, err
+	}
+	if !e.settings.Source.IsSet() {
+		return func(context.Context, string) (source.Recording, error) { return replay.Unrecorded(), nil }, nil
+	}
+	langfuse, err := source.NewLangfuse(e.settings.Source)
+	return langfuse.Recording, err
+}

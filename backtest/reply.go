@@ -1,0 +1,166 @@
+package backtest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/amulmemory/amul-memory/internal/embed"
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/pairs"
+	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/replay"
+	"github.com/amulmemory/amul-memory/internal/retry"
+)
+
+func checkRecall(mode string) error {
+	if !slices.Contains([]recall.Mode{"", recall.Dense, recall.Hybrid}, recall.Mode(mode)) {
+		return fault.Input("--recall is %q; choose dense, as the live bot searches, or hybrid", mode)
+	}
+	return nil
+}
+
+func (e *experiment) sameRecall() error {
+	if was, now := e.config.Experiment.Recall, e.options.Recall; was != "" && now != "" && was != now {
+		return contradicts("--recall", was+" recall")
+	}
+	return nil
+}
+
+// replying is one call of the reply step.
+type replying struct {
+	*experiment
+	bot replay.Bot
+	// memories lacks an arm that has none.
+	memories map[pairs.Side]*replay.Snapshot
+
+	mu      sync.Mutex
+	pending int
+	// stopped is an error that every further pair would meet too, and failed one of a single pair.
+	stopped, failed error
+}
+
+func (e *experiment) reply(ctx context.Context) error {
+	switch {
+	case !e.dir.Has(pairs.SetFile(firstRound)):
+		return tooEarly(Reply, Prepare)
+	case e.lacks(snapshotFile):
+		return tooEarly(Reply, Snapshot)
+	}
+	all, err := pairs.Read(e.dir)
+	todo := slices.DeleteFunc(all, isAnswered)
+	if err != nil || len(todo) == 0 {
+		return err
+	}
+	r, err := e.newReplying()
+	if err != nil {
+		return err
+	}
+	r.pending = len(todo)
+	var group errgroup.Group
+	group.SetLimit(e.settings.Model.Concurrency)
+	for _, pair := range todo {
+		group.Go(func() error {
+			if !r.halted(ctx) {
+				r.note(ctx, pair.Number, r.answer(ctx, pair.Number))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // note keeps the errors
+	return r.outcome(ctx)
+}
+
+func isAnswered(p pairs.Pair) bool { return p.Memory != nil && p.Baseline != nil }
+
+func (e *experiment) newReplying() (*replying, error) {
+	s, labels := e.settings, &e.config.Experiment
+	if !s.Model.IsSet() {
+		return nil, fault.Input("reply needs a model: set DREAMER_BASE_URL and DREAMER_MODEL, and run this again")
+	}
+	labels.Model, labels.Recall = s.Model.Name, cmp.Or(labels.Recall, e.options.Recall, string(recall.Dense))
+	if err := e.pinPrompt("reply", replay.PromptHash()); err != nil {
+		return nil, err
+	}
+	r := &replying{experiment: e, memories: map[pairs.Side]*replay.Snapshot{}, bot: replay.Bot{
+		Model: llm.New(s.Model), Window: s.Model.ContextTokens, Zone: s.Zone,
+		Recall: recall.New(embed.New(s.Embedder), s.Limits, s.Zone), Mode: recall.Mode(labels.Recall),
+	}}
+	for _, side := range e.sidesWithMemory() {
+		r.memories[side] = new(replay.Snapshot)
+		if _, err := e.dir.Thaw(snapshotFile(side), r.memories[side]); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// answer freezes each missing arm of a pair as it finishes. They take turns to go first, because the
+// second is served from the server's prefix cache.
+func (r *replying) answer(ctx context.Context, number int) error {
+	var s staged
+	if _, err := r.dir.Thaw(sceneFile(number), &s); err != nil {
+		return err
+	}
+	sides := []pairs.Side{pairs.Baseline, pairs.Memory}
+	if number%2 == 0 {
+		slices.Reverse(sides)
+	}
+	for _, side := range sides {
+		if r.dir.Has(pairs.ArmFile(number, side)) {
+			continue
+		}
+		journal, err := replay.OpenJournal(r.dir, fmt.Sprintf("calls/%04d-%s.json", number, side))
+		if err != nil {
+			return err
+		}
+		arm, err := r.bot.Answer(ctx, s.Scene, r.memories[side], journal)
+		if err != nil {
+			return err
+		}
+		if err := r.dir.Freeze(pairs.ArmFile(number, side), arm); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *replying) halted(ctx context.Context) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.stopped != nil || ctx.Err() != nil
+}
+
+func (r *replying) note(ctx context.Context, number int, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case err == nil:
+		r.pending--
+		r.options.Log.Info("answered", "pair", number, "pending", r.pending)
+	case ctx.Err() != nil:
+	case errors.Is(err, llm.ErrRefused), errors.Is(err, fault.ErrInput):
+		r.stopped = fault.Input("%w", err)
+	case errors.Is(err, retry.ErrUnavailable) && r.failed != nil: // the first may be one request that the server chokes on
+		r.stopped = cmp.Or(r.stopped, err)
+	default:
+		r.failed = err
+		r.options.Log.Warn("left pending", "pair", number, "reason", err)
+	}
+}
+
+func (r *replying) outcome(ctx context.Context) error {
+	switch {
+	case errors.Is(r.stopped, fault.ErrInput):
+		return r.stopped
+	case r.pending > 0:
+		return fault.Partial("pairs still pending: %d (%v); run again to go on", r.pending, cmp.Or(r.stopped, r.failed, ctx.Err()))
+	}
+	return nil
+}

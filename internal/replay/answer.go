@@ -1,0 +1,195 @@
+package replay
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/frozen"
+	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/pairs"
+	"github.com/amulmemory/amul-memory/internal/prompt"
+	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/tools"
+)
+
+//go:embed prompts/memory.txt
+var memoryPrompt string
+
+const (
+	// NoAnswer is the answer of an arm whose model gave none that could be read.
+	NoAnswer = "(no answer)"
+
+	maxToolRounds   = 8
+	maxAnswerTokens = 2048
+	// memoryTokens is the room that both arms leave for the automatic context and the memory tools.
+	memoryTokens = 2000
+)
+
+// lastWords ask for the answer without tools, one after the other.
+var lastWords = []string{
+	"Answer the farmer now, with what you have. You cannot call a tool.",
+	"Answer the farmer now, in three plain sentences at most. You cannot call a tool.",
+}
+
+// PromptHash changes with anything that this package tells a model.
+func PromptHash() string {
+	return frozen.Checksum([]byte(encode([]any{standInPrompt, memoryPrompt, lastWords, tools.Definitions(), tools.ReplyBudget(), maxToolRounds, maxAnswerTokens})))
+}
+
+// Bot answers scenes. It is safe for concurrent use.
+type Bot struct {
+	Model *llm.Client
+	// Window is the model's context, in tokens.
+	Window int
+	Recall *recall.Engine
+	Mode   recall.Mode
+	Zone   *time.Location
+}
+
+// reply is the work on one arm.
+type reply struct {
+	Bot
+	scene   Scene
+	journal *Journal
+	// memory is nil in an arm without.
+	memory  *tools.Set
+	offered []llm.Tool
+	// opening ends with the question. Exchanges are the tool calls and results after it.
+	opening, exchanges []llm.Message
+	// lookups holds each distinct call with its result.
+	lookups []string
+	arm     pairs.Arm
+}
+
+// Answer replies to a scene, with the given memories or with none. The answer is masked. After an
+// error, a call with the same journal goes on where this one ended.
+func (b Bot) Answer(ctx context.Context, scene Scene, memories *Snapshot, journal *Journal) (pairs.Arm, error) {
+	r := &reply{Bot: b, scene: scene, journal: journal, offered: scene.operationalTools()}
+	r.open()
+	if memories != nil {
+		if err := r.remember(ctx, memories); err != nil {
+			return pairs.Arm{}, err
+		}
+	}
+	answer, err := r.withTools(ctx)
+	for i := 0; err == nil && answer == "" && i < len(lastWords); i++ {
+		answer, err = r.withoutTools(ctx, lastWords[i])
+	}
+	if r.arm.Answer = guard.Mask(answer); answer == "" {
+		r.arm.Answer = NoAnswer
+	}
+	return r.arm, err
+}
+
+func (r *reply) answerTokens() int { return min(maxAnswerTokens, r.Window/4) }
+
+// open writes the messages that both arms share, without the oldest history if the window is too small.
+func (r *reply) open() {
+	now := "It is now " + r.scene.Time.In(r.Zone).Format("Monday 2006-01-02 15:04") + "."
+	r.opening = []llm.Message{{Role: llm.System, Content: r.scene.System + "\n\n" + now}}
+	for _, message := range r.scene.History {
+		r.opening = append(r.opening, llm.Message{Role: llm.Role(message.Role), Content: message.Content})
+	}
+	r.opening = append(r.opening, llm.Message{Role: llm.User, Content: r.scene.Asked})
+	room := r.Window - r.answerTokens() - min(memoryTokens, r.Window/4)
+	for dropped := false; len(r.opening) > 2; dropped = true {
+		orphan := dropped && r.opening[1].Role == llm.Assistant
+		if !orphan && llm.EstimateTokens(llm.Request{Messages: r.opening, Tools: r.offered}) <= room {
+			return
+		}
+		r.opening = slices.Delete(r.opening, 1, 2)
+	}
+}
+
+func (r *reply) remember(ctx context.Context, memories *Snapshot) error {
+	defer r.timed(time.Now())
+	own, err := r.Recall.ForReply(ctx, reader(memories.Points[r.scene.Farmer]), r.scene.Farmer, recall.Options{Now: r.scene.Time})
+	if err != nil {
+		return err
+	}
+	block, err := own.Context(ctx, recall.Query{Text: text.Clip(r.scene.Query, recall.MaxQueryChars-1), Mode: r.Mode})
+	if err != nil {
+		return err
+	}
+	r.opening[0].Content += "\n\n" + strings.TrimSpace(memoryPrompt+block.Text)
+	r.memory, r.offered = tools.New(own, tools.ReplyBudget()), append(r.offered, tools.Definitions()...)
+	r.memory.Mode = r.Mode
+	return nil
+}
+
+func (r *reply) timed(start time.Time) { r.arm.Seconds += time.Since(start).Seconds() }
+
+// withTools serves the model's calls until it answers. It gives "" if the model only repeats itself,
+// runs out of rounds or room, or writes something unreadable.
+func (r *reply) withTools(ctx context.Context) (string, error) {
+	for round := range maxToolRounds {
+		got, err := r.ask(ctx, slices.Concat(r.opening, r.exchanges), r.offered)
+		if round > 0 && errors.Is(err, llm.ErrOverflow) {
+			break
+		}
+		if err != nil || len(got.Calls) == 0 {
+			return strings.TrimSpace(got.Text), err
+		}
+		before := len(r.lookups)
+		r.exchanges = append(r.exchanges, llm.Message{Role: llm.Assistant, Content: got.Text, Calls: got.Calls})
+		for _, call := range got.Calls {
+			if err := r.serve(ctx, call); err != nil {
+				return "", err
+			}
+		}
+		if len(r.lookups) == before {
+			break
+		}
+	}
+	return "", nil
+}
+
+func (r *reply) serve(ctx context.Context, call llm.Call) (err error) {
+	defer r.timed(time.Now())
+	r.arm.ToolCalls++
+	result := r.scene.recordedResult(call)
+	if r.memory != nil && slices.Contains([]string{tools.Search, tools.List, tools.Read}, call.Name) {
+		if result, err = r.memory.Call(ctx, call.Name, call.Arguments); err != nil {
+			return err
+		}
+	}
+	r.exchanges = append(r.exchanges, llm.Message{Role: llm.ToolResult, CallID: call.ID, Content: result})
+	if lookup := call.Name + " " + encode(argumentsOf(call.Arguments)) + ": " + result; !slices.Contains(r.lookups, lookup) {
+		r.lookups = append(r.lookups, lookup)
+	}
+	return nil
+}
+
+// withoutTools puts the results so far into the question's message, where no server takes them for
+// an invitation to call again. It halves them until they fit.
+func (r *reply) withoutTools(ctx context.Context, words string) (string, error) {
+	for results := []rune(strings.Join(r.lookups, "\n")); ; results = results[:len(results)/2] {
+		messages := slices.Clone(r.opening)
+		question := &messages[len(messages)-1]
+		if len(results) > 0 {
+			question.Content += "\n\n" + prompt.Fence("tool_results", string(results))
+		}
+		question.Content += "\n\n" + words
+		got, err := r.ask(ctx, messages, nil)
+		if !errors.Is(err, llm.ErrOverflow) || len(results) == 0 {
+			return strings.TrimSpace(got.Text), err
+		}
+	}
+}
+
+// ask gives an empty reply for a malformed one.
+func (r *reply) ask(ctx context.Context, messages []llm.Message, offered []llm.Tool) (llm.Reply, error) {
+	got, err := r.journal.chat(ctx, r.Model, llm.Request{Messages: messages, Tools: offered, MaxTokens: r.answerTokens()})
+	r.arm.PromptTokens += got.Reply.Usage.PromptTokens
+	r.arm.CompletionTokens += got.Reply.Usage.CompletionTokens
+	if r.arm.Seconds += got.Seconds; err != nil || got.Malformed {
+		return llm.Reply{}, err
+	}
+	return got.Reply, nil
+}
