@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
@@ -104,12 +105,24 @@ func parseImportLine(line []byte) (point store.Point, farmer string, err error) 
 		ID      json.RawMessage
 		Payload store.Fields
 	}
-	if err := json.Unmarshal(line, &given); err != nil || given.Payload == nil {
-		return point, "", errors.New(`it must be one JSON object, {"id": ..., "payload": {...}}`)
+	const form = `each line must be one JSON object, {"id": ..., "payload": {...}}, ended by LF or CRLF`
+	switch err := json.Unmarshal(line, &given); {
+	case bytes.HasPrefix(bytes.TrimSpace(line), []byte("[")):
+		return point, "", errors.New("it is a JSON list; " + form + "; jq -c '.[]' converts it")
+	case errors.As(err, new(*json.SyntaxError)):
+		return point, "", fmt.Errorf("%w; %s", err, form)
+	case err != nil || given.Payload == nil:
+		return point, "", errors.New(form)
 	}
 	fields, err := given.Payload.WithKnownNames()
 	if err != nil {
 		return point, "", err
+	}
+	for _, name := range []string{"times_raised", "chunk_count", "chunk_number", "start", "end", "format_version"} {
+		// Tools write 2 as "2" or 2.0, which readers would take for none.
+		if count, err := strconv.Atoi(strings.TrimSuffix(scalar(fields[name]), ".0")); err == nil {
+			fields[name] = json.RawMessage(strconv.Itoa(count))
+		}
 	}
 	kind := scalar(fields["type"])
 	if farmer = schema.FarmerID(scalar(fields["farmer_id"])); farmer != "" {
@@ -167,6 +180,9 @@ func checkImportedMemory(point store.Point) error {
 		return err
 	}
 	memory, err := store.DecodeMemory(point)
+	if badTime, ok := errors.AsType[*time.ParseError](err); ok {
+		return fmt.Errorf(`a time in its "statements" is %q; write it as 2026-03-01T04:00:00Z`, badTime.Value)
+	}
 	length, covered := utf8.RuneCountInString(memory.Account), 0
 	for _, chunk := range memory.Chunks {
 		if covered += max(min(chunk.End, length)-max(chunk.Start, 0), 1); covered > 2*length {
@@ -197,7 +213,11 @@ func importedRecord(point store.Point) (store.Record, error) {
 	case "", kindLease:
 		err = errors.New("its type is not one that export writes")
 	case kindTurn:
-		_, err = store.Decode[turnMark](record)
+		var mark turnMark
+		states := []turnState{turnDone, turnRejected, turnPending, turnParked, turnForgotten}
+		if mark, err = store.Decode[turnMark](record); err == nil && !slices.Contains(states, mark.State) {
+			err = fmt.Errorf(`its "state" must be one of %v`, states)
+		}
 	case kindFarmer:
 		_, err = store.Decode[farmerRecord](record)
 	case kindJournal:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
+	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -38,7 +39,7 @@ func TestTheJudgeSeesOneFencedCase(t *testing.T) {
 	if requests := model.Requests(); len(requests) != 2 {
 		t.Fatalf("%d calls for two batches", len(requests))
 	}
-	golden(t, "judge.golden", model.Requests()[1].Text())
+	golden(t, "judge.golden", strings.Replace(model.Requests()[1].Text(), prompt.Usefulness(), "{{rule}}", 1))
 }
 
 func TestVerdicts(t *testing.T) {

@@ -46,21 +46,33 @@ func TestImportUndoesNoRetirementAndNoOptOut(t *testing.T) {
 	}
 }
 
+func TestImportReadsALineAsToolsSaveIt(t *testing.T) {
+	for _, count := range []string{`2`, `2.0`, `"2"`} {
+		f := newFarm(t)
+		f.load("\ufeff" + `{"Payload":{"Farmer_ID":" asha","headline":"a","expanded":"b","times_raised":` + count + "}}\r\n\r")
+		if m := f.only(); m.TimesRaised != 2 || len(m.ChunkPoints) != 1 {
+			t.Errorf("%s gives %+v", count, m)
+		}
+	}
+}
+
 func TestABadLineIsNamedAndNothingIsImported(t *testing.T) {
 	id := `"id":"` + store.DeriveID("one") + `",`
 	for line, want := range map[string]string{
-		`{"payload":`: "one JSON object",
-		`{"payload":{"farmer_id":"asha","headline":"a"}}`:                                    `"expanded"`,
-		`{"payload":{"farmer_id":"asha","headline":["a"],"expanded":"b"}}`:                   `"headline"`,
-		`{"id":"x","payload":{"farmer_id":"asha","headline":"a","expanded":"b"}}`:            "UUID",
-		`{` + id + `"payload":{"farmer_id":"asha","headline":"a","expanded":"b"}}`:           "earlier line",
-		`{"payload":{"farmer_id":"asha","headline":"caf` + "\xe9" + `","expanded":"b"}}`:     "UTF-8",
-		`{"payload":{"farmer_id":"asha","headline":"a","expanded":"b","format_version":9}}`:  "upgrade",
-		`{"payload":{"farmer_id":"asha","headline":"a","expanded":"b","chunks":[{},{},{}]}}`: "chunks",
-		`{"payload":{"type":"dreamer_lease","data":{}}}`:                                     "not one that export writes",
-		`{"payload":{"type":"dreamer_journal","farmer":"asha","data":null}}`:                 `"data"`,
-		`{"payload":{"x":` + strings.Repeat("[", 20000) + strings.Repeat("]", 20000) + `}}`:  "one JSON object",
-		strings.Repeat(" ", maxImportLine+1):                                                 "longer than the limit",
+		`{"payload":`:         "one JSON object",
+		"[" + leastLine + "]": "JSON list",
+		`{"payload":{"type":"dreamer_turn","farmer":"asha","name":"t1","data":{"state":"Pending"}}}`: `"state"`,
+		`{"payload":{"farmer_id":"asha","headline":"a"}}`:                                            `"expanded"`,
+		`{"payload":{"farmer_id":"asha","headline":["a"],"expanded":"b"}}`:                           `"headline"`,
+		`{"id":"x","payload":{"farmer_id":"asha","headline":"a","expanded":"b"}}`:                    "UUID",
+		`{` + id + `"payload":{"farmer_id":"asha","headline":"a","expanded":"b"}}`:                   "earlier line",
+		`{"payload":{"farmer_id":"asha","headline":"caf` + "\xe9" + `","expanded":"b"}}`:             "UTF-8",
+		`{"payload":{"farmer_id":"asha","headline":"a","expanded":"b","format_version":9}}`:          "upgrade",
+		`{"payload":{"farmer_id":"asha","headline":"a","expanded":"b","chunks":[{},{},{}]}}`:         "chunks",
+		`{"payload":{"type":"dreamer_lease","data":{}}}`:                                             "not one that export writes",
+		`{"payload":{"type":"dreamer_journal","farmer":"asha","data":null}}`:                         `"data"`,
+		`{"payload":{"x":` + strings.Repeat("[", 20000) + strings.Repeat("]", 20000) + `}}`:          "one JSON object",
+		strings.Repeat(" ", maxImportLine+1):                                                         "longer than the limit",
 	} {
 		f := newFarm(t)
 		_, err := f.Import(t.Context(), strings.NewReader("{"+id+leastLine[1:]+"\n\n"+line))
