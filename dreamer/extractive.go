@@ -14,7 +14,7 @@ type extractive struct{ limits schema.Limits }
 
 func (e extractive) propose(_ context.Context, draft *writer.Draft) error {
 	for at := range draft.Turns() {
-		draft.Check(extract.Propose(draft.Turns(), at, draft.View().Current(), e.limits))
+		draft.Check(extract.Propose(draft.Turns(), at, draft.View().Current(), draft.View().Profile().Values, e.limits))
 	}
 	return nil
 }

@@ -29,6 +29,7 @@ var (
 	month      = lexicon.Named("month")
 	nouns      = lexicon.Named("species", "name", "rupees", "society", "month")
 	notOfNames = lexicon.Named("filler", "link", "mine", "always", "requests", "when", "verb", "joins")
+	because    = lexicon.Named("because")
 	and        = lexicon.Named("and")
 )
 
@@ -37,6 +38,7 @@ var (
 	animal      = lexicon.Named("animal")
 	species     = lexicon.Named("species")
 	name        = lexicon.Named("name")
+	tag         = lexicon.Named("tag")
 	another     = lexicon.Named("another")
 	measure     = lexicon.Named("measure")
 	litres      = lexicon.Named("litres")
@@ -106,7 +108,26 @@ var (
 	said       = lexicon.Named("said")
 	plan       = lexicon.Named("plan")
 	future     = lexicon.Named("future")
+	talk       = lexicon.Named("talk")
+	apology    = lexicon.Named("apology")
 	correction = lexicon.Named("correction")
+)
+
+// Wishes to forget.
+var (
+	dismiss = lexicon.Named("dismiss")
+	erasure = lexicon.Named("erasure")
+	forNow  = lexicon.Named("for-now")
+	pointer = lexicon.Named("pointer")
+)
+
+var (
+	// farming is whatever a matter can be about.
+	farming = lexicon.Named("topic", "animal", "name", "care", "eat", "milk", "litres", "feed", "cash", "rupees", "complaint", "ticket")
+	// progress is whatever says how one stands.
+	progress = lexicon.Named("settled", "easing", "still", "awaited", "said", "change", "fixing", "neg", "wrong", "less", "society")
+	// commonplace words are in any talk, so they tie nothing together.
+	commonplace = lexicon.Named("filler", "link", "mine", "verb", "when", "count", "joins", "but", "said", "settled", "society", "rupees", "she")
 )
 
 // Lasting wishes.
@@ -115,6 +136,7 @@ var (
 	answer   = lexicon.Named("answer")
 	answers  = lexicon.Named("answers")
 	language = lexicon.Named("language")
+	manners  = lexicon.KindsOf("manner").Without(manner)
 	manner   = lexicon.Named("manner")
 	once     = lexicon.Named("once")
 	callMe   = lexicon.Named("call-me")

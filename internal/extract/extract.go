@@ -19,15 +19,25 @@ import (
 
 // Propose returns the proposals for the masked turn batch[at], which they cite as at+1. current
 // holds the farmer's current memories, with what the earlier turns of the batch made; no entry may
-// change in place.
-func Propose(batch []schema.Turn, at int, current []*store.Entry, limits schema.Limits) schema.Proposals {
+// change in place. standing holds the values of his standing record.
+func Propose(batch []schema.Turn, at int, current []*store.Entry, standing map[string]string, limits schema.Limits) schema.Proposals {
 	var proposals schema.Proposals
 	turn := batch[at]
 	candidates := candidatesFor(turn, current)
 	var whole utterance
-	for _, s := range sentencesOf(turn.User) {
+	sentences := sentencesOf(turn.User)
+	for i, s := range sentences {
 		cite := []schema.Citation{{Turn: at + 1, Quote: s.text}}
 		if guard.AsksToForget(s.text) {
+			if rest, ok := s.movesOn(sentences[i+1:]); ok {
+				if s.At(s.Hits(dismiss)[0].Last+1, pointer) {
+					whole = utterance{} // "forget that" still takes back what this turn has told
+				}
+				if rest != nil {
+					whole.add(rest)
+				}
+				continue
+			}
 			meant, justTold := whole.meantBy(s, candidates)
 			for _, e := range meant {
 				if !slices.ContainsFunc(proposals.Forget, func(f schema.ForgetProposal) bool { return f.Memory == e.ID }) {
@@ -43,7 +53,7 @@ func Propose(batch []schema.Turn, at int, current []*store.Entry, limits schema.
 		wishes := s.wishes()
 		for _, wish := range wishes {
 			wish.Evidence = cite
-			proposals.Profile = append(slices.DeleteFunc(proposals.Profile, func(p schema.ProfileProposal) bool { return p.Field == wish.Field }), wish)
+			proposals.Profile = withWish(proposals.Profile, wish, standing)
 		}
 		if len(wishes) == 0 || s.tells(topic) {
 			whole.add(s)
@@ -93,7 +103,9 @@ type report struct {
 	// news is whether the report may open a memory; any may add to one.
 	news bool
 	// aside is set if the turn's question is about something other than what to do.
-	aside     bool
+	aside bool
+	// amendment, unless nil, is what it puts right in the memory that it continues.
+	amendment *amendment
 	continues *store.Entry
 	booking   *booking
 }
@@ -150,6 +162,11 @@ func (u *utterance) reports(candidates []candidate) []*report {
 	var kept []*report
 	for _, r := range all {
 		r.continues = best(candidates, r.fit)
+		if i := slices.IndexFunc(candidates, func(c candidate) bool { return c.Entry == r.continues }); i >= 0 {
+			if found, ok := r.amends(candidates[i]); ok {
+				r.amendment = &found
+			}
+		}
 		same := slices.IndexFunc(kept, func(k *report) bool { return k.continues == r.continues })
 		if r.continues != nil && same >= 0 {
 			kept[same].add(r.sentences...)
@@ -242,43 +259,3 @@ func (u *utterance) asAnswer(batch []schema.Turn, at int, candidates []candidate
 }
 
 var endsInQuestion = regexp.MustCompile(`\?[^?]{0,120}$`)
-
-// meantBy returns the memories that a wish to forget is about. If it names nothing, it is about
-// what was said last, and justTold is set when that is in this very turn.
-func (u *utterance) meantBy(wish *sentence, candidates []candidate) (meant []*store.Entry, justTold bool) {
-	named := wish.sketch.Has(topic.Or(animal)) || wish.namesAnimal()
-	if !named && slices.ContainsFunc(u.sentences, func(s *sentence) bool { return s.isNews(u) }) {
-		for _, r := range u.reports(candidates) {
-			if r.continues != nil {
-				meant = append(meant, r.continues)
-			}
-		}
-		return meant, true
-	}
-	if wish.namesAnimal() && !wish.sketch.Has(topic) {
-		for _, c := range candidates {
-			if matter.Shared(wish.sketch, c.sketch).Animal {
-				meant = append(meant, c.Entry)
-			}
-		}
-		return meant, false
-	}
-	chosen := best(candidates, func(c candidate) float64 {
-		related, shared := matter.Related(wish.sketch, c.sketch), matter.Shared(wish.sketch, c.sketch)
-		switch {
-		case matter.Apart(wish.sketch, c.sketch):
-			return 0
-		case wish.sketch.Topics().Meets(c.sketch.Topics()) || related >= matter.Likely || shared.Amount:
-			return 2 + related + shared.Words
-		case shared.Words >= 0.5, !wish.sketch.Has(topic) && wish.sketch.Has(species) && c.sketch.Has(species):
-			return 1 + shared.Words
-		case !named && !wish.Has(about) && (c.sameSession || c.quiet <= day):
-			return 0.1
-		}
-		return 0
-	})
-	if chosen != nil {
-		meant = append(meant, chosen)
-	}
-	return meant, false
-}

@@ -33,7 +33,7 @@ func TestReportsAreKept(t *testing.T) {
 }
 
 func TestRoutineTalkIsSkipped(t *testing.T) {
-	withOpenMatters := newFarm(t).hear("My July payment is short by Rs 900", "My cow Gauri has fever", "I plan to buy a buffalo")
+	withOpenMatters := newFarm(t).hear("My July payment is short by Rs 900", "My cow Gauri has fever", "I plan to buy a buffalo", "I applied for a loan")
 	for _, said := range linesOf(t, "testdata/skipped.txt") {
 		if f := newFarm(t).hear(said + " // You milk 80 cows. You could feed 3 kg of cake."); len(f.current)+len(f.profile) > 0 {
 			t.Errorf("%s: kept", said)
@@ -83,6 +83,12 @@ func TestMattersOverTime(t *testing.T) {
 		{"0,1 pending", []string{"My cow is limping // Shall I book a visit?", "+yes // Booked. Your ticket number is 160820269002."}},
 		{"0,1 pending", []string{"My cow is limping // Shall I book a visit?", "+ok // Booked. Your ticket number is 160820269002."}},
 		{"0 pending", []string{"Book an AI visit for my buffalo // Done, ticket AI-20391."}},
+		{"0 open; 1 open", []string{"My loan was rejected", "Forget the loan, my cow has fever"}},
+		{"0 n/a", []string{"I sold my cow because she did not conceive"}},
+		{"0 pending", []string{"लोन का फार्म जमा किया है"}},
+		{"0,2 open; 1 open", []string{"My milk was rejected twice", "My buffalo has not come in heat", "I changed the cans, no rejection since then"}},
+		{"0,1 open", []string{"shed banvana hai, mistri ko 9000 diye", "mistri paisa nahi lauta raha"}},
+		{"0,1 open", []string{"पशु बीमा का क्लेम 45000 का अटका है", "बीमा वालो ने सिर्फ 31500 भेजे बाकी का कुछ नही बताया"}},
 		{"", []string{"the money came today", "thanks // Your earlier ticket number was 160820269002."}},
 	} {
 		if got := newFarm(t).hear(story.turns...).matters(); got != story.want {
@@ -174,16 +180,68 @@ func TestLastingWishes(t *testing.T) {
 	}
 }
 
+func TestWishesAddUp(t *testing.T) {
+	const short, simple, detailed = "Keep your answers short.", "Always answer in simple words.", "From now on give detailed answers."
+	for want, turns := range map[string][]string{
+		short + " | " + simple:    {short, simple, simple},
+		simple + " | " + short:    {simple + " " + short},
+		simple + " | " + detailed: {short, simple, detailed},
+		simple + " | Always answer step by step, with each step on a line of its own, as a list.": {
+			short, simple, "Always answer step by step, with each step on a line of its own, as a list.",
+		},
+	} {
+		if got := newFarm(t).hear(turns...).profile["explicit_requests"]; got != want {
+			t.Errorf("%q: got %q", turns, got)
+		}
+	}
+}
+
+func TestCorrections(t *testing.T) {
+	const short = "My August payment is short by Rs 4,650"
+	for _, c := range []struct {
+		corrects, opening string
+		turns             []string
+	}{
+		{"4,650", "My August payment is short by Rs 4,560", []string{short, "My cow has fever", "Sorry, it is 4,560, not 4650", "The money has still not come"}},
+		{"4,650", "My August payment is short by Rs 4,560", []string{short, "+It is not Rs 4,650 but 4,560"}},
+		{"૨૩૮૦", "પગારમાં ૨૮૩૦ રૂપિયા ઓછા આવ્યા", []string{"પગારમાં ૨૩૮૦ રૂપિયા ઓછા આવ્યા", "ભૂલ થઈ, 2380 નહીં ૨૮૩૦ ઓછા આવ્યા હતા"}},
+		{"5 days", "Gauri has had fever for 8 days", []string{"Gauri has had fever for 5 days", "Sorry I said 5 days, it is 8 days"}},
+		{"340111222333", "Cow with tag 340111222334 is limping", []string{"Cow with tag 340111222333 is limping", "+Sorry, wrong tag, it is 340111222334"}},
+		{"Gauri", "Ganga has fever", []string{"Gauri has fever", "+Sorry, I meant Ganga, not Gauri"}},
+		{"", short, []string{short, "I received Rs 2,000, not 4,650"}},
+		{"", short, []string{short, "Sorry to trouble you, I received Rs 2,000, not 4,650"}},
+		{"", short, []string{short, "Sorry, the secretary said 4,650 will come, maybe by 15 September"}},
+		{"", short, []string{short, "Sorry for the late reply, I received Rs 2,000 of the 4,650"}},
+		{"", short, []string{short, "माफ कीजिए, 4650 नहीं मिले, 2000 मिले"}},
+	} {
+		f := newFarm(t).hear(c.turns...)
+		opening, _, _ := strings.Cut(f.current[len(f.current)-1].Headline, matter.Then)
+		if strings.Join(f.corrected, ";") != c.corrects || opening != c.opening {
+			t.Errorf("%q: corrected %q, and opens with %q", c.turns, f.corrected, opening)
+		}
+	}
+}
+
 func TestForgetting(t *testing.T) {
 	const loan, fever = "My loan was rejected", "Gauri has fever"
 	for said, want := range map[string][]string{
 		"+Forget that": {fever},
-		"Please delete what I told you about the loan": {loan},
-		"Forget what I said about Gauri":               {fever},
-		"લોન વાળી વાત ભૂલી જાઓ":                        {loan},
-		"Forget what I told you about the bonus":       nil,
-		"I sold my buffalo. Actually, forget that.":    nil,
-		"I forgot to ask about silage":                 nil,
+		"Please delete what I told you about the loan":             {loan},
+		"Forget what I said about Gauri":                           {fever},
+		"લોન વાળી વાત ભૂલી જાઓ":                                    {loan},
+		"Forget what I told you about the bonus":                   nil,
+		"I sold my buffalo. Actually, forget that.":                nil,
+		"forget the loan, tell me about insurance":                 nil,
+		"forget the loan tell me about insurance":                  nil,
+		"Forget the loan. What is today's milk rate?":              nil,
+		"Forget the loan for now":                                  nil,
+		"લોન ભૂલી જાઓ વીમા વિશે કહો":                               nil,
+		"लोन को भूल जाओ, बीमा के बारे में बताओ":                    nil,
+		"I sold my buffalo. Forget that, what is the fat rate?":    nil,
+		"Forget the loan, please":                                  {loan},
+		"Forget about the loan. Can you do that?":                  {loan},
+		"Forget what I said about the loan. What is the fat rate?": {loan},
+		"I forgot to ask about silage":                             nil,
 	} {
 		if f := newFarm(t).hear(loan, fever, said); !slices.Equal(f.forgotten, want) || len(f.current) != 2-len(want) {
 			t.Errorf("%q: forgot %q, leaving %s", said, f.forgotten, f.matters())
@@ -240,7 +298,7 @@ func FuzzPropose(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, said string) {
 		turns := []schema.Turn{{User: strings.ToValidUTF8(said, "")}}
-		for _, p := range Propose(turns, 0, nil, schema.DefaultLimits()).Memories {
+		for _, p := range Propose(turns, 0, nil, nil, schema.DefaultLimits()).Memories {
 			for _, c := range p.Evidence {
 				if !strings.Contains(turns[0].User, c.Quote) {
 					t.Errorf("%q is not in the turn", c.Quote)
@@ -257,6 +315,6 @@ func BenchmarkProposeAmongAThousandMemories(b *testing.B) {
 	}
 	turns := []schema.Turn{{User: "My August payment is short by Rs 4,650. I told the secretary."}}
 	for b.Loop() {
-		Propose(turns, 0, f.current, f.limits)
+		Propose(turns, 0, f.current, nil, f.limits)
 	}
 }

@@ -25,6 +25,7 @@ type farm struct {
 	current   []*store.Entry
 	profile   map[string]string
 	forgotten []string
+	corrected []string
 }
 
 func newFarm(t testing.TB) *farm {
@@ -57,7 +58,7 @@ func (f *farm) take(turn schema.Turn) {
 	f.t.Helper()
 	turn = guard.CleanTurn(turn, "").Turn
 	f.turns = append(f.turns, turn)
-	proposals := Propose(f.turns, len(f.turns)-1, f.current, f.limits)
+	proposals := Propose(f.turns, len(f.turns)-1, f.current, f.profile, f.limits)
 	for _, p := range proposals.Profile {
 		f.checkQuotes(turn, p.Evidence)
 		f.profile[p.Field] = p.Value
@@ -72,6 +73,11 @@ func (f *farm) take(turn schema.Turn) {
 			m = f.retire(id)
 		}
 		f.check(turn, p, m)
+		for _, words := range p.Corrects {
+			if f.corrected = append(f.corrected, words); len(text.FindAll(m.Account, words)) == 0 {
+				f.t.Errorf("%q is not in the account that it corrects", words)
+			}
+		}
 		if p.Status != "" {
 			m.Status = p.Status
 		}

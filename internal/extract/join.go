@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/matter"
+	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -78,16 +80,19 @@ func (r *report) fit(c candidate) float64 {
 		sketch = sketch.Undated()
 	}
 	// Figures that only lead up to a question are not news of a matter that they do not name.
-	treated := r.told.Meets(she) || r.told.Meets(care) && r.lead.past
+	treated := r.told.Meets(she) && (!r.told.Meets(measure) || r.told.Meets(when)) || r.told.Meets(care) && r.lead.past
 	background := r.aside && r.lead.numbered && !treated && !r.news && !shared.Animal && !shared.Amount && !shared.Period && !r.told.Meets(still.Or(remainder).Or(complaint))
+	_, amends := r.amends(c)
 	switch {
 	case shared.Ticket:
 		return 4
+	case amends && c.quiet <= terseWithin && (!r.sketch.Has(topic) || r.sketch.Topics().Meets(c.sketch.Topics()) || shared.Animal):
+		return 3.5
 	case matter.Duplicate(r.sketch, c.sketch) > 0 && (!c.closed() || c.quiet <= relapseWithin):
 		return 3
 	case r.corrects(c):
 		return 2
-	case background:
+	case background, r.isChat() && !shared.Amount && !shared.Animal:
 		return 0
 	case matter.Apart(sketch, c.sketch), sketch.Has(another) && !c.sketch.Has(another) && !shared.Animal:
 		return 0
@@ -98,13 +103,37 @@ func (r *report) fit(c candidate) float64 {
 		}
 		return related
 	}
-	if !r.followsLoosely(c, shared) {
+	switch {
+	case !r.followsLoosely(c, shared):
 		return 0
-	}
-	if shared.Animal || shared.Amount {
+	case shared.Animal || shared.Amount:
 		return 1.2
+	case r.echoes(c):
+		return 1.1
 	}
 	return 0.5
+}
+
+// isChat reports whether a report that names nothing of the farm is only talk: it is about the talk
+// itself or the weather, or leads up to a question on something else, as in "all is well, I only wanted the rate".
+func (r *report) isChat() bool {
+	if r.news || r.told.Meets(farming.Or(she)) || r.asked.Meets(books.Or(care).Or(complaint).Or(ticket)) {
+		return false
+	}
+	if r.aside {
+		quoted := r.told.Meets(said) && r.told.Meets(society) && !r.told.Meets(mine)
+		recovered := r.told.Meets(settled) && r.told.Meets(now)
+		return !r.lead.stated || !quoted && !recovered && !r.told.Meets(still.Or(promised).Or(easing).Or(grievance))
+	}
+	return !r.told.Meets(progress) && !r.lead.numbered && (!r.lead.stated || r.told.Meets(talk.Or(mine)))
+}
+
+// echoes reports whether the report repeats a telling word of the memory's headline.
+func (r *report) echoes(c candidate) bool {
+	headline := text.Terms(c.Headline)
+	return slices.ContainsFunc(r.lead.Words, func(w lexicon.Word) bool {
+		return !w.Concepts.Meets(commonplace) && slices.ContainsFunc(text.Terms(w.Text), func(term string) bool { return slices.Contains(headline, term) })
+	})
 }
 
 // corrects reports whether the farmer puts right a detail that he gave lately: a sum, a tag, or
@@ -182,7 +211,8 @@ func (r *report) followsLoosely(c candidate, shared matter.Sharing) bool {
 		if r.told.Meets(she.Or(animal)) && !c.sketch.Has(animal.Or(name)) {
 			return false
 		}
-		return (!r.news || shared.Animal && r.told.Meets(settled)) && !c.closed() && !r.told.Meets(care.Or(eat)) && (shared.Words > 0 || shared.Animal || shared.Amount || c.justSaid() || !r.aside && r.told.Meets(change.Or(said).Or(settled)) && !r.told.Meets(society.Or(office)))
+		goneWrong := shared.Words > 0 && r.told.Meets(cash) && r.told.Meets(grievance)
+		return (!r.news || goneWrong || shared.Animal && r.told.Meets(settled)) && !c.closed() && !r.told.Meets(care.Or(eat)) && (shared.Words > 0 || shared.Animal || shared.Amount || c.justSaid() || !r.aside && r.told.Meets(change.Or(said).Or(settled)) && !r.told.Meets(society.Or(office)))
 	}
 	return shared.Animal || shared.Words > 0 || !r.news && !c.closed() && tended == c.sketch.Has(animal.Or(name))
 }

@@ -178,7 +178,7 @@ func (s *sentence) isDetail() bool {
 func (s *sentence) status() schema.Status {
 	var status schema.Status
 	for _, c := range s.clauses {
-		if c.mood != told {
+		if c.mood != told || status != "" && s.At(c.first, because) { // a reason looks back
 			continue
 		}
 		if next := s.statusOf(c); next != "" && (status != schema.StatusResolved || next != schema.StatusOpen || s.reopens(c)) {

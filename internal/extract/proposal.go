@@ -52,7 +52,11 @@ func (r *report) proposal(batch []schema.Turn, at int, limits schema.Limits) (sc
 	p.Headline = text.Clip(latest, limits.Headline)
 	if r.continues != nil {
 		p.Replaces = []string{r.continues.ID}
-		p.Headline = headlineAfter(r.continues.Headline, latest, limits.Headline)
+		before := r.continues.Headline
+		if r.amendment != nil {
+			p.Corrects, before = []string{r.amendment.words}, r.amendment.mend(before)
+		}
+		p.Headline = headlineAfter(before, latest, limits.Headline)
 	}
 	if slices.ContainsFunc(account, func(s string) bool { return !text.IsSmallTalk(s) }) {
 		return p, true
@@ -117,6 +121,8 @@ func (r *report) status() schema.Status {
 	switch {
 	case r.booking != nil:
 		return schema.StatusPending
+	case r.amendment != nil && !r.told.Meets(settled):
+		return "" // the "not" of a correction says nothing of how the matter stands
 	case r.continues != nil && status == schema.StatusResolved && r.paysInPart():
 		return schema.StatusOpen
 	case r.continues != nil:

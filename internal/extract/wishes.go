@@ -3,6 +3,7 @@ package extract
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
 	"github.com/amulmemory/amul-memory/internal/text"
@@ -36,6 +37,30 @@ func (s *sentence) wishes() []schema.ProfileProposal {
 		wishes = append(wishes, schema.ProfileProposal{Field: field, Value: text.Clip(value, longestWish)})
 	}
 	return wishes
+}
+
+// wishSeparator parts the wishes that share a field.
+const wishSeparator = " | "
+
+// withWish adds a wish to a turn's proposals. Requests and sensitivities add up, so the earlier ones stay,
+// but for those that it overrules and the oldest if there is no room.
+func withWish(proposed []schema.ProfileProposal, wish schema.ProfileProposal, standing map[string]string) []schema.ProfileProposal {
+	earlier := standing[wish.Field]
+	if i := slices.IndexFunc(proposed, func(p schema.ProfileProposal) bool { return p.Field == wish.Field }); i >= 0 {
+		earlier, wish.Evidence = proposed[i].Value, slices.Concat(proposed[i].Evidence, wish.Evidence)
+		proposed = slices.Delete(proposed, i, i+1)
+	}
+	if earlier != "" && (wish.Field == "explicit_requests" || wish.Field == "standing_sensitivities") {
+		about := lexicon.Read(wish.Value).Concepts.And(manners)
+		all := append(slices.DeleteFunc(strings.Split(earlier, wishSeparator), func(old string) bool {
+			return text.Fold(old) == text.Fold(wish.Value) || lexicon.Read(old).Has(about)
+		}), wish.Value)
+		for len(all) > 1 && utf8.RuneCountInString(strings.Join(all, wishSeparator)) > longestWish {
+			all = all[1:]
+		}
+		wish.Value = strings.Join(all, wishSeparator)
+	}
+	return append(proposed, wish)
 }
 
 func wishField(has lexicon.Set, lasting bool) string {
