@@ -124,7 +124,7 @@ func TestAnEditedPlanWritesNothing(t *testing.T) {
 		"an outcome":       func(_ *planFile, st *step) { st.Items[1].Result.Outcome = schema.Accepted },
 		"a turn's index":   func(_ *planFile, st *step) { st.Items[0].Turns = []int{7} },
 		"a held item's id": func(f *planFile, _ *step) { f.Farmers[0].Steps[0].Items[0].ID = "x" },
-		"an id": func(f *planFile, st *step) {
+		"an id": func(_ *planFile, st *step) {
 			st.Items[0].ID, st.Items[0].Result.Ref, st.Versions[0].ID = store.SettingsID("bhanu"), store.SettingsID("bhanu"), store.SettingsID("bhanu")
 			st.Revision = (&Draft{seed: st.Seed, items: st.Items}).revision()
 		},
