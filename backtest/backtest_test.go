@@ -116,10 +116,11 @@ func TestAnOutageAtAnyCallCostsNoRepeat(t *testing.T) {
 	l := newLab(t, map[string]string{"DREAMER_CONCURRENCY": "1"})
 	l.run(Select, Start, Train, Prepare, Snapshot)
 	const calls = 6
-	answered := map[string]int{}
+	answered, refused := map[string]int{}, map[string]bool{}
 	for allowed := 1; allowed <= calls; allowed++ {
 		l.answerWith(func(r llmtest.Request) llmtest.Answer {
 			if len(answered) == allowed {
+				refused[string(r.Body)] = true
 				return llmtest.Answer{Status: 503}
 			}
 			if answered[string(r.Body)]++; answered[string(r.Body)] > 1 {
@@ -134,6 +135,11 @@ func TestAnOutageAtAnyCallCostsNoRepeat(t *testing.T) {
 		}
 	}
 	l.run(All)
+	for request := range refused {
+		if answered[request] == 0 {
+			t.Errorf("this request was resumed in other words: %s", request)
+		}
+	}
 	before := len(l.model.Requests())
 	if status := l.run(All); status.Complete != 2 || len(l.model.Requests()) != before {
 		t.Errorf("a finished experiment made %d calls: %+v", len(l.model.Requests())-before, status)
@@ -369,9 +375,6 @@ func TestExtractiveTrainsWithoutAModel(t *testing.T) {
 
 func TestPresetsReadOnlyTrainingTurns(t *testing.T) {
 	l := newLab(t)
-	if _, err := RunPreset(t.Context(), l.settings(), "batch-sizes", l.options.Work); !errors.Is(err, frozen.ErrNoExperiment) {
-		t.Fatalf("without a cohort: %v", err)
-	}
 	l.run(Select)
 	_, err := RunPreset(t.Context(), l.settings(), "batch-sizes", l.options.Work)
 	l.must(err)

@@ -148,7 +148,7 @@ func diligentModel(r llmtest.Request) llmtest.Answer {
 	var answer llmtest.Answer
 	for _, tool := range []string{"list_memories", "get_milk"} {
 		if slices.Contains(r.Tools, tool) && r.Messages[len(r.Messages)-1].CallID == "" {
-			answer.Calls = append(answer.Calls, llmtest.Call(tool, "{}").Calls...)
+			answer.Calls = append(answer.Calls, llmtest.Call(tool, `{"status": "open"}`).Calls...)
 		}
 	}
 	if answer.Calls == nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // RunPreset is [DryRun] on the training turns of the experiment in work, with its frozen settings.
-// "policy" needs no experiment. No store but a scratch one is opened.
+// Without one, a preset reads its invented turns. No store but a scratch one is opened.
 func RunPreset(ctx context.Context, settings *config.Settings, preset, work string) (DryRunReport, error) {
 	o := DryRunOptions{Work: work}
 	e, err := openExperiment(work)
@@ -23,7 +23,7 @@ func RunPreset(ctx context.Context, settings *config.Settings, preset, work stri
 			o.Turns, err = cohort.Training(e.farmers)
 		}
 	}
-	if err != nil && (preset != "policy" || !errors.Is(err, frozen.ErrNoExperiment)) {
+	if err != nil && !errors.Is(err, frozen.ErrNoExperiment) {
 		return DryRunReport{}, err
 	}
 	services := &wire.Services{Settings: settings, Embedder: embed.New(settings.Embedder), Now: time.Now}

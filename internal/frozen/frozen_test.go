@@ -24,6 +24,9 @@ func TestAFileIsFrozenOnlyOnceItIsListed(t *testing.T) {
 	d, err := Own(path)
 	must(t, err)
 	defer d.Close()
+	if _, err := os.Stat(d.Path(indexFile + "123")); err == nil {
+		t.Error("the half-written index is still there")
+	}
 	must(t, d.Save("a/b.json", "unlisted"))
 	var got string
 	if found, err := d.Thaw("a/b.json", &got); found || err != nil {

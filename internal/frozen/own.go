@@ -68,7 +68,17 @@ func Own(path string) (_ *Dir, err error) {
 		return nil, err
 	}
 	d.unlock = lock.Unlock
-	return d, nil
+	return d, d.sweep()
+}
+
+// sweep removes the temporary files, a name and digits, that a kill left of the index and the frozen files.
+func (d *Dir) sweep() error {
+	return fs.WalkDir(os.DirFS(d.path), ".", func(name string, _ fs.DirEntry, err error) error {
+		if meant := strings.TrimRight(name, "0123456789"); meant != name && (meant == indexFile || d.Has(meant)) {
+			return os.Remove(d.Path(name))
+		}
+		return err
+	})
 }
 
 // begin writes the first index, unless other files show that there was one.

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/amulmemory/amul-memory/internal/frozen"
@@ -34,7 +35,7 @@ func OpenJournal(dir *frozen.Dir, name string) (*Journal, error) {
 func (j *Journal) chat(ctx context.Context, model *llm.Client, request llm.Request) (got answered, err error) {
 	key := frozen.Checksum([]byte(encode(request)))
 	if saved, ok := j.calls[key]; ok {
-		return saved, nil
+		return saved.compacted(), nil
 	}
 	ctx = llm.WithObserver(ctx, func(g llm.Generation) { got.Seconds = g.End.Sub(g.Start).Seconds() })
 	got.Reply, err = model.Chat(ctx, request)
@@ -44,5 +45,13 @@ func (j *Journal) chat(ctx context.Context, model *llm.Client, request llm.Reque
 		return got, err
 	}
 	j.calls[key] = got
-	return got, j.dir.Save(j.name, j.calls)
+	return got.compacted(), j.dir.Save(j.name, j.calls)
+}
+
+// compacted drops the spacing of arguments, which saving changes, so that a resumed arm asks what an unbroken one would.
+func (a answered) compacted() answered {
+	for i, call := range a.Reply.Calls {
+		a.Reply.Calls[i].Arguments = json.RawMessage(encode(call.Arguments))
+	}
+	return a
 }
