@@ -46,6 +46,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.settingsCommand(),
 	)
 	addGroup(root, "Measure",
+		a.backtestCommand(),
 		a.evalCommand(),
 	)
 	addGroup(root, "Operate",
