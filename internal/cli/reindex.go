@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/writer"
+)
+
+func (a *app) reindexCommand() *cobra.Command {
+	var to string
+	command := &cobra.Command{
+		Use:   "reindex",
+		Short: "Give old entries their chunks, or with --to copy the store for another embedder",
+		Example: "  dreamer reindex\n" +
+			"  EMBED_BASE_URL=http://localhost:8081/v1 EMBED_MODEL=bge-m3 dreamer reindex --to amul_memory_v2",
+		Args: takes(),
+	}
+	command.RunE = a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+		if to = strings.TrimSpace(to); to == "" && command.Flags().Changed("to") {
+			return fault.Input("--to is empty; name the new collection or file, or leave it out to work in place")
+		}
+		log, logged := a.logger(), time.Now()
+		done, err := writer.New(services).Reindex(ctx, to, func(done, total int) {
+			if time.Since(logged) > 10*time.Second {
+				logged = time.Now()
+				log.Info("reindexing", "farmers_done", done, "farmers", total)
+			}
+		})
+		if err != nil && !errors.Is(err, fault.ErrPartial) {
+			return err
+		}
+		if err = cmp.Or(a.sayReindexed(done, to != ""), err); err == nil && to != "" {
+			a.hintHowToSwitch(services, to)
+		}
+		return err
+	})
+	command.Flags().StringVar(&to, "to", "", "copy into this new `COLLECTION-OR-FILE`, and only read the present one")
+	return command
+}
+
+func (a *app) sayReindexed(done writer.Reindexed, copied bool) error {
+	versions, farmers := count(done.Versions, "version", "versions"), count(done.Farmers, "farmer", "farmers")
+	switch {
+	case a.json:
+		return printJSON(a.stdout, done)
+	case copied:
+		a.say("Copied %s to %s and removed %d; %d of %s changed.", versions, done.Store, done.Removed, done.Changed, farmers)
+	default:
+		a.say("Gave chunks to %s; %d of %s changed.", versions, done.Changed, farmers)
+	}
+	return nil
+}
+
+func (a *app) hintHowToSwitch(services *wire.Services, to string) {
+	setting := "MEMORY_DB"
+	if services.Settings.Store.IsQdrant() {
+		setting = "QDRANT_COLLECTION"
+	}
+	a.hint("To switch:\n"+
+		"  1. Stop whatever writes to the old store, and run this command again to catch up.\n"+
+		"  2. Set %s=%s, keeping the settings of this embedder (%s), and give the reply bot the same.\n"+
+		"  3. Run dreamer check, then delete the old store: later erasures will not reach it.", setting, to, services.Embedder.Name())
+}
