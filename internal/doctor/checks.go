@@ -1,0 +1,148 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/embed"
+	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/tracing"
+)
+
+// latestTraces is how many of the source's traces are looked at.
+const latestTraces = 100
+
+type examination struct {
+	settings *config.Settings
+	embedder embed.Embedder
+	// probe embeds one word, once. It is nil if the embedder's settings are wrong.
+	probe func() ([]float32, error)
+}
+
+func newExamination(ctx context.Context, settings *config.Settings, groups []config.Group) *examination {
+	e := &examination{settings: settings, embedder: embed.New(settings.Embedder)}
+	if !slices.ContainsFunc(groups, func(g config.Group) bool { return g.Name == "embedder" && g.Err != nil }) {
+		e.probe = sync.OnceValues(func() ([]float32, error) { return e.embedder.Query(ctx, "milk") })
+	}
+	return e
+}
+
+func (e *examination) group(ctx context.Context, group config.Group) []Finding {
+	if group.Err != nil {
+		return []Finding{wrongSettings(group.Name, group.Err)}
+	}
+	var off string
+	var check func(context.Context) []Finding
+	switch s := e.settings; group.Name {
+	case "store":
+		check = e.store
+	case "embedder":
+		if check = e.embedding; !s.Embedder.IsSet() {
+			off = "none is set, so a SQLite store gets the built-in one, which knows spelling and not meaning"
+		}
+	case "model":
+		if check = e.model; !s.Model.IsSet() {
+			off = "without DREAMER_BASE_URL and DREAMER_MODEL, run needs --extractive"
+		}
+	case "source":
+		if check = e.source; !s.Source.IsSet() {
+			off = "without LANGFUSE_BASE_URL and its keys, run needs --turns-file"
+		}
+	case "tracing":
+		if check = e.tracing; !s.Tracing.IsSet() {
+			off = "without DREAMER_LANGFUSE_BASE_URL and its keys, runs are not traced"
+		}
+	}
+	if off != "" {
+		return []Finding{{group.Name, settingsCheck, Off, off, ""}}
+	}
+	findings := []Finding{ok(settingsCheck, "%s", cmp.Or(strings.Join(group.Set, ", "), "the defaults"))}
+	if check != nil {
+		findings = append(findings, check(ctx)...)
+	}
+	for i := range findings {
+		findings[i].Group = group.Name
+	}
+	return findings
+}
+
+func ok(check, format string, args ...any) Finding {
+	return Finding{Check: check, Status: OK, Detail: fmt.Sprintf(format, args...)}
+}
+
+// connection checks that a service answers and takes its key.
+const connection = "connection"
+
+func (e *examination) embedderAddress() string {
+	if e.settings.Embedder.MarqoURL != "" {
+		return "MARQO_URL"
+	}
+	return "EMBED_BASE_URL"
+}
+
+func (e *examination) embedding(context.Context) []Finding {
+	vector, err := e.probe()
+	if err != nil {
+		return []Finding{failure(connection, err, e.embedderAddress())}
+	}
+	return []Finding{ok(connection, "%s gives %d dimensions", e.embedder.Name(), len(vector))}
+}
+
+var probeTool = llm.Tool{Name: "record_animal", Description: "Record the animal that the farmer speaks of.", Parameters: json.RawMessage(
+	`{"type":"object","properties":{"animal":{"type":"string"}},"required":["animal"]}`)}
+
+func (e *examination) model(ctx context.Context) []Finding {
+	const toolCall, roomToThink = "tool call", 1024
+	reply, err := llm.New(e.settings.Model).Chat(ctx, llm.Request{
+		Messages: []llm.Message{
+			{Role: llm.System, Content: "Answer only by calling " + probeTool.Name + "."},
+			{Role: llm.User, Content: "My buffalo calved yesterday."},
+		},
+		Tools: []llm.Tool{probeTool}, MustCall: true, MaxTokens: roomToThink,
+	})
+	if err != nil && !errors.Is(err, llm.ErrMalformed) {
+		return []Finding{failure(connection, err, "DREAMER_BASE_URL")}
+	}
+	called := ok(toolCall, "it called the tool that it was offered")
+	if !slices.ContainsFunc(reply.Calls, func(c llm.Call) bool { return c.Name == probeTool.Name }) {
+		called = Finding{Check: toolCall, Status: Failed, Detail: cmp.Or(err, errors.New("it answered without calling the tool that it was offered")).Error(),
+			Next: "start the server with tool calling on (docs/models.md), or try DREAMER_TOOLS_IN_PROMPT=true or DREAMER_REASONING_EFFORT=none; run --pipeline needs no tools"}
+	}
+	return []Finding{ok(connection, "the server answers for %s", e.settings.Model.Name), called}
+}
+
+func (e *examination) source(ctx context.Context) []Finding {
+	langfuse, err := source.NewLangfuse(e.settings.Source)
+	if err != nil {
+		return []Finding{failure("rules", err, "LANGFUSE_MAPPING and LANGFUSE_CHANNELS")}
+	}
+	tally, err := langfuse.Latest(ctx, latestTraces)
+	if err != nil {
+		failed := failure(connection, err, "LANGFUSE_BASE_URL")
+		if strings.Contains(err.Error(), "LANGFUSE_") { // the source marks a refused key or address only by naming it
+			failed.Status = Wrong
+		}
+		return []Finding{failed}
+	}
+	turns := ok("turns", "the latest %s", tally)
+	if advice := tally.Advice(); advice != "" || tally.Turns == 0 {
+		turns.Status, turns.Next = Warning, cmp.Or(advice, "check that the keys are those of the reply bot's project")
+	}
+	return []Finding{ok(connection, "it answers at %s", langfuse.Route()), turns}
+}
+
+func (e *examination) tracing(ctx context.Context) []Finding {
+	project, err := tracing.Project(ctx, e.settings.Tracing)
+	if err != nil {
+		return []Finding{failure(connection, err, "DREAMER_LANGFUSE_BASE_URL")}
+	}
+	return []Finding{ok(connection, "the keys are those of project %.80q", project)}
+}
