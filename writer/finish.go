@@ -38,6 +38,7 @@ func (d *Draft) Finish(ctx context.Context) error {
 		return err
 	}
 	if d.profileChanged {
+		d.session.noteReplaced(d.view.Profile())
 		d.session.setProfile(c, d.view.Profile())
 	}
 	for _, it := range d.items {

@@ -73,6 +73,11 @@ func (s *Session) leaveNoTrace(ctx context.Context, c *change, gone removed) err
 			delete(profile.Evidence, field)
 		}
 	}
+	for field, earlier := range s.record.Replaced {
+		if restsOnThem(earlier.Evidence) || profile.Values[field] == "" {
+			s.record.Replaced[field] = replacedValue{RunID: earlier.RunID}
+		}
+	}
 	if len(profile.Values) != len(s.view.Profile().Values) {
 		s.setProfile(c, profile)
 	}
