@@ -144,6 +144,26 @@ func TestCollectionDroppedBetweenPages(t *testing.T) {
 	})
 }
 
+func TestAnUpdateBetweenPagesHidesNothing(t *testing.T) {
+	overBoth(t, func(t *testing.T, grpc bool) {
+		s := created(t, settings(t, qdranttest.NewWith(t, qdranttest.Options{Strict: qdranttest.Strict{MaxLimit: 1}}).Vars(grpc)))
+		points, ids := numbered(3, `{"farmer_id":"f"}`)
+		must(t, s.Mutator().Put(t.Context(), points[1:]))
+		var found []string
+		must(t, s.Scan(t.Context(), store.Filter{Farmer: "f", CurrentOnly: true}, func(p store.Point) error {
+			if found = append(found, p.ID); len(found) > 1 {
+				return nil
+			}
+			// The successor lands behind the cursor, and its predecessor retires ahead of it.
+			must(t, s.Mutator().Put(t.Context(), points[:1]))
+			return s.Mutator().Patch(t.Context(), ids[2:], []byte(`{"superseded_at":"2026-09-01T00:00:00Z"}`))
+		}))
+		if len(found) != 2 || found[1] != ids[0] {
+			t.Errorf("found %v of %v", found, ids)
+		}
+	})
+}
+
 func TestHungWriteEndsWithItsContext(t *testing.T) {
 	overBoth(t, func(t *testing.T, grpc bool) {
 		server := qdranttest.New(t)

@@ -31,7 +31,8 @@ func (s *Store) Get(ctx context.Context, ids []string, vectors bool) ([]store.Po
 	return points, nil
 }
 
-// Scan implements [store.Reader]. A scan of several pages is no snapshot.
+// Scan implements [store.Reader]. A scan of several pages is no snapshot: an update between two pages can
+// hide both versions of a memory. So a farmer's current points, if they fill a page, are read until no new one turns up.
 func (s *Store) Scan(ctx context.Context, filter store.Filter, visit func(store.Point) error) error {
 	var clauses []clause
 	if filter.Farmer != "" {
@@ -46,14 +47,27 @@ func (s *Store) Scan(ctx context.Context, filter store.Filter, visit func(store.
 	if filter.CurrentOnly {
 		clauses = append(clauses, clause{field: supersededField})
 	}
-	return s.memories.scan(ctx, clauses, filter.Vectors, filter.Limit, func(p *pb.RetrievedPoint) error {
-		point, err := decodePoint(p)
-		if err != nil {
+	rescans := filter.Farmer != "" && filter.CurrentOnly && filter.Limit == 0
+	seen := map[string]bool{}
+	for pass := 1; ; pass++ {
+		before := len(seen)
+		err := s.memories.scan(ctx, clauses, filter.Vectors, filter.Limit, func(p *pb.RetrievedPoint) error {
+			point, err := decodePoint(p)
+			if err != nil || seen[point.ID] {
+				return err
+			}
+			if rescans {
+				seen[point.ID] = true
+			}
+			return visit(point)
+		})
+		if err != nil || len(seen) == before || len(seen) < int(s.memories.page.Load()) || pass == maxPasses {
 			return err
 		}
-		return visit(point)
-	})
+	}
 }
+
+const maxPasses = 3
 
 // Mutator implements [store.Store].
 func (s *Store) Mutator() store.Mutator { return mutator{s.memories} }
