@@ -98,7 +98,7 @@ func TestRetiredIsWhatTheBotTakesForRetired(t *testing.T) {
 
 func TestLooseTime(t *testing.T) {
 	for value, want := range map[string]time.Time{
-		`"2026-03-03T10:00:00Z"`: said, `"2026-03-03 15:30:00+05:30"`: said, `"2026-03-03T10:00:00.250000"`: said.Add(250 * time.Millisecond),
+		`"2026-03-03T10:00:00Z"`: said, `"2026-03-03 15:30:00+05:30"`: said, `"2026-03-03T15:30:00+0530"`: said, `"2026-03-03T10:00:00.250000"`: said.Add(250 * time.Millisecond),
 		`"2026-03-03"`: said.Add(-10 * time.Hour), `1772532000`: said, `1772532000.5`: said.Add(500 * time.Millisecond),
 		`"03/04/2026"`: {}, `-5`: {}, `1e300`: {},
 	} {

@@ -25,7 +25,7 @@ func (t *LooseTime) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	value = strings.Replace(strings.Trim(value, `"`), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04:05", time.DateOnly} {
+	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateOnly} {
 		if parsed, err := time.Parse(layout, value); err == nil {
 			t.Time = parsed
 			break
