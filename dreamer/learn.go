@@ -51,8 +51,10 @@ func (r *run) learn(ctx context.Context, turns []schema.Turn, report *FarmerRepo
 	if report.TurnsNew > 0 {
 		err = r.start(ctx, slices.MinFunc(slices.Concat(retried, fresh), func(a, b schema.Turn) int { return a.Time.Compare(b.Time) }).Time)
 	}
-	for _, pending := range [][]schema.Turn{retried, fresh} {
-		for size, goOn := r.options.BatchSize, true; err == nil && goOn && len(pending) > 0 && !r.halted(ctx); {
+	// What was blocked before goes in smaller batches: the answer may have been too long, or one turn at fault.
+	sizes := []int{(r.options.BatchSize + 1) / 2, r.options.BatchSize}
+	for i, pending := range [][]schema.Turn{retried, fresh} {
+		for size, goOn := sizes[i], true; err == nil && goOn && len(pending) > 0 && !r.halted(ctx); {
 			batch := pending[:r.proposer.fitting(pending[:min(size, len(pending))])]
 			draft := session.Draft(batch)
 			problem := r.fill(ctx, draft)
