@@ -14,6 +14,7 @@ func (a *app) rootCommand() *cobra.Command {
 			"Settings come from the environment, then from .env; see .env.example.\n" +
 			"Exit codes: 0 done, 1 failed, 2 bad usage, settings or input, 3 partly done: run it again.",
 		Example:       "  dreamer run --turns-file examples/turns.jsonl --extractive",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -23,6 +24,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON Lines")
 	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log more to stderr")
 	addGroup(root, "Learn",
+		a.demoCommand(),
 		a.runCommand(),
 		a.applyCommand(),
 		a.turnsCommand(),
@@ -47,12 +49,15 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	addGroup(root, "Measure",
 		a.backtestCommand(),
+		a.reviewCommand(),
 		a.evalCommand(),
 	)
 	addGroup(root, "Operate",
 		a.exportCommand(),
 		a.importCommand(),
 		a.checkCommand(),
+		a.reindexCommand(),
+		a.doctorCommand(),
 		a.runsCommand(),
 	)
 	return root

@@ -1,0 +1,19 @@
+version: 2
+project_name: dreamer
+
+builds:
+  - main: ./cmd/dreamer
+    env: [CGO_ENABLED=0]
+    flags: [-trimpath]
+    ldflags: [-s -w]
+    goos: [linux, darwin]
+    goarch: [amd64, arm64]
+
+archives:
+  - files: [LICENSE, README.md, .env.example, compose.yaml, docs/**/*, docs/*, examples/**/*, examples/*]
+
+checksum:
+  name_template: checksums.txt
+
+changelog:
+  use: git

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	amulmemory "github.com/amulmemory/amul-memory"
+	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/wire"
+)
+
+const demoNext = `
+The memories are in a scratch store; delete %[1]s when you are done. To use it:
+
+  export AMUL_MEMORY_ENV_FILE='%[2]s'
+  dreamer list --farmer demo-suresh
+  dreamer search --farmer demo-ramila 'ગૌરી'
+  dreamer context --farmer demo-meena 'Can Lakshmi have penicillin?'
+  dreamer held list
+  dreamer serve    # the console; the token for changes is in that file`
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "demo",
+		Short:   "Learn from built-in, invented chats into a scratch store; needs no settings",
+		Example: "  dreamer demo",
+		Args:    takes(),
+		RunE:    a.action(func(ctx context.Context, _ []string) error { return a.demo(ctx) }),
+	}
+}
+
+// demo reads none of the user's settings, so that it cannot touch a real store.
+func (a *app) demo(ctx context.Context) error {
+	dir, err := os.MkdirTemp("", "dreamer-demo-")
+	if err != nil {
+		return err
+	}
+	db, envFile := filepath.Join(dir, "dreamer.db"), filepath.Join(dir, "demo.env")
+	if err := os.WriteFile(envFile, fmt.Appendf(nil, "MEMORY_DB='%s'\nMEMORY_ADMIN_TOKEN=%s\n", db, rand.Text()), 0o600); err != nil {
+		return err
+	}
+	settings, err := config.From(map[string]string{"MEMORY_DB": db})
+	if err != nil {
+		return err
+	}
+	services, err := wire.Open(ctx, settings)
+	if err != nil {
+		return err
+	}
+	options := dreamer.Options{TurnsFile: "-", Stdin: strings.NewReader(amulmemory.ExampleTurns()), Proposer: dreamer.Extractive}
+	if err := errors.Join(a.job(ctx, services, dryRunFlags{}, options, dreamer.New(services).Run), services.Close()); err != nil {
+		return err
+	}
+	if a.json {
+		a.hint(demoNext, dir, envFile)
+	} else {
+		a.say(demoNext, dir, envFile)
+	}
+	return nil
+}
