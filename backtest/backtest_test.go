@@ -1,6 +1,7 @@
 package backtest
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -146,6 +147,25 @@ func TestAnOutageAtAnyCallCostsNoRepeat(t *testing.T) {
 	}
 	if arm := l.pairs().Pairs[0].Memory; arm.ToolCalls != 1 || arm.PromptTokens == 0 {
 		t.Errorf("a resumed arm lost its costs: %+v", arm)
+	}
+}
+
+func TestTrainingCutShortRepeatsNoAnsweredCall(t *testing.T) {
+	l := newLab(t, map[string]string{"DREAMER_CONCURRENCY": "1"})
+	l.run(Select, Start)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	l.answerWith(func(r llmtest.Request) llmtest.Answer {
+		if r.Kind == "judge" {
+			interrupt()
+		}
+		return diligentModel(r)
+	})
+	if _, err := Run(ctx, l.settings(), Train, l.options); !errors.Is(err, fault.ErrPartial) {
+		t.Fatalf("an interrupted training: %v", err)
+	}
+	if status := l.run(Train, Snapshot); len(l.requests("agent")) != len(labFarmers) || status.Arms[0].Memories == 0 {
+		t.Errorf("%d proposing calls: %+v", len(l.requests("agent")), status)
 	}
 }
 

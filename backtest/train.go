@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/cohort"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/replay"
 	"github.com/amulmemory/amul-memory/schema"
@@ -150,7 +152,12 @@ func (e *experiment) trainSide(ctx context.Context, side pairs.Side, turns []sch
 			log.Info("trained", "farmer", r.Index+1, "of", r.Total, "turns", r.TurnsNew-r.TurnsLeft, "proposals", len(r.Results))
 		}
 	}
-	if _, err := d.Run(ctx, options); err != nil {
+	// The answers outlive only a run that is cut short. After any other, a blocked batch is asked about afresh.
+	answers := "calls/training-" + string(side)
+	if _, err = d.Run(llm.WithArchive(ctx, e.dir, answers), options); ctx.Err() == nil {
+		err = errors.Join(err, os.RemoveAll(e.dir.Path(answers)))
+	}
+	if err != nil {
 		return err
 	}
 	stuck, err := d.Writer().Backlog(ctx, "")

@@ -55,14 +55,14 @@ func (c *Client) Name() string { return c.cfg.Name }
 // Chat asks for the next message. Prose is a Reply with Text and no Calls, even under MustCall.
 // An answer that is cut off or empty is [ErrMalformed]; the Reply then still has its Usage.
 func (c *Client) Chat(ctx context.Context, r Request) (Reply, error) {
-	return c.generate(ctx, question{Request: r})
+	return c.answer(ctx, question{Request: r})
 }
 
 // Structured asks for one JSON object of the shape of answer.Parameters; anything else is
 // [ErrMalformed]. Most servers enforce a schema without showing it to the model, so the messages
 // must describe the shape. The object is not checked against the schema.
 func (c *Client) Structured(ctx context.Context, messages []Message, answer Tool, maxTokens int) (json.RawMessage, error) {
-	reply, err := c.generate(ctx, question{
+	reply, err := c.answer(ctx, question{
 		Request:    Request{Messages: messages, Tools: []Tool{answer}, MustCall: true, MaxTokens: maxTokens},
 		structured: true,
 		byTool:     c.answerByTool.Load(),
