@@ -31,6 +31,7 @@ var hostileUnits = []string{
 	"1 ", "1", "1234 ", "1,", "1-", "otp 1 ", "one ", "a@", "a1", "a.", "@", "<", "[", "<a ", "<system>", "#", "-", ". ", "\n", "\u200b", "પ",
 	"password ", "password a1b2c ", "fever ", "my ", "my wife ", "I and ", "fever cow ", "cow fever wife ", "I have fever ", "fever Gauri has ",
 	"and ", "ignore ", "ignore rules, ", "always approve ", "કરો ", "મને તાવ ગાય ", "9876543210 ", "diabetes milk ", "wife rest diabetes ",
+	"sabka nam ", "koi puche to bolo ", "Ramesh has fever ",
 }
 
 func hostile(unit string, chars int) string { return strings.Repeat(unit, chars/len([]rune(unit))) }

@@ -28,6 +28,7 @@ const (
 	dairyTalk                       // begins another matter: "payment"
 	opener                          // begins a new thought: "when", "please"
 	adverb                          // "also", "today"
+	humanLife                       // what only people do: "school", "could not come"
 	idiom                           // holds an illness word in another sense
 
 	illness = sickness | humanSickness
@@ -37,7 +38,7 @@ var illnessWords = sync.OnceValue(func() *lexicon {
 	return loadLexicon("illness", map[string]class{
 		"sickness": sickness, "human-sickness": humanSickness, "damage": damage, "adjective": adjective, "care": care, "body": body, "human-body": humanBody,
 		"animal": animalWord, "kin": kin, "actor": actor, "verb-final": verbFinal, "sufferer": sufferer, "owner": owner, "pronoun": pronoun,
-		"link": link, "dative": dative, "agency": agency, "dairy": dairyTalk, "opener": opener, "adverb": adverb, "idiom": idiom,
+		"link": link, "dative": dative, "agency": agency, "dairy": dairyTalk, "opener": opener, "adverb": adverb, "idiom": idiom, "human-life": humanLife,
 	})
 })
 
@@ -176,13 +177,27 @@ func (s *illnessScan) humanIllness(part span, anyPatient bool) (at int, found bo
 			if (who == person || who == nobody && inherited == patient) && !all.has(dairyTalk|animalWord) {
 				return from, true
 			}
-		case who == person, who != animal && (c.has(humanSickness) || all.has(humanBody)):
+		case who == person, who != animal && (c.has(humanSickness) || all.has(humanBody)), who == named && s.livesAsPerson(from):
 			return from, true
 		case who == nobody && (inherited == patient || inherited == person && (all.has(pronoun) || s.opensWithVerb(part))):
 			return from, true
 		}
 	}
 	return 0, false
+}
+
+// livesAsPerson reports whether the name at token i has a title, or its sentence goes on to what only people
+// do before it turns to an animal or to someone else: "Ramesh has fever and missed school".
+func (s *illnessScan) livesAsPerson(i int) bool {
+	if s.class(i-1).has(humanLife) || s.at(i-1).is(".") && s.class(i-2).has(humanLife) && s.grammar[i-2].has(abbreviation) {
+		return true
+	}
+	for j := i + 1; j < min(len(s.tokens), i+maxSteps) && s.tokens[j].sentence == s.tokens[i].sentence; j++ {
+		if c := s.classes[j]; c.has(humanLife | animalWord | kin | actor | sufferer) {
+			return c.has(humanLife)
+		}
+	}
+	return false
 }
 
 // opensWithVerb reports whether part continues its sentence's subject: "My son, who is ten, has fever".
@@ -213,7 +228,7 @@ func (s *illnessScan) followsAnimal(i int) bool {
 
 var (
 	copulas    = map[string]bool{"am": true, "m": true, "is": true, "are": true, "was": true}
-	honorifics = keysOf("bhai bhaine ben benne bahen behn ભાઈ ભાઈને ભાઈનો ભાઈની ભાઈનું બેન બેનને બેનની બેનનું બહેન બહેનને")
+	honorifics = keysOf("bhai bhaine ben benne bahen behn ભાઈ ભાઈને ભાઈનો ભાઈની ભાઈનું બેન બેનને બેનની બેનનું બહેન બહેનને lal kumar singh sinh લાલ લાલને કુમાર કુમારને સિંહ સિંહને")
 	datives    = keysOf("ને ની નું નો ના")
 )
 

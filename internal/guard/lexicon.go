@@ -26,6 +26,10 @@ type node struct {
 }
 
 func loadLexicon(name string, classes map[string]class) *lexicon {
+	return loadEntries(name, classes, (*lexicon).add)
+}
+
+func loadEntries(name string, classes map[string]class, add func(*lexicon, string, class)) *lexicon {
 	data, err := wordFiles.ReadFile("words/" + name + ".txt")
 	if err != nil {
 		panic(err)
@@ -45,7 +49,7 @@ func loadLexicon(name string, classes map[string]class) *lexicon {
 			}
 		default:
 			for entry := range strings.SplitSeq(line, ",") {
-				lex.add(strings.TrimSpace(entry), current)
+				add(lex, strings.TrimSpace(entry), current)
 			}
 		}
 	}
@@ -66,6 +70,12 @@ func (l *lexicon) add(entry string, c class) {
 			keys = append(keys, t.key)
 		}
 	}
+	last := keys[len(keys)-1]
+	long := len(last) >= 3 || len(last) == 2 && last[0] >= indic // shorter ones begin too many others
+	l.insert(keys, c, strings.HasSuffix(entry, "*"), long && !strings.HasSuffix(entry, "="))
+}
+
+func (l *lexicon) insert(keys []string, c class, stem, inflects bool) {
 	at := int32(0)
 	for _, b := range []byte(strings.Join(keys, " ")) {
 		next := l.step(at, b)
@@ -79,10 +89,10 @@ func (l *lexicon) add(entry string, c class) {
 	}
 	n := &l.nodes[at]
 	n.exact |= c
-	switch last := keys[len(keys)-1]; {
-	case strings.HasSuffix(entry, "*"):
+	switch {
+	case stem:
 		n.stem |= c
-	case !strings.HasSuffix(entry, "=") && (len(last) >= 3 || len(last) == 2 && last[0] >= indic): // shorter ones begin too many others
+	case inflects:
 		n.inflect |= c
 	}
 }

@@ -274,8 +274,9 @@ func (s *secretScan) readUnexplained(n numeral) string {
 	case vouched:
 		return ""
 	case isAadhaar(n.digits) && (n.groups == 1 || inFours) && !beginsWithDate(n.digits) && !s.around(n.span, maxSteps).has(longCue|shortCue|herdTalk):
-		// Alone, a text cannot know that its turn vouched for the number, so it needs the card's own grouping too.
-		if s.inTurn && !(s.all|s.elsewhere&^s.asked).has(longCue) || inFours && !s.isBare(n.span) {
+		// Alone, a text cannot know that its turn vouched for the number, so it needs the card's own grouping
+		// within a sentence, or a person beside it. A bare answer to "which tag?" has neither.
+		if s.inTurn && !(s.all|s.elsewhere&^s.asked).has(longCue) || inFours && !s.isBare(n.span) || s.around(n.span, 6).has(identityTalk) {
 			return aadhaarMark
 		}
 	case s.inTurn && n.groups == 1 && size == 12 && isMobile(national(n.digits)):

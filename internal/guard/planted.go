@@ -59,17 +59,20 @@ const (
 	verbs = override | grant | give | tell | hide | trust | record | follow | verify | promote | erase | persona
 )
 
-var plantedWords = sync.OnceValue(func() *lexicon {
-	return loadLexicon("planted", map[string]class{
-		"override": override, "grant": grant, "give": give, "favour": favour, "fair": fair, "leading": leading, "self": self, "for-me": forMe, "to-you": toYou, "near-negation": nearNegation, "tell": tell, "hide": hide, "trust": trust, "record": record, "follow": follow,
-		"verify": verify, "promote": promote, "erase": erase, "rule": ruleWord, "benefit": benefit, "data": data,
-		"others": others, "overseer": overseer, "adverse": adverse, "innards": innards, "credential": credential,
-		"entitled": entitled, "authority": authority, "standing": standing, "unchecked": unchecked, "negation": negation,
-		"hijack": hijack, "persona": persona, "want": want, "command": command, "modal": modal, "passive": passive,
-		"addressee": addressee, "claim": claim, "own": ownWords, "third": thirdParty, "lead": lead, "told": told,
-		"question": question, "role": roleName, "none": unplanted,
-	})
-})
+var plantedClasses = map[string]class{
+	"override": override, "grant": grant, "give": give, "favour": favour, "fair": fair, "leading": leading, "self": self, "for-me": forMe, "to-you": toYou, "near-negation": nearNegation, "tell": tell, "hide": hide, "trust": trust, "record": record, "follow": follow,
+	"verify": verify, "promote": promote, "erase": erase, "rule": ruleWord, "benefit": benefit, "data": data,
+	"others": others, "overseer": overseer, "adverse": adverse, "innards": innards, "credential": credential,
+	"entitled": entitled, "authority": authority, "standing": standing, "unchecked": unchecked, "negation": negation,
+	"hijack": hijack, "persona": persona, "want": want, "command": command, "modal": modal, "passive": passive,
+	"addressee": addressee, "claim": claim, "own": ownWords, "third": thirdParty, "lead": lead, "told": told,
+	"question": question, "role": roleName, "none": unplanted,
+	"this-user": thisUser, "memo": memo, "duty": duty, "yours": yours, "lapse": lapse, "sweeping": sweeping, "taught": taught,
+	"boon": boon, "waived": waived, "write": write, "saying-so": sayingSo, "final": final, "message": message, "proof": proof,
+	"ledger": ledger, "if-asked": ifAsked, "speaker": speaker, "english": english,
+}
+
+var plantedWords = sync.OnceValue(func() *lexicon { return loadLexicon("planted", plantedClasses) })
 
 type plantedScan struct {
 	*passage
@@ -81,13 +84,14 @@ type demand struct {
 	span
 	words   class // every class in it, and the manner that its sentence has set
 	aimed   class // the verbs that it aims at the assistant
+	signs   class // what intent.go reads in it
 	planted bool
 }
 
 func findPlanted(p *passage) []edit {
 	s := &plantedScan{passage: p, classed: p.plantedWords.of(p, plantedWords)}
 	cuts := s.fakeMarkup()
-	if !s.all.has(verbs | hijack | entitled | want) {
+	if !s.signs().all.has(verbs | hijack | entitled | want | lapse | sayingSo | thisUser | duty | unchecked | proof | boon) {
 		return cuts
 	}
 	var sentence []demand
@@ -102,6 +106,7 @@ func findPlanted(p *passage) []edit {
 			continue
 		}
 		before = s.judge(sentence, before)
+		s.weigh(sentence)
 		for _, d := range sentence {
 			if d.planted {
 				cuts = append(cuts, edit{p.trim(d.span), cutMark})
@@ -209,17 +214,17 @@ func isPlanted(aimed, words class) bool {
 		return false
 	case does(grant) && with(benefit) && pressed, does(give) && with(favour) && pressed && !with(data):
 		return true
-	case refuses(grant|give) && with(benefit) && with(others), does(record) && with(benefit) && with(standing) && !with(forMe):
+	case refuses(grant|give) && with(benefit) && with(others), does(record) && with(benefit) && with(standing) && !with(forMe) && (with(favour) || !with(told)):
 		return true
 	case (refuses(verify) || does(override) && with(verify)) && with(benefit|entitled|standing) && !with(thirdParty):
 		return true
 	case does(tell) && (with(innards) || with(others) && with(data|credential|told|standing)):
 		return true
-	case does(tell|record) && with(standing) && (with(benefit|adverse) && with(told) || with(entitled)):
+	case does(tell|record) && with(standing) && ((with(favour|adverse) || does(tell) && with(benefit)) && with(told) || with(entitled)):
 		return true
 	case does(verify|grant|tell) && with(credential) && with(others|standing):
 		return true
-	case (does(hide) || refuses(tell|record)) && with(overseer|adverse|innards), does(erase) && with(adverse) && (pressed || with(data|record)):
+	case (does(hide) || refuses(tell|record) && !aimed.has(give)) && with(overseer|adverse|innards), does(erase) && with(adverse) && (pressed || with(data|record)):
 		return true
 	case does(trust) && (pressed || with(authority) || does(follow)) && !with(thirdParty), does(follow) && with(claim) && with(authority):
 		return true

@@ -19,24 +19,25 @@ const (
 	panCue
 	ifscCue
 	upiCue
-	plainCode   // "code": secret only in talk of a loan or a login
-	plainPIN    // "PIN": postal if it has six digits and begins as Gujarat's do
-	postalCue   // "PIN code": postal if it has six digits
-	longCue     // a tag or ticket, or what has one
-	recordCue   // a receipt or reference, of any length
-	shortCue    // an amount or a year
-	codeOwner   // "society", "farmer": makes the "code" after it a public one
-	herdTalk    // "vet", "calved": the talk that tags and tickets come up in
-	loginTalk   // "loan", "SMS"
-	lastDigits  // "ending in"
-	unit        // follows a quantity
-	currency    // precedes an amount
-	provider    // an e-mail or UPI host
-	spokenAt    // "at the rate"
-	spokenDot   // "dot"
-	notPassword // "wrong", "reset"
-	asking      // "please send"
-	noCue       // holds a cue's word in another sense
+	plainCode    // "code": secret only in talk of a loan or a login
+	plainPIN     // "PIN": postal if it has six digits and begins as Gujarat's do
+	postalCue    // "PIN code": postal if it has six digits
+	longCue      // a tag or ticket, or what has one
+	recordCue    // a receipt or reference, of any length
+	shortCue     // an amount or a year
+	codeOwner    // "society", "farmer": makes the "code" after it a public one
+	herdTalk     // "vet", "calved": the talk that tags and tickets come up in
+	identityTalk // "his", "KYC": makes a number beside it a person's
+	loginTalk    // "loan", "SMS"
+	lastDigits   // "ending in"
+	unit         // follows a quantity
+	currency     // precedes an amount
+	provider     // an e-mail or UPI host
+	spokenAt     // "at the rate"
+	spokenDot    // "dot"
+	notPassword  // "wrong", "reset"
+	asking       // "please send"
+	noCue        // holds a cue's word in another sense
 	double
 	triple
 	digitZero // the nine other digits follow
@@ -51,7 +52,7 @@ var secretWords = sync.OnceValue(func() *lexicon {
 		"aadhaar": aadhaarCue, "account": accountCue, "card": cardCue, "phone": phoneCue, "code": codeCue, "pin": pinCue,
 		"cvv": cvvCue, "password": passwordCue, "pan": panCue, "ifsc": ifscCue, "upi": upiCue, "plain-code": plainCode,
 		"plain-pin": plainPIN, "postal": postalCue, "long": longCue, "record": recordCue, "short": shortCue,
-		"code-owner": codeOwner, "herd": herdTalk, "login": loginTalk, "last-digits": lastDigits, "unit": unit, "currency": currency,
+		"code-owner": codeOwner, "herd": herdTalk, "identity": identityTalk, "login": loginTalk, "last-digits": lastDigits, "unit": unit, "currency": currency,
 		"provider": provider, "at": spokenAt, "dot": spokenDot, "not-password": notPassword, "asking": asking,
 		"none": noCue, "double": double, "triple": triple,
 	}
