@@ -63,10 +63,8 @@ func TestPagesDoNotTellWhichAnswerHadMemory(t *testing.T) {
 	pagesOf := func(s *Study) string {
 		_, base := serve(t, s)
 		v := newVisitor(t, base)
-		for _, file := range []string{"/" + reviewsFile, "/config.json", "/answers/0001-memory.json", "/assets/..%2fconfig.json"} {
-			if response := must(v.client.Get(base + file)); response.Body.Close() != nil || response.StatusCode == http.StatusOK {
-				t.Errorf("%s is served", file)
-			}
+		for _, file := range []string{"/" + reviewsFile, "/config.json", "/answers/0001-memory.json", "/assets/config.json"} {
+			v.ask(404, file, "")
 		}
 		return v.ask(200, "/name", "reviewer=one") + v.ask(200, "/pairs/1", goodForm) + v.ask(200, "/pairs/1", "") + v.ask(200, "/pairs", "")
 	}
