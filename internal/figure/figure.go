@@ -4,7 +4,8 @@
 //
 // The two share one reader, and Mentioned adds the other ways in which a doubtful
 // passage can be read. So a text always supports its own claims. Nothing is
-// computed: no sum, no difference and no change of unit.
+// computed: no sum, no difference, and no change of unit but what translating
+// "half an hour" or "42 rupees 50 paise" needs.
 package figure
 
 import (
@@ -82,6 +83,7 @@ func Mentioned(texts ...string) Set {
 		}
 		p.spelledIdentifiers(set.add)
 		p.impliedValues(set.add)
+		p.valuesInParts(set.add)
 		set.unread = set.unread || p.hasUnreadNumber()
 	}
 	return set

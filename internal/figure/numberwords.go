@@ -97,7 +97,8 @@ func (l *lexicon) addNumbers() {
 		{numeral | vague, 3, `तीनों`},
 		{numeral | vague, 4, `चारों ચારે`},
 		{numeral, 0.5, `અડધો અડધી અડધું અડધુ અડધા અર્ધો आधा आधी आधे aadha aadhi aadhe addho addhu`},
-		{numeral, 1.5, `દોઢ डेढ़ dodh dedh derh`},
+		{numeral, 1.5, `દોઢ ડોઢ ડેઢ डेढ़ डेड़ देढ़ dodh dedh derh`},
+		{numeral | weak, 0.25, `પા પાવ पाव paav pav`},
 		{numeral, 2.5, `અઢી ढाई अढ़ाई dhai adhai adhi`}, // adhi is also Hindi for half
 		{fraction, 0.25, `સવા सवा sava`},
 		{fraction, 0.5, `સાડા સાડી साढ़े sada sadi sade sadhe`},

@@ -171,6 +171,9 @@ func (p *passage) shareAcrossRange(low, high *reading) {
 		low.amount *= high.scale
 		low.also(low.value, low.unit)
 		low.value = format(low.amount)
+		if low.unit == asCount { // "दो ढाई लाख" counts no things
+			low.unit = ""
+		}
 	}
 	if !near(low.amount, high.amount, 20) {
 		return
