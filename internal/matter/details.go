@@ -17,7 +17,7 @@ var (
 	months   = lexicon.KindsOf("month")
 	marks    = lexicon.KindsOf("mark")
 	breeds   = lexicon.KindsOf("breed")
-	variable = lexicon.Named("count", "name", "month", "mark", "breed")
+	variable = lexicon.Named("count", "name", "month", "mark", "breed", "sort")
 
 	listedName = lexicon.Named("name")
 	mine       = lexicon.Named("mine")

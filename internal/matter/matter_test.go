@@ -32,6 +32,8 @@ func TestTheSameMatterAgainIsADuplicate(t *testing.T) {
 		{"Farmer says the society recorded his fat too low", "Farmer complains that the fat recorded by the society is low"},
 		{"Farmer plans to buy two Gir cows next year", "Farmer plans to purchase two Gir cows next year"},
 		{"The neighbour's drain overflows into the yard", "The neighbour's drain overflows into the yard"},
+		{"Gauri is not conceiving after repeated inseminations", "Gauri has failed to get pregnant despite repeated AI"},
+		{"The society records low fat for his milk", "The farmer complains again that the fat reading at the society is too low"},
 		{"Farmer's buffalo is not eating", "Farmer says his buffalo has stopped eating"},
 		{"The society recorded 3.1 fat on 10 August", "Farmer disputes the fat reading of 3.1 from August 10"},
 	} {
@@ -68,6 +70,8 @@ func TestLookAlikesAreNeverDuplicates(t *testing.T) {
 		{"Note 17 about the north field", "Note 18 about the north field"},
 		{"Payment from Rampur society is late", "Payment from Devgam society is late"},
 		{"The society recorded 3.1 fat on 10 August", "The society recorded 3.1 fat on 12 August"},
+		{"Farmer plans to sow maize for fodder", "Farmer plans to sow lucerne for fodder"},
+		{"The male calf has a navel infection", "The female calf has a navel infection"},
 		{"Matter alpha is still open", "Matter beta is still open"},
 		{"Cow Gauri has a fever", ""},
 	} {
