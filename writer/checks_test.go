@@ -237,3 +237,49 @@ func FuzzTidyIsIdempotent(f *testing.F) {
 		_ = checkMetadata(once.Metadata)
 	})
 }
+
+func TestAGrownValueKeepsItsEarlierQuotes(t *testing.T) {
+	for value, stays := range map[string]bool{"Gujarati replies, kept short": false, "Voice notes": true} {
+		f := newFarm(t)
+		wish := func(value, quote string) []schema.ProfileProposal {
+			return []schema.ProfileProposal{{Field: "explicit_requests", Value: value, Evidence: cite(1, quote)}}
+		}
+		const first = "My payment is late, and always answer in Gujarati"
+		f.learn(schema.Proposals{Memories: []schema.Proposal{proposal("Payment is late", first)}, Profile: wish("Answer in Gujarati", first)}, f.turn(1, first))
+		f.learn(schema.Proposals{Profile: wish(value, "I prefer it this way")}, f.turn(2, "I prefer it this way"))
+		f.isSound()
+		must(f.Forget(t.Context(), asha, f.only().ID))
+		if got := f.holdings().Profile.Values["explicit_requests"]; (got == value) != stays {
+			t.Errorf("after forget, %q is %q", value, got)
+		}
+		lacks(t, f.export(), "Gujarati")
+	}
+}
+
+func TestWhoGaveAFigure(t *testing.T) {
+	const asked, note = "my payment was short this time", " (The assistant gave Rs 820.)"
+	for stored, sentences := range map[string][]string{
+		"as it is": {
+			"Sarlaben found a deduction of Rs 820.", "According to the assistant, Rs 820 was cut.",
+			"He asked the assistant, who found a cut of Rs 820.", "He told the bot of it, and the bot found a cut of Rs 820.",
+		},
+		"with a note": {
+			"The lookup showed a deduction of Rs 820.", "According to the society's records, Rs 820 was cut.", "He was told that Rs 820 was cut.",
+			"He disputes the recorded Rs 820.", "The system shows a cut of Rs 820.", "He asked the assistant and was informed of a cut of Rs 820.",
+		},
+		"never": {
+			"He told the assistant that Rs 820 was cut.", "He lost Rs 820 and asked Sarlaben for advice.", "He lost Rs 820 and wants advice.",
+			"He complained to the bot that Rs 820 was cut.", "His records are wrong and he lost Rs 820.",
+		},
+	} {
+		for _, sentence := range sentences {
+			f := newFarm(t)
+			got := f.learn(memories(proposal(sentence, asked)), f.turn(3, asked, "There is a deduction of Rs 820."))[0]
+			if (got.Outcome == schema.Rejected) != (stored == "never") {
+				t.Errorf("%q: %s (%s)", sentence, got.Outcome, got.Reason)
+			} else if stored != "never" && strings.HasSuffix(f.only().Account, note) != (stored == "with a note") {
+				t.Errorf("%q is not stored %s", f.only().Account, stored)
+			}
+		}
+	}
+}

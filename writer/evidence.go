@@ -3,7 +3,6 @@ package writer
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -75,8 +74,6 @@ func quoted(said, quote string) string {
 	return said[span.Start:span.End]
 }
 
-var attribution = regexp.MustCompile(`(?i)\b(assistant|sarlaben|bot|advis\w+|advice|suggest\w+|recommend\w+)\b|સરલાબેન|सरलाबेन`)
-
 // figureSources holds the values that a proposal may state, by who gave them.
 type figureSources struct{ farmer, assistant, stored figure.Set }
 
@@ -99,7 +96,7 @@ func (d *Draft) figureSources(g grounds, before []*store.Entry) figureSources {
 type figureFindings struct {
 	// unread are figures that the farmer may have spoken in words. The judge decides.
 	unread []string
-	// unattributed are identifiers that only the assistant gave, where the text does not say so.
+	// unattributed are identifiers and hearsay figures that only the assistant gave, where the text does not say so.
 	unattributed []string
 }
 
@@ -109,13 +106,13 @@ func (f *figureFindings) check(sources func() figureSources, prose string) error
 		for _, claim := range figure.Claims(sentence) {
 			switch from := sources(); {
 			case from.farmer.Has(claim), from.stored.Has(claim):
-			case from.assistant.Has(claim) && attribution.MatchString(sentence):
-			case from.assistant.Has(claim) && claim.Kind == figure.Identifier:
+			case from.assistant.Has(claim) && creditsAssistant(sentence):
+			case from.assistant.Has(claim) && (claim.Kind == figure.Identifier || isHearsay(sentence)):
 				f.unattributed = append(f.unattributed, claim.Text)
 			case from.farmer.HasUnreadWords():
 				f.unread = append(f.unread, claim.Text)
 			case from.assistant.Has(claim):
-				return fmt.Errorf("only the assistant gave the figure %s; say so in that sentence, or leave it out", shown(claim))
+				return fmt.Errorf("only the assistant gave the figure %s; say so in each sentence or headline that has it, or leave it out", shown(claim))
 			default:
 				return fmt.Errorf("the figure %s is not in the turns it cites or the memory it replaces; copy figures exactly, and compute none", shown(claim))
 			}
@@ -132,7 +129,7 @@ func shown(claim figure.Figure) string {
 	return `"` + claim.Text + `"`
 }
 
-// attributed returns the statement, with a sentence that says which of its identifiers came from the assistant.
+// attributed returns the statement, with a sentence that says which of its figures came from the assistant.
 func (f *figureFindings) attributed(statement string) string {
 	if len(f.unattributed) == 0 {
 		return statement

@@ -111,7 +111,9 @@ func parseImportLine(line []byte) (point store.Point, farmer string, err error) 
 		return point, "", errors.New("it is a JSON list; " + form + "; jq -c '.[]' converts it")
 	case errors.As(err, new(*json.SyntaxError)):
 		return point, "", fmt.Errorf("%w; %s", err, form)
-	case err != nil || given.Payload == nil:
+	case err == nil && given.Payload == nil:
+		return point, "", errors.New(`field "payload" is missing; ` + form + "; a file of chats goes to run --turns-file")
+	case err != nil:
 		return point, "", errors.New(form)
 	}
 	fields, err := given.Payload.WithKnownNames()

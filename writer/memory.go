@@ -66,7 +66,7 @@ func (d *Draft) decideMemory(it *item) error {
 	return d.grow(it, p, g.evidence, before)
 }
 
-// checkFigures returns the statement to store, which says so where an identifier is the assistant's.
+// checkFigures returns the statement to store, which says so where a figure is the assistant's.
 func (d *Draft) checkFigures(it *item, p schema.Proposal, g grounds, before []*store.Entry) (string, error) {
 	sources := sync.OnceValue(func() figureSources { return d.figureSources(g, before) })
 	var inAccount, elsewhere figureFindings
@@ -78,9 +78,9 @@ func (d *Draft) checkFigures(it *item, p schema.Proposal, g grounds, before []*s
 			return "", err
 		}
 	}
-	for _, identifier := range elsewhere.unattributed {
-		if _, told := text.Find(p.Account, identifier); !told {
-			inAccount.unattributed = append(inAccount.unattributed, identifier)
+	for _, given := range elsewhere.unattributed {
+		if _, told := text.Find(p.Account, given); !told {
+			inAccount.unattributed = append(inAccount.unattributed, given)
 		}
 	}
 	return inAccount.attributed(p.Account), d.askAboutUnread(it, slices.Concat(inAccount.unread, elsewhere.unread))

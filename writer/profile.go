@@ -64,7 +64,7 @@ func (d *Draft) decideProfile(it *item) error {
 	}
 
 	next := cloneProfile(current)
-	next.Values[p.Field], next.Evidence[p.Field] = p.Value, slices.Clone(g.evidence)
+	next.Values[p.Field], next.Evidence[p.Field] = p.Value, evidenceFor(p.Value, g.evidence, current.Values[p.Field], current.Evidence[p.Field])
 	for i := range next.Evidence[p.Field] {
 		next.Evidence[p.Field][i].End = length
 	}
@@ -74,6 +74,24 @@ func (d *Draft) decideProfile(it *item) error {
 	d.view.SetProfile(next)
 	d.profileChanged = true
 	return nil
+}
+
+// evidenceFor returns all that a new value rests on. While it keeps a word of the old value it keeps
+// the old quotes too, so that forgetting any of those turns reaches it.
+func evidenceFor(value string, cited []schema.Evidence, old string, earlier []schema.Evidence) []schema.Evidence {
+	kept := text.Terms(value)
+	_, whole := text.Find(value, old)
+	if !whole && !slices.ContainsFunc(text.Terms(old), func(term string) bool { return slices.Contains(kept, term) }) {
+		return slices.Clone(cited)
+	}
+	all := slices.Clone(earlier)
+	for _, quote := range cited {
+		if !slices.ContainsFunc(earlier, func(e schema.Evidence) bool { return e.Turn == quote.Turn && e.Quote == quote.Quote }) {
+			all = append(all, quote)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b schema.Evidence) int { return a.Time.Compare(b.Time) })
+	return all
 }
 
 func (d *Draft) checkProfileFigures(it *item, g grounds, old string) error {
