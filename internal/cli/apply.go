@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,10 +26,20 @@ func checkPlanPath(path string) error {
 	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
 		return fault.Input("--plan %s: there is no folder %s; make it first", path, filepath.Dir(path))
 	}
-	if file, err := os.Stat(path); err == nil && file.IsDir() {
+	switch file, err := os.Stat(path); {
+	case err != nil:
+	case file.IsDir():
 		return fault.Input("--plan %s is a folder; name a file", path)
+	case file.Mode().IsRegular() && file.Size() > 0 && !holdsPlan(path):
+		return fault.Input("--plan %s would overwrite a file that is not a plan; name another, or remove it first", path)
 	}
 	return nil
+}
+
+// holdsPlan also knows a plan that was edited or cut short, which may be replaced as any other.
+func holdsPlan(path string) bool {
+	content, err := textfile.Read(path, maxPlanBytes)
+	return err == nil && bytes.Contains(content, []byte(`"plan_format"`))
 }
 
 func savePlan(path string, plan *writer.Plan) error {

@@ -20,6 +20,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Example: "  dreamer check\n  dreamer check --repair",
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+			a.noteMissingStore(ctx, services)
 			var mended, mendable, left int
 			var unprinted error
 			farmers, err := writer.New(services).Verify(ctx, string(farmer), repair, func(p writer.Problem) {

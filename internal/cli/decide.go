@@ -31,6 +31,9 @@ func (a *app) correctCommand() *cobra.Command {
 			"    --text 'The shortfall was Rs 4,560.' --corrects 'Rs 4,650'",
 		Args: takes("a memory's REF"),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, args []string) error {
+			if correction.Text == "" && correction.Headline == "" {
+				return fault.Input("correct needs --text, to add to the account, or --headline")
+			}
 			result, err := writer.New(services).Correct(ctx, string(farmer), args[0], correction)
 			if err != nil {
 				return err
@@ -43,7 +46,6 @@ func (a *app) correctCommand() *cobra.Command {
 	flags.StringVar(&correction.Headline, "headline", "", "where the matter stands now (default: the text)")
 	flags.StringArrayVar(&correction.Corrects, "corrects", nil, "the wrong `WORDS` of the account; they stay, marked with the text")
 	flags.StringVar((*string)(&correction.Status), "status", "", "open, pending, resolved or n/a (default: unchanged)")
-	command.MarkFlagsOneRequired("text", "headline")
 	return command
 }
 
@@ -93,6 +95,7 @@ func (a *app) eraseCommand() *cobra.Command {
 			if !yes {
 				return fault.Input("erase cannot be undone; add --yes to go ahead")
 			}
+			a.noteMissingStore(ctx, services)
 			versions, err := writer.New(services).Erase(ctx, string(farmer), stopLearning)
 			if err != nil {
 				return err
@@ -104,9 +107,13 @@ func (a *app) eraseCommand() *cobra.Command {
 			if services.Settings.Store.IsQdrant() {
 				copies = "Qdrant's snapshots, and its log and segments until it compacts them"
 			}
-			return a.decided("erase", "", fmt.Sprintf("Erased the farmer: %s, the standing record and the bookkeeping. The farmer's %s will not be learned.\n"+
+			erased := "Erased the farmer: " + count(versions, "version", "versions") + ", the standing record and the bookkeeping."
+			if versions == 0 {
+				erased = "The store had no memory of this farmer; if you expected some, check the id. Any standing record and bookkeeping are erased."
+			}
+			return a.decided("erase", "", fmt.Sprintf("%s The farmer's %s will not be learned.\n"+
 				"Copies that this cannot reach: the chats in Langfuse, turns files, saved plans, exports, backtest folders, and %s.",
-				count(versions, "version", "versions"), turns, copies))
+				erased, turns, copies))
 		}),
 	}, &farmer)
 	command.Flags().BoolVar(&stopLearning, "stop-learning", false, "also skip the farmer's future turns")
@@ -124,6 +131,7 @@ func (a *app) settingsCommand() *cobra.Command {
 		Args:    takes(),
 	}
 	command.RunE = a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+		a.noteMissingStore(ctx, services)
 		if command.Flags().Changed("reply-use") {
 			if replyUse != "on" && replyUse != "off" {
 				return fault.Input("--reply-use must be on or off")

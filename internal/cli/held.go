@@ -20,6 +20,7 @@ func (a *app) heldCommand() *cobra.Command {
 		Example: "  dreamer held list",
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+			a.noteMissingStore(ctx, services)
 			held, err := writer.New(services).Held(ctx, string(farmer))
 			if err != nil {
 				return err
@@ -97,6 +98,11 @@ func (a *app) showHeld(services *wire.Services, held []writer.Held) error {
 			a.sayIndented("  ", "account: ", h.Statement)
 		}
 		a.sayQuotes("  ", h.Evidence, services.Settings.Zone)
+		if h.Forget {
+			a.say("  approve forgets the memory for good; reject brings it back")
+		} else {
+			a.say("  approve saves it, for the reply bot to read; reject drops it")
+		}
 		a.say("")
 	}
 	switch {

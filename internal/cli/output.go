@@ -49,12 +49,17 @@ func (a *app) hint(format string, args ...any) {
 // table prints rows under a header. Terminals disagree on how wide Gujarati and Devanagari are, so
 // free text belongs in the last column, which has no right edge to miss.
 func (a *app) table(header []string, rows [][]string) {
+	fmt.Fprintln(a.stdout, renderTable(header, rows, terminalWidth(a.stdout)))
+}
+
+// renderTable puts the last column under its row if the width leaves it too little room. Width 0 is no limit.
+func renderTable(header []string, rows [][]string, width int) string {
 	t := table.NewWriter()
 	t.SetStyle(table.StyleLight)
 	t.Style().Options.DrawBorder, t.Style().Options.SeparateColumns = false, false
 	t.SuppressTrailingSpaces()
 	last := len(header) - 1
-	room := terminalWidth(a.stdout) - 2
+	room := width - 2
 	for column := range last {
 		widest := len(header[column])
 		for _, row := range rows {
@@ -62,10 +67,14 @@ func (a *app) table(header []string, rows [][]string) {
 		}
 		room -= widest + 2
 	}
+	stacked := width > 0 && room < narrowest && last > 0
 	cells := func(row []string) table.Row {
 		var made table.Row
 		for _, cell := range row[:last] {
 			made = append(made, text.Printable(strings.Join(strings.Fields(cell), " ")))
+		}
+		if stacked {
+			return made
 		}
 		return append(made, wrap(text.Printable(row[last]), room))
 	}
@@ -74,12 +83,24 @@ func (a *app) table(header []string, rows [][]string) {
 		t.AppendRow(cells(row))
 	}
 	t.Style().Options.SeparateHeader = false
-	fmt.Fprintln(a.stdout, t.Render())
+	if !stacked {
+		return t.Render()
+	}
+	const indent = "\n   "
+	lines := strings.Split(t.Render(), "\n")
+	for i, row := range rows {
+		if prose := wrap(text.Printable(row[last]), width-len(indent)); prose != "" {
+			lines[i+1] += indent + strings.ReplaceAll(prose, "\n", indent)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
+
+// narrowest is the least width that text is wrapped to.
+const narrowest = 30
 
 // wrap breaks lines between words, never inside one. With too little room, or none known, it leaves them whole.
 func wrap(prose string, width int) string {
-	const narrowest = 30
 	if width < narrowest {
 		return prose
 	}

@@ -45,13 +45,18 @@ func (a *app) reads(command *cobra.Command, how *reading, work func(ctx context.
 		if err != nil {
 			return err
 		}
-		if described, err := services.Store.Describe(ctx); err == nil && !described.Exists {
-			a.hint("There is no store at %s yet; run makes it.", described.Location)
-		}
+		a.noteMissingStore(ctx, services)
 		return work(ctx, memories, args)
 	})
 	command.Flags().StringVar(&how.asOf, "as-of", "", "what was current at this `TIME`, by the time of the turns")
 	return requireFarmer(command, &how.farmer)
+}
+
+// noteMissingStore keeps a wrong folder or collection name from passing for an empty store.
+func (a *app) noteMissingStore(ctx context.Context, services *wire.Services) {
+	if described, err := services.Store.Describe(ctx); err == nil && !described.Exists {
+		a.hint("There is no store at %s yet; run makes it. If you meant another, check MEMORY_DB, or QDRANT_URL and QDRANT_COLLECTION.", described.Location)
+	}
 }
 
 // memoryLine is a memory in JSON: the bot's row, and the stored fields that an operator may also see.

@@ -146,6 +146,9 @@ func (a *app) job(ctx context.Context, services *wire.Services, dry dryRunFlags,
 		if failed := savePlan(dry.plan, options.Plan); failed != nil {
 			return failed
 		}
+		if err != nil {
+			a.hint("The dry run did not finish, so the plan covers only part of it.")
+		}
 		a.hint("Saved the plan. Write it with: dreamer apply %s", dry.plan)
 	}
 	return err

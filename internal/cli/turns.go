@@ -2,7 +2,9 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,6 +23,7 @@ func (a *app) turnsCommand() *cobra.Command {
 		RunE:    a.action(func(ctx context.Context, _ []string) error { return a.printTurns(ctx, source) }),
 	}
 	source.addTo(command)
+	command.Flag("days").Usage = fmt.Sprintf("read this many days back (default: a file whole, %d of Langfuse)", wire.DefaultDays)
 	return command
 }
 
@@ -53,6 +56,8 @@ func (a *app) printTurns(ctx context.Context, source sourceFlags) error {
 	a.hint("%s", turns.Tally())
 	if advice := turns.Tally().Advice(); advice != "" {
 		a.hint("%s", advice)
+	} else if source.file == "" && turns.Tally().Turns == 0 {
+		a.hint("Langfuse was read %s back; choose a longer period with --days", count(cmp.Or(selection.Days, wire.DefaultDays), "day", "days"))
 	}
 	return nil
 }
@@ -65,6 +70,7 @@ func (a *app) backlogCommand() *cobra.Command {
 		Example: "  dreamer backlog\n  dreamer run --retry-rejected",
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+			a.noteMissingStore(ctx, services)
 			stuck, err := writer.New(services).Backlog(ctx, string(farmer))
 			switch {
 			case err != nil:
