@@ -54,6 +54,9 @@ func (r *run) learn(ctx context.Context, turns []schema.Turn, report *FarmerRepo
 	// What was blocked before goes in smaller batches: the answer may have been too long, or one turn at fault.
 	sizes := []int{(r.options.BatchSize + 1) / 2, r.options.BatchSize}
 	for i, pending := range [][]schema.Turn{retried, fresh} {
+		if part := r.options.Part; part != nil {
+			pending = slices.DeleteFunc(slices.Clone(pending), func(turn schema.Turn) bool { return part.Blocked[turn.ID] })
+		}
 		for size, goOn := sizes[i], true; err == nil && goOn && len(pending) > 0 && !r.halted(ctx); {
 			batch := pending[:r.proposer.fitting(pending[:min(size, len(pending))])]
 			draft := session.Draft(batch)

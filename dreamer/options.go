@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/intake"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -68,6 +69,9 @@ type Options struct {
 	Report func(FarmerReport)
 	// Log, if set, gets counts and reasons under a pseudonym, and no chat text.
 	Log *slog.Logger
+
+	// Part is for this module's workers, which alone can build one. Programs leave it nil.
+	Part *intake.Part
 }
 
 // complete fills in the defaults, and refuses what cannot work before anything is read.

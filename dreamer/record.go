@@ -19,7 +19,7 @@ func (r *run) start(ctx context.Context, oldest time.Time) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.record.LagSeconds = max(r.record.LagSeconds, r.services.Now().Sub(oldest).Round(time.Second).Seconds())
-	if r.recorded || r.options.DryRun {
+	if r.recorded || r.options.DryRun || r.options.Part != nil {
 		return nil
 	}
 	err := runlog.Save(ctx, r.services.Store, r.record)

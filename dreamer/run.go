@@ -2,7 +2,6 @@ package dreamer
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -93,7 +92,10 @@ func (d *Dreamer) newRun(ctx context.Context, options Options) (*run, error) {
 		return nil, interruptedOr(ctx, err)
 	}
 	started := d.services.Now().UTC()
-	id := started.Format("20060102T150405Z") + "-" + strings.ToLower(rand.Text()[:6])
+	id := intake.NewRunID(started)
+	if options.Part != nil {
+		id = options.Part.RunID
+	}
 	return &run{
 		Dreamer: d, options: options, proposer: d.proposer(options), budget: newBudget(options), summary: Summary{RunID: id},
 		record: runlog.Run{ID: id, Job: string(options.Proposer), Started: started, Ending: runlog.Unfinished, Reasons: map[string]int{}},
@@ -191,8 +193,8 @@ func (r *run) noteBatch(err error) {
 	case errors.Is(err, llm.ErrRefused), errors.Is(err, fault.ErrInput):
 		r.stopped = fault.Input("%v", err)
 	case errors.Is(err, retry.ErrUnavailable):
-		if r.outages++; r.outages >= outagesBeforeStopping {
-			r.stopped = fault.Partial("stopped early: %v; run again when it is back", err)
+		if r.outages++; r.outages >= outagesBeforeStopping || r.options.Part != nil {
+			r.stopped = fault.Partial("stopped early: %w; run again when it is back", err)
 		}
 	default:
 		r.outages = 0

@@ -59,6 +59,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.reindexCommand(),
 		a.doctorCommand(),
 		a.runsCommand(),
+		a.scheduleCommand(),
+		a.workerCommand(),
 	)
 	return root
 }

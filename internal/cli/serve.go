@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/api"
+	"github.com/amulmemory/amul-memory/internal/telemetry"
 	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
@@ -40,7 +41,7 @@ func (a *app) serveCommand() *cobra.Command {
 			return err
 		}
 		log.Info("listening", "url", "http://"+listener.Addr().String())
-		return web.Serve(ctx, listener, mux, log)
+		return web.Serve(ctx, listener, measured(mux, telemetry.New(services.Store), access), log)
 	})
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "listen on this `HOST:PORT`; port 0 takes a free one")
 	return command

@@ -32,6 +32,7 @@ type Settings struct {
 	Tracing  Tracing
 	Backtest Backtest
 	Schedule Schedule
+	Temporal Temporal
 
 	// Zone, Limits and Profile are derived from Memory.
 	Zone    *time.Location       `env:"-"`

@@ -126,23 +126,32 @@ func (in *Intake) Settle(farmer string, left []schema.Turn) error {
 			return err
 		}
 	}
-	isLeft := map[string]bool{}
-	for _, turn := range left {
-		isLeft[turn.ID] = true
-	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.settled[farmer] = true
-	previous := map[string]string{}
-	for _, turn := range turns {
-		if isLeft[turn.ID] {
-			in.left[turn.ID] = dueKey(farmer, turn.ID)
-			// The answer before it is needed again too: a bare number may reply to "your OTP?".
-			if before := previous[turn.Session]; before != "" {
-				in.left[before] = dueKey(farmer, before)
-			}
+	for _, id := range neededFor(left, turns) {
+		in.left[id] = dueKey(farmer, id)
+	}
+	return nil
+}
+
+// neededFor returns the ids, in the order of all, of the turns that must be fetched to learn the wanted ones.
+// The answer before each is needed too: a bare number may reply to "your OTP?".
+func neededFor(wanted, all []schema.Turn) (ids []string) {
+	isWanted, needed, previous := map[string]bool{}, map[string]bool{}, map[string]string{}
+	for _, turn := range wanted {
+		isWanted[turn.ID] = true
+	}
+	for _, turn := range all {
+		if isWanted[turn.ID] {
+			needed[turn.ID], needed[previous[turn.Session]] = true, true
 		}
 		previous[turn.Session] = turn.ID
 	}
-	return nil
+	for _, turn := range all {
+		if needed[turn.ID] {
+			ids = append(ids, turn.ID)
+		}
+	}
+	return ids
 }

@@ -36,8 +36,8 @@ type watermark struct {
 
 func nameOf(farmer string) string { return store.DeriveID("amul-memory-rollout:" + farmer)[:13] }
 
-func (in *Intake) watermarkKey() store.Key {
-	return store.Key{Kind: kindWatermark, Name: store.DeriveID(strings.TrimRight(in.services.Settings.Source.BaseURL, "/"))}
+func watermarkKey(services *wire.Services) store.Key {
+	return store.Key{Kind: kindWatermark, Name: store.DeriveID(strings.TrimRight(services.Settings.Source.BaseURL, "/"))}
 }
 
 func (in *Intake) fromLangfuse(ctx context.Context, request Request, rules rollout, now time.Time) (_ reading, err error) {
@@ -94,7 +94,7 @@ func (in *Intake) sinceWatermark(ctx context.Context, first source.Query, rules 
 	}
 	slices.Sort(in.next.Allowed)
 
-	stored, found, err := store.Lookup[watermark](ctx, in.services.Store, in.watermarkKey())
+	stored, found, err := store.Lookup[watermark](ctx, in.services.Store, watermarkKey(in.services))
 	if err != nil {
 		return nil, fmt.Errorf("read the watermark: %w", err)
 	}
@@ -168,11 +168,7 @@ func (in *Intake) Commit(ctx context.Context, foundNew bool) error {
 		return err
 	}
 	if mark != nil {
-		record, err := store.NewRecord(in.watermarkKey(), mark)
-		if err != nil {
-			return err
-		}
-		if err := db.PutRecords(ctx, []store.Record{record}); err != nil {
+		if err := put(ctx, db, watermarkKey(in.services), mark); err != nil {
 			return fmt.Errorf("move the watermark: %w", err)
 		}
 	}
@@ -199,11 +195,23 @@ func (in *Intake) moved(foundNew bool) *watermark {
 
 // MakeDue has the next run from Langfuse fetch these turns of a farmer, however far behind the watermark they are.
 func MakeDue(ctx context.Context, state store.State, farmer string, turns []string) error {
+	return putDue(ctx, state, dueKeys(farmer, turns))
+}
+
+func dueKeys(farmer string, turns []string) []store.Key {
 	keys := make([]store.Key, len(turns))
 	for i, turn := range turns {
 		keys[i] = dueKey(farmer, turn)
 	}
-	return putDue(ctx, state, keys)
+	return keys
+}
+
+func put[T any](ctx context.Context, state store.State, key store.Key, value T) error {
+	record, err := store.NewRecord(key, value)
+	if err != nil {
+		return err
+	}
+	return state.PutRecords(ctx, []store.Record{record})
 }
 
 func putDue(ctx context.Context, state store.State, keys []store.Key) error {

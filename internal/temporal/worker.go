@@ -1,0 +1,111 @@
+package temporal
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	sdk "go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/telemetry"
+	"github.com/amulmemory/amul-memory/internal/wire"
+)
+
+const (
+	// drainTime is what the farmers in hand get to finish, and stopTime what their last writes get too.
+	// Both are under the 30 seconds that Kubernetes allows after SIGTERM.
+	drainTime = 20 * time.Second
+	stopTime  = 28 * time.Second
+	// attemptsOnFailure is for an error of no known kind, whose retries may cost model calls.
+	attemptsOnFailure = 3
+	beatsPerTimeout   = 4
+)
+
+// Work takes tasks, DREAMER_CONCURRENCY at most at once, until ctx ends. Then it drains and returns nil.
+func (c *Client) Work(ctx context.Context, services *wire.Services, metrics *telemetry.Metrics) error {
+	fatal := make(chan error, 1)
+	w := worker.New(c.sdk, c.settings.TaskQueue, worker.Options{
+		MaxConcurrentActivityExecutionSize: services.Settings.Model.Concurrency,
+		WorkerStopTimeout:                  stopTime,
+		OnFatalError:                       func(err error) { fatal <- err },
+		// A busy machine must not pass for a deadlock.
+		DeadlockDetectionTimeout: 5 * time.Second,
+	})
+	if err := register(w, services, metrics, c.log); err != nil {
+		return err
+	}
+	if err := w.Start(); err != nil {
+		return c.explain(err)
+	}
+	select {
+	case err := <-fatal: // the worker stops itself
+		return c.explain(err)
+	case <-ctx.Done():
+		c.log.Info("stopping, after the farmers in hand")
+		w.Stop()
+		return nil
+	}
+}
+
+type registry interface {
+	RegisterWorkflowWithOptions(any, workflow.RegisterOptions)
+	RegisterActivityWithOptions(any, activity.RegisterOptions)
+}
+
+func register(r registry, services *wire.Services, metrics *telemetry.Metrics, log *slog.Logger) error {
+	langfuse, err := wire.OpenLangfuse(services.Settings)
+	if err != nil {
+		return err
+	}
+	a := &activities{services, dreamer.New(services), langfuse, metrics, log}
+	r.RegisterWorkflowWithOptions(nightly, workflow.RegisterOptions{Name: workflowName})
+	r.RegisterActivityWithOptions(guarded(a.divide, log), activity.RegisterOptions{Name: divideActivity})
+	r.RegisterActivityWithOptions(guarded(a.learn, log), activity.RegisterOptions{Name: learnActivity})
+	r.RegisterActivityWithOptions(guarded(a.close, log), activity.RegisterOptions{Name: closeActivity})
+	return nil
+}
+
+// guarded gives an activity its heartbeat and its drain, and lets only the cause of its error out.
+func guarded[In, Out any](do func(context.Context, In) (Out, error), log *slog.Logger) func(context.Context, In) (Out, error) {
+	return func(ctx context.Context, input In) (Out, error) {
+		working, stop := context.WithCancel(ctx)
+		beaten := make(chan struct{})
+		go func() { defer close(beaten); beat(working, stop) }()
+		defer func() { stop(); <-beaten }()
+		output, err := do(working, input)
+		if err == nil {
+			return output, nil
+		}
+		if sdk.IsCanceledError(context.Cause(ctx)) {
+			return output, context.Cause(ctx)
+		}
+		info, why := activity.GetInfo(ctx), causeOf(working, err)
+		log.Warn("attempt failed", "activity", info.ActivityType.Name, "attempt", info.Attempt, "error", err)
+		return output, why.failure(why == refused || why == noList || (why == failed && info.Attempt >= attemptsOnFailure))
+	}
+}
+
+// beat says that the activity lives until ctx ends, and ends it if it outlasts the worker's drain.
+func beat(ctx context.Context, stop func()) {
+	ticks := time.NewTicker(cmp.Or(activity.GetInfo(ctx).HeartbeatTimeout, heartbeatTimeout) / beatsPerTimeout)
+	defer ticks.Stop()
+	stopping := activity.GetWorkerStopChannel(ctx)
+	var drained <-chan time.Time
+	for {
+		select {
+		case <-ticks.C:
+			activity.RecordHeartbeat(ctx)
+		case <-stopping:
+			stopping, drained = nil, time.After(drainTime)
+		case <-drained:
+			stop()
+		case <-ctx.Done():
+			return
+		}
+	}
+}

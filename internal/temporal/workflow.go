@@ -1,0 +1,161 @@
+package temporal
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	sdk "go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/runlog"
+)
+
+// These names are stored in schedules and histories.
+const (
+	workflowName   = "dreamer.run"
+	divideActivity = "dreamer.divide"
+	learnActivity  = "dreamer.learn"
+	closeActivity  = "dreamer.close"
+)
+
+const (
+	// MaxInFlight stays well under the 2,000 pending activities that Temporal allows a workflow.
+	MaxInFlight = 1000
+	// farmersPerHistory keeps a history, at six events a farmer, under the 10,240 at which Temporal warns.
+	farmersPerHistory = 1000
+	heartbeatTimeout  = 30 * time.Second
+	// activityTimeout is long because heartbeats, not this, notice a dead worker.
+	activityTimeout = 24 * time.Hour
+	// attempts wait seven minutes in all, which outlasts the lease of a worker killed on another host.
+	attempts = 12
+	// outagesBeforeStopping is how many farmers in a row may meet an outage before no more are begun.
+	outagesBeforeStopping = 3
+)
+
+// Job is what a schedule asks of each run.
+type Job struct {
+	Proposer  dreamer.Proposer `json:"proposer"`
+	BatchSize int              `json:"batch_size,omitempty"`
+	Force     bool             `json:"force,omitempty"`
+	// InFlight bounds the farmers in hand on all workers together. Each makes one model request at a time.
+	InFlight int `json:"concurrency"`
+	// No farmer is begun after MaxCalls or MaxDuration, unless zero.
+	MaxCalls    int           `json:"max_calls,omitempty"`
+	MaxDuration time.Duration `json:"max_duration_ns,omitempty"`
+	// Heartbeat, unless zero, is how long a worker may be silent before its farmers go to another.
+	Heartbeat time.Duration `json:"heartbeat_ns,omitempty"`
+}
+
+// Outcome is how a run ended. Its ID is empty if it had nothing to learn, and so left no record.
+type Outcome struct {
+	runlog.Run
+	// Why is set unless it is done.
+	Why string `json:"why,omitempty"`
+}
+
+// progress is all that one history hands to the next.
+type progress struct {
+	Job
+	list
+	Started time.Time `json:"started,omitzero"`
+	Begun   int       `json:"begun,omitempty"`
+	Calls   int       `json:"calls,omitempty"`
+	Outages int       `json:"outages,omitempty"`
+	// Stopped is why no more farmers are begun, and Failed a failure that running again may not mend.
+	Stopped cause `json:"stopped,omitempty"`
+	Failed  cause `json:"failed,omitempty"`
+}
+
+// list stands for a work list in the store.
+type list struct {
+	RunID  string `json:"run_id,omitempty"`
+	Shares int    `json:"shares,omitempty"`
+}
+
+type task struct {
+	Job   Job    `json:"job"`
+	RunID string `json:"run_id"`
+	Share int    `json:"share"`
+}
+
+type learned struct {
+	Calls  int  `json:"calls,omitempty"`
+	Outage bool `json:"outage,omitempty"`
+}
+
+func nightly(ctx workflow.Context, p progress) (outcome Outcome, err error) {
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: activityTimeout, HeartbeatTimeout: cmp.Or(p.Heartbeat, heartbeatTimeout), WaitForCancellation: true,
+		RetryPolicy: &sdk.RetryPolicy{InitialInterval: 2 * time.Second, MaximumInterval: time.Minute, MaximumAttempts: attempts},
+	})
+	if p.RunID == "" {
+		p.Started = workflow.Now(ctx)
+		if err := workflow.ExecuteActivity(ctx, divideActivity, p.Job).Get(ctx, &p.list); err != nil || p.Shares == 0 {
+			return Outcome{Run: runlog.Run{Ending: runlog.Done}}, err
+		}
+	}
+	if p.fanOut(ctx); p.Stopped == "" && p.Begun < p.Shares {
+		return outcome, workflow.NewContinueAsNewError(ctx, workflowName, p)
+	}
+	evenIfCancelled, _ := workflow.NewDisconnectedContext(ctx)
+	if err := workflow.ExecuteActivity(evenIfCancelled, closeActivity, p).Get(evenIfCancelled, &outcome); err != nil {
+		return outcome, err
+	}
+	if p.Failed != "" {
+		return outcome, p.Failed.failure(true)
+	}
+	return outcome, ctx.Err()
+}
+
+// fanOut learns one history's worth of shares, and returns when none is in flight.
+func (p *progress) fanOut(ctx workflow.Context) {
+	finished, inFlight := workflow.NewSelector(ctx), 0
+	for end := min(p.Shares, p.Begun+farmersPerHistory); ; inFlight-- {
+		for ; inFlight < max(p.InFlight, 1) && p.Begun < end && p.mayBegin(ctx); p.Begun, inFlight = p.Begun+1, inFlight+1 {
+			finished.AddFuture(workflow.ExecuteActivity(ctx, learnActivity, task{p.Job, p.RunID, p.Begun}), func(f workflow.Future) {
+				var result learned
+				err := f.Get(ctx, &result)
+				p.note(result, err)
+			})
+		}
+		if inFlight == 0 {
+			return
+		}
+		finished.Select(ctx)
+	}
+}
+
+func (p *progress) mayBegin(ctx workflow.Context) bool {
+	switch {
+	case p.Stopped != "":
+	case ctx.Err() != nil:
+		p.Stopped = interrupted
+	case p.MaxCalls > 0 && p.Calls >= p.MaxCalls, p.MaxDuration > 0 && workflow.Now(ctx).Sub(p.Started) >= p.MaxDuration:
+		p.Stopped = spent
+	}
+	return p.Stopped == ""
+}
+
+func (p *progress) note(result learned, err error) {
+	p.Calls += result.Calls
+	var why cause
+	if failure, ok := errors.AsType[*sdk.ApplicationError](err); ok {
+		why = cause(failure.Type())
+	}
+	switch {
+	case result.Outage, why == unavailable:
+		p.Outages++
+	case why == refused, why == noList: // it would be the same for every farmer
+		p.Stopped, p.Failed = why, why
+	case why == inUse, why == interrupted, sdk.IsCanceledError(err): // his turns become due
+	case err != nil:
+		p.Failed = cmp.Or(p.Failed, failed)
+	case result.Calls > 0: // only an answer shows that the model is back
+		p.Outages = 0
+	}
+	if p.Outages >= outagesBeforeStopping {
+		p.Stopped = cmp.Or(p.Stopped, unavailable)
+	}
+}
