@@ -65,6 +65,9 @@ func (r *Recall) bearing(ctx context.Context, q *question, ranked []candidate, m
 			return float64(embed.Cosine(q.vector, r.vectorOf(c))) > unrelated+minLift*(1-unrelated)
 		}
 	}
+	if mode != Dense && len(ranked) > 0 && ranked[0].field.exactness(q.figures) > 0 {
+		q = q.withoutLabels()
+	}
 	return slices.DeleteFunc(ranked, func(c candidate) bool {
 		byWords := mode != Dense && (c.onTopic || c.field.exactness(q.figures) > 0 || q.coverage(&c) >= minCoverage)
 		return !byWords && !near(&c)

@@ -3,6 +3,7 @@ package recall
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/amulmemory/amul-memory/internal/figure"
 	"github.com/amulmemory/amul-memory/internal/text"
@@ -55,6 +56,26 @@ func soughtFigures(question string, dated bool) []mention {
 		}
 	}
 	return mentions[:min(len(mentions), maxSought)]
+}
+
+// spelledOut returns the stored identifiers, or their last digits, that the question gives in
+// pieces: "10 56 78 23 49 17", "૪ ૯ ૧ ૭" or "four nine one seven".
+func (q *question) spelledOut(all []candidate) []mention {
+	stated := sync.OnceValue(func() figure.Set { return figure.Mentioned(q.text) })
+	var spelled []mention
+	for _, c := range all {
+		for _, identifier := range c.field.identifiers {
+			for _, digits := range []string{identifier, identifier[len(identifier)-tailDigits:]} {
+				same := func(m mention) bool { return m.digits == digits }
+				// A number in one piece has been judged already, with its unit or as a year.
+				judged := slices.Contains(q.terms, keyOf(digits)) || slices.ContainsFunc(q.figures, same) || slices.ContainsFunc(spelled, same)
+				if !judged && stated().Has(figure.Figure{Kind: figure.Identifier, Value: digits}) {
+					spelled = append(spelled, mention{value: digits, digits: digits})
+				}
+			}
+		}
+	}
+	return spelled[:min(len(spelled), maxSought)]
 }
 
 // match says how surely the stored figure is the sought one: 0 if it is not.

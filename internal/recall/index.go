@@ -1,11 +1,13 @@
 package recall
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/text"
@@ -24,6 +26,20 @@ func keyOf(term string) key {
 	return hash
 }
 
+// nasalMarks are often left out on a phone's keyboard: ભેસ for ભેંસ.
+var nasalMarks = strings.NewReplacer("ં", "", "ं", "")
+
+// termsOf returns the terms that ranking compares.
+func termsOf(content string) []string {
+	terms := text.Terms(content)
+	for i, term := range terms {
+		if term[0] >= utf8.RuneSelf {
+			terms[i] = cmp.Or(nasalMarks.Replace(term), term)
+		}
+	}
+	return terms
+}
+
 // field is one searchable text: a summary, or a chunk with the quotes behind it.
 type field struct {
 	terms []key
@@ -32,7 +48,7 @@ type field struct {
 	// grams are sorted.
 	grams []key
 	// identifiers are the terms that look like a ticket or a tag.
-	identifiers []key
+	identifiers []string
 	// figures costs several times the rest, so it waits for a question that has one.
 	figures func() []mention
 }
@@ -106,10 +122,10 @@ func newField(content string) field {
 	var line int32
 	for _, words := range text.Sentences(content) {
 		start := len(f.terms)
-		for _, term := range text.Terms(words) {
+		for _, term := range termsOf(words) {
 			f.terms, f.grams = append(f.terms, keyOf(term)), appendGrams(f.grams, term)
 			if looksLikeIdentifier(term) {
-				f.identifiers = append(f.identifiers, keyOf(term))
+				f.identifiers = append(f.identifiers, strings.Clone(term))
 			}
 		}
 		if len(f.terms) > start {

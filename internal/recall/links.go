@@ -6,7 +6,6 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/matter"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -58,7 +57,7 @@ func namedIn(headline string, metadata schema.Metadata) []key {
 		names = append(names, name.Text)
 	}
 	var terms []key
-	for _, term := range text.Terms(strings.Join(names, "; ")) {
+	for _, term := range termsOf(strings.Join(names, "; ")) {
 		terms = append(terms, keyOf(term))
 	}
 	return terms
@@ -70,9 +69,11 @@ func followLinks(all []candidate) {
 	if !best.found || all[0].owner == all[len(all)-1].owner {
 		return
 	}
-	named := slices.Concat(best.named(), best.summary.identifiers)
-	for _, chunk := range best.chunks {
-		named = append(named, chunk.identifiers...)
+	named := slices.Clone(best.named())
+	for _, f := range append([]field{best.summary}, best.chunks...) {
+		for _, identifier := range f.identifiers {
+			named = append(named, keyOf(identifier))
+		}
 	}
 	names := func(f *field) bool {
 		return slices.ContainsFunc(named, func(k key) bool { return slices.Contains(f.terms, k) })

@@ -3,8 +3,6 @@ package recall
 import (
 	"slices"
 	"strings"
-
-	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 // question is a query in the forms that ranking compares.
@@ -13,9 +11,13 @@ type question struct {
 	// terms and grams are sorted and distinct.
 	terms, grams []key
 	// about is the terms less those that spell a date.
-	about   []key
+	about []key
+	// labels are those of about that only spell or introduce a figure.
+	labels  []key
 	figures []mention
 	periods []period
+	// followUp is set when it asks after an earlier matter without naming one.
+	followUp bool
 	// vector is nil for a search by keywords alone.
 	vector []float32
 }
@@ -23,13 +25,24 @@ type question struct {
 var (
 	// talkTerms say that something was said, as every memory does.
 	talkTerms = termSet(`farmer assistant sarlaben say tell ask mention talk discuss remember remind happen
-		કહ્યું કીધું પૂછ્યું વાત યાદ कहा बताया पूछा बात याद`)
+		કહ્યું કીધું પૂછ્યું વાત યાદ થયું બન્યું कहा बताया पूछा बात याद हुआ हुई हुए
+		kahyu kidhu vaat yaad thayu kaha bataya baat hua`)
+	// followUpTerms point back at a matter, and say nothing of what it is.
+	followUpTerms = termSet(`complaint complain problem issue matter case ticket request application pending unresolved status update news
+		progress remember earlier previous ફરિયાદ સમસ્યા તકલીફ અરજી ટિકિટ બાકી અપડેટ યાદ शिकायत समस्या परेशानी अर्जी टिकट बाकी अपडेट याद
+		fariyad shikayat samasya arji baki baaki yaad`)
+	// followUpFillers may stand beside them.
+	followUpFillers = termSet(`still yet open last time old anything know give get go solve resolve fix
+		હજુ હજી જૂની છેલ્લી ઉકેલ આવ્યો अभी तक पुरानी पिछली हल haju haji abhi tak`)
+	// figureLabels stand beside a figure, and beside every other of its kind.
+	figureLabels = termSet(`rs rupee inr k thousand lakh ticket tag ear number ending last digit
+		રૂ રૂપિયા હજાર લાખ ટિકિટ ટેગ કડી નંબર रु रुपये हजार लाख टिकट टैग नंबर`)
 	// commonTerms are in so many of a dairy farmer's questions and memories that they say little.
-	commonTerms = termSet(`cow buffalo animal cattle milk dairy amul report want need know give get go day today time
+	commonTerms = termSet(`cow buffalo animal cattle milk dairy amul report want need know give get go come take make day today time
 		good best much many help status update news still yet
 		ગાય ભેંસ પશુ દૂધ ડેરી અમૂલ આજે गाय भैंस पशु दूध डेयरी अमूल आज gay gaay bhens bhains dudh doodh`)
 	dateTerms = termSet(strings.Join(slices.Concat(monthNames[:], earlierWords, weekWords, monthWords, yearWords, yesterdays), " ") +
-		" મહિને અઠવાડિયે महीने")
+		" મહિને અઠવાડિયે महीने mahine mahina")
 )
 
 const (
@@ -41,7 +54,7 @@ const (
 
 func termSet(words string) map[key]bool {
 	set := map[key]bool{}
-	for _, term := range text.Terms(words) {
+	for _, term := range termsOf(words) {
 		set[keyOf(term)] = true
 	}
 	return set
@@ -51,7 +64,8 @@ func (r *Recall) parse(query string) *question {
 	q := &question{text: query, periods: periodsIn(query, r.now.In(r.engine.zone))}
 	q.figures = soughtFigures(query, len(q.periods) > 0)
 
-	terms := text.Terms(query)
+	terms := termsOf(query)
+	q.followUp = len(q.periods) == 0 && isFollowUp(terms)
 	if rest := slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return talkTerms[keyOf(term)] }); len(rest) > 0 {
 		terms = rest
 	}
@@ -62,12 +76,34 @@ func (r *Recall) parse(query string) *question {
 		if len(q.periods) == 0 || !dateTerms[keyOf(term)] && dayOf(term) == 0 && yearOf(term) == 0 {
 			q.about = append(q.about, keyOf(term))
 		}
+		if isNumber(term) || figureLabels[keyOf(term)] {
+			q.labels = append(q.labels, keyOf(term))
+		}
 	}
 	for _, keys := range []*[]key{&q.terms, &q.grams, &q.about} {
 		slices.Sort(*keys)
 		*keys = slices.Compact(*keys)
 	}
 	return q
+}
+
+func isFollowUp(terms []string) bool {
+	pointsBack := false
+	for _, term := range terms {
+		k := keyOf(term)
+		if !followUpTerms[k] && !followUpFillers[k] && !talkTerms[k] {
+			return false
+		}
+		pointsBack = pointsBack || followUpTerms[k]
+	}
+	return pointsBack
+}
+
+// withoutLabels is the question once its figure is found: "Rs" or "ticket" must not bring every other sum or ticket.
+func (q *question) withoutLabels() *question {
+	rest := *q
+	rest.about = slices.DeleteFunc(slices.Clone(q.about), func(term key) bool { return slices.Contains(q.labels, term) })
+	return &rest
 }
 
 // coverage is the share of the question that a text and its summary hold. A date counts only if it is the whole question.

@@ -39,7 +39,7 @@ type candidate struct {
 	score  float64
 	// found is false when nothing ties the candidate to the question.
 	found bool
-	// onTopic is set when it was found by its dairy subject.
+	// onTopic is set when it was found by its dairy subject, or as what a bare follow-up may mean.
 	onTopic bool
 }
 
@@ -71,6 +71,8 @@ func (r *Recall) rank(q *question, mode Mode) []candidate {
 		r.scoreMeaning(q, all)
 		scoreDates(q, all)
 		scoreTopics(q, all)
+		scoreFollowUp(q, all)
+		q.figures = append(q.figures, q.spelledOut(all)...)
 		scoreFigures(q, all)
 		followLinks(all)
 	}

@@ -18,7 +18,7 @@ func scoreTopics(q *question, all []candidate) {
 	if slices.ContainsFunc(all, func(c candidate) bool { return q.coverage(&c) >= wellCovered }) {
 		return
 	}
-	asked := matter.Of(q.text).Topics()
+	asked := topicsAsked(q.text)
 	if asked.Empty() {
 		return
 	}
@@ -30,6 +30,41 @@ func scoreTopics(q *question, all []candidate) {
 		}
 		if onTopic {
 			c.score, c.found, c.onTopic = c.score+topicWeight, true, true
+		}
+	}
+}
+
+var (
+	money   = lexicon.Named("cash", "rupees")
+	lacking = lexicon.Named("neg", "less", "wrong", "still", "mine")
+	payment = lexicon.Named("payment")
+)
+
+// topicsAsked takes money that is missing or the farmer's own, with no other subject, for the milk payment.
+func topicsAsked(question string) lexicon.Set {
+	topics := matter.Of(question).Topics()
+	if topics.Empty() {
+		if reading := lexicon.Read(question); reading.Has(money) && reading.Has(lacking) {
+			return payment
+		}
+	}
+	return topics
+}
+
+// scoreFollowUp answers "what became of my complaint?" with the matters that are not settled, the
+// newest highest, or with the newest matter if all are.
+func scoreFollowUp(q *question, all []candidate) {
+	if !q.followUp {
+		return
+	}
+	allSettled := !slices.ContainsFunc(all, func(c candidate) bool { return unsettled(c.Entry) })
+	place := 0.0
+	for i := range all {
+		if c := &all[i]; unsettled(c.Entry) || allSettled && c.owner == all[0].owner {
+			if c.number == 0 {
+				place++
+			}
+			c.score, c.found, c.onTopic = c.score+topicWeight*(1+1/place), true, true
 		}
 	}
 }

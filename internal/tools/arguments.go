@@ -11,20 +11,47 @@ import (
 )
 
 type searchArguments struct {
-	Query     string `json:"query"`
+	Query     words  `json:"query"`
 	MemoryRef string `json:"memory_ref"`
 }
 
 type listArguments struct {
 	Status  oneOrMany[schema.Status] `json:"status"`
-	Filters schema.Metadata          `json:"filters"`
+	Filters quoted[schema.Metadata]  `json:"filters"`
 	Cursor  string                   `json:"cursor"`
 }
 
 type readArguments struct {
-	MemoryRef string         `json:"memory_ref"`
-	Chunks    oneOrMany[int] `json:"chunks"`
-	History   bool           `json:"history"`
+	MemoryRef string                         `json:"memory_ref"`
+	Chunks    quoted[oneOrMany[quoted[int]]] `json:"chunks"`
+	History   quoted[bool]                   `json:"history"`
+}
+
+// words reads text, or a number in its place, as models write a ticket or a tag.
+type words string
+
+func (w *words) UnmarshalJSON(data []byte) error {
+	if data[0] >= '0' && data[0] <= '9' {
+		*w = words(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(w))
+}
+
+// quoted reads a value that is no text, even if a model has put it in quotation marks.
+type quoted[T any] struct{ value T }
+
+func (q *quoted[T]) UnmarshalJSON(data []byte) error {
+	var inner string
+	if json.Unmarshal(data, &inner) == nil {
+		if inner == "" {
+			return nil
+		}
+		if json.Valid([]byte(inner)) {
+			data = []byte(inner)
+		}
+	}
+	return json.Unmarshal(data, &q.value)
 }
 
 // oneOrMany reads a list, or one value in place of a list. Models send null or "" for "none".

@@ -56,7 +56,7 @@ type searchResult struct {
 }
 
 func (s *Set) search(ctx context.Context, a searchArguments) (result, error) {
-	found, err := s.recall.SearchPassages(ctx, recall.Query{Text: a.Query, MemoryRef: a.MemoryRef, Mode: s.Mode})
+	found, err := s.recall.SearchPassages(ctx, recall.Query{Text: string(a.Query), MemoryRef: a.MemoryRef, Mode: s.Mode})
 	hits := make([]hit, len(found))
 	for i, h := range found {
 		hits[i] = hit{s.summaryOf(h.Entry), h.ChunkNumber, h.Passage}
@@ -72,19 +72,25 @@ type listed struct {
 type listResult struct {
 	Entries    []listed `json:"entries"`
 	NextCursor string   `json:"next_cursor,omitempty"`
+	Note       string   `json:"note,omitempty"`
 }
 
 func (s *Set) list(ctx context.Context, a listArguments) (result, error) {
-	page, err := s.recall.List(ctx, recall.Listing{Statuses: a.Status, Filters: a.Filters, Cursor: a.Cursor})
+	page, err := s.recall.List(ctx, recall.Listing{Statuses: a.Status, Filters: a.Filters.value, Cursor: a.Cursor})
+	note := ""
+	if len(page.Entries) == 0 && len(a.Filters.value) > 0 {
+		// A model that guessed a key or a spelling would conclude that the farmer has no such memory.
+		note = "filters match metadata keys and values exactly; list without them to see those, or search"
+	}
 	entries := make([]listed, len(page.Entries))
 	for i, entry := range page.Entries {
 		entries[i] = listed{s.summaryOf(entry), plainMetadata(entry)}
 	}
 	return result{len(entries), func(n int) any {
 		if n < len(entries) {
-			return listResult{entries[:n], entries[n-1].MemoryRef}
+			return listResult{Entries: entries[:n], NextCursor: entries[n-1].MemoryRef}
 		}
-		return listResult{entries, page.Next}
+		return listResult{entries, page.Next, note}
 	}}, err
 }
 
@@ -120,7 +126,11 @@ type readResult struct {
 }
 
 func (s *Set) read(ctx context.Context, a readArguments) (result, error) {
-	reading, err := s.recall.Read(ctx, a.MemoryRef, a.Chunks)
+	var numbers []int
+	for _, number := range a.Chunks.value {
+		numbers = append(numbers, number.value)
+	}
+	reading, err := s.recall.Read(ctx, a.MemoryRef, numbers)
 	if err != nil {
 		return result{}, err
 	}
@@ -134,7 +144,7 @@ func (s *Set) read(ctx context.Context, a readArguments) (result, error) {
 			whole.Contents = append(whole.Contents, recall.ContentsLine(row))
 		}
 	}
-	if a.History {
+	if a.History.value {
 		versions, cut, err := s.recall.History(ctx, entry.ID, historyRows+1)
 		if err != nil {
 			return result{}, err

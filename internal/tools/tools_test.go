@@ -71,6 +71,7 @@ func TestResults(t *testing.T) {
 		{tools.Search, `{"query":"payment","farmer_id":"other"}`, `{"hits":[{` + summary + `,"chunk_number":1,"passage":"Not paid. Promised."}]}`},
 		{tools.Search, `{"query":"xylophone","memory_ref":null}`, `{"hits":[]}`},
 		{tools.List, `{"status":"open","filters":{"month":"July"}}`, `{"entries":[{` + summary + `,"metadata":{"month":"July"}}]}`},
+		{tools.List, `{"filters":{"Month":"july"}}`, `{"entries":[],"note":"filters match metadata keys and values exactly; list without them to see those, or search"}`},
 		{tools.List, `{"status":["resolved","pending"],"cursor":""}`, `{"entries":[]}`},
 		{tools.Read, `{"memory_ref":"old","chunks":1,"history":true}`, `{` + summary + `,"note":"that version was replaced; this is the current one",` +
 			`"chunks":[{"number":1,"text":"Not paid. Promised."}],"history":[{"date":"2026-07-21","status":"open","headline":"Payment missing"}]}`},
@@ -81,11 +82,29 @@ func TestResults(t *testing.T) {
 	}
 }
 
+func TestArgumentsOfANearTypeAreRead(t *testing.T) {
+	short := entry("short", "Payment short", "Short by Rs 4,650.", 2)
+	short.Metadata = schema.Metadata{"month": []byte(`"July"`)}
+	for _, c := range []struct{ name, loose, exact string }{
+		{tools.Search, `{"query":4650}`, `{"query":"4650"}`},
+		{tools.List, `{"filters":"{\"month\":\"July\"}"}`, `{"filters":{"month":"July"}}`},
+		{tools.List, `{"filters":""}`, `{}`},
+		{tools.Read, `{"memory_ref":"long","chunks":"4","history":"true"}`, `{"memory_ref":"long","chunks":[4],"history":true}`},
+		{tools.Read, `{"memory_ref":"long","chunks":["4","5"]}`, `{"memory_ref":"long","chunks":[4,5]}`},
+		{tools.Read, `{"memory_ref":"long","chunks":"[4, 5]"}`, `{"memory_ref":"long","chunks":[4,5]}`},
+	} {
+		set := tools.New(over(embed.Builtin(), long, short), tools.ReplyBudget())
+		if got, want := call(t, set, c.name, c.loose), call(t, set, c.name, c.exact); got.raw != want.raw || want.Error != "" {
+			t.Errorf("%s gave %.200s", c.loose, got.raw)
+		}
+	}
+}
+
 func TestMistakesTellTheModelWhatToMend(t *testing.T) {
 	for _, c := range []struct{ name, arguments, want string }{
 		{"delete_memory", `{}`, "search_memories"},
 		{tools.Search, `{}`, "query is empty"},
-		{tools.Search, `{"query":4650}`, "query has the wrong type"},
+		{tools.Search, `{"query":["a"]}`, "query has the wrong type"},
 		{tools.Search, `["x"]`, "JSON object"},
 		{tools.Search, `{"query":"x","memory_ref":"nobody"}`, "no such memory"},
 		{tools.List, `{"status":"closed"}`, "open, pending"},

@@ -1,0 +1,39 @@
+package recall
+
+import (
+	"testing"
+
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+func TestContextOfQuestionsAsFarmersPutThem(t *testing.T) {
+	const paid, late, tagged, fever = "Bonus of Rs 900 received", "Milk payment is short", "Insurance claim lodged", "ભેંસને તાવ"
+	memories := []schema.Memory{
+		memory(paid, paid, "2026-02-01: The bonus of Rs 900 was received on day 9; ticket 010220265555."),
+		memory(late, late, "2026-06-03: The payment is short by Rs 4,650; ticket 030620261234."),
+		memory(tagged, tagged, "2026-07-10: The agent came for the claim on tag 105678234917."),
+		memory(fever, fever, "2026-04-02: ભેંસને તાવ છે."),
+	}
+	memories[0].Status, memories[3].Status = schema.StatusResolved, schema.StatusResolved
+	r := newFixture(t, memories...).reply()
+	for want, questions := range map[string][]string{
+		tagged: {"10 56 78 23 49 17", "૪ ૯ ૧ ૭", "tag four nine one seven", "ચાર નવ એક સાત"},
+		late:   {"Rs.4650/-", "ticket 1234", "my money has not come", "પૈસા આવ્યા નથી", "જૂનમાં શું થયું?", "जून में क्या हुआ?", "june mein kya hua"},
+		fever:  {"મારી ભેસ"},
+		tagged + "; " + late: {
+			"What happened to my complaint?", "any update?", "What is still pending?", "મારી ફરિયાદનું શું થયું?", "मेरी शिकायत का क्या हुआ?",
+			"What do you remember about me?",
+		},
+		"": {"How much money does a tractor cost?", "Any news on cotton?", "Tell me", "Is it 4917 km to Delhi?", "one two"},
+	} {
+		for _, question := range questions {
+			if got := headlines(must(r.Context(t.Context(), Query{Text: question}))(t).Memories); got != want {
+				t.Errorf("%q got %q, want %q", question, got, want)
+			}
+		}
+	}
+	settled := newFixture(t, memories[0], memories[3]).reply()
+	if got := headlines(must(settled.Context(t.Context(), Query{Text: "any update?"}))(t).Memories); got != fever {
+		t.Errorf("with nothing open, a follow-up got %q", got)
+	}
+}
