@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -156,8 +157,10 @@ func (h header) check() error {
 		}
 		r[c] = gjson.Result{Type: gjson.String, Str: h.cells[i]}
 	}
+	kind := r.kind()
+	r.useStandIns()
 	for _, field := range turnFields {
-		if r.kind() == turnRow && field.required && !r[field.column].Exists() {
+		if kind == turnRow && field.required && !r[field.column].Exists() {
 			return fmt.Errorf("the header has no column %q; turns need farmer, time and user", field.name)
 		}
 	}
@@ -185,12 +188,32 @@ func (h header) fill(r *row, cells []string) error {
 			return errNotUTF8
 		}
 	}
+	*r = row{}
 	for i, c := range h.columns {
 		if c != noColumn {
 			if r[c] = (gjson.Result{Type: gjson.String}); i < len(cells) {
 				r[c].Str = cells[i]
 			}
 		}
+	}
+	return checkScript(r[colUser].Str)
+}
+
+var (
+	// lostWords are what Excel's plain "CSV" leaves of Gujarati or Hindi.
+	lostWords = regexp.MustCompile(`(?:^|[ "])\?{2,}(?:[ ,.0-9]+\?{2,}){2}`)
+	// misreadLetters are Gujarati or Hindi in UTF-8 that was opened as Windows-1252 and saved again.
+	misreadLetters = regexp.MustCompile(`(?:à[ª«¤¥].){2}`)
+)
+
+// checkScript refuses a question whose letters a spreadsheet has destroyed: its turn would be marked done with nothing learned.
+func checkScript(question string) error {
+	isASCII := func() bool { return utf8.RuneCountInString(question) == len(question) }
+	switch {
+	case strings.Contains(question, "??") && isASCII() && lostWords.MatchString(question):
+		return errors.New(`the question's letters have become question marks; save the original sheet as "CSV UTF-8", or remove the row if it was typed so`)
+	case strings.Contains(question, "à") && misreadLetters.MatchString(question):
+		return errors.New("the question's letters are garbled, as when UTF-8 is opened in another encoding; use the original file, or import it into the sheet as UTF-8")
 	}
 	return nil
 }

@@ -77,17 +77,22 @@ func savedForms(t testing.TB) map[string]string {
 	}
 	page, _ := json.MarshalIndent(object{"_note": "x", "data": []object{exported(b), exported(a)}, "meta": object{"page": 1}}, "", " ")
 	return map[string]string{
-		"JSON Lines":       lines,
-		"Windows":          "\ufeff\r\n" + strings.TrimSpace(strings.ReplaceAll(lines, "\n", "\r\n\r\n")),
-		"joined, repeated": "\ufeff" + jsonLines(t, b) + "\ufeff" + lines,
-		"keys and numbers": jsonLines(t, a) + `{"ID": "b", "Farmer": 919000000700, "Session ID": "s", "TIME": 1789354860000, "User": 2, "Assistant": "હા", "x": [{}], "answer": "a label"}`,
-		"array":            string(array),
-		"gzip":             gzipped(t, jsonLines(t, a)) + gzipped(t, jsonLines(t, b)),
-		"CSV":              sheet(',', header...),
-		"CSV from Excel":   strings.ReplaceAll("\ufeffsep=;\n[Draft] Chats, by time;;\n\n"+sheet(';', "Id", "Farmer ID", "Session", " Time", "USER", "Assistant")+";;;;;\n", "\n", "\r\n"),
-		"CSV from a Mac":   strings.ReplaceAll(sheet(',', append(header, "Answer")...), "\n", "\r"),
-		"CSV joined":       sheet(',', header...) + "\ufeff" + sheet(',', header...),
-		"CSV with spaces":  "id, farmer, session, time, user, assistant\nb, 9000000700, s, 1789354860, 2, હા\n" + `a, 9000000700, s, 1789354800, "ભેંસ, ""ગૌરી"";` + "\nબીમાર છે\", સરસ.",
+		"JSON Lines":         lines,
+		"Windows":            "\ufeff\r\n" + strings.TrimSpace(strings.ReplaceAll(lines, "\n", "\r\n\r\n")),
+		"joined, repeated":   "\ufeff" + jsonLines(t, b) + "\ufeff" + lines,
+		"keys and numbers":   jsonLines(t, a) + `{"ID": "b", "Farmer": 919000000700, "Session ID": "s", "TIME": 1789354860000, "User": 2, "Assistant": "હા", "x": [{}], "answer": "a label"}`,
+		"array":              string(array),
+		"gzip":               gzipped(t, jsonLines(t, a)) + gzipped(t, jsonLines(t, b)),
+		"CSV":                sheet(',', header...),
+		"CSV from Excel":     strings.ReplaceAll("\ufeffsep=;\n[Draft] Chats, by time;;\n\n"+sheet(';', "Id", "Farmer ID", "Session", " Time", "USER", "Assistant")+";;;;;\n", "\n", "\r\n"),
+		"CSV from a Mac":     strings.ReplaceAll(sheet(',', append(header, "Answer")...), "\n", "\r"),
+		"CSV joined":         sheet(',', header...) + "\ufeff" + sheet(',', header...),
+		"CSV with spaces":    "id, farmer, session, time, user, assistant\nb, 9000000700, s, 1789354860, 2, હા\n" + `a, 9000000700, s, 1789354800, "ભેંસ, ""ગૌરી"";` + "\nબીમાર છે\", સરસ.",
+		"CSV with Date Time": sheet(',', "id", "Mobile", "session", "Date Time", "user", "assistant"),
+		"CSV with Date":      sheet(',', "id", "farmer", "session", "Date", "user", "assistant", "Phone"),
+		"CSV with the clock apart": csvOf(t, ',', []string{"id", "Phone", "session", "Date", "Time", "user", "assistant"},
+			[]string{"a", a.Farmer, "s", "14-Sep-26", "8:30 AM", a.User, a.Assistant},
+			[]string{"b", b.Farmer, "s", "a note", "2026-09-14 08:31", b.User, b.Assistant}),
 		"UTF-16 with tabs": wide,
 		"export as JSON":   quote([]object{exported(a), exported(b)}),
 		"export as CSV":    csvOf(t, ',', []string{"id", "timestamp", "name", "userId", "sessionId", "tags", "input", "output", "metadata"}, button(a), button(b)),
@@ -154,6 +159,8 @@ func TestMalformedFileNamesLineAndField(t *testing.T) {
 		"an open quote":     {sheet + "9000000700,2026-09-14,\"ભેંસ\nmore\n", "line 5: extraneous or missing"},
 		"a rounded cell":    {sheet + "9.19E+11,2026-09-14,ભેંસ\n", `line 5: field "farmer" is 9.19E+11`},
 		"a rounded export":  {"id,name,timestamp,userId\na,turn,2026-09-14,9.19E+11\n", `line 2: field "userId" is 9.19E+11`},
+		"letters lost":      {sheet + "9000000700,2026-09-14,?? ?? ગાય ?? ?? ??\n9000000700,2026-09-14,why?? when?? how??\n9000000700,2026-09-14,???? 2 ????? ??\n", "line 7: the question's letters have become question marks"},
+		"letters misread":   {sheet + "9000000700,2026-09-14,àª—àª¾àª¯\n", "line 5: the question's letters are garbled"},
 		"a cut gzip":        {gzipped(t, good+good)[:60], "gzip file is damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -238,6 +245,7 @@ func TestTimes(t *testing.T) {
 		"2026-09-14T03:00:00Z", `"2026-09-14T03:00:00.000Z"`, "2026-09-14t03:00:00z", "2026-09-14T08:30:00+05:30", "2026-09-14 08:30:00+0530", "2026-09-13 22:00:00 -05",
 		"2026-09-14T08:30", "2026-09-14 08:30:00.000000", "2026/9/14 8:30", "2026-09-14 03:00:00 UTC", "2026-09-14 08:30 IST", "14/09/2026 08:30", "9/14/2026 8:30:00 AM",
 		"14.09.2026 08:30", "14-Sep-2026 08:30", "Sep 14, 2026, 8:30\u202fam", "Mon, 14 Sep 2026 03:00:00 GMT", "13 September 2026 at 11:00 PM GMT-4",
+		"14-Sep-26 08:30", "૧૪/૦૯/૨૦૨૬ ૦૮:૩૦", "Mon Sep 14 2026 08:30:00 GMT+0530 (India Standard Time)",
 		"1789354800", "1789354800.0", "1789354800000", "1789354800000000", "1.789354800E+09",
 	} {
 		if got, err := parseTime(text, india); err != nil || got != morning {

@@ -21,6 +21,9 @@ const (
 	colFarmer
 	colUser
 	colAssistant
+	// colPhone and colDate stand in for the farmer and the time: see [row.useStandIns].
+	colPhone
+	colDate
 
 	colName
 	colUserID
@@ -44,6 +47,7 @@ const (
 var columns = map[string]column{
 	"id": colID, "turnid": colID, "time": colTime, "timestamp": colTime, "session": colSession, "sessionid": colSession,
 	"farmer": colFarmer, "farmerid": colFarmer, "user": colUser, "question": colUser, "assistant": colAssistant, "answer": colAssistant,
+	"datetime": colTime, "date": colDate, "phone": colPhone, "mobile": colPhone,
 	"name": colName, "userid": colUserID, "environment": colEnvironment, "tags": colTags,
 	"input": colInput, "output": colOutput, "metadata": colMetadata,
 	"traceid": colTraceID, "tracename": colTraceName, "starttime": colStart, "parentobservationid": colParent,
@@ -118,6 +122,20 @@ func (r *row) fill(object gjson.Result) (err error) {
 		return err == nil
 	})
 	return err
+}
+
+var clockAlone = regexp.MustCompile(`^\p{Nd}{1,2}:`)
+
+// useStandIns reads a sheet that names the farmer by a phone column, or has the date apart from the clock.
+func (r *row) useStandIns() {
+	if !r[colFarmer].Exists() {
+		r[colFarmer] = r[colPhone]
+	}
+	if !r[colTime].Exists() {
+		r[colTime] = r[colDate]
+	} else if r[colDate].Exists() && clockAlone.MatchString(r.label(colTime)) {
+		r[colTime] = gjson.Result{Type: gjson.String, Str: r.label(colDate) + " " + r.label(colTime)}
+	}
 }
 
 // label returns a field that names or identifies something.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	script "github.com/amulmemory/amul-memory/internal/text"
 )
 
 const timeExample = "write it like 2026-08-10T08:30:00+05:30"
@@ -15,11 +17,11 @@ var (
 	errNotATime = errors.New("is not a time; " + timeExample + ", or as epoch seconds or milliseconds")
 
 	// timeParts splits off a clock and a zone, and leaves the date.
-	timeParts = regexp.MustCompile(`(?i)^(.+?)(?:(?:T|,?\s+(?:at\s+)?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*([ap]m)?\s*(z|utc|gmt|ist)?\s*(?:([+-]\d\d?):?(\d\d)?)?)?$`)
+	timeParts = regexp.MustCompile(`(?i)^(.+?)(?:(?:T|,?\s+(?:at\s+)?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*([ap]m)?\s*(z|utc|gmt|ist)?\s*(?:([+-]\d\d?):?(\d\d)?(?: \([a-z ]+\))?)?)?$`)
 	// dayAndMonth is a date such as 03/04/2026.
 	dayAndMonth   = regexp.MustCompile(`^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)$`)
 	dateSeparator = regexp.MustCompile(`[-/.,\s]+`)
-	dateLayouts   = []string{"2006 1 2", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "Mon 2 Jan 2006", "Monday 2 January 2006", "Monday January 2 2006"}
+	dateLayouts   = []string{"2006 1 2", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "Mon 2 Jan 2006", "Mon Jan 2 2006", "Monday 2 January 2006", "Monday January 2 2006"}
 
 	india = time.FixedZone("IST", 5*60*60+30*60)
 )
@@ -31,7 +33,7 @@ func parseTime(text string, zone *time.Location) (time.Time, error) {
 	text = strings.Trim(strings.TrimSpace(text), `"`)
 	t, err := time.Parse(time.RFC3339Nano, text)
 	if err != nil {
-		if t, err = parseLooseTime(strings.Join(strings.Fields(text), " "), zone); err != nil {
+		if t, err = parseLooseTime(strings.Join(strings.Fields(script.ASCIIDigits(text)), " "), zone); err != nil {
 			return t, err
 		}
 	}
@@ -42,7 +44,7 @@ func parseTime(text string, zone *time.Location) (time.Time, error) {
 }
 
 func parseLooseTime(text string, zone *time.Location) (time.Time, error) {
-	const longestTime = 64
+	const longestTime = 80
 	if len(text) > longestTime {
 		return time.Time{}, errNotATime
 	}
@@ -92,6 +94,10 @@ func parseDate(text string) (time.Time, error) {
 			return time.Time{}, fmt.Errorf("is ambiguous: %s does not say which number is the day and which the month; %s", text, timeExample)
 		}
 		text = fmt.Sprintf("%s %d %d", parts[3], min(day, month), max(day, month))
+	}
+	// Excel's own short form, which has the day first wherever it is used.
+	if date, err := time.Parse("2-Jan-06", text); err == nil {
+		return date, nil
 	}
 	text = dateSeparator.ReplaceAllString(text, " ")
 	for _, layout := range dateLayouts {

@@ -38,6 +38,7 @@ var turnFields = [...]turnField{
 
 // readTurn checks a row of a turns file. A time with no offset is in zone.
 func readTurn(r *row, zone *time.Location) (verdict, error) {
+	r.useStandIns()
 	for _, field := range turnFields {
 		text, isText := textOf(r[field.column])
 		switch {
