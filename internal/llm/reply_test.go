@@ -34,6 +34,7 @@ var written = []struct{ name, text, calls, prose string }{
 	{"OpenAI's envelope", `{"tool_calls":[{"type":"function","function":{"name":"search_memories","arguments":"{\"query\":\"ગૌરી\"}"}}]}`, gauri, ""},
 	{"under the tool's name", `{"search_memories":{"query":"ગૌરી"}}`, gauri, ""},
 	{"bare arguments", `{"memories": []}`, `propose{"memories":[]}`, ""},
+	{"trailing commas", "{\"memories\": [{\"quote\": \"a,]\",},\n],\n}", `propose{"memories":[{"quote":"a,]"}]}`, ""},
 	{"unknown tool", `<tool_call>{"name":"delete","arguments":{}}</tool_call>`, "delete{}", ""},
 	{"a call in the reasoning is not made", `<think>{"memories":[]}</think>` + gauriJSON, gauri, ""},
 	{"reasoning opened by the template", "Maybe {\"memories\":[]}\n</think>\nHello.", "", "Hello."},

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -253,6 +254,7 @@ func readValue(s string) (value json.RawMessage, rest string, err error) {
 			}
 		case "}", "]":
 			depth--
+			out = bytes.TrimSuffix(bytes.TrimRight(out, " \t\r\n"), []byte(",")) // a trailing comma
 		}
 		out = append(out, token...)
 		if depth == 0 {
