@@ -1,6 +1,8 @@
 package embed
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -45,5 +47,22 @@ func TestBuiltinFindsTheTextThatSharesWords(t *testing.T) {
 	}
 	if again, _ := Builtin().Documents(t.Context(), texts); !slices.EqualFunc(again, vectors, slices.Equal) {
 		t.Error("the same texts gave other vectors")
+	}
+}
+
+// A store trusts the name to mean the same vectors, and they also depend on the stemmer and the word lists of package text.
+func TestBuiltinVectorsArePinnedToItsName(t *testing.T) {
+	pinned := map[string]string{"builtin:hash-v1": "48c49ae04577da2a"}
+	vectors, err := Builtin().Documents(t.Context(), []string{
+		"The buffaloes were vaccinated, but the calves weren't eating; she bought feed and sold milk, milk and more milk.",
+		"Rs 1,50,000.50 for tag 3401 1122 2333, 40ml, ticket AB-0042, ＡＢＣ café",
+		"મારી ગાયોમાંથી બે ભેંસનું દૂધ ઘટ્યું છે, યોજનાનો ૪,૬૫૦ રૂપિયા બાકી",
+		"मेरी बकरियों की दवाइयाँ महँगी हैं, क़र्ज़ ४६५० मिलेगा",
+		"mari gaay ne taav chhe aur doodh kam hai",
+	})
+	// Four decimals, since processors differ in the last bit of a fused multiply and add.
+	digest := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%.4f", vectors)))
+	if err != nil || digest != pinned[builtinName] {
+		t.Errorf("%s now gives vectors %s (%v): give builtinName a new version, and pin that", builtinName, digest, err)
 	}
 }
