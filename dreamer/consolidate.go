@@ -8,10 +8,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/matter"
+	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
 	"github.com/amulmemory/amul-memory/internal/overlay"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/text"
@@ -32,6 +34,8 @@ const (
 	// fragmentsPerCall and fragmentChars bound one prompt.
 	fragmentsPerCall = 12
 	fragmentChars    = 300
+	// fragmentGap is the longest silence between two memories that are only possibly one matter.
+	fragmentGap = 60 * 24 * time.Hour
 )
 
 // Consolidate finds memories that may be fragments of one matter, has the model propose merges, and
@@ -121,29 +125,55 @@ func versionsName(view *overlay.View) string {
 // fragments groups the memories that may belong together, with related ones in the same prompt.
 // The parts of a continued account are left out: they are apart because they are too long for one.
 func fragments(current []*store.Entry) [][]*store.Entry {
-	left := slices.DeleteFunc(slices.Clone(current), func(e *store.Entry) bool { return e.ContinuedIn != "" })
-	var prompts [][]*store.Entry
-	for len(left) > 0 {
-		group := []*store.Entry{left[0]}
-		left = left[1:]
-		for i := 0; i < len(group); i++ {
-			left = slices.DeleteFunc(left, func(other *store.Entry) bool {
-				related := len(group) < fragmentsPerCall && matter.Related(matter.Cached(&group[i].Memory), matter.Cached(&other.Memory)) >= matter.Likely
-				if related {
-					group = append(group, other)
-				}
-				return related
-			})
-		}
-		switch last := len(prompts) - 1; {
-		case len(group) < 2:
-		case last >= 0 && len(prompts[last])+len(group) <= fragmentsPerCall:
-			prompts[last] = append(prompts[last], group...)
-		default:
-			prompts = append(prompts, group)
+	var groups [][]*store.Entry
+	for _, entry := range current {
+		if entry.ContinuedIn == "" {
+			groups = append(groups, []*store.Entry{entry})
 		}
 	}
-	return prompts
+	// The likely pairs come first, so that doubtful ones cannot crowd them out of a prompt.
+	groups = gather(gather(groups, likelyOneMatter), possiblyOneMatter)
+	groups = slices.DeleteFunc(groups, func(group []*store.Entry) bool { return len(group) < 2 })
+	return gather(groups, func(_, _ *store.Entry) bool { return true })
+}
+
+// gather joins the groups that have a related pair between them, as far as a prompt has room.
+func gather(left [][]*store.Entry, related func(a, b *store.Entry) bool) (groups [][]*store.Entry) {
+	for len(left) > 0 {
+		group := left[0]
+		left = left[1:]
+		for i := 0; i < len(group); i++ {
+			left = slices.DeleteFunc(left, func(other []*store.Entry) bool {
+				joins := len(group)+len(other) <= fragmentsPerCall && slices.ContainsFunc(other, func(e *store.Entry) bool { return related(group[i], e) })
+				if joins {
+					group = append(group, other...)
+				}
+				return joins
+			})
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+func likelyOneMatter(a, b *store.Entry) bool {
+	return matter.Related(matter.Cached(&a.Memory), matter.Cached(&b.Memory)) >= matter.Likely
+}
+
+var (
+	schemes = lexicon.Named("scheme")
+	outlays = lexicon.Named("project", "purchase")
+)
+
+// possiblyOneMatter leaves to the model what the word lists cannot settle, among memories of about the
+// same time: a weak likeness, a subject that they do not know, or an outlay and a way to pay for it.
+func possiblyOneMatter(a, b *store.Entry) bool {
+	x, y := matter.Cached(&a.Memory), matter.Cached(&b.Memory)
+	if matter.Apart(x, y) || a.FirstSaid.Sub(b.LastSaid) > fragmentGap || b.FirstSaid.Sub(a.LastSaid) > fragmentGap {
+		return false
+	}
+	return matter.Related(x, y) > 0 || x.Topics().Empty() || y.Topics().Empty() ||
+		x.Has(schemes) && y.Has(outlays) || y.Has(schemes) && x.Has(outlays)
 }
 
 func (d *Dreamer) mergeBrief(group []*store.Entry) []llm.Message {

@@ -1,6 +1,7 @@
 package dreamer
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -57,6 +58,31 @@ func TestConsolidateSkipsAFarmerWhoHasNotChanged(t *testing.T) {
 		}
 		if summary, err := r.Consolidate(t.Context(), Options{}); err != nil || summary.ModelCalls != c.calls {
 			t.Errorf("%+v, %v; want %d calls", summary, err, c.calls)
+		}
+	}
+}
+
+func TestConsolidateAsksTheModelWhenInDoubt(t *testing.T) {
+	for _, c := range []struct {
+		first, second, later string
+		merged               int
+	}{
+		{"Farmer plans to build a new cattle shed", "Farmer asked about a bank loan for animal housing", "2026-10-06", 1},
+		{"Farmer complains of low fat readings at the society", "Farmer suspects the testing machine is faulty", "2026-10-06", 1},
+		{"Farmer's scooter was stolen", "The police found the two-wheeler", "2026-11-20", 1},
+		{"Farmer's scooter was stolen", "The police found the two-wheeler", "2027-03-01", 0},
+		{"Farmer sold two goats", "Farmer wants a solar pump", "2026-10-06", 0},
+		{"The cow has a fever", "The buffalo has a fever", "2026-10-06", 0},
+	} {
+		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
+			return propose(object{"replaces": matches(refPattern, r), "headline": c.second})
+		})
+		const line = `{"payload":{"farmer_id":"ramesh","headline":%[1]q,"expanded":%[1]q,"status":"open","source_ts":%q}}` + "\n"
+		if _, err := r.Writer().Import(t.Context(), strings.NewReader(fmt.Sprintf(line, c.first, "2026-10-01")+fmt.Sprintf(line, c.second, c.later))); err != nil {
+			t.Fatal(err)
+		}
+		if summary, err := r.Consolidate(t.Context(), Options{}); err != nil || summary.Accepted != c.merged || len(r.calls("propose")) != c.merged {
+			t.Errorf("%+v: %+v, %v", c, summary, err)
 		}
 	}
 }
