@@ -44,6 +44,8 @@ func TestChecksInCode(t *testing.T) {
 		"turn out of range":    {fell, "", with(func(p *schema.Proposal) { p.Evidence = cite(-1, fell) }), "not there"},
 		"the prompt's example": {"ok thanks", "", proposal("Payment is late", "my payment has not come"), "not in turn 1"},
 		"quote respelled":      {"ગૌરીનું દૂધ ૮ લિટર  થયું", "", proposal("Gauri gives 8 litres", "દૂધ 8 લિટર થયું"), ""},
+		"quote in marks":       {fell, "", proposal(fell, "“"+fell+".”"), ""},
+		"marks for a quote":    {fell, "", proposal(fell, "“…”"), "not in turn 1"},
 		"recalled by the bot":  {"hello", "You milk 80 cows.", proposal("Milks 80 cows", "You milk 80 cows"), "assistant's words alone"},
 		"greeting as evidence": {"hello", "You milk 80 cows.", proposal("Milks 80 cows", "hello"), "beyond a greeting"},
 		"advice as a fact":     {"What does it cost?", "You could feed 3 kg of cake.", proposal("Feeds 3 kg of cake", "What does it cost"), "only the assistant gave"},
@@ -280,6 +282,22 @@ func TestWhoGaveAFigure(t *testing.T) {
 			} else if stored != "never" && strings.HasSuffix(f.only().Account, note) != (stored == "with a note") {
 				t.Errorf("%q is not stored %s", f.only().Account, stored)
 			}
+		}
+	}
+}
+
+func TestEarlierAdviceStatedAsFactIsPutToTheJudge(t *testing.T) {
+	f := newFarm(t)
+	const thin = "my cow is thin on 5 kg of hay"
+	ref := f.learn(memories(proposal("The cow is thin on 5 kg of hay. The assistant advised 3 kg of cake.", thin)), f.turn(1, thin, "Feed 3 kg of cake."))[0].Ref
+	turn := f.turn(2, "she is still thin")
+	s := f.begin(Options{}, turn)
+	defer s.Close()
+	for sentence, asked := range map[string]bool{"He feeds 3 kg of cake.": true, "Thin despite the advice of 3 kg of cake.": false, "Still thin on 5 kg of hay.": false} {
+		d := s.Draft([]schema.Turn{turn})
+		d.Check(memories(proposal(sentence, turn.User, ref)))
+		if it := d.items[0]; it.Result.Outcome != schema.Accepted || strings.Contains(it.question, "3 kg") != asked || !asked && it.question != "" {
+			t.Errorf("%q: %s, with the question %q", sentence, it.Result.Outcome, it.question)
 		}
 	}
 }

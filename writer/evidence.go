@@ -68,6 +68,9 @@ func quoted(said, quote string) string {
 		return ""
 	}
 	span, found := text.Find(said, quote)
+	if !found { // models put a quote in marks, or end it as a sentence
+		span, found = text.Find(said, strings.Trim(quote, " \"'“”‘’«».,;!?…।"))
+	}
 	if !found {
 		return ""
 	}
@@ -75,7 +78,8 @@ func quoted(said, quote string) string {
 }
 
 // figureSources holds the values that a proposal may state, by who gave them.
-type figureSources struct{ farmer, assistant, stored figure.Set }
+// Of the predecessor's, relayed are those in sentences that pass on advice or a look-up.
+type figureSources struct{ farmer, assistant, stored, relayed figure.Set }
 
 func (d *Draft) figureSources(g grounds, before []*store.Entry) figureSources {
 	var asked, answered, stored []string
@@ -89,7 +93,17 @@ func (d *Draft) figureSources(g grounds, before []*store.Entry) figureSources {
 			stored = append(stored, body)
 		}
 	}
-	return figureSources{figure.Mentioned(asked...), figure.Mentioned(answered...), figure.Mentioned(stored...)}
+	var own, relayed []string
+	for _, prose := range stored {
+		for _, sentence := range text.Sentences(prose) {
+			if creditsAssistant(sentence) || isHearsay(sentence) {
+				relayed = append(relayed, sentence)
+			} else {
+				own = append(own, sentence)
+			}
+		}
+	}
+	return figureSources{figure.Mentioned(asked...), figure.Mentioned(answered...), figure.Mentioned(own...), figure.Mentioned(relayed...)}
 }
 
 // figureFindings is what code could not settle about a proposal's figures.
@@ -98,6 +112,8 @@ type figureFindings struct {
 	unread []string
 	// unattributed are identifiers and hearsay figures that only the assistant gave, where the text does not say so.
 	unattributed []string
+	// relayed are figures that the predecessor only passes on, and the text states plainly. The judge is told.
+	relayed []string
 }
 
 // check is the second half of check 2: every figure of prose is in the cited turns or the predecessor.
@@ -106,6 +122,10 @@ func (f *figureFindings) check(sources func() figureSources, prose string) error
 		for _, claim := range figure.Claims(sentence) {
 			switch from := sources(); {
 			case from.farmer.Has(claim), from.stored.Has(claim):
+			case from.relayed.Has(claim):
+				if claim.Kind != figure.Identifier && !creditsAssistant(sentence) {
+					f.relayed = append(f.relayed, claim.Text)
+				}
 			case from.assistant.Has(claim) && creditsAssistant(sentence):
 			case from.assistant.Has(claim) && (claim.Kind == figure.Identifier || isHearsay(sentence)):
 				f.unattributed = append(f.unattributed, claim.Text)

@@ -83,7 +83,12 @@ func (d *Draft) checkFigures(it *item, p schema.Proposal, g grounds, before []*s
 			inAccount.unattributed = append(inAccount.unattributed, given)
 		}
 	}
-	return inAccount.attributed(p.Account), d.askAboutUnread(it, slices.Concat(inAccount.unread, elsewhere.unread))
+	err := d.askAboutUnread(it, slices.Concat(inAccount.unread, elsewhere.unread))
+	if relayed := distinct(slices.Concat(inAccount.relayed, elsewhere.relayed), strings.TrimSpace); len(relayed) > 0 {
+		it.question = strings.TrimSpace(it.question + " The memory has " + strings.Join(relayed, " and ") +
+			" only beside advice or a look-up. Refuse if this turns advice into something that happened, and the turns do not.")
+	}
+	return inAccount.attributed(p.Account), err
 }
 
 func (d *Draft) askAboutUnread(it *item, unread []string) error {
