@@ -110,15 +110,17 @@ func (c *Client) Show(ctx context.Context) (Schedule, error) {
 			continue
 		}
 		e := Execution{Workflow: recent.StartWorkflowResult.WorkflowID, Started: recent.ActualTime}
-		state, err := c.sdk.DescribeWorkflowExecution(ctx, e.Workflow, "")
+		state, err := c.sdk.DescribeWorkflow(ctx, e.Workflow, "")
 		if isNotFound(err) { // past the namespace's retention
 			continue
 		}
-		if e.Running = state.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING; err == nil && !e.Running {
-			e.Outcome, err = c.Wait(ctx, e.Workflow)
-		}
 		if err != nil {
 			return s, c.explain(err)
+		}
+		if e.Running = state.Status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING; !e.Running {
+			if e.Outcome, err = c.Wait(ctx, e.Workflow); err != nil {
+				return s, err
+			}
 		}
 		s.Recent = append(s.Recent, e)
 	}
@@ -172,7 +174,8 @@ func (c *Client) Wait(ctx context.Context, workflow string) (outcome Outcome, er
 	}
 	outcome.Ending, outcome.Why = runlog.Failed, "its workers stopped answering"
 	if failure, ok := errors.AsType[*sdk.ApplicationError](err); ok {
-		outcome.Why = failure.Message()
+		_ = failure.Details(&outcome) // there are none unless the run was closed
+		outcome.Ending, outcome.Why = runlog.Failed, failure.Message()
 	} else if sdk.IsCanceledError(err) || sdk.IsTerminatedError(err) {
 		outcome.Ending, outcome.Why = runlog.Partial, sentences[interrupted]
 	}

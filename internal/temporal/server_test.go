@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -189,6 +190,21 @@ func TestAWorkerDrains(t *testing.T) {
 	f.startWorker("1")
 	if outcome, err := c.Wait(ctx, workflow); err != nil || outcome.Accepted != 3 || len(f.model.Requests()) != 6 {
 		t.Errorf("%+v, %v, after %d requests", outcome, err, len(f.model.Requests()))
+	}
+}
+
+func TestAFailedRunSaysWhichItWas(t *testing.T) {
+	f, c := onRealServer(t)
+	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Minute)
+	defer cancel()
+	f.complain(1)
+	f.answer(func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Status: http.StatusUnauthorized} })
+	f.startWorker("1")
+	must(t, c.Create(ctx, "0 0 1 1 *", time.UTC, Job{InFlight: 1}, false))
+	workflow, err := c.Trigger(ctx)
+	must(t, err)
+	if o, err := c.Wait(ctx, workflow); err != nil || o.ID == "" || o.Ending != runlog.Failed || o.TurnsLeft != 3 || o.Why != sentences[refused] {
+		t.Errorf("%+v, %v", o, err)
 	}
 }
 

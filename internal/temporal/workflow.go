@@ -104,7 +104,7 @@ func nightly(ctx workflow.Context, p progress) (outcome Outcome, err error) {
 		return outcome, err
 	}
 	if p.Failed != "" {
-		return outcome, p.Failed.failure(true)
+		return outcome, sdk.NewNonRetryableApplicationError(sentences[p.Failed], string(p.Failed), nil, outcome)
 	}
 	return outcome, ctx.Err()
 }

@@ -163,6 +163,20 @@ func TestAFarmerInUseIsRetriedAndHoldsNothingBack(t *testing.T) {
 	}
 }
 
+func TestSpentTimeBeginsNoFarmer(t *testing.T) {
+	f := newFarm(t, langfusetest.V3)
+	f.complain(2)
+	held, err := writer.New(f.Services).Begin(t.Context(), phone(0), nil, writer.Options{})
+	must(t, err)
+	o := f.expect(Job{MaxDuration: time.Minute}, runlog.Partial, 3, 0, func(env *testsuite.TestWorkflowEnvironment) {
+		env.RegisterDelayedCallback(func() { _ = held.Close() }, 90*time.Second)
+	})
+	if o.Why != sentences[spent] {
+		t.Errorf("%+v", o)
+	}
+	f.expect(Job{}, runlog.Done, 3, 0)
+}
+
 func TestAnErasureReachesTheWorkList(t *testing.T) {
 	f := newFarm(t, langfusetest.V3)
 	f.complain(2)
