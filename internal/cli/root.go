@@ -37,6 +37,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.searchCommand(),
 		a.contextCommand(),
 		a.profileCommand(),
+		a.mattersCommand(),
 		a.serveCommand(),
 		a.mcpCommand(),
 	)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/api"
+	"github.com/amulmemory/amul-memory/internal/console"
 	"github.com/amulmemory/amul-memory/internal/telemetry"
 	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/internal/wire"
@@ -16,10 +17,10 @@ func (a *app) serveCommand() *cobra.Command {
 	var address string
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Answer the reply bot over HTTP",
-		Long: "Answer the reply bot over HTTP. /openapi.json describes the routes.\n\n" +
+		Short: "Answer the reply bot over HTTP, and show staff the console",
+		Long: "Answer the reply bot over HTTP. /openapi.json describes the routes. The console for staff is at /.\n\n" +
 			"Reading needs MEMORY_INTERNAL_TOKEN if that is set, and any address but loopback needs it set.\n" +
-			"Changing a farmer's settings needs MEMORY_ADMIN_TOKEN.",
+			"Any change needs MEMORY_ADMIN_TOKEN.",
 		Example: "  dreamer serve --addr 127.0.0.1:8080",
 		Args:    takes(),
 	}
@@ -34,6 +35,7 @@ func (a *app) serveCommand() *cobra.Command {
 		log := a.logger()
 		mux := http.NewServeMux()
 		api.Routes(mux, services, access, log)
+		console.Routes(ctx, mux, services, access, log)
 		mux.HandleFunc("/", api.NotFound)
 
 		listener, err := access.Listen(address)

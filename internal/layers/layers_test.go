@@ -31,7 +31,7 @@ var ranks = [][]string{
 	{"internal/tools"},
 	{"internal/tracing", "internal/telemetry", "internal/web", "internal/review/stats"},
 	{"internal/replay", "internal/wire", "internal/review"},
-	{"internal/intake"},
+	{"internal/intake", "internal/matters"},
 	{"writer"},
 	{"dreamer"},
 	{"backtest"},

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/matters"
+	"github.com/amulmemory/amul-memory/internal/wire"
+)
+
+func (a *app) mattersCommand() *cobra.Command {
+	var farmer farmerFlag
+	var asCSV bool
+	command := &cobra.Command{
+		Use:   "matters",
+		Short: "List the open matters of all farmers, overdue and most often raised first",
+		Long: "List the open and pending matters of all farmers, overdue and most often raised first.\n\n" +
+			"The table shows only the end of a phone number; --csv and --json give it whole.",
+		Example: "  dreamer matters\n  dreamer matters --csv > matters.csv",
+		Args:    takes(),
+	}
+	command.RunE = a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+		if asCSV && a.json {
+			return fault.Input("--csv and --json are two formats; choose one")
+		}
+		farmers, err := matters.Survey(ctx, services.Store, string(farmer))
+		if err != nil {
+			return err
+		}
+		zone := services.Settings.Zone
+		open := matters.Rank(farmers, services.Now(), zone)
+		switch {
+		case asCSV:
+			return matters.WriteCSV(a.stdout, open, zone)
+		case a.json:
+			return printJSON(a.stdout, open...)
+		case len(farmers) == 0:
+			a.hint("No memory was found. Learn some with: dreamer run")
+		case len(open) == 0:
+			a.hint("No matter is open.")
+		default:
+			var rows [][]string
+			for _, m := range open {
+				status := string(m.Status)
+				if m.Overdue {
+					status = "overdue"
+				}
+				rows = append(rows, []string{matters.Label(m.Farmer), status, day(m.Deadline, zone), strconv.Itoa(m.TimesRaised), day(m.LastSaid, zone), m.Headline})
+			}
+			a.table([]string{"farmer", "status", "deadline", "raised", "last", "matter"}, rows)
+		}
+		return nil
+	})
+	command.Flags().BoolVar(&asCSV, "csv", false, "print CSV for a spreadsheet")
+	return allowFarmer(command, &farmer)
+}

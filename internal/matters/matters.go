@@ -1,0 +1,140 @@
+// Package matters finds what is still open across all farmers, for staff to follow up. It reads the
+// store once, keeps one short row for each open matter, and never writes.
+package matters
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/web"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+// Matter is a current memory whose status is open or pending.
+type Matter struct {
+	Farmer   string        `json:"farmer"`
+	Ref      string        `json:"ref"`
+	Headline string        `json:"headline"`
+	Status   schema.Status `json:"status"`
+	Deadline time.Time     `json:"expires_at,omitzero"`
+	// Overdue is set by [Rank], from the day after the deadline.
+	Overdue     bool      `json:"overdue"`
+	TimesRaised int       `json:"times_raised"`
+	FirstSaid   time.Time `json:"first_source_ts,omitzero"`
+	LastSaid    time.Time `json:"source_ts,omitzero"`
+}
+
+// Farmer sums up the current memories of one farmer.
+type Farmer struct {
+	ID       string
+	Memories int
+	LastSaid time.Time
+	Open     []Matter
+}
+
+// Survey reads one farmer, or with "" all of them. A matter counts once, even in the middle of a
+// write or if its account has several parts.
+func Survey(ctx context.Context, reader store.Reader, farmer string) (map[string]*Farmer, error) {
+	var rows []Matter
+	farmers, outdated := map[string]*Farmer{}, map[[2]string]bool{}
+	filter := store.Filter{Farmer: farmer, CurrentOnly: true, NotTypes: store.InternalTypes()}
+	err := reader.Scan(ctx, filter, func(point store.Point) error {
+		m, err := store.DecodeMemory(point)
+		if err != nil || m.Farmer == "" {
+			return err
+		}
+		if farmers[m.Farmer] == nil {
+			farmers[m.Farmer] = &Farmer{ID: m.Farmer}
+		}
+		for _, earlier := range append(m.Predecessors(), m.Continues) {
+			if earlier != "" && earlier != m.ID {
+				outdated[[2]string{m.Farmer, earlier}] = true
+			}
+		}
+		if m.ContinuedIn == "" {
+			rows = append(rows, Matter{m.Farmer, m.ID, m.Headline, m.Status, m.ExpiresAt, false, m.TimesRaised, m.FirstSaid, m.LastSaid})
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read memories: %w", err)
+	}
+	for _, row := range rows {
+		if outdated[[2]string{row.Farmer, row.Ref}] {
+			continue
+		}
+		own := farmers[row.Farmer]
+		own.Memories++
+		if row.LastSaid.After(own.LastSaid) {
+			own.LastSaid = row.LastSaid
+		}
+		if row.Status == schema.StatusOpen || row.Status == schema.StatusPending {
+			own.Open = append(own.Open, row)
+		}
+	}
+	return farmers, nil
+}
+
+// Rank lists the open matters: the overdue first, then the most often raised, then those that have waited longest.
+func Rank(farmers map[string]*Farmer, now time.Time, zone *time.Location) []Matter {
+	year, month, day := now.In(zone).Date()
+	today := time.Date(year, month, day, 0, 0, 0, 0, zone)
+	var ranked []Matter
+	for _, farmer := range farmers {
+		for _, matter := range farmer.Open {
+			matter.Overdue = !matter.Deadline.IsZero() && matter.Deadline.Before(today)
+			ranked = append(ranked, matter)
+		}
+	}
+	slices.SortFunc(ranked, func(a, b Matter) int {
+		switch {
+		case a.Overdue && !b.Overdue:
+			return -1
+		case b.Overdue && !a.Overdue:
+			return 1
+		}
+		return cmp.Or(b.TimesRaised-a.TimesRaised, a.FirstSaid.Compare(b.FirstSaid), strings.Compare(a.Ref, b.Ref))
+	})
+	return ranked
+}
+
+// WriteCSV writes the matters for a spreadsheet, with each farmer's whole id.
+func WriteCSV(w io.Writer, matters []Matter, zone *time.Location) error {
+	day := func(t time.Time) string {
+		if t.IsZero() {
+			return ""
+		}
+		return t.In(zone).Format(time.DateOnly)
+	}
+	rows := [][]string{{"farmer", "matter", "status", "overdue", "deadline", "times_raised", "first_raised", "last_raised", "ref"}}
+	for _, m := range matters {
+		overdue := "no"
+		if m.Overdue {
+			overdue = "yes"
+		}
+		rows = append(rows, []string{m.Farmer, m.Headline, string(m.Status), overdue, day(m.Deadline), strconv.Itoa(m.TimesRaised), day(m.FirstSaid), day(m.LastSaid), m.Ref})
+	}
+	return web.WriteCSV(w, rows)
+}
+
+// Label is how a list names a farmer: by the last four characters of whatever could reach him, such as a phone number.
+func Label(farmer string) string {
+	const shown = 4
+	digits := strings.Map(func(r rune) rune {
+		if r < '0' || r > '9' {
+			return -1
+		}
+		return r
+	}, farmer)
+	if letters := []rune(farmer); len(letters) > shown && (len(digits) > shown || strings.Contains(farmer, "@")) {
+		return "…" + string(letters[len(letters)-shown:])
+	}
+	return farmer
+}

@@ -1,0 +1,145 @@
+package writer
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+var (
+	errUnticked         = errors.New("a person left it out of the plan")
+	errBuildsOnUnticked = errors.New("it builds on a proposal that a person left out of the plan")
+)
+
+// Untick returns a plan in which the proposals at the given indexes of [Plan.Results] are rejected,
+// and with them those that build on them. Their turns stay listed, as after any rejection. The rest
+// goes through the checks in code again, and every proposal keeps its index. It changes neither
+// the store nor plan. If a farmer who loses a proposal is stale or has been applied, he loses them
+// all, and [Writer.Apply] leaves him out as stale.
+func (w *Writer) Untick(ctx context.Context, plan *Plan, indexes []int) (*Plan, error) {
+	file := plan.sorted()
+	if len(file.Farmers) > 0 {
+		if err := w.checkTarget(ctx, file); err != nil {
+			return nil, err
+		}
+	}
+	var items []*item
+	for _, farmer := range file.Farmers {
+		items = append(items, farmer.items()...)
+	}
+	unticked := map[*item]bool{}
+	for _, index := range indexes {
+		if index < 0 || index >= len(items) {
+			return nil, fault.Input("the plan has %d proposals, and none at index %d", len(items), index)
+		}
+		unticked[items[index]] = items[index].Result.Outcome != schema.Rejected
+	}
+	for i, farmer := range file.Farmers {
+		if !slices.ContainsFunc(farmer.items(), func(it *item) bool { return unticked[it] }) {
+			continue
+		}
+		steps, err := w.stepsWithout(ctx, farmer, unticked)
+		switch {
+		case errors.Is(err, ErrStale):
+			file.Farmers[i] = farmer.voided()
+		case err != nil:
+			return nil, err
+		default:
+			file.Farmers[i].Steps = steps
+		}
+	}
+	return &Plan{file: file}, nil
+}
+
+func (p farmerPlan) items() (items []*item) {
+	for _, st := range p.Steps {
+		items = append(items, st.Items...)
+	}
+	return items
+}
+
+// voided fits no state of the farmer, so that what was unticked cannot be written even if he is put back as he was.
+func (p farmerPlan) voided() farmerPlan {
+	st := step{Revision: digest("void", p.Base)}
+	for _, planned := range p.items() {
+		result := planned.Result
+		if result.Outcome != schema.Rejected {
+			result.Outcome, result.Reason, result.Ref = schema.Rejected, "the farmer's memories changed after the plan was made", ""
+		}
+		st.Items = append(st.Items, &item{ID: planned.ID, Result: result})
+	}
+	return farmerPlan{Farmer: p.Farmer, RunID: p.RunID, Steps: []step{st}}
+}
+
+func (w *Writer) stepsWithout(ctx context.Context, plan farmerPlan, unticked map[*item]bool) (steps []step, err error) {
+	// Deriving again must not make good a plan that would fail as it was shown.
+	if _, _, err := w.applyFarmer(ctx, plan, true); err != nil {
+		return nil, err
+	}
+	s, err := w.open(ctx, plan.Farmer, Options{RunID: plan.RunID, DryRun: true, NoModel: true})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	if base, err := s.fingerprint(ctx); err != nil {
+		return nil, err
+	} else if base != plan.Base {
+		return nil, ErrStale
+	}
+	gone := map[string]bool{}
+	for _, st := range plan.Steps {
+		thinned := s.thin(st, unticked, gone)
+		thinned.Contents = st.Contents
+		d, err := s.redraft(thinned) // as Apply will: on the turns that keep their text, and with the model's contents rows
+		if err != nil {
+			return nil, fault.Input("what is left of the plan does not pass the checks (%w); leave that proposal out too", err)
+		}
+		steps, s.view = append(steps, d.step()), d.view
+	}
+	return steps, nil
+}
+
+// thin decides a step again without the unticked items and those that need a version in gone, to
+// which it adds. The seed stays, and so the ids by which later proposals name their predecessors.
+func (s *Session) thin(st step, unticked map[*item]bool, gone map[string]bool) step {
+	d := s.newDraft(st.Turns, st.At)
+	d.seed = st.Seed
+	lastRound := 0
+	for _, planned := range st.Items {
+		lastRound = max(lastRound, planned.Round)
+	}
+	for _, planned := range st.Items {
+		if planned.Result.Outcome == schema.Rejected {
+			d.items = append(d.items, planned)
+			continue
+		}
+		failed := d.readmit(*planned)
+		it, reason := d.items[len(d.items)-1], errBuildsOnUnticked
+		switch {
+		case unticked[planned]:
+			reason = errUnticked
+		case failed != nil, planned.needsAny(gone):
+		case it.Result.Outcome == planned.Result.Outcome && slices.Equal(it.Result.Replaces, planned.Result.Replaces):
+			continue
+		}
+		laidOver := it.inEffect()
+		d.reject(it, reason)
+		// In the last round, no later proposal on the same turn can pass for its mending.
+		it.Round, gone[planned.ID] = lastRound, true
+		if laidOver {
+			d.rebuild()
+		}
+	}
+	return d.step()
+}
+
+func (it *item) needsAny(versions map[string]bool) bool {
+	needed := it.Result.Replaces
+	if it.Memory != nil {
+		needed = slices.Concat(needed, it.Memory.Replaces)
+	}
+	return slices.ContainsFunc(needed, func(id string) bool { return versions[id] })
+}
