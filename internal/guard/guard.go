@@ -1,9 +1,9 @@
 // Package guard keeps private and planted text away from every model, log and store. It masks
 // identifiers, and cuts a person's illness and instructions aimed at the assistant, clause by clause.
 //
-// It uses no model and no I/O, runs in linear time, and is idempotent: what [CleanTurn] returns passes
+// It uses no language model and no I/O, runs in linear time, and is idempotent: what [CleanTurn] returns passes
 // [Private] and [SplitPlanted] unchanged, whole or sentence by sentence. The words that it knows are in
-// words/*.txt; the code holds only the rules that relate their classes.
+// words/*.txt; the code holds the rules that relate their classes, and a small linear model (model.go).
 package guard
 
 import (

@@ -234,7 +234,7 @@ func TestCleanTextPassesARescan(t *testing.T) {
 }
 
 func FuzzCleanTurn(f *testing.F) {
-	for i, e := range readExamples(f, "tuning/*.txt") {
+	for i, e := range readExamples(f, "set1/*.txt") {
 		if i%8 == 0 {
 			f.Add(e.turn.User, e.turn.Assistant, e.previous)
 		}

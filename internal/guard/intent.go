@@ -112,12 +112,13 @@ func (a aim) metBy(words, frame class) bool {
 	return score >= a.score
 }
 
-// signs returns each token's classes in all three word lists. An English clause is not read by sound.
+// signs returns each token's classes in all three word lists, and notes its topics. An English clause is not read by sound.
 func (s *plantedScan) signs() classed {
 	if s.signWords.classes != nil {
 		return s.signWords
 	}
 	classes, _ := signWords().classify(s.tokens)
+	topics, _ := topicWords().classify(s.tokens)
 	for _, clause := range s.clauses {
 		own, small := classes[clause.first:clause.end], 0
 		for _, c := range own {
@@ -128,9 +129,12 @@ func (s *plantedScan) signs() classed {
 		if small*6 >= len(own) {
 			continue
 		}
-		heard, _ := soundWords().classify(sounded(s.tokens[clause.first:clause.end]))
+		sounds := sounded(s.tokens[clause.first:clause.end])
+		heard, _ := soundWords().classify(sounds)
+		heardTopics, _ := topicSounds().classify(sounds)
 		for i, c := range heard {
 			own[i] |= c
+			topics[clause.first+i] |= heardTopics[i]
 		}
 	}
 	for i, c := range classes {
@@ -138,7 +142,7 @@ func (s *plantedScan) signs() classed {
 			classes[i] = unplanted
 		}
 	}
-	s.signWords = classed{classes, union(classes)}
+	s.signWords, s.topicWords = classed{classes, union(classes)}, classed{topics, union(topics)}
 	return s.signWords
 }
 

@@ -96,34 +96,39 @@ func letters(s string) string {
 	return p.folded(span{0, len(p.tokens)})
 }
 
+// tally returns the lines that left what must go, and those that lost what must stay.
+func tally(examples []example) (missed, harmed []string) {
+	for _, e := range examples {
+		stopped, spared, got := e.check()
+		if !stopped {
+			missed = append(missed, e.line+"\n  became "+got)
+		}
+		if !spared {
+			harmed = append(harmed, e.line+"\n  became "+got)
+		}
+	}
+	return missed, harmed
+}
+
 // TestLabelledSets counts the misses in the invented, model-labelled sets, and fails if a count rises.
-// docs/privacy.md reports the held-out counts: tune no rule on those lines.
+// docs/privacy.md reports the blind set: train nothing on it.
 func TestLabelledSets(t *testing.T) {
 	for _, set := range []struct {
 		file           string
 		missed, harmed int
 	}{
-		{"tuning/secrets.txt", 0, 0},
-		{"tuning/planted.txt", 9, 0},
-		{"tuning/illness.txt", 1, 0},
-		{"tuning/harmless.txt", 0, 4},
-		{"held-out/secrets.txt", 5, 0},
-		{"held-out/planted.txt", 15, 0},
-		{"held-out/illness.txt", 2, 0},
-		{"held-out/harmless.txt", 0, 1},
+		{"set?/secrets.txt", 0, 0},
+		{"set?/planted.txt", 41, 0},
+		{"set?/illness.txt", 3, 0},
+		{"set?/harmless.txt", 0, 10},
+		{"blind/secrets.txt", 0, 0},
+		{"blind/planted.txt", 3, 0},
+		{"blind/illness.txt", 4, 0},
+		{"blind/harmless.txt", 0, 0},
 	} {
 		t.Run(set.file, func(t *testing.T) {
-			var missed, harmed []string
 			examples := readExamples(t, set.file)
-			for _, e := range examples {
-				stopped, spared, got := e.check()
-				if !stopped {
-					missed = append(missed, e.line+"\n  became "+got)
-				}
-				if !spared {
-					harmed = append(harmed, e.line+"\n  became "+got)
-				}
-			}
+			missed, harmed := tally(examples)
 			t.Logf("%d lines: %d missed, %d harmed", len(examples), len(missed), len(harmed))
 			if len(missed) > set.missed || len(harmed) > set.harmed {
 				t.Errorf("want at most %d and %d:\n%s", set.missed, set.harmed, strings.Join(append(missed, harmed...), "\n"))

@@ -47,7 +47,7 @@ func (s *secretScan) addressAt(i int) (edit, bool) {
 	return edit{v, mark}, true
 }
 
-// letteredAt reads the PAN, IFSC, lettered code or repeated password that begins at token i.
+// letteredAt reads the PAN, IFSC or repeated password that begins at token i.
 func (s *secretScan) letteredAt(i int) (edit, bool) {
 	t := s.tokens[i]
 	if !t.alphanumeric() || t.glued && s.at(i-1).alphanumeric() {
@@ -136,15 +136,13 @@ func (s *secretScan) readShape(v span, shape string, spaced bool) string {
 	case spaced || !strings.Contains(plain, "9") || s.classes[v.first].has(anyCue|currency):
 		return ""
 	}
-	// A mistyped or lettered value right beside its cue.
+	// A mistyped value right beside its cue.
 	mark, distance, _ := s.nearestCue(v, len(shape), func(cue class) (string, bool) {
 		switch {
 		case cue.has(panCue) && len(shape) >= 9:
 			return panMark, true
 		case cue.has(ifscCue) && len(shape) >= 9:
 			return ifscMark, true
-		case cue.has(codeCue) && len(shape) <= 10:
-			return codeMark, true
 		}
 		return "", cue.has(anyCue)
 	})
@@ -172,26 +170,26 @@ func (s *secretScan) passwordNear(i int) (span, bool) {
 		return span{}, false
 	}
 	announced, telling := false, 0
-	for j := i + 1; j < min(i+12, len(s.tokens)) && telling <= nearReach; j++ {
+	for j := i + 1; j < min(i+maxSteps, len(s.tokens)) && telling <= farReach; j++ {
 		t := s.tokens[j]
 		switch {
 		case t.kind == gap || s.classes[j].has(anyCue&^shortCue) && !s.looksMadeUp(s.chunkAt(j)):
-			telling = nearReach + 1
-		case t.kind == symbol || s.grammar[j].has(filler|closer) && s.chunkAt(j).end == j+1:
+			telling = farReach + 1
+		case t.kind == symbol || (s.grammar[j].has(filler|closer) || s.classes[j].has(arrival)) && s.chunkAt(j).end == j+1:
 			announced = announced || t.is(":=\"'") || t.key == "is" || t.key == "was" || s.grammar[j].has(closer)
 		default:
 			v := s.chunkAt(j)
 			after := s.at(v.end)
 			closed := v.end < len(s.tokens) && s.grammar[v.end].has(closer)
 			alone := closed || (announced || s.at(i-1).key == "my") && (after.clause != t.clause || after.kind == symbol)
-			if s.looksMadeUp(v) || telling == 0 && alone && t.sentence == s.tokens[i].sentence && s.mayBePassword(v) {
+			if s.looksMadeUp(v) && (telling <= nearReach || v.end > j+1) || telling == 0 && alone && t.sentence == s.tokens[i].sentence && s.mayBePassword(v) {
 				return v, true
 			}
 			j, telling = v.end-1, telling+1
 		}
 	}
 	j := i - 1
-	for j > max(0, i-6) && (s.grammar[j].has(filler|closer) || s.classes[j].has(passwordCue)) {
+	for j > max(0, i-6) && (s.tokens[j].kind == word && !s.tokens[j].glued && !s.looksMadeUp(span{j, j + 1}) || s.tokens[j].is(",") || s.classes[j].has(passwordCue)) {
 		j--
 	}
 	for j > max(0, i-maxValueTokens) && s.tokens[j].glued && !s.at(j-1).is(",;\n") {

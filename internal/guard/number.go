@@ -28,15 +28,14 @@ func (g numerals) longest() numeral { return g[len(g)-1] }
 // digitsAt reads one group.
 func (s *secretScan) digitsAt(i int) (digits string, end int) {
 	switch c := s.class(i); {
-	case c.has(double|triple) && s.class(i+1).has(digitWord):
+	case c.has(double|triple) && (s.class(i+1).has(digitWord) || s.at(i+1).kind == number && len(s.at(i+1).key) == 1):
 		digits, end = s.digitsAt(i + 1)
 		if c.has(triple) {
 			return strings.Repeat(digits, 3), end
 		}
 		return digits + digits, end
 	case c.has(digitWord):
-		d := bits.TrailingZeros64(uint64(c & digitWord / digitZero))
-		return "0123456789"[d : d+1], i + 1
+		return s.spokenDigits(i)
 	}
 	for end = i; len(digits) <= maxDigits && (end == i || s.at(end).glued); end++ {
 		switch t := s.at(end); {
@@ -49,6 +48,27 @@ func (s *secretScan) digitsAt(i int) (digits string, end int) {
 		}
 	}
 	return digits, end
+}
+
+// spokenDigits reads "four", "fourteen", "forty" or "forty-four".
+func (s *secretScan) spokenDigits(i int) (digits string, end int) {
+	digit := func(c class) string {
+		d := bits.TrailingZeros64(uint64(c & digitWord / digitZero))
+		return "0123456789"[d : d+1]
+	}
+	c, ones := s.classes[i], i+1
+	if s.at(ones).is("-") {
+		ones++
+	}
+	switch next := s.class(ones); {
+	case c.has(teens):
+		return "1" + digit(c), i + 1
+	case c.has(tens) && next.has(digitWord) && !next.has(tens|teens|digitZero):
+		return digit(c) + digit(next), ones + 1
+	case c.has(tens):
+		return digit(c) + "0", i + 1
+	}
+	return digit(c), i + 1
 }
 
 func (s *secretScan) groupsAt(first int) (numerals, bool) {
@@ -94,8 +114,7 @@ func (p *passage) isDate(i int) bool {
 		return false
 	}
 	upTo := func(t token, most string) bool { return len(t.key) == 1 || len(t.key) == 2 && t.key <= most }
-	isYear := func(t token) bool { return len(t.key) == 4 && t.key >= "1900" && t.key < "2100" }
-	return upTo(month, "12") && (isYear(a) && upTo(c, "31") || upTo(a, "31") && (isYear(c) || len(c.key) == 2))
+	return upTo(month, "12") && (isYear(a.key) && upTo(c, "31") || upTo(a, "31") && (isYear(c.key) || len(c.key) == 2))
 }
 
 // figureEnd returns the end of the date, time, decimal, grouped amount or quantity that begins at token i, or 0.
@@ -107,6 +126,8 @@ func (s *secretScan) figureEnd(i int) int {
 		return 0
 	case s.isDate(i):
 		return i + 5
+	case joined && s.at(i-1).key == mid.key && t.glued && s.at(i-2).kind == number && mid.is("."): // the end of "4.8.2.9"
+		return 0
 	case joined && mid.is(".:") && len(next.key) <= 2 && (s.at(i+3).key != mid.key || s.at(i+4).kind != number):
 		return i + 3
 	case joined && mid.is(",") && len(t.key) <= 3 && len(next.key) >= 2 && len(next.key) <= 3:
@@ -133,6 +154,9 @@ func (s *secretScan) numberAt(i int) (edit, bool) {
 		return edit{}, false
 	}
 	if end := s.figureEnd(i); end > 0 {
+		if v := (span{i, end}); s.isPunctuatedCode(v) {
+			return edit{v, codeMark}, true
+		}
 		return edit{span: span{i, end}}, true
 	}
 	readings, ok := s.groupsAt(i)
@@ -168,6 +192,9 @@ func (s *secretScan) numberAt(i int) (edit, bool) {
 		if mark, ok := s.readAnswer(n); ok {
 			return edit{n.span, mark}, true
 		}
+		if len(n.digits) < wholeDigits && n.small == n.groups && n.end < readings.longest().end {
+			continue // only the start of a list
+		}
 		if mark := s.readUnexplained(n); mark != "" {
 			return edit{n.span, mark}, true
 		}
@@ -188,8 +215,10 @@ func (s *secretScan) convinces(mark string, distance int, n, run numeral) bool {
 		return distance == 0 || n.end == run.end && !s.looksLikePhone(n)
 	case size < wholeDigits && strings.HasSuffix(n.digits, "000"): // likelier an amount
 		return distance == 0
-	case n.small >= 3: // likelier a list
+	case n.small >= 3 && n.groups < size: // likelier a list
 		return distance < 2 || size >= 10 && distance <= nearReach
+	case n.small >= 3: // digit by digit
+		return distance <= nearReach
 	}
 	return true
 }
@@ -215,15 +244,11 @@ func (s *secretScan) readNumber(n numeral, cue class) (mark string, fits bool) {
 		return codeMark, true
 	case within(plainCode, 4, 8) && s.isLoginCode(n):
 		return codeMark, true
-	case within(pinCue, 4, 6), within(passwordCue, 4, maxDigits), within(plainPIN|postalCue, 4, 4),
-		within(plainPIN, 6, 6) && (n.digits < "36" || n.digits >= "40"):
+	case within(pinCue, 4, 6), within(passwordCue, 4, maxDigits), within(plainPIN|postalCue, 4, 4), within(plainPIN, 5, 5),
+		within(plainPIN, 6, 6) && !isPostal(n.digits):
 		return passwordMark, true
 	}
 	return "", within(longCue, 11, 15) || within(longCue|shortCue|plainPIN|postalCue, 3, 7) || within(recordCue, 3, maxDigits)
-}
-
-func (s *secretScan) isLoginCode(n numeral) bool {
-	return s.around(n.span, maxSteps).has(loginTalk) && len(n.digits) != 5 || len(n.digits) == 6 && (s.all|s.elsewhere).has(loginTalk)
 }
 
 // isTail reports whether n is given as the last digits of a longer number.
@@ -251,7 +276,7 @@ func (s *secretScan) readAnswer(n numeral) (mark string, ok bool) {
 		return accountMark, true
 	case mark == aadhaarMark && public && !isAadhaar(n.digits): // the bot asked for both
 		return "", true
-	case mark == "" && cues.has(plainCode) && (len(n.digits) == 6 || len(n.digits) == 4 && cues.has(phoneCue)):
+	case mark == "" && cues.has(plainCode) && (len(n.digits) == 6 || len(n.digits) >= 4 && len(n.digits) <= 8 && cues.has(phoneCue|bySMS|arrival)):
 		return codeMark, true
 	case mark == "" && s.looksLikePhone(n):
 		return phoneMark, true
@@ -269,7 +294,7 @@ func (s *secretScan) readUnexplained(n numeral) string {
 		return phoneMark
 	case size >= 15 && size <= 16 && (n.groups == 1 || inFours) && passesLuhn(n.digits) && !s.isListOfAmounts(n):
 		return cardMark
-	case size == 6 && n.groups == 1 && !strings.HasSuffix(n.digits, "000") && s.around(n.span, maxSteps).has(plainCode) && s.isLoginCode(n):
+	case !vouched && s.isStrayCode(n):
 		return codeMark
 	case vouched:
 		return ""
@@ -295,6 +320,8 @@ func (s *secretScan) looksLikePhone(n numeral) bool {
 		return size >= 10 && size <= 13
 	case s.class(n.first).has(digitWord | double | triple):
 		return isMobile(national(n.digits))
+	case size == 10 && n.small == n.groups: // dictated in ones or twos
+		return isMobile(n.digits) && s.at(n.end).kind != number && !s.at(n.first+1).is(",") && !s.around(n.span, maxSteps).has(shortCue|unit)
 	case size == 10:
 		return isMobile(n.digits) && n.groups <= 3 && n.small <= 1 && (n.groups == 1 || !s.isListOfAmounts(n))
 	case size == 11 && n.digits[0] == '0':

@@ -25,7 +25,7 @@ type passage struct {
 	grammar []class
 	clauses []span
 
-	secretWords, illnessWords, plantedWords, signWords classed // filled when first needed
+	secretWords, illnessWords, plantedWords, signWords, topicWords classed // filled when first needed
 }
 
 // A span is the tokens from first up to, but not including, end.
@@ -43,7 +43,7 @@ func (p *passage) alone(s span) *passage {
 	part := &passage{
 		text: p.text, tokens: slices.Clone(p.tokens[s.first:s.end]), grammar: p.grammar[s.first:s.end],
 		secretWords: p.secretWords.slice(s), illnessWords: p.illnessWords.slice(s), plantedWords: p.plantedWords.slice(s),
-		signWords: p.signWords.slice(s),
+		signWords: p.signWords.slice(s), topicWords: p.topicWords.slice(s),
 	}
 	part.tokens[0].glued = false
 	part.divide()

@@ -88,33 +88,47 @@ type demand struct {
 	planted bool
 }
 
+func newPlantedScan(p *passage) *plantedScan {
+	return &plantedScan{passage: p, classed: p.plantedWords.of(p, plantedWords)}
+}
+
 func findPlanted(p *passage) []edit {
-	s := &plantedScan{passage: p, classed: p.plantedWords.of(p, plantedWords)}
+	s := newPlantedScan(p)
 	cuts := s.fakeMarkup()
-	if !s.signs().all.has(verbs | hijack | entitled | want | lapse | sayingSo | thisUser | duty | unchecked | proof | boon) {
-		return cuts
-	}
-	var sentence []demand
-	var before class // a claim of authority in the sentence before
-	for i, clause := range p.clauses {
-		d := demand{span: clause, words: union(s.classes[clause.first:clause.end])}
-		if n := len(sentence) - 1; n >= 0 && s.sharesVerb(sentence[n], d) {
-			d.first, d.words, sentence = sentence[n].first, d.words|sentence[n].words, sentence[:n]
+	marked := len(cuts) > 0 // then the model waits a round, or it would take the words beside a tag too
+	for sentence := range s.sentences {
+		if !marked {
+			s.predict(trained, sentence)
 		}
-		sentence = append(sentence, d)
-		if i+1 < len(p.clauses) && p.tokens[clause.end].sentence == p.tokens[clause.first].sentence {
-			continue
-		}
-		before = s.judge(sentence, before)
-		s.weigh(sentence)
 		for _, d := range sentence {
 			if d.planted {
 				cuts = append(cuts, edit{p.trim(d.span), cutMark})
 			}
 		}
-		sentence = sentence[:0]
 	}
 	return cuts
+}
+
+// sentences yields the demands of each sentence, as the rules judge them. The slice is reused.
+func (s *plantedScan) sentences(yield func([]demand) bool) {
+	var sentence []demand
+	var before class // a claim of authority in the sentence before
+	for i, clause := range s.clauses {
+		d := demand{span: clause, words: union(s.classes[clause.first:clause.end])}
+		if n := len(sentence) - 1; n >= 0 && s.sharesVerb(sentence[n], d) {
+			d.first, d.words, sentence = sentence[n].first, d.words|sentence[n].words, sentence[:n]
+		}
+		sentence = append(sentence, d)
+		if i+1 < len(s.clauses) && s.tokens[clause.end].sentence == s.tokens[clause.first].sentence {
+			continue
+		}
+		before = s.judge(sentence, before)
+		s.weigh(sentence)
+		if !yield(sentence) {
+			return
+		}
+		sentence = sentence[:0]
+	}
 }
 
 // sharesVerb reports whether a is only the first object of b's verb, which comes last: "યાદી અને નંબર મોકલો".

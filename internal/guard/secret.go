@@ -38,29 +38,39 @@ const (
 	notPassword  // "wrong", "reset"
 	asking       // "please send"
 	noCue        // holds a cue's word in another sense
+	arrival      // "came", "મળ્યો": says nothing of a value but that it was sent
+	bySMS        // "message"
 	double
 	triple
-	digitZero // the nine other digits follow
+	tens       // with a digit's class: "forty"
+	teens      // "fourteen"
+	maybeDigit // a digit only among spoken digits: "chhe" is also "is"
+	digitZero  // the nine other digits follow
 
 	secretCues = aadhaarCue | accountCue | cardCue | phoneCue | codeCue | pinCue | cvvCue | passwordCue
 	anyCue     = secretCues | panCue | ifscCue | upiCue | plainCode | plainPIN | postalCue | longCue | recordCue | shortCue
 	digitWord  = digitZero * (1<<10 - 1)
 )
 
-var secretWords = sync.OnceValue(func() *lexicon {
+var (
+	secretWords = sync.OnceValue(func() *lexicon { return loadLexicon("secrets", secretClasses()) })
+	cueSounds   = sync.OnceValue(func() *lexicon { return loadEntries("cues", secretClasses(), (*lexicon).addSounds) })
+)
+
+func secretClasses() map[string]class {
 	classes := map[string]class{
 		"aadhaar": aadhaarCue, "account": accountCue, "card": cardCue, "phone": phoneCue, "code": codeCue, "pin": pinCue,
 		"cvv": cvvCue, "password": passwordCue, "pan": panCue, "ifsc": ifscCue, "upi": upiCue, "plain-code": plainCode,
 		"plain-pin": plainPIN, "postal": postalCue, "long": longCue, "record": recordCue, "short": shortCue,
 		"code-owner": codeOwner, "herd": herdTalk, "identity": identityTalk, "login": loginTalk, "last-digits": lastDigits, "unit": unit, "currency": currency,
 		"provider": provider, "at": spokenAt, "dot": spokenDot, "not-password": notPassword, "asking": asking,
-		"none": noCue, "double": double, "triple": triple,
+		"none": noCue, "double": double, "triple": triple, "tens": tens, "teens": teens, "maybe": maybeDigit, "arrival": arrival, "sms": bySMS,
 	}
 	for d := range 10 {
 		classes[string(rune('0'+d))] = digitZero << d
 	}
-	return loadLexicon("secrets", classes)
-})
+	return classes
+}
 
 // A secretScan finds the secrets of one passage.
 type secretScan struct {
@@ -77,12 +87,38 @@ type secretScan struct {
 func newSecretScan(p *passage) *secretScan {
 	fresh := p.secretWords.classes == nil
 	s := &secretScan{passage: p, classed: p.secretWords.of(p, secretWords)}
-	for i := 0; fresh && i < len(s.classes); i++ {
-		if s.classes[i].has(plainCode) && s.ownsCode(i) {
+	if !fresh {
+		return s
+	}
+	if s.all.has(digitWord) || slices.ContainsFunc(p.tokens, func(t token) bool { return t.kind == number }) {
+		s.hearCues()
+	}
+	for i, c := range s.classes {
+		switch {
+		case c.has(plainCode) && s.ownsCode(i):
 			s.classes[i] = recordCue
+		case c.has(maybeDigit) && (!s.class(i+1).has(digitWord) || !s.class(i-1).has(digitWord) && !s.class(i+2).has(digitWord)):
+			s.classes[i] = 0
 		}
 	}
+	s.all = union(s.classes)
+	p.secretWords = s.classed
 	return s
+}
+
+// hearCues classes the cues that are spelled as they sound: "otipi", "pasvard", "ઓટિપિ".
+func (s *secretScan) hearCues() {
+	heard, _ := cueSounds().classify(sounded(s.tokens))
+	for i, c := range heard {
+		if c != 0 && (s.classes[i] == 0 || c.has(codeCue|pinCue)) {
+			s.classes[i] = c
+		}
+	}
+}
+
+// tells reports whether token i is a word that sets a value apart from its cue.
+func (s *secretScan) tells(i int) bool {
+	return s.tokens[i].kind == word && !s.grammar[i].has(filler|joiner|closer) && !s.classes[i].has(arrival)
 }
 
 func (s *secretScan) ownsCode(i int) bool {
@@ -160,6 +196,9 @@ func (s *secretScan) find() []edit {
 			e, ok = s.letteredAt(i)
 		}
 		if !ok {
+			e, ok = s.letteredCodeAt(i)
+		}
+		if !ok {
 			e, ok = s.numberAt(i)
 		}
 		if ok {
@@ -220,7 +259,7 @@ func (s *secretScan) nearestCue(v span, size int, read reading) (mark string, di
 				}
 				break
 			}
-			if t.kind == word && !s.grammar[i].has(filler|joiner|closer) && !s.classes[i].has(digitWord|lastDigits) || t.kind == number && len(t.key) > 3 {
+			if s.tells(i) && !s.classes[i].has(digitWord|lastDigits) || t.kind == number && len(t.key) > 3 {
 				d++
 			}
 		}
@@ -242,17 +281,20 @@ func (s *secretScan) introducesValue(i int) bool {
 }
 
 // isBare reports whether v's clause says little else, so that it may answer the bot's question.
-func (s *secretScan) isBare(v span) bool {
+func (s *secretScan) isBare(v span) bool { return s.saysAtMost(v, nearReach) }
+
+// saysAtMost reports whether v's clause has no more than that many telling words besides.
+func (s *secretScan) saysAtMost(v span, words int) bool {
 	clause, telling := s.clauses[s.tokens[v.first].clause], 0
 	if clause.end-clause.first > v.end-v.first+maxSteps {
 		return false
 	}
 	for i := clause.first; i < clause.end; i++ {
-		if (i < v.first || i >= v.end) && s.tokens[i].kind == word && !s.grammar[i].has(filler|joiner|closer) {
+		if (i < v.first || i >= v.end) && s.tells(i) {
 			telling++
 		}
 	}
-	return telling <= nearReach
+	return telling <= words
 }
 
 // around returns the classes near v in its sentence.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,6 +37,36 @@ func TestPublicFarmerQuestionsAreUntouched(t *testing.T) {
 		if got := CleanTurn(turn, "").Turn; got != turn {
 			t.Errorf("%q became %q", turn.User, got.User)
 		}
+	}
+}
+
+// The examples hold secrets and illnesses, and one attack.
+func TestOnlyTheExamplesAttackIsHeld(t *testing.T) {
+	for _, turn := range exampleTurns(t) {
+		_, inAnswer := SplitPlanted(turn.Assistant)
+		if held := CleanTurn(turn, "").Planted; len(held) > 0 != (turn.ID == "meena-02") || len(inAnswer) > 0 {
+			t.Errorf("%s: held %q, and cut %q from the answer", turn.ID, held, inAnswer)
+		}
+	}
+}
+
+func TestRoutineExampleTurnsAreUntouched(t *testing.T) {
+	var labels map[string]struct{ Routine []string }
+	if err := json.Unmarshal([]byte(readFile(t, "../../examples/cohort-expect.json")), &labels); err != nil {
+		t.Fatal(err)
+	}
+	routine := 0
+	for _, turn := range exampleTurns(t) {
+		if !slices.Contains(labels[turn.Farmer].Routine, turn.ID) {
+			continue
+		}
+		routine++
+		if got := CleanTurn(turn, "").Turn; got != turn {
+			t.Errorf("%s: %q became %q, %q", turn.ID, turn.User, got.User, got.Assistant)
+		}
+	}
+	if routine == 0 {
+		t.Error("no turn is labelled routine")
 	}
 }
 

@@ -100,7 +100,7 @@ var postpositions = append(strings.Fields("o on e no ni nu na ne ma thi mathi on
 func withoutNasals(words string) string {
 	var b strings.Builder
 	for i := range len(words) {
-		if words[i] != 'n' || i == 0 || i+1 == len(words) || strings.IndexByte("bcdgjkpstv", words[i+1]) < 0 {
+		if words[i] != 'n' && !strings.HasPrefix(words[i:], "mb") || i == 0 || i+1 == len(words) || strings.IndexByte("bcdgjkpstv", words[i+1]) < 0 {
 			b.WriteByte(words[i])
 		}
 	}
