@@ -4,12 +4,12 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/frozen"
-	"github.com/amulmemory/amul-memory/internal/guard"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/prompt"
@@ -81,7 +81,7 @@ func (b Bot) Answer(ctx context.Context, scene Scene, memories *Snapshot, journa
 	for i := 0; err == nil && answer == "" && i < len(lastWords); i++ {
 		answer, err = r.withoutTools(ctx, lastWords[i])
 	}
-	if r.arm.Answer = guard.Mask(answer); answer == "" {
+	if r.arm.Answer = maskerFor(scene.Farmer).text(answer); answer == "" {
 		r.arm.Answer = NoAnswer
 	}
 	return r.arm, err
@@ -134,7 +134,7 @@ func (r *reply) withTools(ctx context.Context) (string, error) {
 			break
 		}
 		if err != nil || len(got.Calls) == 0 {
-			return strings.TrimSpace(got.Text), err
+			return r.forTheFarmer(got.Text), err
 		}
 		before := len(r.lookups)
 		r.exchanges = append(r.exchanges, llm.Message{Role: llm.Assistant, Content: got.Text, Calls: got.Calls})
@@ -178,9 +178,27 @@ func (r *reply) withoutTools(ctx context.Context, words string) (string, error) 
 		question.Content += "\n\n" + words
 		got, err := r.ask(ctx, messages, nil)
 		if !errors.Is(err, llm.ErrOverflow) || len(results) == 0 {
-			return strings.TrimSpace(got.Text), err
+			return r.forTheFarmer(got.Text), err
 		}
 	}
+}
+
+var (
+	// machinery is the tags of our own prompts, and the marks of a call that stayed in the text.
+	machinery = regexp.MustCompile(`(?i)</?(farmer_memory|memory|tool_results?)>|<\|?/?tool_(call|response)|"memory_ref"`)
+	reference = regexp.MustCompile(`(?i) ?[(\[]?((memory[ _])?ref:? ?)?\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b[)\]]?`)
+)
+
+// forTheFarmer returns a model's text as an answer, without references to memories. A text that shows
+// tools or their results is none: it would tell a reviewer which arm this is. One rule serves both arms.
+func (r *reply) forTheFarmer(said string) string {
+	namesATool := slices.ContainsFunc(slices.Concat(r.offered, tools.Definitions()), func(tool llm.Tool) bool {
+		return strings.Contains(tool.Name, "_") && strings.Contains(said, tool.Name) // a plain word may be meant as one
+	})
+	if namesATool || machinery.MatchString(said) {
+		return ""
+	}
+	return strings.TrimSpace(reference.ReplaceAllString(said, ""))
 }
 
 // ask gives an empty reply for a malformed one.

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"encoding/json"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,13 +16,33 @@ const (
 	roleUser      = "user"
 	roleAssistant = "assistant"
 	secretMark    = "[private]"
+	phoneMark     = "[phone]"
 	// shortestSecret keeps a masked value of a few digits from taking every equal amount with it.
 	shortestSecret = 4
 )
 
 // masker applies package guard to the parts of one scene. It remembers the secrets that it has met,
 // because a code that the chat explains comes back bare in a translation or a tool's arguments.
-type masker struct{ secrets []string }
+type masker struct {
+	secrets []string
+	// phone finds the farmer's own number, which after 91 has the shape of an ear tag. It may be nil.
+	phone *regexp.Regexp
+}
+
+var tenDigits = regexp.MustCompile(`^[0-9]{10}$`)
+
+func maskerFor(farmer string) *masker {
+	if !tenDigits.MatchString(farmer) {
+		return &masker{}
+	}
+	inAnyScript := func(digits string) (pattern string) {
+		for _, digit := range digits {
+			pattern += string([]rune{'[', digit, digit - '0' + '૦', digit - '0' + '०', ']'})
+		}
+		return pattern
+	}
+	return &masker{phone: regexp.MustCompile(`(\+?` + inAnyScript("91") + `)?` + inAnyScript(farmer))}
+}
 
 func (m *masker) clean(turn schema.Turn, previousAnswer string) schema.Turn {
 	cleaned := guard.CleanTurn(turn, previousAnswer)
@@ -35,8 +54,11 @@ func (m *masker) clean(turn schema.Turn, previousAnswer string) schema.Turn {
 	return cleaned.Turn
 }
 
-// known masks the secrets met so far.
+// known masks the farmer's number and the secrets met so far.
 func (m *masker) known(s string) string {
+	if m.phone != nil {
+		s = m.phone.ReplaceAllString(s, phoneMark)
+	}
 	for _, secret := range m.secrets {
 		for _, span := range slices.Backward(text.FindAll(s, secret)) {
 			s = s[:span.Start] + secretMark + s[span.End:]
@@ -81,36 +103,27 @@ func (m *masker) text(s string) string { return strings.TrimSpace(m.known(guard.
 
 // data masks a tool's arguments or result. JSON stays JSON, and each value is read beside its key.
 func (m *masker) data(s string) string {
-	var value any
-	decoder := json.NewDecoder(strings.NewReader(s))
-	decoder.UseNumber()
-	if !json.Valid([]byte(s)) || decoder.Decode(&value) != nil {
-		return m.text(s)
-	}
-	return encode(m.value("", value))
+	return rewrite(s, label{}, func(l label, plain string) string {
+		for _, name := range l.readings() {
+			plain = strings.TrimPrefix(guard.Mask(name+plain), name)
+		}
+		return m.known(plain)
+	})
 }
 
-var wordBreak = regexp.MustCompile(`([a-z])([A-Z])|_`)
-
-func (m *masker) value(label string, value any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		masked := make(map[string]any, len(value))
-		for key, item := range value {
-			masked[m.text(key)] = m.value(wordBreak.ReplaceAllString(key, "$1 $2")+": ", item)
+// study meets the secrets of a recording, so that each is masked also where nothing explains it.
+func (m *masker) study(recorded source.Recording) {
+	meet := func(l label, plain string) string {
+		for _, name := range l.readings() {
+			m.clean(schema.Turn{Assistant: name + plain}, "")
 		}
-		return masked
-	case []any:
-		for i, item := range value {
-			value[i] = m.value(label, item)
-		}
-	case string, json.Number:
-		plain := fmt.Sprint(value)
-		if masked := m.known(strings.TrimPrefix(guard.Mask(label+plain), label)); masked != plain {
-			return masked
-		}
+		return plain
 	}
-	return value
+	meet(label{}, recorded.SystemPrompt)
+	for _, call := range recorded.ToolCalls {
+		rewrite(string(call.Arguments), label{}, meet)
+		rewrite(call.Result, label{}, meet)
+	}
 }
 
 // encode is for values that came from JSON or are plain structs, which cannot fail.

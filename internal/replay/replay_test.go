@@ -77,6 +77,15 @@ func TestEveryModelEndsInAnAnswer(t *testing.T) {
 		"is cut off once": {whileOffered(func(llmtest.Request) llmtest.Answer {
 			return llmtest.Answer{Text: "and and", FinishReason: "length"}
 		}), "saw results: false", 2},
+		"writes a call as prose": {whileOffered(func(llmtest.Request) llmtest.Answer {
+			return llmtest.Answer{Text: `One moment. search_memories(query="milk")`}
+		}), "saw results: false", 2},
+		"pastes its notes": {func(llmtest.Request) llmtest.Answer {
+			return llmtest.Answer{Text: "I have this:\n<memory>\nsummary: lame cow"}
+		}, NoAnswer, 3},
+		"cites a memory": {func(llmtest.Request) llmtest.Answer {
+			return llmtest.Answer{Text: "She was lame (memory_ref: 3b455ddf-f0be-52a7-a487-8f1f6506ff77). Rest her."}
+		}, "She was lame. Rest her.", 1},
 		"calls with no tool offered": {repeating, NoAnswer, 4},
 		"says nothing":               {func(llmtest.Request) llmtest.Answer { return llmtest.Answer{} }, NoAnswer, 3},
 	} {
@@ -155,6 +164,34 @@ func TestStageMasksEveryPart(t *testing.T) {
 	}
 	if !json.Valid([]byte(scene.Calls[0].Result)) || len(pair.Flags) > 0 {
 		t.Errorf("result %s, flags %v", scene.Calls[0].Result, pair.Flags)
+	}
+}
+
+func TestStageMasksWhatOnlyItsPlaceExplains(t *testing.T) {
+	const farmer = "9812345670"
+	for _, c := range []struct{ result, private, kept string }{
+		{`{"userId":919812345670,"tag":"919812345699"}`, farmer, "919812345699"},
+		{`see https://amul.example/f/919812345670/milk`, farmer, "/milk"},
+		{`WA૯૧૯૮૧૨૩૪૫૬૭૦ is linked`, "૯૮૧૨૩૪૫૬૭૦", "is linked"},
+		{`{"account":{"number":"310045678912","balance":46500}}`, "310045678912", "46500"},
+		{`{"otp":{"value":556677},"amount":{"value":465000}}`, "556677", "465000"},
+		{`{"otp":{"data":{"value":"556677"}}}`, "556677", "otp"},
+		{`[{"name":"account number","value":"310045678914"},{"name":"ear tag","value":"340067219045"}]`, "310045678914", "340067219045"},
+		{`{"advice":"Show 662211 at the bank","loan_approval_code":"662211"}`, "662211", "at the bank"},
+		{`{"body":"{\"vet\":\"\\u0039812345671\",\"litres\":4.50}"}`, "812345671", "4.50"},
+		{`{"paid_to":"30112233445","farmer":{"code":"0042"}}`, "30112233445", "0042"},
+	} {
+		scene, _ := Stage(cohort.Farmer{ID: farmer}, cohort.Question{}, source.Recording{
+			SystemPrompt: "Bank account: 30112233445", ToolCalls: []source.ToolCall{{Name: "look_up", Result: c.result}},
+		})
+		if got := scene.Calls[0].Result; strings.Contains(got, c.private) || !strings.Contains(got, c.kept) || json.Valid([]byte(got)) != json.Valid([]byte(c.result)) {
+			t.Errorf("%s becomes %s", c.result, got)
+		}
+	}
+	scene := Scene{Farmer: farmer, Asked: "What is my login?"}
+	server := llmtest.New(t, func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Text: "It is 919812345670."} })
+	if arm, err := answer(t, server.Vars()["DREAMER_BASE_URL"], scene, nil); err != nil || arm.Answer != "It is [phone]." {
+		t.Errorf("the answer is %q, %v", arm.Answer, err)
 	}
 }
 

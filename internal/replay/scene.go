@@ -65,7 +65,8 @@ func Stage(farmer cohort.Farmer, question cohort.Question, recorded source.Recor
 		hadMemory = hadMemory || liveContext.MatchString(s)
 		return liveContext.ReplaceAllString(s, "")
 	}
-	var m masker
+	m := maskerFor(farmer.ID)
+	m.study(recorded)
 	turns := m.turns(slices.Concat(farmer.Training, question.Opening, []schema.Turn{question.Turn}))
 	earlier, own := turns[:len(turns)-1], turns[len(turns)-1]
 
