@@ -47,6 +47,9 @@ func Open(path string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !found && lostItsIndex(path) {
+		return nil, fault.Input("%s is missing; %s", d.Path(indexFile), mend)
+	}
 	if !found {
 		return nil, fault.Input("%s %w; check --work, or begin one with `dreamer backtest select`", path, ErrNoExperiment)
 	}

@@ -63,4 +63,10 @@ func TestDamageIsNamed(t *testing.T) {
 	if _, err := Open(d.path); !errors.Is(err, fault.ErrInput) {
 		t.Errorf("a sound file from elsewhere: %v", err)
 	}
+	must(t, errors.Join(os.Remove(d.Path(indexFile)), d.Close()))
+	for _, open := range []func(string) (*Dir, error){Open, Own} {
+		if _, err := open(d.path); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), indexFile+" is missing") {
+			t.Errorf("without the index: %v", err)
+		}
+	}
 }

@@ -62,7 +62,8 @@ func Own(path string) (_ *Dir, err error) {
 	}
 	d, err := Open(path)
 	if errors.Is(err, ErrNoExperiment) {
-		d, err = begin(path)
+		d = &Dir{path: path, index: map[string]string{}}
+		_, err = d.write(indexFile, d.index)
 	}
 	if err != nil {
 		return nil, err
@@ -81,20 +82,14 @@ func (d *Dir) sweep() error {
 	})
 }
 
-// begin writes the first index, unless other files show that there was one.
-func begin(path string) (*Dir, error) {
-	d := &Dir{path: path, index: map[string]string{}}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, err
+// lostItsIndex reports whether a folder of ours has files that only come after an index, and no index.
+func lostItsIndex(path string) bool {
+	entries, _ := os.ReadDir(path) // what cannot be read shows no such files
+	has := func(match func(name string) bool) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return match(e.Name()) })
 	}
-	for _, entry := range entries {
-		if name := entry.Name(); !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, indexFile) {
-			return nil, fault.Input("%s is missing; %s", d.Path(indexFile), mend)
-		}
-	}
-	_, err = d.write(indexFile, d.index)
-	return d, err
+	return has(func(name string) bool { return name == lockFile }) && !has(func(name string) bool { return name == indexFile }) &&
+		has(func(name string) bool { return !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, indexFile) })
 }
 
 // Close gives up a folder that [Own] opened.
