@@ -40,7 +40,7 @@ func (r *run) end(ctx context.Context, err error) error {
 	record.Farmers, record.TurnsRead, record.TurnsNew, record.TurnsLeft = s.Farmers, s.TurnsRead, s.TurnsNew, s.TurnsLeft
 	record.Accepted, record.Rejected, record.Held, record.Blocked = s.Accepted, s.Rejected, s.Held, s.Blocked
 	record.ModelCalls, record.PromptTokens, record.CompletionTokens = s.ModelCalls, s.PromptTokens, s.CompletionTokens
-	if r.recorded {
+	if r.recorded || (record.Ending == runlog.Failed && r.isScheduled(ctx)) {
 		err = graver(err, runlog.Save(context.WithoutCancel(ctx), r.services.Store, record))
 	}
 	if path := r.options.MetricsFile; path != "" {
@@ -49,4 +49,15 @@ func (r *run) end(ctx context.Context, err error) error {
 		}
 	}
 	return err
+}
+
+// isScheduled reports whether this is a plain run from Langfuse on a store that has had runs. Its
+// failure is recorded even if it learned nothing: no one is watching, and alerts read the last record.
+func (r *run) isScheduled(ctx context.Context) bool {
+	o := r.options
+	if o.DryRun || o.Part != nil || o.TurnsFile != "" || o.Turns != nil || len(o.Farmers) > 0 || o.Days > 0 || !o.Until.IsZero() || !r.services.Settings.Source.IsSet() {
+		return false
+	}
+	earlier, err := runlog.List(ctx, r.services.Store)
+	return err == nil && len(earlier) > 0
 }

@@ -2,6 +2,7 @@ package writer
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -17,8 +18,10 @@ type Reverted struct {
 	Restored []string `json:"restored"`
 	// Kept are the run's versions that stay, because a later run or a person has built on them.
 	Kept []string `json:"kept"`
-	// Fields are those of the standing record that get their earlier value back.
+	// Fields are those of the standing record that get their earlier value back, or are emptied.
 	Fields []string `json:"fields"`
+	// KeptFields quote the run's turns, and stay because they also rest on another run's.
+	KeptFields []string `json:"kept_fields"`
 	// Turns become pending.
 	Turns []string `json:"turns"`
 }
@@ -45,7 +48,8 @@ func (s *Session) noteReplaced(next schema.Profile) {
 	s.record.Replaced = replaced
 }
 
-// WrittenBy returns the farmers, sorted, of whom a run left a version or a turn's mark. Naming a farmer looks at him alone.
+// WrittenBy returns the farmers, sorted, of whom a run left a version or a turn's mark, be it only in
+// the journal. Naming a farmer looks at him alone.
 func (w *Writer) WrittenBy(ctx context.Context, runID, farmer string) ([]string, error) {
 	if runID == "" {
 		return nil, nil // which would name all that people wrote
@@ -69,7 +73,51 @@ func (w *Writer) WrittenBy(ctx context.Context, runID, farmer string) ([]string,
 		}
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	err = w.services.Store.ScanRecords(ctx, kindJournal, farmer, func(r store.Record) error {
+		journal, err := store.Decode[change](r)
+		marks := map[string]turnMark{}
+		if err == nil {
+			err = errors.Join(journal.decodeEntries(), addMarks(marks, journal.Records...))
+		}
+		if slices.ContainsFunc(journal.entries, func(e *store.Entry) bool { return e.RunID == runID }) ||
+			slices.ContainsFunc(slices.Collect(maps.Values(marks)), func(m turnMark) bool { return m.RunID == runID }) {
+			found[r.Farmer] = true
+		}
+		return err
+	})
 	return slices.Sorted(maps.Keys(found)), err
+}
+
+// addMarks adds, by turn, those of the records that are marks.
+func addMarks(marks map[string]turnMark, records ...store.Record) (err error) {
+	for _, record := range records {
+		if record.Kind == kindTurn && err == nil {
+			marks[record.Name], err = store.Decode[turnMark](record)
+		}
+	}
+	return err
+}
+
+// history returns every version and mark of the farmer. A dry run adds those of a write that was cut short.
+func (s *Session) history(ctx context.Context) ([]*store.Entry, map[string]turnMark, error) {
+	all, err := s.everyVersion(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	marks := map[string]turnMark{}
+	err = s.services.Store.ScanRecords(ctx, kindTurn, s.farmer, func(r store.Record) error { return addMarks(marks, r) })
+	if err != nil || s.unreplayed == nil {
+		return all, marks, err
+	}
+	for _, entry := range s.unreplayed.entries {
+		if !slices.ContainsFunc(all, func(e *store.Entry) bool { return e.ID == entry.ID }) {
+			all = append(all, entry)
+		}
+	}
+	return all, marks, addMarks(marks, s.unreplayed.Records...)
 }
 
 // Revert undoes what one run did to a farmer: its versions go, what they replaced or merged is
@@ -95,8 +143,8 @@ func (w *Writer) Revert(ctx context.Context, runID, farmer string, dryRun bool) 
 }
 
 func (s *Session) planRevert(ctx context.Context, runID string, c *change) (Reverted, error) {
-	r := Reverted{Farmer: s.farmer, Removed: []string{}, Restored: []string{}, Kept: []string{}, Fields: []string{}, Turns: []string{}}
-	all, err := s.everyVersion(ctx)
+	r := Reverted{Farmer: s.farmer, Removed: []string{}, Restored: []string{}, Kept: []string{}, Fields: []string{}, KeptFields: []string{}, Turns: []string{}}
+	all, marks, err := s.history(ctx)
 	if err != nil || runID == "" {
 		return r, err
 	}
@@ -114,7 +162,7 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *change) (Reve
 			r.Restored, c.Restore = append(r.Restored, entry.ID), append(c.Restore, relink{ID: entry.ID, Chunks: chunkIDs(entry)})
 		}
 	}
-	r.Fields = append(r.Fields, s.revertProfile(runID, c)...)
+	s.revertProfile(runID, marks, &r, c)
 
 	held, err := s.writer.heldRecords(ctx, s.farmer)
 	if err != nil {
@@ -125,18 +173,16 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *change) (Reve
 			c.Drop = append(c.Drop, heldKey(s.farmer, record.Item.ID))
 		}
 	}
-	err = s.services.Store.ScanRecords(ctx, kindTurn, s.farmer, func(record store.Record) error {
-		mark, err := store.Decode[turnMark](record)
+	for _, turn := range slices.Sorted(maps.Keys(marks)) {
+		mark := marks[turn]
 		kept := slices.DeleteFunc(slices.Clone(mark.Versions), func(id string) bool { return slices.Contains(r.Removed, id) })
 		stays := len(kept) == len(mark.Versions) && (len(kept) > 0 || mark.RunID != runID || mark.State == turnPending)
-		if err == nil && !stays && mark.State != turnForgotten {
-			r.Turns = append(r.Turns, record.Name)
-			addRecord(c, record.Key, turnMark{State: turnPending, Time: mark.Time, RunID: runID, Reason: "its run was reverted", Versions: kept})
+		if !stays && mark.State != turnForgotten {
+			r.Turns = append(r.Turns, turn)
+			addRecord(c, turnKey(s.farmer, turn), turnMark{State: turnPending, Time: mark.Time, RunID: runID, Reason: "its run was reverted", Versions: kept})
 		}
-		return err
-	})
-	slices.Sort(r.Turns)
-	return r, err
+	}
+	return r, nil
 }
 
 // builtOnVersions returns the run's versions that something else rests on, with all of the run's that are linked to them.
@@ -163,11 +209,20 @@ func builtOnVersions(all []*store.Entry, runID string) map[string]bool {
 	return builtOn
 }
 
-func (s *Session) revertProfile(runID string, c *change) (fields []string) {
+// revertProfile puts back what the run replaced. Only one earlier value of a field is kept, so once a
+// later run has been reverted, a value is known to be this run's by its quotes alone, and is emptied.
+func (s *Session) revertProfile(runID string, marks map[string]turnMark, r *Reverted, c *change) {
 	profile, replaced := cloneProfile(s.view.Profile()), maps.Clone(s.record.Replaced)
-	for _, field := range slices.Sorted(maps.Keys(replaced)) {
-		earlier := replaced[field]
-		if earlier.RunID != runID {
+	ofTheRun := func(e schema.Evidence) bool { return marks[e.Turn].RunID == runID }
+	for _, field := range slices.Sorted(maps.Keys(profile.Values)) {
+		earlier, known := replaced[field]
+		evidence := profile.Evidence[field]
+		switch {
+		case earlier.RunID == runID:
+		case !slices.ContainsFunc(evidence, ofTheRun):
+			continue
+		case known || slices.ContainsFunc(evidence, func(e schema.Evidence) bool { return !ofTheRun(e) }):
+			r.KeptFields = append(r.KeptFields, field)
 			continue
 		}
 		if profile.Values[field], profile.Evidence[field] = earlier.Value, earlier.Evidence; earlier.Value == "" {
@@ -175,10 +230,9 @@ func (s *Session) revertProfile(runID string, c *change) (fields []string) {
 			delete(profile.Evidence, field)
 		}
 		delete(replaced, field)
-		fields = append(fields, field)
+		r.Fields = append(r.Fields, field)
 	}
-	if s.record.Replaced = replaced; len(fields) > 0 {
+	if s.record.Replaced = replaced; len(r.Fields) > 0 {
 		s.setProfile(c, profile)
 	}
-	return fields
 }

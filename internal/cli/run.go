@@ -51,14 +51,15 @@ func (f proposerFlags) proposer() dreamer.Proposer {
 	return dreamer.Agent
 }
 
-// dryRunFlags make a job plan instead of write.
+// dryRunFlags make a job plan instead of write, and say how much it shows.
 type dryRunFlags struct {
-	dryRun bool
-	plan   string
+	dryRun, quiet bool
+	plan          string
 }
 
 func (f *dryRunFlags) addTo(command *cobra.Command) {
 	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "show each proposal with its outcome, reason and quotes; write nothing")
+	command.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print only the summary, which names no farmer and is safe to log")
 	command.Flags().StringVar(&f.plan, "plan", "", "save the dry run to this `FILE`, for apply")
 }
 
@@ -102,6 +103,7 @@ func addLimitFlags(command *cobra.Command, options *dreamer.Options) {
 	flags.Var((*countFlag)(&options.MaxCalls), "max-calls", "stop, with exit 3, within this many model calls")
 	flags.DurationVar(&options.MaxDuration, "max-duration", 0, "begin no batch after this long, such as 5h30m, and exit 3")
 	flags.StringVar(&options.MetricsFile, "metrics-file", "", "write Prometheus metrics of the run to this `FILE`")
+	reportFailedStarts(command, &options.MetricsFile)
 }
 
 func (a *app) consolidateCommand() *cobra.Command {
@@ -135,6 +137,7 @@ func (a *app) job(ctx context.Context, services *wire.Services, dry dryRunFlags,
 		options.Plan = new(writer.Plan)
 	}
 	view := a.newRunView(services.Settings.Zone, dry.dryRun)
+	view.quiet = dry.quiet
 	options.Report, options.Log = view.report, a.logger()
 	summary, err := do(ctx, options)
 	view.flush()

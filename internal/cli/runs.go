@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/telemetry"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -48,6 +50,27 @@ func (a *app) runsCommand() *cobra.Command {
 	command.Flags().Var(&limit, "limit", "the most runs to list")
 	command.AddCommand(a.revertCommand())
 	return command
+}
+
+// reportFailedStarts makes a job write its metrics file also when it fails before its run begins, as with a
+// store out of reach. The file would otherwise go on saying that the last run was done.
+func reportFailedStarts(command *cobra.Command, metricsFile *string) {
+	job := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		before, _ := os.Stat(*metricsFile)
+		record := runlog.Run{Started: time.Now(), Ending: runlog.Failed}
+		err := job(command, args)
+		if err == nil || *metricsFile == "" {
+			return err
+		}
+		if after, missing := os.Stat(*metricsFile); missing != nil || os.SameFile(before, after) {
+			if record.Ended = time.Now(); errors.Is(err, dreamer.ErrPartial) {
+				record.Ending = runlog.Partial
+			}
+			_ = telemetry.WriteFile(*metricsFile, record) // the job's own error is the one to act on
+		}
+		return err
+	}
 }
 
 func runRow(run runlog.Run) []string {
@@ -96,6 +119,9 @@ func (a *app) showReverted(all []writer.Reverted, dryRun bool) {
 		removed, restored, fields, turns = removed+len(r.Removed), restored+len(r.Restored), fields+len(r.Fields), turns+len(r.Turns)
 		for _, ref := range r.Kept {
 			a.say("Left memory %s of farmer %s: a later run or a person has built on it.", ref, r.Farmer)
+		}
+		for _, field := range r.KeptFields {
+			a.say("Left %s in the standing record of farmer %s: it also rests on another run's turns.", field, r.Farmer)
 		}
 	}
 	line := fmt.Sprintf("%s: %s removed, %d current again, %s of standing records put back, %s pending.",
