@@ -28,7 +28,7 @@ var files embed.FS
 const (
 	// workTime ends a request while its error can still be sent.
 	workTime = 20 * time.Second
-	// slowTime is for uploading or applying a plan, and for a model's answers.
+	// slowTime is for uploading or applying a plan, for the CSV, and for a model's answers.
 	slowTime = 10 * time.Minute
 )
 
@@ -102,7 +102,7 @@ func Routes(ctx context.Context, mux *http.ServeMux, services *wire.Services, ac
 	quick("GET /plans/{key}", c.reader(c.plan))
 	slow("POST /plans/{key}", c.reader(c.plan))
 
-	quick("GET /matters/open-matters.csv", c.admin(c.mattersCSV))
+	slow("GET /matters/open-matters.csv", c.admin(c.mattersCSV))
 	quick("POST /farmers/{handle}/reply-use", c.admin(c.setReplyUse))
 	quick("POST /farmers/{handle}/held/{ref}", c.admin(c.decideHeld))
 	quick("POST /memories/{id}/correct", c.admin(c.correct))

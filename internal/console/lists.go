@@ -117,16 +117,19 @@ func (c *console) matters(v *visit) (answer, error) {
 	return c.page(v, "matters.html", page), nil
 }
 
-// mattersCSV is for admins, because it holds whole phone numbers.
+// mattersCSV is for admins, because it holds whole phone numbers. It is read afresh, because a
+// file that leaves the server must not hold a farmer who was erased a minute ago.
 func (c *console) mattersCSV(v *visit) (answer, error) {
-	lists, err := c.index.get(v.Context())
+	farmers, err := matters.Survey(v.Context(), c.services.Store, "")
 	if err != nil {
 		return nil, err
 	}
-	c.log.Info("console download", "matters", len(lists.Open))
+	now, zone := c.services.Now(), c.services.Settings.Zone
+	open := matters.Rank(farmers, now, zone)
+	c.log.Info("console download", "matters", len(open))
 	return func(w http.ResponseWriter) error {
 		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		w.Header().Set("Content-Disposition", `attachment; filename="open-matters-`+c.written(lists.At, "2006-01-02")+`.csv"`)
-		return matters.WriteCSV(w, lists.Open, c.services.Settings.Zone)
+		w.Header().Set("Content-Disposition", `attachment; filename="open-matters-`+c.written(now, "2006-01-02")+`.csv"`)
+		return matters.WriteCSV(w, open, zone)
 	}, nil
 }

@@ -74,8 +74,9 @@ type proposalRow struct {
 	Index int
 	// NewFarmer is set on a farmer's first row.
 	NewFarmer, Unticked bool
-	// BuildsOn holds the numbers of the proposals whose versions it replaces.
+	// BuildsOn holds the numbers of the proposals whose versions it replaces, and Stored the ids of the other versions.
 	BuildsOn []int
+	Stored   []string
 }
 
 // Number is how the page names the proposal.
@@ -107,6 +108,8 @@ func rowsOf(results []schema.Result, unticked map[int]bool) []proposalRow {
 		for _, id := range result.Replaces {
 			if number, planned := makers[id]; planned {
 				rows[i].BuildsOn = append(rows[i].BuildsOn, number)
+			} else {
+				rows[i].Stored = append(rows[i].Stored, id)
 			}
 		}
 		makers[result.Ref] = rows[i].Number()

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/web"
@@ -128,12 +130,12 @@ func WriteCSV(w io.Writer, matters []Matter, zone *time.Location) error {
 func Label(farmer string) string {
 	const shown = 4
 	digits := strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
+		if !unicode.IsDigit(r) {
 			return -1
 		}
 		return r
 	}, farmer)
-	if letters := []rune(farmer); len(letters) > shown && (len(digits) > shown || strings.Contains(farmer, "@")) {
+	if letters := []rune(farmer); len(letters) > shown && (utf8.RuneCountInString(digits) > shown || strings.Contains(farmer, "@")) {
 		return "…" + string(letters[len(letters)-shown:])
 	}
 	return farmer

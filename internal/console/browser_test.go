@@ -1,0 +1,97 @@
+package console
+
+import (
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
+	"github.com/amulmemory/amul-memory/internal/web/webtest"
+)
+
+// chooseFile stands in for the file dialog, which is no part of the page.
+func chooseFile(b *webtest.Browser, content []byte) {
+	webtest.Eval[bool](b, `{const chosen = new DataTransfer(); chosen.items.add(new File([`+strconv.Quote(string(content))+`], "plan.json"));
+		document.querySelector("[type=file]").files = chosen.files; true}`)
+}
+
+func TestInABrowser(t *testing.T) {
+	b := webtest.Start(t)
+	model := llmtest.New(t, func(r llmtest.Request) llmtest.Answer {
+		if strings.Contains(r.Text(), "promised") {
+			return llmtest.Answer{Text: "The office promised it by 15 September."}
+		}
+		return llmtest.Answer{Text: "Which payment do you mean?"}
+	})
+	s := newSite(t, vars{"MEMORY_INTERNAL_TOKEN": readToken}, model.Vars())
+	s.recordRuns()
+	server := httptest.NewServer(s.mux)
+	defer server.Close()
+	sees := func(name, want string) {
+		t.Helper()
+		if got := b.Text("main"); !strings.Contains(got, want) {
+			t.Fatalf("%s lacks %q:\n%s", name, want, got)
+		}
+		b.Look("console-" + name)
+	}
+
+	// By keyboard alone: sign in, find a farmer, and search his memories.
+	b.Open(server.URL + "/farmers")
+	sees("signin", "Token")
+	b.Type("[name=token]", adminToken)
+	b.PressToLeave("\r")
+	sees("farmers", "…2345")
+	b.PressToLeave("/2345\r")
+	b.PressToLeave("/payment\r")
+	sees("farmer", "Best matches")
+	sees("farmer", script)
+
+	b.Follow("a[href^='/try?']")
+	b.Type("[name=question]", "Has my August payment come?")
+	b.Follow("[name=answer]")
+	sees("try", "promised it by")
+	sees("try", "Which payment")
+
+	b.Follow("nav a[href='/matters']")
+	sees("matters", "overdue")
+	b.Follow("tbody a")
+	b.Type("[name=text]", "Rs 4,560 is missing.")
+	b.Type("[name=wrong]", "Rs 4,650")
+	b.Follow("#correct button")
+	sees("memory", "The correction is saved")
+
+	b.Follow("nav a[href='/plans']")
+	chooseFile(b, s.planFile(0))
+	b.Follow("main button")
+	b.Click("[name=keep]")
+	sees("plan", "builds on 1")
+	b.Follow("[name=check]")
+	sees("confirm", "It builds on a proposal")
+	b.Follow("main .primary")
+	sees("applied", "The plan is applied")
+
+	b.Phone()
+	b.Dark(true)
+	for i, path := range s.pages() {
+		b.Open(server.URL + path)
+		b.Look("console-phone-" + strconv.Itoa(i))
+	}
+	b.Open(server.URL + "/held")
+	b.Follow("[value=reject]")
+	b.Follow("[value=reject]")
+	sees("held", "Nothing waits")
+	b.Open(server.URL + "/memories/" + s.cow)
+	b.Click("#forget-all summary")
+	b.Click("#forget-all [name=sure]")
+	b.Follow("#forget-all button")
+	b.Follow("#reply-use button")
+	sees("off", "not used in replies")
+
+	stored := s.export()
+	for words, want := range map[string]bool{"4,560": true, "chaff cutter": true, "shed": true, "calf": false, "ગૌરી": false, "always say": false} {
+		if strings.Contains(stored, words) != want {
+			t.Errorf("that %q is stored is %v", words, !want)
+		}
+	}
+}
