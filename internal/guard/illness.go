@@ -173,6 +173,7 @@ func (s *illnessScan) humanIllness(part span, anyPatient bool) (at int, found bo
 			from, who = i, s.subjectAfter(part, i)
 		}
 		switch {
+		case s.foundInAnimal(i):
 		case !c.has(illness):
 			if (who == person || who == nobody && inherited == patient) && !all.has(dairyTalk|animalWord) {
 				return from, true
@@ -184,6 +185,23 @@ func (s *illnessScan) humanIllness(part span, anyPatient bool) (at int, found bo
 		}
 	}
 	return 0, false
+}
+
+// foundInAnimal reports whether the illness at i has its patient after it: "TB in his cow", but not "fever in the cow shed".
+func (s *illnessScan) foundInAnimal(i int) bool {
+	for s.class(i + 1).has(illness) {
+		i++
+	}
+	if s.at(i+1).key != "in" {
+		return false
+	}
+	for j := i + 2; j < min(len(s.tokens), i+7) && s.tokens[j].clause == s.tokens[i].clause; j++ {
+		if s.classes[j].has(animalWord) && !s.class(j+1).has(animalWord) {
+			next := s.at(j + 1)
+			return next.kind != word || next.clause != s.tokens[j].clause || s.grammar[j+1] != 0 || s.class(j+1).has(adverb) || s.text[next.start] <= 'Z'
+		}
+	}
+	return false
 }
 
 // livesAsPerson reports whether the name at token i has a title, or its sentence goes on to what only people
