@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/guard"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
@@ -32,6 +33,10 @@ func (w *Writer) Correct(ctx context.Context, farmer, ref string, correction Cor
 		return result, fault.Input("a correction needs its text")
 	}
 	headline := cmp.Or(correction.Headline, text.Clip(oneLine(statement), w.services.Settings.Limits.Headline))
+	// As a farmer's words would be masked: a rescan alone lets a bare Aadhaar number pass for a tag.
+	if len(guard.CleanTurn(schema.Turn{User: statement + "\n" + headline}, "").Secrets) > 0 {
+		return result, fault.Input("nothing was written, because it holds something private; leave that out, or say what the number is, as in \"tag 3401...\"")
+	}
 	err = w.withMemory(ctx, farmer, ref, func(s *Session, family []*store.Entry, ref string) error {
 		current := s.view.Find(s.currentOf(family, ref))
 		if current == nil {

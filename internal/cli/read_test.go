@@ -49,6 +49,7 @@ func TestPeopleDecide(t *testing.T) {
 
 	ref := sh.ref("demo-meena", "Ganga")
 	sh.run(exitInput, "correct", ref, "--farmer", "demo-meena", "--text", "Call her on 9000000007.").has("private")
+	sh.run(exitInput, "correct", ref, "--farmer", "demo-meena", "--text", "234123412346").has("private")
 	sh.run(exitDone, "correct", ref, "--farmer", "demo-meena", "--text", "The price was Rs 39,500.", "--corrects", "Rs 38,000")
 	sh.run(exitDone, "show", ref, "--farmer", "demo-meena").has("Rs 38,000 [corrected ", "(from staff): The price was Rs 39,500.")
 	sh.run(exitDone, "forget", ref, "--farmer", "demo-meena", "--text", "39,500", "--yes")
