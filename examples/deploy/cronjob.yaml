@@ -25,8 +25,7 @@ spec:
           containers:
             - name: dreamer
               image: dreamer:latest
-              # The pod's log also gets the results, which name farmers and quote memories. Restrict who reads it.
-              args: [run, --max-duration, 4h, --json]
+              args: [run, --max-duration, 4h, --json, --quiet]
               envFrom:
                 - secretRef: {name: dreamer}
               resources:

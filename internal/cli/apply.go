@@ -27,10 +27,9 @@ func checkPlanPath(path string) error {
 		return fault.Input("--plan %s: there is no folder %s; make it first", path, filepath.Dir(path))
 	}
 	switch file, err := os.Stat(path); {
-	case err != nil:
-	case file.IsDir():
+	case err == nil && file.IsDir():
 		return fault.Input("--plan %s is a folder; name a file", path)
-	case file.Mode().IsRegular() && file.Size() > 0 && !holdsPlan(path):
+	case err == nil && file.Mode().IsRegular() && file.Size() > 0 && !holdsPlan(path):
 		return fault.Input("--plan %s would overwrite a file that is not a plan; name another, or remove it first", path)
 	}
 	return nil

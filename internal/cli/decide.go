@@ -112,7 +112,7 @@ func (a *app) eraseCommand() *cobra.Command {
 				erased = "The store had no memory of this farmer; if you expected some, check the id. Any standing record and bookkeeping are erased."
 			}
 			return a.decided("erase", "", fmt.Sprintf("%s The farmer's %s will not be learned.\n"+
-				"Copies that this cannot reach: the chats in Langfuse, turns files, saved plans, exports, backtest folders, and %s.",
+				"Copies that this cannot reach: the chats and any traces of our runs in Langfuse, turns files, saved plans, exports, backtest folders, and %s.",
 				erased, turns, copies))
 		}),
 	}, &farmer)

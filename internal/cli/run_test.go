@@ -30,6 +30,10 @@ func TestTheExampleRunsOnceAndShowsItsMemories(t *testing.T) {
 	sh.run(exitDone, "check").has("0 problems left")
 }
 
+func TestQuietPrintsNothingOfAnyFarmer(t *testing.T) {
+	newShell(t).run(exitDone, "run", "--turns-file", exampleTurns, "--extractive", "--quiet").has("40 new").lacks("demo-", "4,650")
+}
+
 func TestJSONKeepsItsContract(t *testing.T) {
 	sh := newShell(t)
 	sh.stdin = oneTurn

@@ -20,6 +20,7 @@ type runView struct {
 	*app
 	zone   *time.Location
 	dryRun bool
+	quiet  bool
 	bar    *progressbar.ProgressBar
 
 	farmersDone int
@@ -74,7 +75,7 @@ func (v *runView) clearBar() {
 }
 
 func (v *runView) farmer(farmer string, results []schema.Result) {
-	if len(results) == 0 {
+	if len(results) == 0 || v.quiet {
 		return
 	}
 	v.clearBar()

@@ -71,7 +71,7 @@ func (a *app) showSummary(memories *recall.Recall, entry *store.Entry) {
 	a.sayIndented("", "", entry.Headline)
 	a.say("  ref: %s", entry.ID)
 	a.say("  status: %s", statusOf(memories, entry))
-	a.say("  raised: in %s, from %s to %s", count(entry.TimesRaised, "session", "sessions"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
+	a.say("  raised: in %s, from %s to %s", count(max(entry.TimesRaised, 1), "session", "sessions"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
 	if !entry.ExpiresAt.IsZero() {
 		a.say("  deadline: %s", day(entry.ExpiresAt, zone))
 	}
