@@ -17,3 +17,7 @@ checksum:
 
 changelog:
   use: git
+
+# Archives are built here and published by hand.
+release:
+  disable: true
