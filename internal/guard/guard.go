@@ -64,7 +64,7 @@ type Cleaned struct {
 // CleanTurn cleans both sides of a turn. previousAnswer is the assistant's last words in that session,
 // or "": they tell what a bare value or symptom answers.
 func CleanTurn(turn schema.Turn, previousAnswer string) Cleaned {
-	user, assistant, previous := read(turn.User), read(turn.Assistant), read(previousAnswer)
+	user, assistant, previous := read(MaskOwnPhone(turn.User, turn.Farmer)), read(MaskOwnPhone(turn.Assistant, turn.Farmer)), read(previousAnswer)
 
 	var farmer, bot scrubber
 	userMasks, botMasks := findTurnSecrets(user, assistant, previous)

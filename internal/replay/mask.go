@@ -2,7 +2,6 @@ package replay
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ const (
 	roleUser      = "user"
 	roleAssistant = "assistant"
 	secretMark    = "[private]"
-	phoneMark     = "[phone]"
 	// shortestSecret keeps a masked value of a few digits from taking every equal amount with it.
 	shortestSecret = 4
 )
@@ -25,24 +23,10 @@ const (
 // because a code that the chat explains comes back bare in a translation or a tool's arguments.
 type masker struct {
 	secrets []string
-	// phone finds the farmer's own number, which after 91 has the shape of an ear tag. It may be nil.
-	phone *regexp.Regexp
+	farmer  string
 }
 
-var tenDigits = regexp.MustCompile(`^[0-9]{10}$`)
-
-func maskerFor(farmer string) *masker {
-	if !tenDigits.MatchString(farmer) {
-		return &masker{}
-	}
-	inAnyScript := func(digits string) (pattern string) {
-		for _, digit := range digits {
-			pattern += string([]rune{'[', digit, digit - '0' + '૦', digit - '0' + '०', ']'})
-		}
-		return pattern
-	}
-	return &masker{phone: regexp.MustCompile(`(\+?` + inAnyScript("91") + `)?` + inAnyScript(farmer))}
-}
+func maskerFor(farmer string) *masker { return &masker{farmer: farmer} }
 
 func (m *masker) clean(turn schema.Turn, previousAnswer string) schema.Turn {
 	cleaned := guard.CleanTurn(turn, previousAnswer)
@@ -56,9 +40,7 @@ func (m *masker) clean(turn schema.Turn, previousAnswer string) schema.Turn {
 
 // known masks the farmer's number and the secrets met so far.
 func (m *masker) known(s string) string {
-	if m.phone != nil {
-		s = m.phone.ReplaceAllString(s, phoneMark)
-	}
+	s = guard.MaskOwnPhone(s, m.farmer)
 	for _, secret := range m.secrets {
 		for _, span := range slices.Backward(text.FindAll(s, secret)) {
 			s = s[:span.Start] + secretMark + s[span.End:]
