@@ -58,7 +58,7 @@ type Options struct {
 	// MaxCalls and MaxDuration, unless zero, end the run early with [ErrPartial]. The next one goes on.
 	MaxCalls    int
 	MaxDuration time.Duration
-	// MetricsFile, if set, is replaced with the run's Prometheus metrics, however it ends.
+	// MetricsFile, if set, is replaced with the run's Prometheus metrics, however it ends. A dry run leaves it alone.
 	MetricsFile string
 
 	// DryRun writes nothing. Plan, if set, receives what it would have written.

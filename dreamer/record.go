@@ -43,7 +43,7 @@ func (r *run) end(ctx context.Context, err error) error {
 	if r.recorded || (record.Ending == runlog.Failed && r.isScheduled(ctx)) {
 		err = graver(err, runlog.Save(context.WithoutCancel(ctx), r.services.Store, record))
 	}
-	if path := r.options.MetricsFile; path != "" {
+	if path := r.options.MetricsFile; path != "" && !r.options.DryRun {
 		if failed := telemetry.WriteFile(path, record); failed != nil {
 			err = graver(err, fmt.Errorf("write --metrics-file: %w", failed))
 		}

@@ -8,6 +8,7 @@ type Summary struct {
 	RunID   string `json:"run_id"`
 	Farmers int    `json:"farmers"`
 	// TurnsNew counts the turns that were not done before this run, and TurnsLeft those of them that it did not finish.
+	// A run that stops early counts only the farmers that it reached.
 	TurnsRead int `json:"turns_read"`
 	TurnsNew  int `json:"turns_new"`
 	TurnsLeft int `json:"turns_left"`

@@ -243,7 +243,7 @@ func (r *run) outcome(ctx context.Context, farmers int) error {
 	case ctx.Err() != nil && (r.done < farmers || s.TurnsLeft > 0 || r.cutShort):
 		return interruptedOr(ctx, nil)
 	case s.Blocked > 0:
-		return fault.Partial("%s could not be checked, and will be read again by the next run", plural(s.TurnsLeft, "turn"))
+		return fault.Partial("%s could not be checked; the next run reads them again unless they are parked: see backlog", plural(s.TurnsLeft, "turn"))
 	case s.FarmersInUse > 0:
 		return fault.Partial("%s skipped: in use by another run or command; run again when it has finished", plural(s.FarmersInUse, "farmer"))
 	}
