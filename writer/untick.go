@@ -17,8 +17,8 @@ var (
 // Untick returns a plan in which the proposals at the given indexes of [Plan.Results] are rejected,
 // and with them those that build on them. Their turns stay listed, as after any rejection. The rest
 // goes through the checks in code again, and every proposal keeps its index. It changes neither
-// the store nor plan. If a farmer who loses a proposal is stale or has been applied, he loses them
-// all, and [Writer.Apply] leaves him out as stale.
+// the store nor plan. A farmer who is stale, or who loses a proposal after he was applied, loses
+// them all, and [Writer.Apply] leaves him out as stale.
 func (w *Writer) Untick(ctx context.Context, plan *Plan, indexes []int) (*Plan, error) {
 	file := plan.sorted()
 	if len(file.Farmers) > 0 {
@@ -38,17 +38,15 @@ func (w *Writer) Untick(ctx context.Context, plan *Plan, indexes []int) (*Plan, 
 		unticked[items[index]] = items[index].Result.Outcome != schema.Rejected
 	}
 	for i, farmer := range file.Farmers {
-		if !slices.ContainsFunc(farmer.items(), func(it *item) bool { return unticked[it] }) {
-			continue
+		// The rehearsal comes first: deriving again must not make good a plan that would fail as it was shown.
+		_, _, err := w.applyFarmer(ctx, farmer, true)
+		if err == nil && slices.ContainsFunc(farmer.items(), func(it *item) bool { return unticked[it] }) {
+			file.Farmers[i].Steps, err = w.stepsWithout(ctx, farmer, unticked)
 		}
-		steps, err := w.stepsWithout(ctx, farmer, unticked)
-		switch {
-		case errors.Is(err, ErrStale):
+		if errors.Is(err, ErrStale) {
 			file.Farmers[i] = farmer.voided()
-		case err != nil:
+		} else if err != nil {
 			return nil, err
-		default:
-			file.Farmers[i].Steps = steps
 		}
 	}
 	return &Plan{file: file}, nil
@@ -75,10 +73,6 @@ func (p farmerPlan) voided() farmerPlan {
 }
 
 func (w *Writer) stepsWithout(ctx context.Context, plan farmerPlan, unticked map[*item]bool) (steps []step, err error) {
-	// Deriving again must not make good a plan that would fail as it was shown.
-	if _, _, err := w.applyFarmer(ctx, plan, true); err != nil {
-		return nil, err
-	}
 	s, err := w.open(ctx, plan.Farmer, Options{RunID: plan.RunID, DryRun: true, NoModel: true})
 	if err != nil {
 		return nil, err

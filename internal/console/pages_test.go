@@ -186,6 +186,7 @@ func TestPlanThatCannotBeApplied(t *testing.T) {
 	_ = run.Close()
 	s.tell(writer.Options{}, bhikha, 25, schema.Proposal{Headline: "I sold a buffalo."})
 	s.post(409, apply).has("stale for 1 of its 2").lacks("Try the rest again")
+	s.upload(200, file).has("1. Not kept", "memories changed after the plan was made")
 }
 
 func TestTryAQuestion(t *testing.T) {

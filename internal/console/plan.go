@@ -28,7 +28,7 @@ func (c *console) planForm(v *visit) (answer, error) { return c.page(v, "upload.
 func (c *console) uploadPlan(v *visit) (answer, error) {
 	plan, err := readUpload(v)
 	if err == nil {
-		_, err = c.writer.Untick(v.Context(), plan, nil) // so that a plan for another store is refused before anyone reads it through
+		plan, err = c.writer.Untick(v.Context(), plan, nil) // so that nobody reads through what cannot be applied
 	}
 	if err != nil {
 		return c.page(v, "upload.html", nil), err
