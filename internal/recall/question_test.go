@@ -37,3 +37,15 @@ func TestContextOfQuestionsAsFarmersPutThem(t *testing.T) {
 		t.Errorf("with nothing open, a follow-up got %q", got)
 	}
 }
+
+func TestTheSubjectOutranksAStrayWordAndANewerMatter(t *testing.T) {
+	r := newFixture(t,
+		memory("payment", "Milk payment is short", "2026-03-03: The payment is short."),
+		memory("udder", "Gauri has mastitis", "2026-06-10: The vet came."),
+	).reply()
+	for _, question := range []string{"my money has not come", "what about my complaint?"} {
+		if hits := must(r.Passages(t.Context(), question, "", 1))(t); len(hits) == 0 || hits[0].Entry.ID != id("payment") {
+			t.Errorf("%q found %+v", question, HitRows(hits))
+		}
+	}
+}

@@ -68,10 +68,10 @@ func (r *Recall) rank(q *question, mode Mode) []candidate {
 		}
 	} else {
 		r.scoreWords(q, all)
-		r.scoreMeaning(q, all)
-		scoreDates(q, all)
 		scoreTopics(q, all)
 		scoreFollowUp(q, all)
+		r.scoreMeaning(q, all)
+		scoreDates(q, all)
 		q.figures = append(q.figures, q.spelledOut(all)...)
 		scoreFigures(q, all)
 		followLinks(all)

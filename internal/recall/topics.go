@@ -32,12 +32,26 @@ func scoreTopics(q *question, all []candidate) {
 			c.score, c.found, c.onTopic = c.score+topicWeight, true, true
 		}
 	}
+	if !slices.ContainsFunc(all, func(c candidate) bool { return c.onTopic }) {
+		return
+	}
+	// Scores are scaled to the best text, so a stray word ("the vet came") would outrank the subject.
+	for i := range all {
+		if c := &all[i]; !c.onTopic {
+			if share := q.coverage(c); share > 0 && share < minCoverage {
+				c.score *= share
+			}
+		}
+	}
 }
 
 var (
 	money   = lexicon.Named("cash", "rupees")
 	lacking = lexicon.Named("neg", "less", "wrong", "still", "mine")
 	payment = lexicon.Named("payment")
+	// A complaint or a ticket is nearly always about the society's or the union's books.
+	complaint = lexicon.Named("complaint", "ticket")
+	offices   = lexicon.KindsOf("office")
 )
 
 // topicsAsked takes money that is missing or the farmer's own, with no other subject, for the milk payment.
@@ -58,13 +72,20 @@ func scoreFollowUp(q *question, all []candidate) {
 		return
 	}
 	allSettled := !slices.ContainsFunc(all, func(c candidate) bool { return unsettled(c.Entry) })
+	complains := lexicon.Read(q.text).Has(complaint)
 	place := 0.0
 	for i := range all {
-		if c := &all[i]; unsettled(c.Entry) || allSettled && c.owner == all[0].owner {
+		c := &all[i]
+		// Its words name nothing, so a likeness of spelling is chance.
+		c.score *= q.coverage(c)
+		if unsettled(c.Entry) || allSettled && c.owner == all[0].owner {
 			if c.number == 0 {
 				place++
 			}
 			c.score, c.found, c.onTopic = c.score+topicWeight*(1+1/place), true, true
+			if complains && topicsOf(c.Summary()).Meets(offices) {
+				c.score += topicWeight
+			}
 		}
 	}
 }
