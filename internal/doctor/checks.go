@@ -126,11 +126,7 @@ func (e *examination) source(ctx context.Context) []Finding {
 	}
 	tally, err := langfuse.Latest(ctx, latestTraces)
 	if err != nil {
-		failed := failure(connection, err, "LANGFUSE_BASE_URL")
-		if strings.Contains(err.Error(), "LANGFUSE_") { // the source marks a refused key or address only by naming it
-			failed.Status = Wrong
-		}
-		return []Finding{failed}
+		return []Finding{failure(connection, err, "LANGFUSE_BASE_URL")}
 	}
 	turns := ok("turns", "the latest %s", tally)
 	if advice := tally.Advice(); advice != "" || tally.Turns == 0 {

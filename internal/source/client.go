@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/retry"
 )
 
@@ -30,7 +31,7 @@ const (
 var (
 	// errNotFound marks a route or a trace that the server does not have.
 	errNotFound    = errors.New("not found")
-	errNotLangfuse = errors.New("the answer is not that of Langfuse's API; check that LANGFUSE_BASE_URL is the server itself, not a sign-in page or another service")
+	errNotLangfuse = fault.Input("the answer is not that of Langfuse's API; check that LANGFUSE_BASE_URL is the server itself, not a sign-in page or another service")
 	errStuck       = errors.New("the server keeps answering with the same page; check that no proxy or cache in front of Langfuse drops the query")
 	// errEnough ends a listing early.
 	errEnough = errors.New("enough read")
@@ -62,7 +63,7 @@ func (c *client) get(ctx context.Context, route string, query url.Values) (gjson
 	base := strings.TrimSuffix(strings.TrimRight(c.cfg.BaseURL, "/"), "/api/public")
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/api/public/"+route, nil)
 	if err != nil {
-		return gjson.Result{}, fmt.Errorf("LANGFUSE_BASE_URL: %w", err)
+		return gjson.Result{}, fault.Input("LANGFUSE_BASE_URL: %w", err)
 	}
 	req.URL.RawQuery = query.Encode()
 	req.Header.Set("Accept", "application/json")
@@ -97,9 +98,9 @@ func statusError(status int) error {
 	case status == http.StatusNotFound || status == http.StatusGone:
 		return fmt.Errorf("%s: %w", answered, errNotFound)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return fmt.Errorf("%s; check LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, and that LANGFUSE_BASE_URL is the region of their project", answered)
+		return fault.Input("%s; check LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, and that LANGFUSE_BASE_URL is the region of their project", answered)
 	case status >= 300 && status < 400:
-		return fmt.Errorf("%s; keys follow no redirect, so set LANGFUSE_BASE_URL to the final address", answered)
+		return fault.Input("%s; keys follow no redirect, so set LANGFUSE_BASE_URL to the final address", answered)
 	}
 	return fmt.Errorf("%s; see its log for the cause, or read fewer days at a time", answered)
 }

@@ -203,7 +203,7 @@ func (l *Langfuse) eitherAPI(withTraces, withObservations func() error) error {
 	neither := errors.Is(err, errNotFound)
 	l.tracesGone.Store(!neither)
 	if neither {
-		return errors.New("the server has neither /api/public/traces nor /api/public/v2/observations; check that LANGFUSE_BASE_URL is Langfuse's address, without the path of a page")
+		return fault.Input("the server has neither /api/public/traces nor /api/public/v2/observations; check that LANGFUSE_BASE_URL is Langfuse's address, without the path of a page")
 	}
 	return err
 }

@@ -221,6 +221,7 @@ func TestTextFromSteps(t *testing.T) {
 }
 
 func TestFailureIsNeverAnEmptyResult(t *testing.T) {
+	wrongSettings := []string{"forbidden", "redirect", "another service", "a sign-in page", "other JSON", "other rows"}
 	for name, c := range map[string]struct {
 		status      int
 		body, cause string
@@ -255,6 +256,7 @@ func TestFailureIsNeverAnEmptyResult(t *testing.T) {
 				_, err := l.Read(t.Context(), Query{Farmers: []string{"9000000700"}}, ignoreTurns)
 				expectError(t, err, c.cause)
 				equal(t, errors.Is(err, retry.ErrUnavailable), c.cause == "unavailable")
+				equal(t, errors.Is(err, fault.ErrInput), slices.Contains(wrongSettings, name))
 				_, err = l.ByID(t.Context(), []string{"a"}, ignoreTurns)
 				expectError(t, err, c.cause)
 			})
