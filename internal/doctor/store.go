@@ -2,16 +2,10 @@ package doctor
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"net/http"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/amulmemory/amul-memory/internal/config"
-	"github.com/amulmemory/amul-memory/internal/retry"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/qdrant"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
@@ -38,8 +32,8 @@ func (e *examination) store(ctx context.Context) []Finding {
 	if !described.Exists {
 		findings[0].Detail = described.Location + " does not exist yet; the first run creates it"
 	}
-	if cfg.IsQdrant() {
-		findings = append(findings, qdrantVersion(ctx, cfg))
+	if server, isQdrant := services.Store.(*qdrant.Store); isQdrant {
+		findings = append(findings, qdrantVersion(ctx, server))
 	}
 	return append(findings, e.fit(ctx, services))
 }
@@ -76,40 +70,17 @@ func (e *examination) fit(ctx context.Context, services *wire.Services) Finding 
 	return ok(fitCheck, "the store takes the vectors of %s", e.embedder.Name())
 }
 
-// oldestWritable is the first Qdrant with conditional writes, which leases need.
-var oldestWritable = []int{1, 15, 4}
-
-func qdrantVersion(ctx context.Context, cfg config.Store) Finding {
+func qdrantVersion(ctx context.Context, server *qdrant.Store) Finding {
 	const check = "version"
-	v := make([]int, 3)
-	if _, err := fmt.Sscanf(strings.TrimPrefix(askVersion(ctx, cfg), "v"), "%d.%d.%d", &v[0], &v[1], &v[2]); err != nil {
-		return Finding{Check: check, Status: Warning, Detail: "the server does not tell its version at QDRANT_URL",
-			Next: "make sure that it is 1.15.4 or later: on an older one, two runs could write one farmer at once"}
+	version, err := server.Version(ctx)
+	switch {
+	case err != nil:
+		found := failure(check, err, "QDRANT_URL")
+		found.Status = Failed // no setting mends an old server
+		return found
+	case version == "":
+		return Finding{Check: check, Status: Warning, Detail: "the server does not tell its version",
+			Next: "make sure that it is " + qdrant.OldestWritable() + " or later: on an older one, two runs could write one farmer at once"}
 	}
-	found := ok(check, "Qdrant %d.%d.%d", v[0], v[1], v[2])
-	if slices.Compare(v, oldestWritable) < 0 {
-		found.Status, found.Detail = Failed, found.Detail+" has no conditional writes, so it can only be read"
-		found.Next = "upgrade it to 1.17 or later (at least 1.15.4)"
-	}
-	return found
-}
-
-// askVersion gives "" for any failure: the server has just answered, so a gateway must be hiding the route.
-func askVersion(ctx context.Context, cfg config.Store) string {
-	const wait = 5 * time.Second
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(cfg.QdrantURL, "/")+"/", nil)
-	if err != nil {
-		return ""
-	}
-	if key := cfg.QdrantAPIKey.Reveal(); key != "" {
-		req.Header.Set("Api-Key", key)
-	}
-	resp, err := (&retry.Client{Policy: retry.Policy{Tries: 1, Timeout: wait, Deadline: wait}, MaxReply: 1 << 20}).Do(req)
-	if err != nil {
-		return ""
-	}
-	defer resp.Body.Close()
-	var about struct{ Version string }
-	_ = json.NewDecoder(resp.Body).Decode(&about)
-	return about.Version
+	return ok(check, "Qdrant %s", version)
 }

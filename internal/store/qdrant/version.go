@@ -31,6 +31,18 @@ func parseVersion(text string) (v version) {
 	return v
 }
 
+// OldestWritable names the first Qdrant with conditional writes, which leases need.
+func OldestWritable() string { return updateFilterSince.String() }
+
+// Version returns the server's version, or "" if it hides it. One that can only be read comes with an error.
+func (s *Store) Version(ctx context.Context) (string, error) {
+	v, err := s.writableVersion(ctx)
+	if v == (version{}) {
+		return "", err
+	}
+	return v.String(), err
+}
+
 // writableVersion refuses a server that would silently ignore the condition of a write.
 // One that hides its version, as behind some gateways, gets the benefit of the doubt.
 func (s *Store) writableVersion(ctx context.Context) (version, error) {
