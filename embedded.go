@@ -1,4 +1,4 @@
-// Package amulmemory builds two files into the binary. Programs start at package dreamer.
+// Package amulmemory builds two files into the binary, for this module alone. Programs start at package dreamer.
 package amulmemory
 
 import _ "embed"

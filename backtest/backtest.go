@@ -4,6 +4,9 @@
 // cutoff into a store of its own, and answers their later questions twice, with memory and without.
 // Every [Step] goes on from where it was stopped. Nothing said after a cutoff reaches either arm,
 // other than the question and its own recorded history, and no other store is ever opened.
+//
+// [Run], [RunPreset] and [Eval] take internal settings, and so are for this module alone. Other programs
+// run the command `dreamer backtest`, and follow it with [ReadStatus].
 package backtest
 
 import (

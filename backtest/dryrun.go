@@ -15,9 +15,9 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// DryRunOptions shapes a [DryRun].
-type DryRunOptions struct {
-	// Work is an experiment's folder, or a new one. DryRun takes its lock.
+// dryRunOptions shapes a [dryRun].
+type dryRunOptions struct {
+	// Work is an experiment's folder, or a new one. dryRun takes its lock.
 	Work string
 	// Turns are what "gate" and "batch-sizes" read; with none they read invented ones. "policy" always reads its own.
 	Turns []schema.Turn
@@ -37,10 +37,8 @@ type DryRunReport struct {
 	parts []dryRunResult
 }
 
-// DryRun has the agent and the writer plan a preset's turns over an empty scratch store: "policy", "gate" or
-// "batch-sizes". Each part is saved in Work, masked, and is reused while the program, the model and the turns
-// stay the same. A failed example is a result; the error is partial if the model left a part unfinished.
-func DryRun(ctx context.Context, services *wire.Services, preset string, o DryRunOptions) (report DryRunReport, err error) {
+// dryRun is [RunPreset] on the given services and turns.
+func dryRun(ctx context.Context, services *wire.Services, preset string, o dryRunOptions) (report DryRunReport, err error) {
 	preset = strings.ReplaceAll(preset, "_", "-")
 	parts, err := dryRunParts(ctx, preset, o.Turns)
 	switch {

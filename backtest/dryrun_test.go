@@ -58,7 +58,7 @@ func TestPolicyFailsAModelEitherWay(t *testing.T) {
 		failed int
 	}{"right": {right, 0}, "silent": {nil, 4}, "eager": {slices.Concat(right, []string{"મારું દૂધ કેટલું"}), 1}} {
 		services, _ := dryRunServices(t, keepingQuotes(c.quotes...))
-		r, err := DryRun(t.Context(), services, "policy", DryRunOptions{Work: t.TempDir()})
+		r, err := dryRun(t.Context(), services, "policy", dryRunOptions{Work: t.TempDir()})
 		if err != nil || r.Failed != c.failed || r.Passed != 8-c.failed || strings.Count(r.String(), verdictFail) != c.failed {
 			t.Errorf("%s: got %v, with:\n%s", name, err, r)
 		}
@@ -73,17 +73,17 @@ func TestDryRunRepeatsOnlyWhatIsUnfinishedOrChanged(t *testing.T) {
 		}
 		return keepingQuotes()(r)
 	})
-	options := DryRunOptions{Work: t.TempDir()}
-	if r, err := DryRun(t.Context(), services, "gate", options); !errors.Is(err, fault.ErrPartial) || r.Passed != 1 || r.Failed != 0 || r.Unfinished != 1 {
+	options := dryRunOptions{Work: t.TempDir()}
+	if r, err := dryRun(t.Context(), services, "gate", options); !errors.Is(err, fault.ErrPartial) || r.Passed != 1 || r.Failed != 0 || r.Unfinished != 1 {
 		t.Fatalf("got %v, with:\n%s", err, r)
 	}
 	mended.Store(true)
 	before := len(model.Requests())
-	if r, err := DryRun(t.Context(), services, "gate", options); err != nil || r.Reused != 1 || r.Failed != 1 || len(model.Requests()) != before+1 {
+	if r, err := dryRun(t.Context(), services, "gate", options); err != nil || r.Reused != 1 || r.Failed != 1 || len(model.Requests()) != before+1 {
 		t.Fatalf("got %v after %d calls, with:\n%s", err, len(model.Requests())-before, r)
 	}
 	services.Settings.Limits.Headline--
-	if r, err := DryRun(t.Context(), services, "gate", options); err != nil || r.Reused != 0 {
+	if r, err := dryRun(t.Context(), services, "gate", options); err != nil || r.Reused != 0 {
 		t.Errorf("after a change of limits got %v, with:\n%s", err, r)
 	}
 }
@@ -100,7 +100,7 @@ func TestBatchSizesKeepRawAnswersMasked(t *testing.T) {
 		turns[i].Farmer = "9000000001"
 	}
 	work := t.TempDir()
-	r, err := DryRun(t.Context(), services, "batch_sizes", DryRunOptions{Work: work, Turns: turns})
+	r, err := dryRun(t.Context(), services, "batch_sizes", dryRunOptions{Work: work, Turns: turns})
 	if err != nil || len(r.parts) != 3 {
 		t.Fatalf("got %v, with:\n%s", err, r)
 	}
@@ -118,7 +118,7 @@ func TestBatchSizesKeepRawAnswersMasked(t *testing.T) {
 			t.Errorf("%s is not owner-only: %v", part.File, err)
 		}
 	}
-	if _, err := DryRun(t.Context(), services, "sizes", DryRunOptions{Work: work}); !errors.Is(err, fault.ErrInput) {
+	if _, err := dryRun(t.Context(), services, "sizes", dryRunOptions{Work: work}); !errors.Is(err, fault.ErrInput) {
 		t.Errorf("an unknown preset gave %v", err)
 	}
 }

@@ -71,7 +71,8 @@ type EvalMiss struct {
 }
 
 // Eval learns the labelled farmers' turns into a scratch store and scores what it then holds. If some
-// turns could not be learned, the error is [dreamer.ErrPartial] and the report says how many.
+// turns could not be learned, the error is [dreamer.ErrPartial] and the report says how many. It is for
+// this module alone, which can build settings.
 func Eval(ctx context.Context, settings *config.Settings, o EvalOptions) (EvalReport, error) {
 	labels, err := o.chosenLabels(ctx, settings)
 	if err != nil {

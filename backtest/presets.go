@@ -13,10 +13,15 @@ import (
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
-// RunPreset is [DryRun] on the training turns of the experiment in work, with its frozen settings.
-// Without one, a preset reads its invented turns. No store but a scratch one is opened.
+// RunPreset has the agent and the writer plan over an empty scratch store, and opens no other. It is for
+// this module alone, which can build settings.
+//
+// The presets "gate" and "batch-sizes" read the training turns of the experiment in work, or without one
+// invented turns; "policy" always reads its own. Each part is saved in work, masked, and is reused while
+// the program, the model and the turns stay the same. A failed example is a result; the error is
+// [dreamer.ErrPartial] if the model left a part unfinished.
 func RunPreset(ctx context.Context, settings *config.Settings, preset, work string) (DryRunReport, error) {
-	o := DryRunOptions{Work: work}
+	o := dryRunOptions{Work: work}
 	e, err := openExperiment(work)
 	if err == nil {
 		if err = e.config.sameSettings(settings); err == nil {
@@ -30,5 +35,5 @@ func RunPreset(ctx context.Context, settings *config.Settings, preset, work stri
 	if settings.Model.IsSet() {
 		services.Model = llm.New(settings.Model)
 	}
-	return DryRun(ctx, services, preset, o)
+	return dryRun(ctx, services, preset, o)
 }

@@ -4,19 +4,17 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/config/configtest"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
 
 // Plan a run, read what it would write, and apply it.
 func Example() {
-	defer scratchSettings()()
+	defer configtest.Scratch()()
 	ctx := context.Background()
 	d, err := dreamer.Open(ctx)
 	if err != nil {
@@ -44,7 +42,7 @@ func Example() {
 
 // A program may make its own proposals. The writer checks them like any other.
 func ExampleDreamer_Writer() {
-	defer scratchSettings()()
+	defer configtest.Scratch()()
 	ctx := context.Background()
 	d, err := dreamer.Open(ctx)
 	if err != nil {
@@ -67,24 +65,4 @@ func ExampleDreamer_Writer() {
 	// Output:
 	// accepted He says Rs 4,650 is unpaid.
 	// rejected He says Rs 4,560 is unpaid.
-}
-
-// scratchSettings replaces the environment with one that names a scratch store, so that the examples touch nothing of the user's.
-func scratchSettings() (restore func()) {
-	dir, err := os.MkdirTemp("", "dreamer-example-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	saved := os.Environ()
-	os.Clearenv()
-	_ = os.Setenv("AMUL_MEMORY_ENV_FILE", os.DevNull)
-	_ = os.Setenv("MEMORY_DB", filepath.Join(dir, "dreamer.db"))
-	return func() {
-		os.Clearenv()
-		for _, variable := range saved {
-			name, value, _ := strings.Cut(variable, "=")
-			_ = os.Setenv(name, value)
-		}
-		_ = os.RemoveAll(dir)
-	}
 }
