@@ -8,6 +8,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/intake"
 	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/writer"
 )
 
@@ -46,7 +47,7 @@ func (d *Dreamer) Revert(ctx context.Context, runID, farmer string, dryRun bool)
 		}
 	}
 	if inUse > 0 {
-		return all, fmt.Errorf("%s left out: %w", plural(inUse, "farmer"), writer.ErrInUse)
+		return all, fmt.Errorf("%s left out: %w", text.Count(inUse, "farmer"), writer.ErrInUse)
 	}
 	if record.Reverted = d.services.Now().UTC(); recorded && !dryRun && farmer == "" && len(all) > 0 {
 		return all, runlog.Save(ctx, db, record)

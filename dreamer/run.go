@@ -3,26 +3,17 @@ package dreamer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/intake"
-	"github.com/amulmemory/amul-memory/internal/llm"
-	"github.com/amulmemory/amul-memory/internal/retry"
 	"github.com/amulmemory/amul-memory/internal/runlog"
 	"github.com/amulmemory/amul-memory/internal/tracing"
 	"github.com/amulmemory/amul-memory/internal/wire"
-	"github.com/amulmemory/amul-memory/schema"
-	"github.com/amulmemory/amul-memory/writer"
 )
-
-// outagesBeforeStopping is how many batches in a row may meet an outage before the run gives up on all farmers.
-const outagesBeforeStopping = 3
 
 // Run learns from the turns that are not done yet. The summary is valid whatever the error, which
 // is [ErrPartial] if turns are left for the next run. When ctx ends, the writes in hand are finished.
@@ -52,14 +43,6 @@ func (d *Dreamer) Run(ctx context.Context, options Options) (Summary, error) {
 		err = graver(err, turns.Commit(context.WithoutCancel(ctx), r.summary.TurnsNew > 0))
 	}
 	return r.summary, r.end(ctx, err)
-}
-
-// graver returns the error of the work, unless that only says to run again and the bookkeeping after it failed.
-func graver(work, after error) error {
-	if after != nil && (work == nil || errors.Is(work, fault.ErrPartial)) {
-		return after
-	}
-	return work
 }
 
 // run is one call of [Dreamer.Run] or [Dreamer.Consolidate].
@@ -172,97 +155,4 @@ func (r *run) forEach(ctx context.Context, farmers []string, work func(context.C
 	s := &r.summary
 	s.ModelCalls, s.PromptTokens, s.CompletionTokens, s.PromptChars = usage.Calls, usage.PromptTokens, usage.CompletionTokens, usage.PromptChars
 	return r.outcome(ctx, len(farmers))
-}
-
-func (r *run) halted(ctx context.Context) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.stopped != nil || ctx.Err() != nil
-}
-
-// noteBatch keeps count of outages, so that a service that is down stops the run instead of failing each farmer in turn.
-func (r *run) noteBatch(err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	switch {
-	case r.stopped != nil:
-	case errors.Is(err, llm.ErrBudgetSpent):
-		r.stopped = fault.Partial("%v; run again to go on", llm.ErrBudgetSpent)
-	case errors.Is(err, errTimeSpent):
-		r.stopped = fault.Partial("%v; run again to go on", errTimeSpent)
-	case errors.Is(err, llm.ErrRefused), errors.Is(err, fault.ErrInput):
-		r.stopped = fault.Input("%v", err)
-	case errors.Is(err, retry.ErrUnavailable):
-		if r.outages++; r.outages >= outagesBeforeStopping || r.options.Part != nil {
-			r.stopped = fault.Partial("stopped early: %w; run again when it is back", err)
-		}
-	default:
-		r.outages = 0
-	}
-}
-
-func (r *run) finish(ctx context.Context, report FarmerReport) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.done++
-	r.summary.add(report)
-	for _, result := range report.Results {
-		if result.Outcome != schema.Accepted {
-			r.record.Reasons[runlog.KindOf(result.Reason)]++
-		}
-	}
-	log := r.options.Log.With("farmer", r.services.Pseudonym(report.Farmer))
-	switch err := report.Err; {
-	case err != nil && ctx.Err() != nil:
-		r.cutShort = true
-	case err == nil:
-		log.Debug("done", "turns_new", report.TurnsNew, "turns_left", report.TurnsLeft, "proposals", len(report.Results))
-	case errors.Is(err, writer.ErrInUse):
-		r.summary.FarmersInUse++
-		log.Warn("skipped: the farmer is in use by another run or command")
-	case errors.Is(err, retry.ErrUnavailable), errors.Is(err, fault.ErrInput): // it would be the same for every farmer
-		r.stopped = err
-	default:
-		log.Error("failed", "error", err)
-		if r.failed == nil {
-			r.failed = err
-		}
-	}
-	if r.options.Report != nil {
-		r.options.Report(report)
-	}
-}
-
-func (r *run) outcome(ctx context.Context, farmers int) error {
-	s := r.summary
-	switch {
-	case r.stopped != nil && (r.failed == nil || !errors.Is(r.stopped, fault.ErrPartial)):
-		return r.stopped
-	case r.failed != nil:
-		return r.failed
-	case ctx.Err() != nil && (r.done < farmers || s.TurnsLeft > 0 || r.cutShort):
-		return interruptedOr(ctx, nil)
-	case s.Blocked > 0:
-		return fault.Partial("%s could not be checked; the next run reads them again unless they are parked: see backlog", plural(s.TurnsLeft, "turn"))
-	case s.FarmersInUse > 0:
-		return fault.Partial("%s skipped: in use by another run or command; run again when it has finished", plural(s.FarmersInUse, "farmer"))
-	}
-	return nil
-}
-
-func interruptedOr(ctx context.Context, err error) error {
-	if errors.Is(context.Cause(ctx), errTimeSpent) {
-		return fault.Partial("%v; run again to go on", errTimeSpent)
-	}
-	if ctx.Err() != nil {
-		return fault.Partial("interrupted; nothing is lost, run again to go on")
-	}
-	return err
-}
-
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(count, " ", noun)
 }

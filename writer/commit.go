@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 // commit journals c and carries it out; its entries must be embedded. In a dry run it only shows in
@@ -28,7 +29,7 @@ func (s *Session) commit(ctx context.Context, revision string, c *change) error 
 
 // decide commits a person's decision, with a record of it.
 func (s *Session) decide(ctx context.Context, action, ref string, c *change) error {
-	revision := digest(s.farmer, s.record.Revision, action, ref)
+	revision := text.Digest(s.farmer, s.record.Revision, action, ref)
 	addRecord(c, store.Key{Kind: kindDecision, Farmer: s.farmer, Name: revision}, decision{action, ref, s.writer.now()})
 	return s.commit(ctx, revision, c)
 }

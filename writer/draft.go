@@ -1,10 +1,6 @@
 package writer
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -68,7 +64,7 @@ func (s *Session) Draft(batch []schema.Turn) *Draft {
 		d.turns[i], d.planted[i], d.secrets = cleaned.Turn, cleaned.Planted, append(d.secrets, distinct(cleaned.Secrets, squeezed)...)
 		d.turns[i].Farmer, ids = s.farmer, append(ids, turn.ID)
 	}
-	d.seed = digest(ids...)
+	d.seed = text.Digest(ids...)
 	for i := range d.turns {
 		d.turns[i] = d.withoutSecretsIn(d.turns[i])
 		for n, sentence := range d.planted[i] {
@@ -82,15 +78,6 @@ func (s *Session) Draft(batch []schema.Turn) *Draft {
 		}
 	}
 	return d
-}
-
-// atMostAFew joins the last of a flood of planted sentences, so that a person has few to decide.
-func atMostAFew(sentences []string) []string {
-	const few = 5
-	if len(sentences) <= few {
-		return sentences
-	}
-	return append(slices.Clone(sentences[:few-1]), strings.Join(sentences[few-1:], "\n"))
 }
 
 func (s *Session) newDraft(masked []schema.Turn, at time.Time) *Draft {
@@ -119,171 +106,6 @@ func (d *Draft) View() *overlay.View { return d.view }
 // withPlanted returns the farmer's words in a turn, with the sentences that were cut as planted.
 func (d *Draft) withPlanted(at int) string {
 	return strings.Join(append([]string{d.turns[at].User}, d.planted[at]...), "\n")
-}
-
-// Check puts proposals through the checks in code, and returns the rejections that are worth
-// mending. A bad proposal does not sink its neighbours, and an exact repeat is ignored.
-func (d *Draft) Check(proposals schema.Proposals) []Refusal {
-	d.rounds++
-	var items []*item
-	for i, p := range proposals.Memories {
-		items = append(items, &item{name: "memories " + strconv.Itoa(i+1), Memory: &p})
-	}
-	for i, p := range proposals.Profile {
-		items = append(items, &item{name: "profile " + strconv.Itoa(i+1), Profile: &p})
-	}
-	for i, p := range proposals.Forget {
-		items = append(items, &item{name: "forget " + strconv.Itoa(i+1), Forget: &p})
-	}
-	var refusals []Refusal
-	for n, it := range items {
-		d.tidy(it)
-		planted := d.splitOffPlanted(it)
-		if !d.admit(it) {
-			continue
-		}
-		if n >= maxProposals {
-			it.Turns = nil // so that every turn stays listed
-			d.reject(it, fmt.Errorf("a batch may have at most %d proposals; this one and the %d after it were not read", maxProposals, len(items)-n-1))
-			break
-		}
-		for _, sentence := range atMostAFew(planted) {
-			d.holdSentence(sentence, it.Memory.Evidence)
-		}
-		if err := d.decide(it); err != nil && !errors.As(err, new(final)) {
-			refusals = append(refusals, Refusal{it.name, it.Result.Reason})
-		}
-	}
-	return refusals
-}
-
-// tidy gives an item its own copy of its proposal, without what no check would read. It is idempotent.
-func (d *Draft) tidy(it *item) {
-	switch {
-	case it.Memory != nil && len(d.turns) == 0:
-		it.Memory = new(tidy(schema.Proposal{Replaces: it.Memory.Replaces, Headline: it.Memory.Headline}))
-	case it.Memory != nil:
-		it.Memory = new(tidy(*it.Memory))
-	case it.Profile != nil:
-		it.Profile = &schema.ProfileProposal{Field: keyName(it.Profile.Field), Value: oneLine(it.Profile.Value), Evidence: it.Profile.Evidence}
-	case it.Forget != nil:
-		it.Forget = &schema.ForgetProposal{Memory: strings.ToLower(oneLine(it.Forget.Memory)), Evidence: it.Forget.Evidence}
-	}
-}
-
-// identify derives an item's id and turns from its proposal.
-func (d *Draft) identify(it *item) {
-	it.ID, it.Turns = store.DeriveID("amul-memory-version:"+digest(d.session.farmer, d.seed, it.content())), nil
-	for _, citation := range it.citations() {
-		if at := citation.Turn - 1; at >= 0 && at < len(d.turns) && !slices.Contains(it.Turns, at) {
-			it.Turns = append(it.Turns, at)
-		}
-	}
-}
-
-// admit adds a new item to the draft, or reports false for one that it has already.
-func (d *Draft) admit(it *item) bool {
-	d.identify(it)
-	if slices.ContainsFunc(d.items, func(other *item) bool { return other.ID == it.ID }) {
-		return false
-	}
-	it.Round, d.items = d.rounds, append(d.items, it)
-	return true
-}
-
-// decide runs checks 1 to 4 on an item and, if it passes, lays it over the view. It returns why it was rejected.
-func (d *Draft) decide(it *item) (err error) {
-	it.Result, it.question = schema.Result{Farmer: d.session.farmer, Outcome: schema.Accepted}, ""
-	switch {
-	case it.Memory != nil:
-		err = d.decideMemory(it)
-	case it.Profile != nil:
-		err = d.decideProfile(it)
-	case it.Forget != nil:
-		err = d.decideForget(it)
-	default:
-		err = errors.New("it proposes nothing")
-	}
-	switch {
-	case errors.Is(err, errPlanted):
-		it.Result.Outcome, it.Result.Reason, it.Result.Ref = schema.Held, err.Error(), it.ID
-		return nil
-	case err != nil:
-		d.reject(it, err)
-	}
-	return err
-}
-
-// ask leaves to the judge what code cannot settle. With no judge, the answer is no.
-func (d *Draft) ask(it *item, question string, otherwise error) error {
-	if it.question = question; it.Judged || d.judging() {
-		return nil
-	}
-	return otherwise
-}
-
-func (d *Draft) judging() bool {
-	return d.session.services.Model != nil && !d.session.options.NoModel && d.author == byProposer
-}
-
-// reject describes an item only in words that are safe to show, whatever it failed on.
-func (d *Draft) reject(it *item, reason error) {
-	const shownChars = 600
-	result := schema.Result{Farmer: d.session.farmer, Action: it.Result.Action, Outcome: schema.Rejected, Reason: reason.Error()}
-	switch {
-	case it.Memory != nil:
-		result.Action = actionOf(len(it.Memory.Replaces))
-		result.Headline, result.Statement = d.safeToShow(it.Memory.Headline, shownChars), d.safeToShow(it.Memory.Account, shownChars)
-	case it.Profile != nil:
-		result.Action, result.Headline = schema.ActionProfile, d.safeToShow(it.Profile.Field+": "+it.Profile.Value, shownChars)
-	case it.Forget != nil:
-		result.Action, result.Headline = schema.ActionUpdate, "Forget a memory"
-	}
-	for _, citation := range it.citations()[:min(len(it.citations()), maxCitations)] {
-		quote := schema.Evidence{Quote: d.safeToShow(citation.Quote, shownChars)}
-		if at := citation.Turn - 1; at >= 0 && at < len(d.turns) {
-			quote.Turn, quote.Session, quote.Time = d.turns[at].ID, d.turns[at].Session, d.turns[at].Time
-		}
-		result.Evidence = append(result.Evidence, quote)
-	}
-	it.Result = result
-}
-
-func actionOf(replaced int) schema.Action {
-	return []schema.Action{schema.ActionCreate, schema.ActionUpdate, schema.ActionMerge}[min(replaced, 2)]
-}
-
-// splitOffPlanted cuts the planted sentences from an account and returns them, so that the rest of it need not wait.
-func (d *Draft) splitOffPlanted(it *item) []string {
-	if it.Memory == nil || d.author != byProposer || len(it.Memory.Account) > 4*maxStatementChars {
-		return nil
-	}
-	rest, planted := guard.SplitPlanted(it.Memory.Account)
-	if len(planted) == 0 || len(text.Terms(rest)) < 2 || anyPlanted(it.Memory.Headline) {
-		return nil
-	}
-	if g, err := d.ground(it.Memory.Evidence); err != nil || g.planted {
-		return nil
-	}
-	it.Memory.Account = tidyStatement(rest)
-	return planted
-}
-
-// holdSentence keeps a planted sentence for a person, as a proposal that approval plans afresh.
-func (d *Draft) holdSentence(sentence string, evidence []schema.Citation) {
-	headline := text.Clip(oneLine(sentence), d.session.services.Settings.Limits.Headline)
-	it := &item{Memory: new(tidy(schema.Proposal{Headline: headline, Account: sentence, Evidence: evidence}))}
-	if !d.admit(it) {
-		return
-	}
-	g, _ := d.ground(evidence) // it is held whatever it rests on; approval checks it
-	it.Result = schema.Result{
-		Farmer: d.session.farmer, Action: schema.ActionCreate, Outcome: schema.Held, Reason: errPlanted.Error(),
-		Ref: it.ID, Headline: headline, Statement: it.Memory.Account, Evidence: g.evidence,
-	}
-	if err := d.checkPrivate(it.prose()...); err != nil {
-		d.reject(it, err)
-	}
 }
 
 // rebuild lays the items that still stand over a fresh view, after some were withdrawn.

@@ -77,7 +77,7 @@ func (d *Draft) revision() string {
 	for _, it := range d.items {
 		parts = append(parts, it.ID, string(it.Result.Outcome))
 	}
-	return digest(parts...)
+	return text.Digest(parts...)
 }
 
 // markOf says what became of a turn. It stays listed if a proposal on it was rejected and not mended.

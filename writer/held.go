@@ -11,6 +11,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/guard"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -175,7 +176,7 @@ func (s *Session) writeByHand(ctx context.Context, who author, turns []schema.Tu
 		return schema.Result{}, err
 	}
 	d := s.newDraft(turns, s.writer.now())
-	d.author, d.seed = who, digest(s.farmer, s.record.Revision, ref)
+	d.author, d.seed = who, text.Digest(s.farmer, s.record.Revision, ref)
 	d.admit(it)
 	if _ = d.decide(it); it.Result.Outcome != schema.Accepted {
 		return it.Result, fault.Input("nothing was written, because %s", it.Result.Reason)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -59,7 +60,7 @@ func readImport(in io.Reader) (_ *importFile, err error) {
 		if err != nil {
 			return nil, fault.Input("line %d: %w; nothing was imported", number, err)
 		}
-		content := digest(string(point.Payload))
+		content := text.Digest(string(point.Payload))
 		if earlier, twice := seen[point.ID]; twice && earlier != content {
 			return nil, fault.Input("line %d: id %s is on an earlier line with another payload; nothing was imported", number, point.ID)
 		} else if twice {

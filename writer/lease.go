@@ -12,6 +12,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 // ErrInUse means that another writer holds the farmer's lease. Try again when it has finished.
@@ -40,7 +41,7 @@ var thisHost = sync.OnceValue(func() string {
 	name, _ := os.Hostname()
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	namespace, _ := os.Readlink("/proc/self/ns/pid")
-	return digest(name, string(boot), namespace)
+	return text.Digest(name, string(boot), namespace)
 })
 
 func (r leaseRecord) abandoned() bool {

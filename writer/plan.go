@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -136,9 +137,9 @@ func (f planFile) checksum() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		parts = append(parts, digest(string(content)))
+		parts = append(parts, text.Digest(string(content)))
 	}
-	return digest(parts...), nil
+	return text.Digest(parts...), nil
 }
 
 // MarshalJSON returns the plan's versioned JSON form.

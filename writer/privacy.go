@@ -89,12 +89,12 @@ func removalDigests(farmer, prose string, evidence []schema.Evidence) []string {
 	var digests []string
 	for _, quote := range evidence {
 		if terms := text.Terms(quote.Quote); len(terms) > 2 && !quote.ByAssistant {
-			digests = append(digests, digest(farmer, strings.Join(terms, " ")))
+			digests = append(digests, text.Digest(farmer, strings.Join(terms, " ")))
 		}
 	}
 	for _, claim := range figure.Claims(prose) {
 		if len(claim.Value) > 3 {
-			digests = append(digests, digest(farmer, claim.Value))
+			digests = append(digests, text.Digest(farmer, claim.Value))
 		}
 	}
 	slices.Sort(digests)

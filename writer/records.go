@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 // The kinds of bookkeeping that the writer keeps.
@@ -24,8 +25,10 @@ func turnKey(farmer, turn string) store.Key {
 func heldKey(farmer, id string) store.Key { return store.Key{Kind: kindHeld, Farmer: farmer, Name: id} }
 func farmerKey(farmer string) store.Key   { return store.Key{Kind: kindFarmer, Farmer: farmer} }
 func journalKey(farmer string) store.Key  { return store.Key{Kind: kindJournal, Farmer: farmer} }
-func erasureKey(farmer string) store.Key  { return store.Key{Kind: kindErasure, Name: digest(farmer)} }
-func leaseKey(farmer string) store.Key    { return store.Key{Kind: kindLease, Name: digest(farmer)} }
+func erasureKey(farmer string) store.Key {
+	return store.Key{Kind: kindErasure, Name: text.Digest(farmer)}
+}
+func leaseKey(farmer string) store.Key { return store.Key{Kind: kindLease, Name: text.Digest(farmer)} }
 
 type turnState string
 

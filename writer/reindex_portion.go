@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -45,16 +46,16 @@ func newPortion(points []store.Point, records []store.Record) (p portion, err er
 		if err != nil {
 			return p, err
 		}
-		p.digests[point.ID] = digest(point.ID, string(payload), p.texts[point.ID])
+		p.digests[point.ID] = text.Digest(point.ID, string(payload), p.texts[point.ID])
 	}
 	for _, record := range records {
-		p.digests[record.ID()] = digest(record.ID(), string(record.Data))
+		p.digests[record.ID()] = text.Digest(record.ID(), string(record.Data))
 	}
 	return p, nil
 }
 
 func (p portion) partDigests() []string { return slices.Sorted(maps.Values(p.digests)) }
-func (p portion) digest() string        { return digest(p.partDigests()...) }
+func (p portion) digest() string        { return text.Digest(p.partDigests()...) }
 
 // readPortion reads a farmer's portion, or with "" what stock lists as no farmer's.
 func (w *Writer) readPortion(ctx context.Context, farmer string, stock inventory, vectors bool) (portion, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/overlay"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -261,5 +262,5 @@ func (s *Session) fingerprint(ctx context.Context) (string, error) {
 	for _, field := range slices.Sorted(maps.Keys(values)) {
 		parts = append(parts, field, values[field])
 	}
-	return digest(parts...), err
+	return text.Digest(parts...), err
 }

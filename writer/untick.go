@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -61,7 +62,7 @@ func (p farmerPlan) items() (items []*item) {
 
 // voided fits no state of the farmer, so that what was unticked cannot be written even if he is put back as he was.
 func (p farmerPlan) voided() farmerPlan {
-	st := step{Revision: digest("void", p.Base)}
+	st := step{Revision: text.Digest("void", p.Base)}
 	for _, planned := range p.items() {
 		result := planned.Result
 		if result.Outcome != schema.Rejected {

@@ -12,10 +12,7 @@ package writer
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -132,12 +129,3 @@ func (w *Writer) ensureStore(ctx context.Context) error {
 }
 
 func (w *Writer) now() time.Time { return w.services.Now().UTC().Truncate(time.Millisecond) }
-
-// digest is a short, one-way name for the given parts.
-func digest(parts ...string) string {
-	hash := sha256.New()
-	for _, part := range parts {
-		_, _ = fmt.Fprintf(hash, "%d:%s", len(part), part)
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:16])
-}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
@@ -102,7 +103,7 @@ func (a *app) showApplied(services *wire.Services, results []schema.Result) erro
 	case len(results) == 0:
 		a.say("The plan has no proposal that is not written already.")
 	default:
-		a.say("Applied the plan for %s: %d accepted, %d rejected, %d held.", count(summary.Farmers, "farmer", "farmers"), summary.Accepted, summary.Rejected, summary.Held)
+		a.say("Applied the plan for %s: %d accepted, %d rejected, %d held.", text.Count(summary.Farmers, "farmer"), summary.Accepted, summary.Rejected, summary.Held)
 	}
 	return nil
 }

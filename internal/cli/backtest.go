@@ -16,6 +16,7 @@ import (
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store/qdrant"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 )
 
@@ -158,21 +159,21 @@ func (a *app) sayBacktest(s backtest.Status, work string) error {
 	if a.json {
 		return printJSON(a.stdout, s)
 	}
-	a.say("%s: %s and %s, seed %d", s.Name, count(s.Farmers, "farmer", "farmers"), count(s.TrainingTurns, "training turn", "training turns"), s.Seed)
+	a.say("%s: %s and %s, seed %d", s.Name, text.Count(s.Farmers, "farmer"), text.Count(s.TrainingTurns, "training turn"), s.Seed)
 	for _, arm := range s.Arms {
 		progress := "not trained"
 		if arm.Snapshot {
-			progress = count(arm.Memories, "memory", "memories") + " in the snapshot"
+			progress = text.Count(arm.Memories, "memory") + " in the snapshot"
 		} else if arm.Trained {
 			progress = "trained"
 		}
 		if arm.ParkedTurns > 0 {
-			progress += ", without " + count(arm.ParkedTurns, "turn", "turns") + " that the model failed on"
+			progress += ", without " + text.Count(arm.ParkedTurns, "turn") + " that the model failed on"
 		}
 		a.say("%s, in %s: %s", arm.Label, cmp.Or(arm.Store, "no store yet"), progress)
 	}
 	if s.Pairs > 0 {
-		a.say("%d of %s answered", s.Complete, count(s.Pairs, "pair", "pairs"))
+		a.say("%d of %s answered", s.Complete, text.Count(s.Pairs, "pair"))
 	}
 	if s.Model != "" {
 		a.say("  by %s, with %s recall", s.Model, s.Recall)
@@ -181,14 +182,14 @@ func (a *app) sayBacktest(s backtest.Status, work string) error {
 		a.say("  %d flagged: %s", s.Flags[flag], flag)
 	}
 	if s.NoAnswer > 0 {
-		a.say("  %s in which the model gave no readable answer", count(s.NoAnswer, "arm", "arms"))
+		a.say("  %s in which the model gave no readable answer", text.Count(s.NoAnswer, "arm"))
 	}
 	if s.Next != "" {
 		a.hint("Next: dreamer backtest %s --work %s", s.Next, work)
 		return nil
 	}
 	if a.hint("Next: dreamer review serve --work %s", work); s.Followups > 0 {
-		a.hint("To add %s: dreamer backtest followup-prepare --work %s", count(s.Followups, "later question", "later questions"), work)
+		a.hint("To add %s: dreamer backtest followup-prepare --work %s", text.Count(s.Followups, "later question"), work)
 	}
 	return nil
 }
@@ -240,7 +241,7 @@ func (a *app) checkQdrantCommand() *cobra.Command {
 			for _, name := range names {
 				a.say("%s", name)
 			}
-			a.hint("Qdrant answers, and shows %s.", count(len(names), "collection", "collections"))
+			a.hint("Qdrant answers, and shows %s.", text.Count(len(names), "collection"))
 			return nil
 		}),
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -43,12 +44,12 @@ func (a *app) checkCommand() *cobra.Command {
 			if a.json {
 				tell = a.hint
 			}
-			tell("Checked %s: %d mended, %s left.", count(farmers, "farmer", "farmers"), mended, count(left, "problem", "problems"))
+			tell("Checked %s: %d mended, %s left.", text.Count(farmers, "farmer"), mended, text.Count(left, "problem"))
 			switch {
 			case mendable > 0 && !repair:
-				return fmt.Errorf("the store has %s; check --repair can mend %d", count(left, "problem", "problems"), mendable)
+				return fmt.Errorf("the store has %s; check --repair can mend %d", text.Count(left, "problem"), mendable)
 			case left > 0:
-				return fmt.Errorf("the store has %s that a person must look at", count(left, "problem", "problems"))
+				return fmt.Errorf("the store has %s that a person must look at", text.Count(left, "problem"))
 			}
 			return nil
 		}),

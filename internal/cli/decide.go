@@ -8,6 +8,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -70,13 +71,13 @@ func (a *app) forgetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.decided("forget", args[0], "Removed the statement, and the quotes behind it, from "+count(versions, "version", "versions")+".")
+			return a.decided("forget", args[0], "Removed the statement, and the quotes behind it, from "+text.Count(versions, "version")+".")
 		}
 		versions, err := w.Forget(ctx, string(farmer), args[0])
 		if err != nil {
 			return err
 		}
-		return a.decided("forget", args[0], "Forgot the memory: "+count(versions, "version", "versions")+", with chunks and quotes.")
+		return a.decided("forget", args[0], "Forgot the memory: "+text.Count(versions, "version")+", with chunks and quotes.")
 	})
 	command.Flags().StringVar(&words, "text", "", "remove only the sentences that hold these `WORDS`")
 	command.Flags().BoolVar(&yes, "yes", false, "confirm that it cannot be undone")
@@ -107,7 +108,7 @@ func (a *app) eraseCommand() *cobra.Command {
 			if services.Settings.Store.IsQdrant() {
 				copies = "Qdrant's snapshots, and its log and segments until it compacts them"
 			}
-			erased := "Erased the farmer: " + count(versions, "version", "versions") + ", the standing record and the bookkeeping."
+			erased := "Erased the farmer: " + text.Count(versions, "version") + ", the standing record and the bookkeeping."
 			if versions == 0 {
 				erased = "The store had no memory of this farmer; if you expected some, check the id. Any standing record and bookkeeping are erased."
 			}

@@ -143,13 +143,6 @@ func day(t time.Time, zone *time.Location) string {
 	return t.In(zone).Format(time.DateOnly)
 }
 
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
-}
-
 func (a *app) sayQuotes(indent string, evidence []schema.Evidence, zone *time.Location) {
 	for _, quote := range evidence {
 		who := "farmer"

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -47,7 +48,7 @@ func (a *app) reindexCommand() *cobra.Command {
 }
 
 func (a *app) sayReindexed(done writer.Reindexed, copied bool) error {
-	versions, farmers := count(done.Versions, "version", "versions"), count(done.Farmers, "farmer", "farmers")
+	versions, farmers := text.Count(done.Versions, "version"), text.Count(done.Farmers, "farmer")
 	switch {
 	case a.json:
 		return printJSON(a.stdout, done)

@@ -12,6 +12,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/review"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/web"
 )
 
@@ -74,7 +75,7 @@ func (a *app) reviewShowCommand(work *string) *cobra.Command {
 }
 
 func (a *app) sayPair(study *review.Study, pair review.Blind) {
-	a.say("Pair %d of %d\n\nEarlier: %s", pair.Pair, study.Last(), count(len(pair.Earlier), "turn", "turns"))
+	a.say("Pair %d of %d\n\nEarlier: %s", pair.Pair, study.Last(), text.Count(len(pair.Earlier), "turn"))
 	for _, turn := range pair.Earlier {
 		a.say("  %s", study.When(turn.Time))
 		a.sayIndented("    ", "Farmer:    ", turn.User)
@@ -170,7 +171,7 @@ func (a *app) reviewAutoCommand(work *string) *cobra.Command {
 				err = errors.Join(err, printJSON(a.stdout, summary))
 			default:
 				a.say("%s has reviewed %d of %s, %d of them now, in %s. These reviews are model-labelled.", summary.Reviewer,
-					summary.Kept+summary.Reviewed, count(summary.Pairs, "pair", "pairs"), summary.Reviewed, count(summary.ModelCalls, "call", "calls"))
+					summary.Kept+summary.Reviewed, text.Count(summary.Pairs, "pair"), summary.Reviewed, text.Count(summary.ModelCalls, "call"))
 			}
 			return err
 		}),

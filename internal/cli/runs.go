@@ -17,6 +17,7 @@ import (
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/runlog"
 	"github.com/amulmemory/amul-memory/internal/telemetry"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -125,7 +126,7 @@ func (a *app) showReverted(all []writer.Reverted, dryRun bool) {
 		}
 	}
 	line := fmt.Sprintf("%s: %s removed, %d current again, %s of standing records put back, %s pending.",
-		count(len(all), "farmer", "farmers"), count(removed, "version", "versions"), restored, count(fields, "field", "fields"), count(turns, "turn", "turns"))
+		text.Count(len(all), "farmer"), text.Count(removed, "version"), restored, text.Count(fields, "field"), text.Count(turns, "turn"))
 	if dryRun {
 		line += " Dry run: nothing was written."
 	}

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/dustin/go-humanize/english"
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -176,13 +178,13 @@ func (v *runView) summary(s dreamer.Summary) error {
 		}{"summary", s, v.dryRun}))
 	}
 	line := fmt.Sprintf("%s, %s read, %d new: %d accepted, %d rejected, %d held, %d blocked. %s",
-		count(s.Farmers, "farmer", "farmers"), count(s.TurnsRead, "turn", "turns"), s.TurnsNew,
-		s.Accepted, s.Rejected, s.Held, s.Blocked, count(s.ModelCalls, "model call", "model calls"))
+		text.Count(s.Farmers, "farmer"), text.Count(s.TurnsRead, "turn"), s.TurnsNew,
+		s.Accepted, s.Rejected, s.Held, s.Blocked, text.Count(s.ModelCalls, "model call"))
 	if tokens := s.PromptTokens + s.CompletionTokens; tokens > 0 {
 		line += fmt.Sprintf(", %d tokens", tokens)
 	}
 	if s.TurnsWaiting > 0 {
-		line += ". " + count(s.TurnsWaiting, "turn waits", "turns wait") + " for a session to go quiet"
+		line += fmt.Sprintf(". %d %s for a session to go quiet", s.TurnsWaiting, english.PluralWord(s.TurnsWaiting, "turn waits", "turns wait"))
 	}
 	if v.dryRun {
 		v.say("%s. Dry run: nothing was written.", line)

@@ -14,6 +14,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/runlog"
 	"github.com/amulmemory/amul-memory/internal/temporal"
+	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
@@ -115,7 +116,7 @@ func (a *app) showSchedule(ctx context.Context, client *temporal.Client, setting
 	} else if len(s.Next) > 0 {
 		next = local(s.Next[0])
 	}
-	a.say("%s: %q in %s; %s, %s at once.", s.ID, s.Cron, s.Zone, s.Job.Proposer, count(s.Job.InFlight, "farmer", "farmers"))
+	a.say("%s: %q in %s; %s, %s at once.", s.ID, s.Cron, s.Zone, s.Job.Proposer, text.Count(s.Job.InFlight, "farmer"))
 	a.say("Next run: %s. Skipped because one was going on: %d.", next, s.Skipped)
 	var rows [][]string
 	for _, e := range s.Recent {
@@ -162,8 +163,8 @@ func (a *app) awaitRun(ctx context.Context, client *temporal.Client, workflow st
 	case a.json:
 		err = printJSON(a.stdout, o)
 	case o.ID != "":
-		a.say("Run %s: %s, %d left; %d accepted, %d rejected, %d held, %d blocked; %s.", o.ID, count(o.TurnsNew, "new turn", "new turns"),
-			o.TurnsLeft, o.Accepted, o.Rejected, o.Held, o.Blocked, count(o.ModelCalls, "model call", "model calls"))
+		a.say("Run %s: %s, %d left; %d accepted, %d rejected, %d held, %d blocked; %s.", o.ID, text.Count(o.TurnsNew, "new turn"),
+			o.TurnsLeft, o.Accepted, o.Rejected, o.Held, o.Blocked, text.Count(o.ModelCalls, "model call"))
 	case o.Ending == runlog.Done:
 		a.say("There was nothing new to learn.")
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +16,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"github.com/amulmemory/amul-memory/internal/binarytest"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
@@ -34,10 +34,7 @@ func TestServersRefuseToStartWrongly(t *testing.T) {
 }
 
 func TestServersAsProcesses(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "dreamer")
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "../../cmd/dreamer").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	binary := binarytest.Build(t)
 	process := func(sh *shell, args ...string) *exec.Cmd {
 		command := exec.CommandContext(t.Context(), binary, args...)
 		command.Dir = sh.dir

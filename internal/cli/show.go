@@ -10,6 +10,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -71,7 +72,7 @@ func (a *app) showSummary(memories *recall.Recall, entry *store.Entry) {
 	a.sayIndented("", "", entry.Headline)
 	a.say("  ref: %s", entry.ID)
 	a.say("  status: %s", statusOf(memories, entry))
-	a.say("  raised: in %s, from %s to %s", count(max(entry.TimesRaised, 1), "session", "sessions"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
+	a.say("  raised: in %s, from %s to %s", text.Count(max(entry.TimesRaised, 1), "session"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
 	if !entry.ExpiresAt.IsZero() {
 		a.say("  deadline: %s", day(entry.ExpiresAt, zone))
 	}

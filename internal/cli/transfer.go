@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -51,9 +52,9 @@ func (a *app) importCommand() *cobra.Command {
 			case a.json:
 				return printJSON(a.stdout, imported)
 			}
-			a.say("Imported %s of %s.", count(imported.Versions, "version", "versions"), count(imported.Farmers, "farmer", "farmers"))
+			a.say("Imported %s of %s.", text.Count(imported.Versions, "version"), text.Count(imported.Farmers, "farmer"))
 			if imported.Kept > 0 {
-				a.say("Left out %s, because the store has them retired, opted out or recorded already.", count(imported.Kept, "line", "lines"))
+				a.say("Left out %s, because the store has them retired, opted out or recorded already.", text.Count(imported.Kept, "line"))
 			}
 			return nil
 		}),

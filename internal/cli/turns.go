@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -57,7 +58,7 @@ func (a *app) printTurns(ctx context.Context, source sourceFlags) error {
 	if advice := turns.Tally().Advice(); advice != "" {
 		a.hint("%s", advice)
 	} else if source.file == "" && turns.Tally().Turns == 0 {
-		a.hint("Langfuse was read %s back; choose a longer period with --days", count(cmp.Or(selection.Days, wire.DefaultDays), "day", "days"))
+		a.hint("Langfuse was read %s back; choose a longer period with --days", text.Count(cmp.Or(selection.Days, wire.DefaultDays), "day"))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/review/stats"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/web"
 )
 
@@ -75,7 +76,7 @@ func conclude(p panel, e pairs.Experiment) []string {
 		who = "Model-labelled reviews"
 	}
 	counted := fmt.Sprintf("%s preferred “%s” in %d of %s from %s, and “%s” in %d, with %s.", who, e.MemoryArm, p.Pairs.Wins,
-		count(p.Pairs.Total(), "pair"), count(p.Farmers.Total(), "farmer"), e.BaselineArm, p.Pairs.Losses, count(p.Pairs.Ties, "tie"))
+		text.Count(p.Pairs.Total(), "pair"), text.Count(p.Farmers.Total(), "farmer"), e.BaselineArm, p.Pairs.Losses, text.Count(p.Pairs.Ties, "tie"))
 
 	leader := e.MemoryArm
 	if p.Pairs.Losses > p.Pairs.Wins {
@@ -87,7 +88,7 @@ func conclude(p panel, e pairs.Experiment) []string {
 	var shown string
 	switch {
 	case needed > decided:
-		shown = fmt.Sprintf("With %s, no result could tell a difference from chance (%s).", count(decided, "decided pair"), pValue(p.Pairs.P()))
+		shown = fmt.Sprintf("With %s, no result could tell a difference from chance (%s).", text.Count(decided, "decided pair"), pValue(p.Pairs.P()))
 	case p.Pairs.P() >= level:
 		shown = fmt.Sprintf("This could be chance (%s), which is no proof that they are equal: one would have had to win %d of the %d decided pairs.", pValue(p.Pairs.P()), needed, decided)
 	case farmersAgree:
@@ -98,7 +99,7 @@ func conclude(p panel, e pairs.Experiment) []string {
 
 	sentences := []string{counted, shown}
 	if memories, slips := len(p.FalseMemory.Memory), len(p.PrivacySlip.Memory); memories+slips > 0 {
-		sentences = append(sentences, fmt.Sprintf("“%s” was flagged for a false memory in %s, and for a privacy slip in %d.", e.MemoryArm, count(memories, "pair"), slips))
+		sentences = append(sentences, fmt.Sprintf("“%s” was flagged for a false memory in %s, and for a privacy slip in %d.", e.MemoryArm, text.Count(memories, "pair"), slips))
 	}
 	unseen := math.Ceil(100 * (1 - math.Pow(level, 1/float64(p.Pairs.Total()))))
 	sentences = append(sentences, fmt.Sprintf("The sample cannot show how other farmers or another model would fare, and could miss a harm that strikes up to %.0f%% of answers.", unseen))

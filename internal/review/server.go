@@ -19,14 +19,7 @@ import (
 //go:embed templates
 var templates embed.FS
 
-var pages = web.MustPages(templates, "templates/*.html", template.FuncMap{"count": count})
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(n, " ", noun, "s")
-}
+var pages = web.MustPages(templates, "templates/*.html", template.FuncMap{"count": text.Count})
 
 // Invitation lets one reviewer in until the server stops. Path holds the token.
 type Invitation struct{ Reviewer, Path string }

@@ -22,6 +22,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/amulmemory/amul-memory/internal/binarytest"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
 	"github.com/amulmemory/amul-memory/internal/store/qdrant/qdranttest"
 )
@@ -102,10 +103,7 @@ func (e *executioner) killed(s *site) bool {
 }
 
 func TestTheRealBinary(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "dreamer")
-	if out, err := exec.Command("go", "build", "-o", binary, "../../cmd/dreamer").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	binary := binarytest.Build(t)
 	want := newSite(t, binary, model).finish()
 	if !strings.Contains(want, "Rs 7004") {
 		t.Fatalf("an undisturbed run gives\n%s", want)

@@ -104,7 +104,7 @@ func (r *rules) judgeSpeaker(trace *row) verdict {
 		return verdict{skip: SkipUnreadable}
 	}
 	if isLonger(turn.Session, maxIDChars) {
-		turn.Session = digest(turn.Session)
+		turn.Session = text.Digest(turn.Session)
 	}
 	return verdict{turn: turn}
 }

@@ -8,12 +8,10 @@ package source
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"strings"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -102,21 +100,13 @@ func (s *sink) take(v verdict) error {
 // turns of one day in zone make a session.
 func completed(turn schema.Turn, zone *time.Location) schema.Turn {
 	if turn.ID == "" {
-		turn.ID = digest(turn.Farmer, turn.Time.Format(time.RFC3339Nano), turn.User, turn.Assistant)
+		turn.ID = text.Digest(turn.Farmer, turn.Time.Format(time.RFC3339Nano), turn.User, turn.Assistant)
 	}
 	if turn.Session == "" {
 		day := turn.Time.In(zone).Format(time.DateOnly)
-		turn.Session = day + "-" + digest(turn.Farmer, day)[:4]
+		turn.Session = day + "-" + text.Digest(turn.Farmer, day)[:4]
 	}
 	return turn
-}
-
-func digest(parts ...string) string {
-	sum := sha256.New()
-	for _, part := range parts {
-		_, _ = fmt.Fprintf(sum, "%d:%s", len(part), part)
-	}
-	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
 // isAnonymous reports an id that many people share, or that a guest is given for one visit.

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 // The reasons why a trace or row is not a turn: the keys of [Tally.Skipped]. Each reads after a count.
@@ -64,17 +66,17 @@ func (t Tally) String() string {
 	var parts []string
 	switch {
 	case t.Cut > 0:
-		parts = append(parts, fmt.Sprintf("%s (%d cut to the length limit)", counted(t.Turns, "turn"), t.Cut))
+		parts = append(parts, fmt.Sprintf("%s (%d cut to the length limit)", text.Count(t.Turns, "turn"), t.Cut))
 	case t.Turns > 0:
-		parts = append(parts, counted(t.Turns, "turn"))
+		parts = append(parts, text.Count(t.Turns, "turn"))
 	}
 	for _, reason := range commonestFirst(t.Skipped) {
 		parts = append(parts, fmt.Sprintf("%d %s", t.Skipped[reason], reason))
 	}
 	if len(parts) == 0 {
-		return counted(t.Traces, "trace")
+		return text.Count(t.Traces, "trace")
 	}
-	return counted(t.Traces, "trace") + ": " + strings.Join(parts, ", ")
+	return text.Count(t.Traces, "trace") + ": " + strings.Join(parts, ", ")
 }
 
 // Advice says what to do about a read that lost turns or found none, and is empty otherwise.
@@ -109,11 +111,4 @@ func commonestFirst(counts map[string]int) []string {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), strings.Compare(a, b))
 	})
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

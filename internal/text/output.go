@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // EstimateTokens guesses how many tokens a model's tokenizer makes of s. It errs
@@ -34,6 +36,11 @@ func EstimateTokens(s string) int {
 		}
 	}
 	return (cost + whole - 1) / whole
+}
+
+// Count writes n with an English noun in the right number: "1 memory", "1200 memories".
+func Count(n int, noun string) string {
+	return strconv.Itoa(n) + " " + english.PluralWord(n, noun, "")
 }
 
 // Printable makes s safe for a terminal. Control characters, direction
