@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/internal/runlog"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -53,6 +55,9 @@ func (w *Writer) Apply(ctx context.Context, plan *Plan) ([]schema.Result, error)
 			return results, err
 		}
 	}
+	if err := w.recordApplied(ctx, due, results, stale+inUse == 0); err != nil {
+		return results, err
+	}
 	const replan = "their memories changed after it was made; make a new one with run --dry-run --plan FILE"
 	switch {
 	case stale == len(file.Farmers):
@@ -63,6 +68,30 @@ func (w *Writer) Apply(ctx context.Context, plan *Plan) ([]schema.Result, error)
 		return results, fmt.Errorf("%d farmers were left out: %w", inUse, ErrInUse)
 	}
 	return results, nil
+}
+
+// recordApplied lists a dry run among the runs once it has been written, so that it can be found and reverted.
+func (w *Writer) recordApplied(ctx context.Context, farmers []farmerPlan, results []schema.Result, whole bool) error {
+	if len(results) == 0 || farmers[0].RunID == "" {
+		return nil
+	}
+	run, _, err := runlog.Find(ctx, w.services.Store, farmers[0].RunID)
+	if err != nil {
+		return err
+	}
+	run.ID, run.Job, run.Started, run.Ended, run.Ending = farmers[0].RunID, "apply", cmp.Or(run.Started, w.now()), w.now(), runlog.Partial
+	if whole {
+		run.Ending = runlog.Done
+	}
+	written := map[string]bool{}
+	counts := map[schema.Outcome]*int{schema.Accepted: &run.Accepted, schema.Rejected: &run.Rejected, schema.Held: &run.Held}
+	for _, result := range results {
+		if written[result.Farmer] = true; counts[result.Outcome] != nil {
+			*counts[result.Outcome]++
+		}
+	}
+	run.Farmers += len(written)
+	return runlog.Save(ctx, w.services.Store, run)
 }
 
 func (w *Writer) checkTarget(ctx context.Context, file planFile) error {

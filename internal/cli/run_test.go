@@ -74,6 +74,9 @@ func TestAPlanIsAppliedOnceAndOnlyToItsStore(t *testing.T) {
 	if diff := cmp.Diff(planned[:len(planned)-1], applied[:len(applied)-1]); diff != "" {
 		t.Errorf("applied is not what was planned:\n%s", diff)
 	}
+	if run := sh.run(exitDone, "runs", "--json").last(); run["job"] != "apply" || run["accepted"] != planned[len(planned)-1]["accepted"] {
+		t.Errorf("runs lists %v", run)
+	}
 	before := sh.run(exitDone, "export").stdout
 	if sh.run(exitDone, "apply", plan); sh.run(exitDone, "export").stdout != before {
 		t.Error("applying twice changed the store")
