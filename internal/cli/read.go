@@ -95,7 +95,8 @@ func (a *app) listCommand() *cobra.Command {
 		var rows [][]string
 		for _, entry := range page.Entries {
 			lines = append(lines, lineOf(entry))
-			rows = append(rows, []string{entry.ID, statusOf(memories, entry), day(entry.LastSaid, memories.Zone()), strconv.Itoa(max(entry.TimesRaised, 1)), entry.Headline})
+			rows = append(rows, []string{entry.ID, statusOf(memories, entry), day(entry.LastSaid, memories.Zone()), strconv.Itoa(max(entry.TimesRaised, 1)),
+				strings.Join(strings.Fields(entry.Headline), " ")})
 		}
 		switch {
 		case a.json:

@@ -177,8 +177,11 @@ func (v *runView) summary(s dreamer.Summary) error {
 			DryRun bool `json:"dry_run"`
 		}{"summary", s, v.dryRun}))
 	}
-	line := fmt.Sprintf("%s, %s read, %d new: %d accepted, %d rejected, %d held, %d blocked. %s",
-		text.Count(s.Farmers, "farmer"), text.Count(s.TurnsRead, "turn"), s.TurnsNew,
+	line := text.Count(s.Farmers, "farmer")
+	if s.TurnsRead > 0 || s.Farmers == 0 { // consolidate reads none
+		line += fmt.Sprintf(", %s read, %d new", text.Count(s.TurnsRead, "turn"), s.TurnsNew)
+	}
+	line += fmt.Sprintf(": %d accepted, %d rejected, %d held, %d blocked. %s",
 		s.Accepted, s.Rejected, s.Held, s.Blocked, text.Count(s.ModelCalls, "model call"))
 	if tokens := s.PromptTokens + s.CompletionTokens; tokens > 0 {
 		line += fmt.Sprintf(", %d tokens", tokens)
