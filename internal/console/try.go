@@ -1,27 +1,20 @@
 package console
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/cohort"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/guard"
-	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/replay"
-	"github.com/amulmemory/amul-memory/internal/tools"
+	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-const (
-	maxQuestionChars = 2000
-	maxAnswerTokens  = 1024
-	memoryPreface    = "Notes from this farmer's earlier conversations follow, and your tools read more. Use them only where they help, and never mention them.\n"
-)
+const maxQuestionChars = 2000
 
 type tryPage struct {
 	// Farmer and Handle are set once it is known whose question it is.
@@ -75,7 +68,7 @@ func (c *console) chooseFarmer(v *visit, page *tryPage) error {
 	return nil
 }
 
-// ask reads as a reply would, and stages the question as a backtest does: masked, under the stand-in for the bot's prompt.
+// ask reads as a reply would, and answers as a backtest does: masked, under the stand-in for the bot's prompt.
 func (c *console) ask(ctx context.Context, page *tryPage, withModel bool) error {
 	if length := utf8.RuneCountInString(page.Question); length == 0 || length > maxQuestionChars {
 		return fault.Input("type a question of up to %s characters", number(maxQuestionChars))
@@ -95,50 +88,21 @@ func (c *console) ask(ctx context.Context, page *tryPage, withModel bool) error 
 	if page.Asked, page.ReplyUse = true, own.Enabled(); !withModel {
 		return nil
 	}
-	system := scene.System + "\n\nIt is now " + c.written(turn.Time, "Monday 2006-01-02 15:04") + "."
+	settings := c.services.Settings
+	bot := replay.Bot{Model: c.services.Model, Window: settings.Model.ContextTokens, Recall: c.engine, Zone: settings.Zone}
+	answer := func(memories store.Reader) (*reply, error) {
+		arm, err := bot.Try(ctx, scene, memories)
+		if err != nil {
+			return nil, err
+		}
+		return &reply{arm.Answer, arm.PromptTokens + arm.CompletionTokens, arm.ToolCalls}, nil
+	}
 	var both sync.WaitGroup
 	var withErr error
 	if own.Enabled() {
-		both.Go(func() {
-			page.With, withErr = c.reply(ctx, system+"\n\n"+memoryPreface+page.Context.Text, scene.Asked, tools.New(own, tools.ReplyBudget()))
-		})
+		both.Go(func() { page.With, withErr = answer(c.services.Store) })
 	}
-	page.Without, err = c.reply(ctx, system, scene.Asked, nil)
+	page.Without, err = answer(nil)
 	both.Wait()
-	if err != nil {
-		return err
-	}
-	return withErr
-}
-
-// reply has the model answer, with the memory tools if there are any. Its text is empty if the model never came to an answer.
-func (c *console) reply(ctx context.Context, system, question string, memory *tools.Set) (*reply, error) {
-	request := llm.Request{Messages: []llm.Message{{Role: llm.System, Content: system}, {Role: llm.User, Content: question}}, MaxTokens: maxAnswerTokens}
-	if memory != nil {
-		request.Tools = tools.Definitions()
-	}
-	var r reply
-	for range tools.ReplyBudget().Requests + 2 {
-		got, err := c.services.Model.Chat(ctx, request)
-		r.Tokens += got.Usage.PromptTokens + got.Usage.CompletionTokens
-		if errors.Is(err, llm.ErrMalformed) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		if len(got.Calls) == 0 || memory == nil {
-			r.Text = guard.Mask(strings.TrimSpace(got.Text))
-			break
-		}
-		request.Messages = append(request.Messages, llm.Message{Role: llm.Assistant, Content: got.Text, Calls: got.Calls})
-		for _, call := range got.Calls {
-			result, err := memory.Call(ctx, call.Name, call.Arguments)
-			if err != nil {
-				return nil, err
-			}
-			r.Lookups++
-			request.Messages = append(request.Messages, llm.Message{Role: llm.ToolResult, CallID: call.ID, Content: result})
-		}
-	}
-	return &r, nil
+	return cmp.Or(err, withErr)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/tools"
 )
@@ -70,6 +71,18 @@ type reply struct {
 // Answer replies to a scene, with the given memories or with none. The answer is masked. After an
 // error, a call with the same journal goes on where this one ended.
 func (b Bot) Answer(ctx context.Context, scene Scene, memories *Snapshot, journal *Journal) (pairs.Arm, error) {
+	if memories == nil {
+		return b.answer(ctx, scene, nil, journal)
+	}
+	return b.answer(ctx, scene, reader(memories.Points[scene.Farmer]), journal)
+}
+
+// Try is [Bot.Answer] from a store as it stands, or with nil from no memories. It saves nothing.
+func (b Bot) Try(ctx context.Context, scene Scene, memories store.Reader) (pairs.Arm, error) {
+	return b.answer(ctx, scene, memories, new(Journal))
+}
+
+func (b Bot) answer(ctx context.Context, scene Scene, memories store.Reader, journal *Journal) (pairs.Arm, error) {
 	r := &reply{Bot: b, scene: scene, journal: journal, offered: scene.operationalTools()}
 	r.open()
 	if memories != nil {
@@ -107,9 +120,9 @@ func (r *reply) open() {
 	}
 }
 
-func (r *reply) remember(ctx context.Context, memories *Snapshot) error {
+func (r *reply) remember(ctx context.Context, memories store.Reader) error {
 	defer r.timed(time.Now())
-	own, err := r.Recall.ForReply(ctx, reader(memories.Points[r.scene.Farmer]), r.scene.Farmer, recall.Options{Now: r.scene.Time})
+	own, err := r.Recall.ForReply(ctx, memories, r.scene.Farmer, recall.Options{Now: r.scene.Time})
 	if err != nil {
 		return err
 	}

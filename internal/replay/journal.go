@@ -12,7 +12,7 @@ import (
 // Journal saves each model call of one arm as it is answered, so that an arm that was cut short goes
 // on from its last call.
 type Journal struct {
-	dir   *frozen.Dir
+	dir   *frozen.Dir // nil if nothing is to be saved
 	name  string
 	calls map[string]answered
 }
@@ -43,6 +43,9 @@ func (j *Journal) chat(ctx context.Context, model *llm.Client, request llm.Reque
 	usage := got.Reply.Usage
 	if got.Malformed = errors.Is(err, llm.ErrMalformed) && usage.PromptTokens+usage.CompletionTokens > 0; err != nil && !got.Malformed {
 		return got, err
+	}
+	if j.dir == nil {
+		return got.compacted(), nil
 	}
 	j.calls[key] = got
 	return got.compacted(), j.dir.Save(j.name, j.calls)
