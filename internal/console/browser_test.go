@@ -65,7 +65,11 @@ func TestInABrowser(t *testing.T) {
 	chooseFile(b, s.planFile(0))
 	b.Follow("main button")
 	b.Click("[name=keep]")
-	sees("plan", "builds on 1")
+	sees("plan", "left out with it")
+	if b.Click("[name=keep]"); strings.Contains(b.Text("main"), "left out with it") {
+		t.Error("a proposal is still shown as left out after the one that it builds on was ticked again")
+	}
+	b.Click("[name=keep]")
 	b.Follow("[name=check]")
 	sees("confirm", "It builds on a proposal")
 	b.Follow("main .primary")

@@ -88,6 +88,9 @@ func Routes(ctx context.Context, mux *http.ServeMux, services *wire.Services, ac
 	quick("POST /signin", c.signIn)
 	quick("POST /signout", c.signOut)
 
+	for _, section := range []string{"farmers", "memories", "matters", "held", "plans", "try", "signin"} {
+		quick("GET /"+section+"/", noSuchPage)
+	}
 	quick("GET /{$}", c.reader(c.overview))
 	quick("GET /farmers", c.reader(c.farmers))
 	quick("POST /farmers", c.reader(c.findFarmer))
@@ -155,7 +158,7 @@ func (c *console) explain(v *visit, err error) int {
 	case refused:
 		return refusal.Status
 	case errors.Is(err, store.ErrNotFound):
-		v.Problem = "There is no such memory. It may have been forgotten, or be from after the date that you chose."
+		v.Problem = "There is no such memory. It may have been forgotten, or the link may be cut short."
 		return http.StatusNotFound
 	case errors.Is(err, fault.ErrInput):
 		return http.StatusUnprocessableEntity
@@ -165,6 +168,11 @@ func (c *console) explain(v *visit, err error) int {
 	c.log.Error("console", "route", v.Pattern, "cause", err.Error())
 	v.Problem = "This could not be done just now. Try again; if it goes on, tell whoever runs the server: " + err.Error()
 	return http.StatusServiceUnavailable
+}
+
+// noSuchPage answers a cut or mistyped link, and the address of a form opened again from the history.
+func noSuchPage(*visit) (answer, error) {
+	return nil, refuse(http.StatusNotFound, "there is no such page; choose one from the menu above")
 }
 
 func refuse(status int, cause string) error { return &web.Refusal{Status: status, Cause: cause} }
@@ -199,7 +207,8 @@ var outcomes = map[string]string{
 func (c *console) changed(v *visit, farmer, outcome, path string) (answer, error) {
 	c.log.Info("console change", "outcome", outcome, "farmer", c.services.Pseudonym(farmer))
 	c.index.update(v.Context(), farmer)
-	return redirect(v, path+"?done="+outcome), nil
+	path, query, _ := strings.Cut(path, "?")
+	return redirect(v, strings.TrimSuffix(path+"?done="+outcome+"&"+query, "&")), nil
 }
 
 func (c *console) visitOf(r *http.Request, header http.Header) *visit {

@@ -78,7 +78,12 @@ func capital(s string) string {
 	return s
 }
 
-func sentence(s string) string { return capital(strings.TrimSuffix(s, ".")) + "." }
+func sentence(s string) string {
+	if last, _ := utf8.DecodeLastRuneInString(s); strings.ContainsRune(".…?!", last) {
+		return capital(s)
+	}
+	return capital(s) + "."
+}
 
 // pager is one page of a list. From and To count from 1; Previous and Next are addresses, or empty.
 type pager struct {

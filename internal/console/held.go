@@ -39,6 +39,10 @@ func (c *console) decideHeld(v *visit) (answer, error) {
 		page, _ := c.held(v) // without it, the cause gets a page of its own
 		return page, err
 	}
+	// Otherwise another farmer's buttons would come up under the pointer.
+	if v.PostFormValue("farmer") != "" {
+		return c.changed(v, farmer, outcome, "/held?farmer="+c.handleOf(farmer))
+	}
 	return c.changed(v, farmer, outcome, "/held")
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -149,10 +150,24 @@ func (c *console) correct(v *visit) (answer, error) {
 		return nil, err
 	}
 	correction := writer.Correction{Text: typed(v, "text"), Headline: typed(v, "headline"), Status: schema.Status(typed(v, "status"))}
-	if wrong := typed(v, "wrong"); wrong != "" {
+	wrong, kept := typed(v, "wrong"), typed(v, "keep")
+	if wrong != "" {
 		correction.Corrects = []string{wrong}
 	}
+	switch {
+	case correction.Text == "":
+		return c.refused(v, fault.Input("nothing was written; type what is right"))
+	case kept != "" && correction.Headline != "":
+		return c.refused(v, fault.Input("nothing was written; either keep the summary or type a new one"))
+	case wrong != "" && len(text.FindAll(kept, wrong)) > 0:
+		return c.refused(v, fault.Input("nothing was written, because the summary holds the wrong words too; type a new summary instead of keeping it"))
+	}
+	correction.Headline = cmp.Or(correction.Headline, kept)
 	result, err := c.writer.Correct(v.Context(), farmer, v.PathValue("id"), correction)
+	// The writer words this refusal for a model, by the name of a field that staff never see.
+	if errors.Is(err, fault.ErrInput) && strings.Contains(err.Error(), "the words in corrects") {
+		err = fault.Input("nothing was written; copy the wrong words exactly from the story, enough of them to tell which place you mean, or leave that box empty")
+	}
 	if err != nil {
 		return c.refused(v, err)
 	}

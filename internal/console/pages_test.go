@@ -109,7 +109,7 @@ func TestDiffKeepsWordsWhole(t *testing.T) {
 func TestCorrectAndForget(t *testing.T) {
 	s := newSite(t).signIn(adminToken)
 	memory, before := "/memories/"+s.payment, s.export()
-	s.post(422, memory+"/correct", "text", "It was Rs 4,560.", "wrong", "words that nobody said").has("Nothing was written", ">It was Rs 4,560.</textarea>")
+	s.post(422, memory+"/correct", "text", "It was Rs 4,560.", "wrong", "words that nobody said").has("exactly from the story", ">It was Rs 4,560.</textarea>").lacks("corrects")
 	s.post(422, memory+"/forget", "what", "all").has("tick the box")
 	s.post(422, memory+"/forget", "what", "words", "sure", "on").has("type the words")
 	s.post(422, memory+"/correct", "text", strings.Repeat("long ", 300_000)).has("1 MB")
@@ -128,6 +128,39 @@ func TestCorrectAndForget(t *testing.T) {
 	if strings.Contains(s.export(), "August") {
 		t.Error("the memory is still stored")
 	}
+}
+
+func TestClosingAMatterCanKeepItsSummary(t *testing.T) {
+	s := newSite(t).signIn(adminToken)
+	memory := "/memories/" + s.payment
+	summary := s.get(200, memory).find(`name="keep" value="(.*?)"`)
+	s.post(422, memory+"/correct", "text", " ", "keep", summary).has("type what is right")
+	s.post(422, memory+"/correct", "text", "It has come.", "keep", summary, "headline", "Paid.").has("either keep", `" checked>`)
+	s.post(422, memory+"/correct", "text", "It is due on 25 September.", "keep", summary, "wrong", "15 September").has("summary holds the wrong words")
+	s.post(200, memory+"/correct", "text", "It has come.", "keep", summary, "status", "resolved").has("(from staff): It has come.")
+	s.get(200, s.pageOf(asha)+"?status=resolved").find(`<div class="tight"><p><a [^>]*>(The office promised the August payment)`)
+}
+
+func TestAWrongAddressGetsAPage(t *testing.T) {
+	s := newSite(t)
+	for _, path := range []string{"/farmers/", "/held/", "/memories/", "/memories/" + s.payment + "/correct", "/plans/key/apply"} {
+		s.get(404, path).has("no such page", "Open matters")
+	}
+}
+
+func TestASentenceEndsOnce(t *testing.T) {
+	for given, want := range map[string]string{"not in turn …": "Not in turn …", "paid?": "Paid?", "paid.": "Paid.", "paid": "Paid."} {
+		if got := sentence(given); got != want {
+			t.Errorf("%q gave %q", given, got)
+		}
+	}
+}
+
+func TestDecidingStaysWithOneFarmer(t *testing.T) {
+	s := newSite(t).signIn(adminToken)
+	own := s.get(200, s.get(200, s.pageOf(asha)).find(`href="(/held\?[^"]+)"`))
+	s.post(200, own.find(`action="(/farmers/[^"]+)"`), "decision", "reject", "farmer", own.find(`name="farmer" value="(.*?)"`)).
+		has("in use again", "other farmers").lacks("always say")
 }
 
 func TestHeld(t *testing.T) {
@@ -154,7 +187,7 @@ func TestPlanKeepsTicksFromPageToPage(t *testing.T) {
 	before := s.export()
 	plan := s.upload(200, s.planFile(rowsPerPage)).has("builds on 1", "1 to 50 of 53").lacks(bhikha).find(`action="(/plans/\w+)"`)
 	unticked := s.post(200, plan+"?page=2", "box", "0", "box", "1", "keep", "1").has("51 to 53").find(`name="unticked" value="(.*?)"`)
-	s.post(200, plan, "unticked", unticked).has(`value="0">`, `value="1" checked`)
+	s.post(200, plan, "unticked", unticked).has(`value="0" id=`, `value="1" checked`)
 	apply := s.post(200, plan, "unticked", unticked, "box", "52", "check", "1").
 		has("Proposal 1,", "Proposal 2, farmer …7890. It builds on", "Proposal 53,", "save 50 proposals").find(`action="([^"]+/apply)"`)
 	s.post(422, plan, "unticked", "53", "check", "1")
@@ -197,7 +230,7 @@ func TestTryAQuestion(t *testing.T) {
 		case len(r.Tools) == 0:
 			return llmtest.Answer{Text: "Which payment? " + script}
 		case last.Role == llm.ToolResult && strings.Contains(last.Content, "4,650"):
-			return llmtest.Answer{Text: "It was short by Rs 4,650."}
+			return llmtest.Answer{Text: "It was short by Rs 4,650 (memory_ref: 00000000-0000-4000-8000-000000000001)."}
 		}
 		return llmtest.Call("search_memories", vars{"query": "August payment"})
 	})

@@ -32,7 +32,7 @@ func Guard(hosts Hosts, next http.Handler) http.Handler {
 		header.Set("Cache-Control", "no-store")
 		switch {
 		case hosts == LoopbackOnly && !namesLoopback(r.Host):
-			http.Error(w, "Without tokens this server answers only as localhost, 127.0.0.1 or [::1].", http.StatusForbidden)
+			http.Error(w, "This server answers only as localhost, 127.0.0.1 or [::1], unless reading needs a token too.", http.StatusForbidden)
 		case crossOrigin.Check(r) != nil:
 			http.Error(w, "A page of another site may not send this request.", http.StatusForbidden)
 		default:

@@ -2,6 +2,7 @@
 //   data-key="x"  the key x focuses that text field, or clicks any other element
 //   data-keys     on a form: Enter sends it, or Ctrl+Enter from a text area
 //   data-end      on a box that scrolls: it starts at its end
+//   data-needs    on a tick box: the ids of earlier boxes without which its own tick does not count
 "use strict";
 
 // On a Gujarati or Hindi layout the key's place counts, not its letter.
@@ -35,5 +36,15 @@ document.addEventListener("keydown", (event) => {
   element.focus({ preventScroll: true });
   element.click();
 });
+
+// The tick itself stays, so it counts again as soon as the earlier box is ticked again.
+function showNeeds() {
+  for (const box of document.querySelectorAll("[data-needs]")) {
+    const needed = box.dataset.needs.split(" ").map((id) => id && document.getElementById(id));
+    box.indeterminate = box.checked && needed.some((other) => other && (!other.checked || other.indeterminate));
+  }
+}
+document.addEventListener("change", showNeeds);
+window.addEventListener("pageshow", showNeeds);
 
 for (const box of document.querySelectorAll("[data-end]")) box.scrollTop = box.scrollHeight;
