@@ -58,7 +58,10 @@ func (a *activities) divide(ctx context.Context, job Job) (found list, err error
 	if err != nil {
 		return found, err
 	}
-	a.log.Info("read "+turns.Tally().String(), "advice", turns.Tally().Advice(), "farmers_with_work", shares, "turns_waiting", in.Waiting())
+	a.log.Info("read "+turns.Tally().String(), "farmers_with_work", shares, "turns_waiting", in.Waiting())
+	if advice := turns.Tally().Advice(); advice != "" {
+		a.log.Info(advice)
+	}
 	if shares == 0 {
 		return found, nil
 	}

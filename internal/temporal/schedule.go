@@ -10,6 +10,7 @@ import (
 
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 	sdk "go.temporal.io/sdk/temporal"
@@ -23,6 +24,9 @@ const (
 	catchUp      = 3 * time.Hour
 	triggerPoll  = 200 * time.Millisecond
 	triggerLimit = time.Minute
+
+	cronAdvice = `write minute, hour, day, month and weekday, as in --cron '30 1 * * *'`
+	noWorker   = "no worker is listening; start one with: dreamer worker"
 )
 
 // Schedule is a schedule as it stands.
@@ -61,7 +65,7 @@ func (c *Client) schedule(ctx context.Context) client.ScheduleHandle {
 func (c *Client) Create(ctx context.Context, cron string, zone *time.Location, job Job, replace bool) error {
 	switch {
 	case strings.TrimSpace(cron) == "":
-		return fault.Input(`--cron is empty; write five fields, as in "30 1 * * *"`)
+		return fault.Input("--cron is empty; %s", cronAdvice)
 	case job.InFlight < 1 || job.InFlight > MaxInFlight:
 		return fault.Input("--concurrency must be from 1 to %d", MaxInFlight)
 	case job.MaxDuration < 0:
@@ -74,15 +78,29 @@ func (c *Client) Create(ctx context.Context, cron string, zone *time.Location, j
 	})
 	switch {
 	case !errors.Is(err, sdk.ErrScheduleAlreadyRunning):
-		return c.explain(err)
+		return c.explainCron(err)
 	case !replace:
 		return fault.Input("there is a schedule %q already; add --replace to change it", c.settings.TaskQueue)
 	}
-	return c.explain(c.schedule(ctx).Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
+	return c.explainCron(c.schedule(ctx).Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
 		next := old.Description.Schedule
 		next.Spec, next.Action = &spec, action
 		return &client.ScheduleUpdate{Schedule: &next}, nil
 	}}))
+}
+
+func (c *Client) explainCron(err error) error {
+	if _, invalid := errors.AsType[*serviceerror.InvalidArgument](err); invalid {
+		return fmt.Errorf("%w; %s", c.explain(err), cronAdvice)
+	}
+	return c.explain(err)
+}
+
+// unattended reports that no worker has asked for work lately. Temporal lists one for some minutes after it has gone.
+// It is only a hint, so a server that will not say counts as having workers.
+func (c *Client) unattended(ctx context.Context) bool {
+	queue, err := c.sdk.DescribeTaskQueue(ctx, c.settings.TaskQueue, enums.TASK_QUEUE_TYPE_WORKFLOW)
+	return err == nil && len(queue.GetPollers()) == 0
 }
 
 // Show describes the schedule and its latest runs.
@@ -121,6 +139,8 @@ func (c *Client) Show(ctx context.Context) (Schedule, error) {
 			if e.Outcome, err = c.Wait(ctx, e.Workflow); err != nil {
 				return s, err
 			}
+		} else if c.unattended(ctx) {
+			e.Outcome.Why = noWorker
 		}
 		s.Recent = append(s.Recent, e)
 	}
@@ -158,6 +178,9 @@ func (c *Client) Trigger(ctx context.Context) (workflow string, err error) {
 			return "", c.explain(err)
 		}
 		if recent := after.Info.RecentActions; after.Info.NumActions > before.Info.NumActions && len(recent) > 0 {
+			if c.unattended(ctx) {
+				c.log.Warn(noWorker, "task_queue", c.settings.TaskQueue)
+			}
 			return recent[len(recent)-1].StartWorkflowResult.WorkflowID, nil
 		}
 		if after.Info.NumActionsSkippedOverlap > before.Info.NumActionsSkippedOverlap {

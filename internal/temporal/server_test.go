@@ -218,7 +218,7 @@ func TestASchedulesLife(t *testing.T) {
 		}
 	}
 	refused(c.Pause(ctx), "schedule create")
-	refused(c.Create(ctx, "at night", time.UTC, Job{InFlight: 1}, false), "refused the request")
+	refused(c.Create(ctx, "at night", time.UTC, Job{InFlight: 1}, false), "as in --cron '30 1 * * *'")
 	must(t, c.Create(ctx, "30 1 * * *", f.Settings.Zone, Job{InFlight: 4}, false))
 	refused(c.Create(ctx, "30 2 * * *", f.Settings.Zone, Job{InFlight: 4}, false), "--replace")
 	must(t, c.Pause(ctx))
@@ -230,8 +230,13 @@ func TestASchedulesLife(t *testing.T) {
 	if s, err := c.Show(ctx); err != nil || s.Paused || s.Next[0].UTC().Format("15:04") != "20:45" {
 		t.Errorf("%+v, %v", s, err)
 	}
+	_, err := c.Trigger(ctx)
+	must(t, err)
+	if s, err := c.Show(ctx); err != nil || len(s.Recent) != 1 || s.Recent[0].Outcome.Why != noWorker {
+		t.Errorf("with no worker: %+v, %v", s, err)
+	}
 	must(t, c.Delete(ctx))
-	_, err := c.Show(ctx)
+	_, err = c.Show(ctx)
 	refused(err, "schedule create")
 	elsewhere := f.Settings.Temporal
 	elsewhere.Namespace = "no-such-namespace"
