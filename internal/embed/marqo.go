@@ -1,15 +1,15 @@
 package embed
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
@@ -49,28 +49,17 @@ func (m marqo) send(ctx context.Context, texts []string, p purpose) ([][]float32
 	for _, text := range texts {
 		request.Content = append(request.Content, notMedia(text))
 	}
-	body, err := json.Marshal(request)
+	status, body, err := post(ctx, m.client, m.endpoint, "", request)
 	if err != nil {
 		return nil, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, m.endpoint, bytes.NewReader(body))
-	if err != nil {
-		return nil, fault.Input("MARQO_URL is not a usable address")
-	}
-	req.Header.Set("Content-Type", "application/json")
-	resp, err := m.client.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = resp.Body.Close() }()
-
 	var reply struct {
 		Embeddings [][]float32 `json:"embeddings"`
 		Code       string      `json:"code"`
 	}
-	err = json.NewDecoder(resp.Body).Decode(&reply)
-	if resp.StatusCode != http.StatusOK {
-		return nil, m.refusal(resp.StatusCode, reply.Code)
+	err = json.Unmarshal(body, &reply)
+	if status != http.StatusOK {
+		return nil, m.refusal(status, reply.Code)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the answer of Marqo holds no readable embeddings; check MARQO_URL and the model of index %q", m.index)

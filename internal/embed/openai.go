@@ -2,10 +2,8 @@ package embed
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -13,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
+	"github.com/segmentio/encoding/json"
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
@@ -31,18 +30,18 @@ var errTooLong = errors.New("the embedding server finds even a short text too lo
 var tooLong = regexp.MustCompile(`(?i)context (length|size|window)|too (large|long)|maximum (input|model) length|less than \d+ tokens`)
 
 type openAI struct {
-	client   *openai.Client
+	client   *retry.Client
+	endpoint string
+	key      config.Secret
 	model    string
 	prefixes map[purpose]string
 }
 
 func newOpenAI(cfg config.Embedder, policy retry.Policy) *remote {
-	settings := openai.DefaultConfig(cfg.APIKey.Reveal())
-	settings.BaseURL = strings.TrimRight(cfg.BaseURL, "/")
-	settings.HTTPClient = &retry.Client{Policy: policy, MaxReply: maxReply, Final: func(status int, body []byte) bool {
+	client := &retry.Client{Policy: policy, MaxReply: maxReply, Final: func(status int, body []byte) bool {
 		return status == http.StatusNotImplemented || status == http.StatusInternalServerError && tooLong.Match(body)
 	}}
-	o := openAI{openai.NewClientWithConfig(settings), cfg.Model, map[purpose]string{
+	o := openAI{client, strings.TrimRight(cfg.BaseURL, "/") + "/embeddings", cfg.APIKey, cfg.Model, map[purpose]string{
 		document: withSpace(cfg.DocumentPrefix), query: withSpace(cfg.QueryPrefix),
 	}}
 	return newRemote(o.name(), cfg.Dimension, openAIInFlight, o.send)
@@ -99,9 +98,18 @@ func (o openAI) request(ctx context.Context, texts []string, p purpose) ([][]flo
 	for i, text := range texts {
 		input[i] = o.prefixes[p] + text
 	}
-	reply, err := o.client.CreateEmbeddings(ctx, openai.EmbeddingRequest{Input: input, Model: openai.EmbeddingModel(o.model)})
+	status, body, err := post(ctx, o.client, o.endpoint, o.key, openai.EmbeddingRequest{Input: input, Model: openai.EmbeddingModel(o.model)})
 	if err != nil {
-		return nil, o.explain(err)
+		return nil, err
+	}
+	if status != http.StatusOK {
+		return nil, o.refusal(status, body)
+	}
+	var reply struct {
+		Data []openai.Embedding `json:"data"`
+	}
+	if json.Unmarshal(body, &reply) != nil {
+		return nil, errors.New("the answer of the embedding server holds no readable embeddings; check EMBED_BASE_URL, which usually ends in /v1")
 	}
 	// The order is stable for servers that leave every index out.
 	slices.SortStableFunc(reply.Data, func(a, b openai.Embedding) int { return a.Index - b.Index })
@@ -115,36 +123,17 @@ func (o openAI) request(ctx context.Context, texts []string, p purpose) ([][]flo
 	return vectors, nil
 }
 
-// explain leaves out the server's own message, which may quote the texts or the key.
-func (o openAI) explain(err error) error {
-	var status int
-	var message string
-	if other, ok := errors.AsType[*openai.RequestError](err); ok {
-		status, message = other.HTTPStatusCode, string(other.Body)
-	} else if refusal, ok := errors.AsType[*openai.APIError](err); ok {
-		status, message = refusal.HTTPStatusCode, refusal.Message
-	}
+// refusal leaves out the server's own message, which may quote the texts or the key.
+func (o openAI) refusal(status int, body []byte) error {
 	switch {
-	case status == 0 && unreadable(err):
-		return errors.New("the answer of the embedding server holds no readable embeddings; check EMBED_BASE_URL, which usually ends in /v1")
-	case status == 0:
-		return err
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return fault.Input("the embedding server refused the key (%d); check EMBED_API_KEY", status)
 	case status == http.StatusNotImplemented:
 		return fault.Input("the server at EMBED_BASE_URL does not embed with %q; serve an embedding model (llama.cpp needs --embeddings)", o.model)
-	case status == http.StatusRequestEntityTooLarge || tooLong.MatchString(message):
+	case status == http.StatusRequestEntityTooLarge || tooLong.Match(body):
 		return errTooLong
 	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
 		return fmt.Errorf("the embedding server refused the request (%d); check that %q is an embedding model, and see the server's log", status, o.model)
 	}
 	return fault.Input("the embedding server answered %d %s; check EMBED_MODEL (%q) and EMBED_BASE_URL, which usually ends in /v1", status, http.StatusText(status), o.model)
-}
-
-func unreadable(err error) bool {
-	if errors.Is(err, retry.ErrUnavailable) {
-		return false
-	}
-	return errors.As(err, new(*json.SyntaxError)) || errors.As(err, new(*json.UnmarshalTypeError)) ||
-		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
