@@ -25,7 +25,7 @@ The memories are in a scratch store; delete %[1]s when you are done. To use it:
   dreamer search --farmer demo-ramila 'ગૌરી'
   dreamer context --farmer demo-meena 'Can Lakshmi have penicillin?'
   dreamer held list
-  dreamer serve    # the console; the token for changes is in that file`
+  dreamer serve    # then open http://127.0.0.1:8080; to make changes, sign in with %[3]s`
 
 func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{
@@ -43,8 +43,8 @@ func (a *app) demo(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	db, envFile := filepath.Join(dir, "dreamer.db"), filepath.Join(dir, "demo.env")
-	if err := os.WriteFile(envFile, fmt.Appendf(nil, "MEMORY_DB='%s'\nMEMORY_ADMIN_TOKEN=%s\n", db, rand.Text()), 0o600); err != nil {
+	db, envFile, token := filepath.Join(dir, "dreamer.db"), filepath.Join(dir, "demo.env"), rand.Text()
+	if err := os.WriteFile(envFile, fmt.Appendf(nil, "MEMORY_DB='%s'\nMEMORY_ADMIN_TOKEN=%s\n", db, token), 0o600); err != nil {
 		return err
 	}
 	settings, err := config.From(map[string]string{"MEMORY_DB": db})
@@ -60,9 +60,9 @@ func (a *app) demo(ctx context.Context) error {
 		return err
 	}
 	if a.json {
-		a.hint(demoNext, dir, envFile)
+		a.hint(demoNext, dir, envFile, token)
 	} else {
-		a.say(demoNext, dir, envFile)
+		a.say(demoNext, dir, envFile, token)
 	}
 	return nil
 }

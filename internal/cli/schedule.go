@@ -117,6 +117,12 @@ func (a *app) showSchedule(ctx context.Context, client *temporal.Client, setting
 		next = local(s.Next[0])
 	}
 	a.say("%s: %q in %s; %s, %s at once.", s.ID, s.Cron, s.Zone, s.Job.Proposer, text.Count(s.Job.InFlight, "farmer"))
+	if s.Job.MaxCalls > 0 {
+		a.say("A run begins no farmer after %s.", text.Count(s.Job.MaxCalls, "model call"))
+	}
+	if s.Job.MaxDuration > 0 {
+		a.say("A run begins no farmer after %s.", s.Job.MaxDuration)
+	}
 	a.say("Next run: %s. Skipped because one was going on: %d.", next, s.Skipped)
 	var rows [][]string
 	for _, e := range s.Recent {
