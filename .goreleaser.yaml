@@ -5,12 +5,12 @@ builds:
   - main: ./cmd/dreamer
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: [-s -w]
+    ldflags: ["-s -w -X github.com/amulmemory/amul-memory/internal/cli.release={{ .Tag }}"]
     goos: [linux, darwin]
     goarch: [amd64, arm64]
 
 archives:
-  - files: [LICENSE, README.md, .env.example, compose.yaml, docs/**/*, docs/*, examples/**/*, examples/*]
+  - files: [LICENSE, README.md, .env.example, compose.yaml, docs, examples]
 
 checksum:
   name_template: checksums.txt

@@ -1,11 +1,17 @@
 package cli
 
-import "runtime/debug"
+import (
+	"cmp"
+	"runtime/debug"
+)
 
-// version is what the Go toolchain stamped: a release's tag, or a checkout's commit.
+// release is set by the linker in a release's archives.
+var release string
+
+// version is the release, or else what the Go toolchain stamped: a module's version, or a checkout's commit.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" && info.Main.Version != "" {
 		return info.Main.Version
 	}
-	return "(devel)"
+	return cmp.Or(release, "(devel)")
 }
