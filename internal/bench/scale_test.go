@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/binarytest"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -47,10 +48,7 @@ func BenchmarkConcurrency(b *testing.B) {
 
 // BenchmarkScale runs the built program on a file, into SQLite, with one turn in ten worth keeping.
 func BenchmarkScale(b *testing.B) {
-	program := filepath.Join(b.TempDir(), "dreamer")
-	if out, err := exec.Command("go", "build", "-o", program, "../../cmd/dreamer").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
+	program := binarytest.Build(b)
 	for _, turns := range []int{100_000, 1_000_000} {
 		b.Run(strconv.Itoa(turns), func(b *testing.B) {
 			m := (&mock{keepEvery: 10}).start(b)
