@@ -81,6 +81,8 @@ type Result struct {
 	// Statement is the text that the proposal adds to the account.
 	Statement string     `json:"statement,omitempty"`
 	Evidence  []Evidence `json:"evidence,omitempty"`
+	// Mended is set if the proposal answers a refusal, and so was not the proposer's first try.
+	Mended bool `json:"mended,omitempty"`
 	// Before holds the versions that an accepted proposal replaces, and After the one it makes.
 	Before []Memory `json:"-"`
 	After  *Memory  `json:"-"`
