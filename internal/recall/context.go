@@ -26,6 +26,8 @@ type Block struct {
 	Memories []*store.Entry
 	// Dropped counts the relevant memories that did not fit.
 	Dropped int
+	// Failure, from [Recall.AsBot], says why the live bot's search would fail and give it no memory.
+	Failure string
 }
 
 const (
