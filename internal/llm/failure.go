@@ -22,9 +22,10 @@ const (
 )
 
 var (
-	errCutOff     = fmt.Errorf("%w: it was cut off at the token limit", ErrMalformed)
-	errTooDeep    = fmt.Errorf("%w: its JSON nests deeper than %d levels", ErrMalformed, maxNesting)
-	errBrokenCall = fmt.Errorf("%w: a tool call is incomplete or its arguments are not a JSON object", ErrMalformed)
+	errCutOff        = fmt.Errorf("%w: it was cut off at the token limit", ErrMalformed)
+	errWhitespaceRun = fmt.Errorf("%w, after a run of whitespace", errCutOff)
+	errTooDeep       = fmt.Errorf("%w: its JSON nests deeper than %d levels", ErrMalformed, maxNesting)
+	errBrokenCall    = fmt.Errorf("%w: a tool call is incomplete or its arguments are not a JSON object", ErrMalformed)
 )
 
 // complaint is a server's error reply. Its words are matched but never shown: servers echo

@@ -25,6 +25,13 @@ func (c *Client) read(q question, response openai.ChatCompletionResponse) (Reply
 	// Even calls that parse are refused: servers close cut-off JSON, and a later call may be missing.
 	switch choice.FinishReason {
 	case openai.FinishReasonLength:
+		if q.structured && endsInWhitespaceRun(content) {
+			c.quirks.Or(uint32(noSchema))
+			if !json.Valid([]byte(reply.Text)) {
+				return reply, errWhitespaceRun
+			}
+			break
+		}
 		if reply.Text == "" && (content != "" || choice.Message.ReasoningContent != "") {
 			return reply, fmt.Errorf("%w while still reasoning; turn thinking off (DREAMER_REASONING_EFFORT=none)", errCutOff)
 		}
@@ -52,6 +59,14 @@ func (c *Client) read(q question, response openai.ChatCompletionResponse) (Reply
 	}
 	reply.Calls = calls
 	return reply, nil
+}
+
+// longestIndent is more whitespace than any layout of JSON puts in one place.
+const longestIndent = 32
+
+// endsInWhitespaceRun reports the way in which Gemma stalls under vLLM's grammar for a JSON schema.
+func endsInWhitespaceRun(content string) bool {
+	return len(content)-len(strings.TrimRight(content, " \t\r\n")) > longestIndent
 }
 
 // sentCalls reads the calls that the server parsed.

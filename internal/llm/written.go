@@ -267,8 +267,10 @@ func readValue(s string) (value json.RawMessage, rest string, err error) {
 	return nil, "", errBrokenCall
 }
 
+const gemmaQuote = `<|"|>`
+
 // gemmaQuotes delimit strings, which have no escapes, in Gemma 4 and FunctionGemma.
-var gemmaQuotes = []string{`<|"|>`, "<escape>"}
+var gemmaQuotes = []string{gemmaQuote, "<escape>"}
 
 var errOpenString = errors.New("a string does not end")
 
