@@ -66,7 +66,7 @@ func (r Reading) At(i int, concepts Set) bool {
 
 // Read finds the concepts in one sentence, in time that grows with its length.
 func Read(sentence string) Reading {
-	r := Reading{Words: split(sentence)}
+	r := Reading{Words: Split(sentence)}
 	romanised, allEnglish := r.spelling()
 	r.English = allEnglish
 	starts := map[int][]int{}
@@ -206,8 +206,9 @@ func (r *Reading) match(p *phrase, steps []step, at int, covered []int) []int {
 
 var contractions = strings.NewReplacer("n't", "nt", "n’t", "nt", "’s", "", "'s", "", "’", "'")
 
-// split cuts a sentence into words and numbers: "20ml" is two, "4,650" and "isn't" are one each.
-func split(sentence string) []Word {
+// Split cuts a text into words and numbers, and looks for no concept: "20ml" is two, "4,650" and
+// "isn't" are one each.
+func Split(sentence string) []Word {
 	var words []Word
 	runes := []rune(sentence)
 	offsets := make([]int, 0, len(runes)+1)

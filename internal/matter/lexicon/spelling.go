@@ -132,31 +132,4 @@ func (l *lexicon) misspelled(word string) (atom, bool) {
 	return atom{}, false
 }
 
-// The sounds of the letters from क to ह, and of the vowel letters and signs, in Unicode order.
-var (
-	consonants = strings.Fields("k k g g n c c j j n t t d d n t t d d n n p f b b m y r r l l l v s s s h")
-	vowels     = map[rune]string{
-		0x07: "i", 0x08: "i", 0x09: "u", 0x0a: "u", 0x0f: "e", 0x10: "e", 0x13: "o", 0x14: "o", 0x02: "n",
-		0x3f: "i", 0x40: "i", 0x41: "u", 0x42: "u", 0x43: "ri", 0x47: "e", 0x48: "e", 0x4b: "o", 0x4c: "o",
-	}
-	latinSounds = strings.NewReplacer("au", "o", "ou", "o", "ow", "o", "ai", "e", "ee", "i", "oo", "u", "x", "ks", "w", "v", "z", "j", "ph", "f", "ch", "c")
-	faintSounds = strings.NewReplacer("a", "", "h", "", "y", "i", "nb", "mb", "np", "mp")
-)
-
-// Sound spells a name the same in all three scripts: Gauri, Gowri, ગૌરી and गौरी are "gori".
-func Sound(name string) string {
-	var sound strings.Builder
-	for _, r := range latinSounds.Replace(strings.ToLower(name)) {
-		switch letter := r & 0x7f; {
-		case !isIndic(r):
-			sound.WriteRune(r)
-		case letter >= 0x15 && letter <= 0x39:
-			sound.WriteString(consonants[letter-0x15])
-		default:
-			sound.WriteString(vowels[letter])
-		}
-	}
-	return squeeze(faintSounds.Replace(sound.String()))
-}
-
 func isIndic(r rune) bool { return r >= 0x900 && r <= 0x97f || r >= 0xa80 && r <= 0xaff }
