@@ -56,9 +56,14 @@ func (r *reading) claim() (Kind, bool) {
 	return Number, r.amount >= 100 || !r.inWords && strings.Contains(r.value, ".")
 }
 
-func read(s string) *passage {
+func newPassage(s string) *passage {
 	p := &passage{tokens: tokenize(s)}
 	p.english = slices.ContainsFunc(p.tokens, func(t token) bool { return t.has(englishGrammar) })
+	return p
+}
+
+func read(s string) *passage {
+	p := newPassage(s)
 	for i := 0; i < len(p.tokens); {
 		r, ok := p.readAt(i)
 		if !ok {
