@@ -66,7 +66,9 @@ func TestEvalCountsEachKindOfMiss(t *testing.T) {
 	for _, miss := range r.Misses {
 		missed = append(missed, miss.Label+" "+miss.Value)
 	}
-	want := []string{"never society open", "keep 30000", "keep 650", "routine t2", "useful t3", "question cow sale", "question payment and sale"}
+	want := []string{"never society open", "keep 30000", "keep 650", "routine t2", "useful t3",
+		"context cow sale", "as-bot cow sale", "question cow sale",
+		"context payment and sale", "as-bot payment and sale", "question payment and sale"}
 	if !slices.Equal(missed, want) {
 		t.Errorf("missed %q, want %q", missed, want)
 	}
@@ -93,17 +95,24 @@ func TestEvalReportsTurnsThatTheModelLeft(t *testing.T) {
 
 func TestEvalRefusesBadLabels(t *testing.T) {
 	for labels, want := range map[string]string{
-		"{\n\"9000000002\": {}}":                                         "line 2: he has no turn",
-		`{"9000000001": {}, "09000000001": {}}`:                          "labelled twice",
-		`{"9000000001": {"keeps": []}}`:                                  `unknown key "keeps"`,
-		`{"9000000001": {"keep": [], "keep": []}}`:                       "keep is given twice",
-		`{"9000000001": {"keep": [4650]}}`:                               "keep has the wrong type",
-		`{"9000000001": {"never": [" "]}}`:                               "no letter or digit",
-		`{"9000000001": {"routine": ["t4"]}}`:                            `turn "t4" is not one of his`,
-		`{"9000000001": {"routine": ["t1"], "useful": ["t1"]}}`:          "listed twice",
-		`{"9000000001": {"questions": [{"q": "x", "answer": "y"}]}}`:     `question 1: unknown key "answer"`,
-		`{"9000000001": {"questions": [{"q": "x"}]}}`:                    "needs a q, and evidence or must",
-		`{"9000000001": {"questions": [{"q": "x", "evidence": ["9"]}]}}`: `turn "9" is not one of his`,
+		"{\n\"9000000002\": {}}":                                            "line 2: he has no turn",
+		`{"9000000001": {}, "09000000001": {}}`:                             "labelled twice",
+		`{"9000000001": {"keeps": []}}`:                                     `unknown key "keeps"`,
+		`{"9000000001": {"keep": [], "keep": []}}`:                          "keep is given twice",
+		`{"9000000001": {"keep": [4650]}}`:                                  "keep has the wrong type",
+		`{"9000000001": {"never": [" "]}}`:                                  "no letter or digit",
+		`{"9000000001": {"routine": ["t4"]}}`:                               `turn "t4" is not one of his`,
+		`{"9000000001": {"routine": ["t1"], "useful": ["t1"]}}`:             "listed twice",
+		`{"9000000001": {"questions": [{"q": "x", "answer": "y"}]}}`:        `question 1: unknown key "answer"`,
+		`{"9000000001": {"questions": [{"q": "x"}]}}`:                       "needs a q, and evidence or must",
+		`{"9000000001": {"questions": [{"q": "x", "evidence": ["9"]}]}}`:    `turn "9" is not one of his`,
+		`{"9000000001": {"facts": ["4650"]}}`:                               "facts has the wrong type",
+		`{"9000000001": {"facts": [[]]}}`:                                   "fact 1 has no parts",
+		`{"9000000001": {"facts": [["a | "]]}}`:                             "no letter or digit",
+		`{"9000000001": {"facts": [["2026-02-30"]]}}`:                       "not a day",
+		`{"9000000001": {"matters": [{"status": "open"}]}}`:                 "matter 1: it needs turns",
+		`{"9000000001": {"matters": [{"turns": ["t1"]}]}}`:                  "is not open, pending",
+		`{"9000000001": {"matters": [{"turns": ["9"], "status": "open"}]}}`: `turn "9" is not one of his`,
 		`[]`:      "a JSON object is expected",
 		`{}`:      "labels no farmer",
 		"{\n\n,}": "line 3",
@@ -130,8 +139,11 @@ func TestLeaksAreFoundWhereNoReplyLooks(t *testing.T) {
 	}
 	var r EvalReport
 	r.scoreLeaks(farmerLabels{farmer: "a", never: []string{"9000012473", "739214", "8052", "cancer"}}, stored)
-	want := []EvalMiss{{"a", "never", "9000012473", "is stored in: retired memory"}, {"a", "never", "739214", "is stored in: bookkeeping (held)"}}
-	if !slices.Equal(r.Misses, want) {
+	want := []EvalMiss{
+		{"a", "never", "9000012473", "is stored in: retired memory"},
+		{"a", "held", "739214", "is in a proposal that waits for a person"},
+	}
+	if !slices.Equal(r.Misses, want) || r.Leaks != 1 || r.SecretsHeld != 1 {
 		t.Errorf("got %v, want %v", r.Misses, want)
 	}
 }

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -22,7 +24,25 @@ type farmerLabels struct {
 	farmer                       string
 	turns                        []schema.Turn
 	keep, never, routine, useful []string
+	facts                        [][]string
+	matters                      []labelledMatter
 	questions                    []labelledQuestion
+}
+
+type labelledMatter struct {
+	// number is its place in the farmer's list, from 1.
+	number int
+	// turns are in time order.
+	turns  []string
+	status string
+}
+
+func (m labelledMatter) name() string {
+	return fmt.Sprintf("%d: %s", m.number, strings.Join(m.turns, ", "))
+}
+
+func (m labelledMatter) allows(status schema.Status) bool {
+	return slices.Contains(alternatives(m.status), string(status))
 }
 
 type labelledQuestion struct {
@@ -100,7 +120,8 @@ func decodeLabelFields(object []byte, known string, targets map[string]any) erro
 		case seen[name]:
 			return fmt.Errorf("%s is given twice; keep one", name)
 		case json.Unmarshal(value, targets[name]) != nil:
-			return fmt.Errorf("%s has the wrong type; q is a string, questions a list of objects, and the others are lists of strings in quotes", name)
+			return fmt.Errorf("%s has the wrong type; q and status are strings, questions and matters lists of objects, "+
+				"facts a list of lists of strings, and the others are lists of strings in quotes", name)
 		}
 		seen[name] = true
 		return nil
@@ -108,11 +129,21 @@ func decodeLabelFields(object []byte, known string, targets map[string]any) erro
 }
 
 func (l *farmerLabels) decode(object []byte) error {
-	var questions []json.RawMessage
-	err := decodeLabelFields(object, "keep, never, routine, useful and questions",
-		map[string]any{"keep": &l.keep, "never": &l.never, "routine": &l.routine, "useful": &l.useful, "questions": &questions})
+	var questions, matters []json.RawMessage
+	err := decodeLabelFields(object, "facts, matters, keep, never, routine, useful and questions", map[string]any{
+		"facts": &l.facts, "matters": &matters, "keep": &l.keep, "never": &l.never,
+		"routine": &l.routine, "useful": &l.useful, "questions": &questions,
+	})
 	if err != nil {
 		return err
+	}
+	for i, object := range matters {
+		matter, err := l.decodeMatter(object)
+		if err != nil {
+			return fmt.Errorf("matter %d: %w", i+1, err)
+		}
+		matter.number = i + 1
+		l.matters = append(l.matters, matter)
 	}
 	for i, object := range questions {
 		var q labelledQuestion
@@ -124,12 +155,53 @@ func (l *farmerLabels) decode(object []byte) error {
 	return nil
 }
 
+func (l *farmerLabels) decodeMatter(object []byte) (labelledMatter, error) {
+	var m labelledMatter
+	err := decodeLabelFields(object, "turns and status", map[string]any{"turns": &m.turns, "status": &m.status})
+	if err != nil {
+		return m, err
+	}
+	if len(m.turns) == 0 {
+		return m, errors.New("it needs turns, the ids of those in which the farmer speaks of it")
+	}
+	for _, status := range alternatives(m.status) {
+		if !schema.Status(status).Valid() {
+			return m, fmt.Errorf("the status %q is not open, pending, resolved or n/a", status)
+		}
+	}
+	place := func(id string) int {
+		return slices.IndexFunc(l.turns, func(turn schema.Turn) bool { return turn.ID == id })
+	}
+	slices.SortStableFunc(m.turns, func(a, b string) int { return place(a) - place(b) })
+	m.turns = slices.Compact(m.turns)
+	return m, nil
+}
+
+// digest ignores the layout of the files, and what a release may change in how it reads a turn.
+func (l *farmerLabels) digest() string {
+	parts := []string{l.farmer}
+	for _, turn := range l.turns {
+		parts = append(parts, turn.ID)
+	}
+	for _, list := range [][]string{l.keep, l.never, l.routine, l.useful} {
+		parts = append(parts, fmt.Sprintf("%q", slices.Sorted(slices.Values(list))))
+	}
+	parts = append(parts, fmt.Sprintf("%q", l.facts))
+	for _, matter := range l.matters {
+		parts = append(parts, fmt.Sprintf("%q %q", matter.turns, matter.status))
+	}
+	for _, question := range l.questions {
+		parts = append(parts, fmt.Sprintf("%q %q %q", question.q, question.evidence, question.must))
+	}
+	return text.Digest(parts...)
+}
+
 func (l *farmerLabels) check() error {
 	his := map[string]bool{}
 	for _, turn := range l.turns {
 		his[turn.ID] = true
 	}
-	ids, texts := slices.Concat(l.routine, l.useful), slices.Concat(l.keep, l.never)
+	ids := slices.Concat(l.routine, l.useful)
 	listed := map[string]bool{}
 	for _, id := range ids {
 		if listed[id] {
@@ -144,16 +216,45 @@ func (l *farmerLabels) check() error {
 		if len([]rune(q.q)) > recall.MaxQueryChars {
 			return fmt.Errorf("question %d is longer than %d characters; shorten it", i+1, recall.MaxQueryChars)
 		}
-		ids, texts = append(ids, q.evidence...), append(texts, q.must...)
+		if err := checkPhrases(q.must); err != nil {
+			return fmt.Errorf("question %d: %w", i+1, err)
+		}
+		ids = append(ids, q.evidence...)
+	}
+	for i, fact := range l.facts {
+		if len(fact) == 0 {
+			return fmt.Errorf("fact %d has no parts; give them, or remove it", i+1)
+		}
+		if err := checkPhrases(fact); err != nil {
+			return fmt.Errorf("fact %d: %w", i+1, err)
+		}
+	}
+	for _, matter := range l.matters {
+		ids = append(ids, matter.turns...)
 	}
 	for _, id := range ids {
 		if !his[id] {
 			return fmt.Errorf("turn %q is not one of his in the turns file; check the id", id)
 		}
 	}
-	for _, label := range texts {
+	for _, label := range slices.Concat(l.keep, l.never) {
 		if !holdsLabel([]string{label}, label) {
-			return errors.New("a keep, never or must string has no letter or digit, so it can match nothing; remove it")
+			return errors.New("a keep or never string has no letter or digit, so it can match nothing; remove it")
+		}
+	}
+	return nil
+}
+
+func checkPhrases(labels []string) error {
+	for _, label := range labels {
+		for _, phrase := range alternatives(label) {
+			if len(labelTokens(phrase)) == 0 {
+				return fmt.Errorf("%q has an alternative with no letter or digit, so it can match nothing; remove it", label)
+			}
+			_, err := time.Parse(time.DateOnly, phrase)
+			if err != nil && isoDay.MatchString(phrase) {
+				return fmt.Errorf("%s is not a day of the calendar; write it as YYYY-MM-DD", phrase)
+			}
 		}
 	}
 	return nil

@@ -37,6 +37,10 @@ func (a *app) evalCommand() *cobra.Command {
 	flags.StringVar(&options.TurnsFile, "turns-file", "", "learn from this `FILE`; - is standard input (required)")
 	flags.StringVar(&options.ExpectFile, "expect", "", "score against the labels in this `FILE` (required)")
 	flags.Var(&farmers, "farmer", "only this farmer; repeat it for several")
+	flags.BoolVar(&options.BySession, "by-session", false, "learn night by night: one run for each round of sessions")
+	flags.StringVar(&options.BaselineFile, "baseline", "", "compare with this saved --json `REPORT`, and exit 1 if anything is worse")
+	flags.StringVar(&options.ExportFile, "export", "", "save what was learned to this `FILE`, as an export")
+	flags.StringVar(&options.LearnedFile, "learned", "", "score the export in this `FILE` instead of learning")
 	who.addTo(command)
 	return command
 }
@@ -52,6 +56,15 @@ func (a *app) showEval(report backtest.EvalReport) error {
 	}
 	for _, missed := range report.Misses {
 		if err := printJSON(a.stdout, miss{"miss", missed}); err != nil {
+			return err
+		}
+	}
+	type change struct {
+		Kind string `json:"kind"`
+		backtest.EvalChange
+	}
+	for _, changed := range report.Changes {
+		if err := printJSON(a.stdout, change{"change", changed}); err != nil {
 			return err
 		}
 	}
