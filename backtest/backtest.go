@@ -57,7 +57,7 @@ type Options struct {
 
 	// Memory builds the memory arm's memories. Against, unless zero, gives the other arm memories too.
 	Memory, Against Way
-	// Recall is "dense", the default, or "hybrid".
+	// Recall is "dense", the default, for what the live bot gets, or "hybrid" for our own context and search.
 	Recall string
 
 	// Log, if set, gets progress, and no chat text.
@@ -140,6 +140,7 @@ func (e *experiment) enter(ctx context.Context, maySelect bool) error {
 	if err := e.load(); err != nil {
 		return err
 	}
+	e.settings = e.config.withFrozenDefaults(e.settings)
 	if err := errors.Join(e.sameWays(), e.sameRecall(), e.sameCohort(ctx)); err != nil {
 		return err
 	}

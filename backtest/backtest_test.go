@@ -96,7 +96,7 @@ func TestArmsDifferInMemoryAlone(t *testing.T) {
 	baseline, memory := replies[0], replies[2]
 	system := baseline.Messages[0].Content
 	added, shared := strings.CutPrefix(memory.Messages[0].Content, system)
-	if !shared || !strings.Contains(system, "recorded bot") || !strings.Contains(system, "Sunday 2026-03-15 11:3") || !strings.Contains(added, "(7 days ago)") {
+	if !shared || !strings.Contains(system, "recorded bot") || !strings.Contains(system, "Sunday 2026-03-15 11:3") || !strings.Contains(added, "[last mentioned: 2026-03-08T") {
 		t.Errorf("the baseline is told:\n%s\nand the memory arm:\n%s", system, memory.Messages[0].Content)
 	}
 	if !slices.Equal(baseline.Tools, []string{"get_milk"}) || !slices.Equal(memory.Tools, []string{"get_milk", "search_memories", "list_memories", "read_memory"}) {

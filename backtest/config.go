@@ -1,6 +1,7 @@
 package backtest
 
 import (
+	_ "embed"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/frozen"
 	"github.com/amulmemory/amul-memory/internal/pairs"
+	"github.com/amulmemory/amul-memory/schema"
 )
 
 // experimentConfig is config.json. Steps add to it, and none changes what is there.
@@ -23,6 +25,8 @@ type experimentConfig struct {
 	Ways      map[pairs.Side]Way          `json:"ways,omitempty"`
 	Prompts   map[string]string           `json:"prompt_hashes"`
 	Stores    map[pairs.Side]claimedStore `json:"stores"`
+	// AsBot is frozen with Experiment.Recall. Without it the memory arm gets our own context.
+	AsBot bool `json:"as_bot,omitempty"`
 }
 
 // variables holds settings by the name of their variable.
@@ -43,7 +47,6 @@ const (
 // and concurrency cannot, so they are free to change.
 func resultSettings(s *config.Settings) (map[settingsGroup]variables, map[settingsGroup]bool) {
 	address := func(url string) string { return strings.TrimRight(url, "/") }
-	profile, _ := json.Marshal(s.Profile) // it was read from JSON
 	model, embedder := s.Model, s.Embedder
 	return map[settingsGroup]variables{
 			modelSettings: {
@@ -60,11 +63,33 @@ func resultSettings(s *config.Settings) (map[settingsGroup]variables, map[settin
 			limitSettings: {
 				"MEMORY_SUMMARY_MAX_CHARS": strconv.Itoa(s.Limits.Headline), "MEMORY_CONTENTS_ROW_MAX_CHARS": strconv.Itoa(s.Limits.ContentsRow),
 				"MEMORY_CHUNK_MAX_CHARS": strconv.Itoa(s.Limits.Chunk), "MEMORY_ACCOUNT_MAX_CHARS": strconv.Itoa(s.Limits.Account),
-				"MEMORY_TIMEZONE": s.Zone.String(), "MEMORY_PROFILE_SCHEMA": "sha256:" + frozen.Checksum(profile),
+				"MEMORY_TIMEZONE": s.Zone.String(), "MEMORY_PROFILE_SCHEMA": profileHash(s.Profile),
 			},
 		}, map[settingsGroup]bool{
 			modelSettings: model.IsSet(), storeSettings: usesQdrant(s), embedderSettings: embedder.IsSet(), sourceSettings: s.Source.IsSet(), limitSettings: true,
 		}
+}
+
+func profileHash(fields schema.ProfileFields) string {
+	encoded, _ := json.Marshal(fields) // it was read from JSON
+	return "sha256:" + frozen.Checksum(encoded)
+}
+
+// firstProfileFields is the default standing record of the first release, whose folders hold only its hash.
+//
+//go:embed first_profile_fields.json
+var firstProfileFields []byte
+
+// withFrozenDefaults returns s with the default standing record that the experiment began under.
+func (c experimentConfig) withFrozenDefaults(s *config.Settings) *config.Settings {
+	var first schema.ProfileFields
+	_ = json.Unmarshal(firstProfileFields, &first) // a test reads it
+	if s.Memory.ProfileSchema != "" || c.Settings[limitSettings]["MEMORY_PROFILE_SCHEMA"] != profileHash(first) {
+		return s
+	}
+	then := *s
+	then.Profile = first
+	return &then
 }
 
 // sameSettings refuses a change to what is frozen.

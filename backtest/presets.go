@@ -24,6 +24,7 @@ func RunPreset(ctx context.Context, settings *config.Settings, preset, work stri
 	o := dryRunOptions{Work: work}
 	e, err := openExperiment(work)
 	if err == nil {
+		settings = e.config.withFrozenDefaults(settings)
 		if err = e.config.sameSettings(settings); err == nil {
 			o.Turns, err = cohort.Training(e.farmers)
 		}

@@ -84,13 +84,21 @@ func (e *experiment) newReplying() (*replying, error) {
 	if !s.Model.IsSet() {
 		return nil, fault.Input("reply needs a model: set DREAMER_BASE_URL and DREAMER_MODEL, and run this again")
 	}
-	labels.Model, labels.Recall = s.Model.Name, cmp.Or(labels.Recall, e.options.Recall, string(recall.Dense))
+	labels.Model = s.Model.Name
+	if labels.Recall == "" {
+		labels.Recall = cmp.Or(e.options.Recall, string(recall.Dense))
+		e.config.AsBot = labels.Recall == string(recall.Dense)
+	}
+	if labels.Recall == string(recall.Dense) && !e.config.AsBot {
+		e.options.Log.Warn("this experiment was frozen with the block of `context`, not the live bot's; its remaining pairs get " +
+			"that block as this release builds it, which may hold more than the earlier pairs got")
+	}
 	if err := e.pinPrompt("reply", replay.PromptHash()); err != nil {
 		return nil, err
 	}
 	r := &replying{experiment: e, memories: map[pairs.Side]*replay.Snapshot{}, bot: replay.Bot{
 		Model: llm.New(s.Model), Window: s.Model.ContextTokens, Zone: s.Zone,
-		Recall: recall.New(embed.New(s.Embedder), s.Limits, s.Zone), Mode: recall.Mode(labels.Recall),
+		Recall: recall.New(embed.New(s.Embedder), s.Limits, s.Zone), Mode: recall.Mode(labels.Recall), AsBot: e.config.AsBot,
 	}}
 	for _, side := range e.sidesWithMemory() {
 		r.memories[side] = new(replay.Snapshot)

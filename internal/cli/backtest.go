@@ -51,7 +51,7 @@ func (f *backtestFlags) addTrain(command *cobra.Command) {
 }
 
 func (f *backtestFlags) addReply(command *cobra.Command) {
-	command.Flags().StringVar(&f.options.Recall, "recall", "", "search by this `MODE`: dense, as the live bot does (default), or hybrid")
+	command.Flags().StringVar(&f.options.Recall, "recall", "", "read memory in this `MODE`: dense, as the live bot does (default), or hybrid, as context does")
 }
 
 func (a *app) backtestCommand() *cobra.Command {

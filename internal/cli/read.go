@@ -157,33 +157,6 @@ func (a *app) searchCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) contextCommand() *cobra.Command {
-	return a.reads(&cobra.Command{
-		Use:     "context QUERY",
-		Short:   "Print the block of memory that a reply to a question would get",
-		Example: "  dreamer context --farmer 9000000001 'has my payment come?'",
-		Args:    takesQuery,
-	}, &reading{searches: true, forReply: true}, func(ctx context.Context, memories *recall.Recall, args []string) error {
-		block, err := memories.Context(ctx, recall.Query{Text: strings.Join(args, " ")})
-		switch {
-		case err != nil:
-			return err
-		case a.json:
-			return printJSON(a.stdout, struct {
-				Enabled bool   `json:"memory_enabled"`
-				Context string `json:"context"`
-			}{memories.Enabled(), block.Text})
-		case !memories.Enabled():
-			a.hint("Reply use is off for this farmer, so a reply gets nothing.")
-		case block.Text == "":
-			a.hint("Nothing bears on that question, so a reply gets nothing.")
-		default:
-			a.say("%s", strings.TrimSuffix(block.Text, "\n"))
-		}
-		return nil
-	})
-}
-
 func (a *app) profileCommand() *cobra.Command {
 	return a.reads(&cobra.Command{
 		Use:     "profile",

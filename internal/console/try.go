@@ -82,14 +82,17 @@ func (c *console) ask(ctx context.Context, page *tryPage, withModel bool) error 
 	if err != nil {
 		return err
 	}
-	if page.Context, err = own.Context(ctx, recall.Query{Text: scene.Query}); err != nil {
+	if page.Context, err = own.AsBot(ctx, scene.Query); err != nil {
 		return err
 	}
 	if page.Asked, page.ReplyUse = true, own.Enabled(); !withModel {
 		return nil
 	}
 	settings := c.services.Settings
-	bot := replay.Bot{Model: c.services.Model, Window: settings.Model.ContextTokens, Recall: c.engine, Zone: settings.Zone}
+	bot := replay.Bot{
+		Model: c.services.Model, Window: settings.Model.ContextTokens, Zone: settings.Zone,
+		Recall: c.engine, AsBot: true, Mode: recall.Dense,
+	}
 	answer := func(memories store.Reader) (*reply, error) {
 		arm, err := bot.Try(ctx, scene, memories)
 		if err != nil {

@@ -32,7 +32,7 @@ const (
 
 var contextDefinition = llm.Tool{
 	Name:        contextTool,
-	Description: "Call first for each new message of the farmer. Gives the standing record and the summaries that bear on the message.",
+	Description: "Call first for each new message of the farmer. Gives the standing record and the memories nearest to the message.",
 	Parameters:  json.RawMessage(`{"type":"object","properties":{"query":{"type":"string","description":"The farmer's message, best in English"}},"required":["query"]}`),
 }
 

@@ -89,7 +89,7 @@ func contextOf(ctx context.Context, memories *recall.Recall, arguments json.RawM
 	}
 	block, err := memories.Context(ctx, recall.Query{Text: asked.Query})
 	if block.Text == "" {
-		return "Nothing that is remembered bears on this message.", err
+		return "Nothing is remembered that could help with this message.", err
 	}
 	return block.Text, err
 }

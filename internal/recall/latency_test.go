@@ -18,7 +18,7 @@ import (
 // having fewer farmers. The two stores take turns. Run it with -benchtime 2000x.
 func BenchmarkSQLiteSearch(b *testing.B) {
 	const memoriesEach = 10
-	set, _ := readBearingSet(b)
+	set, _ := readLaterQuestions(b)
 	random := rand.New(rand.NewPCG(1, 2))
 	farmers := []int{1000, 10000}
 	var fixtures []*fixture
@@ -29,7 +29,7 @@ func BenchmarkSQLiteSearch(b *testing.B) {
 		var memories []schema.Memory
 		for n := range count * memoriesEach {
 			from := set.Memories[random.IntN(len(set.Memories))]
-			m := memory(fmt.Sprint(n), from.Headline, from.Statement+" | "+from.Questions[0],
+			m := memory(fmt.Sprint(n), from.Headline, from.Statements[0]+" | "+from.Questions[0],
 				fmt.Sprintf("2026-07-09: Farmer says nothing has changed, and gave ticket 090720%06d. | હજુ કંઈ ફેર પડ્યો નથી", n))
 			// A farmer's memories are written far apart, as they are over months.
 			m.Farmer = fmt.Sprint("farmer-", n%count)

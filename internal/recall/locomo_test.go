@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/amulmemory/amul-memory/chunking"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/embed"
+	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/store/storetest"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -23,6 +25,8 @@ type conversation struct {
 	name      string
 	memories  []schema.Memory
 	questions []labelledQuestion
+	// summaries are the authors' own, one for each memory.
+	summaries []string
 }
 
 type labelledQuestion struct {
@@ -64,6 +68,7 @@ func readConversation(t testing.TB, path string) conversation {
 			lines = append(lines, fmt.Sprintf("[%s] %s: %s", turn.ID, turn.Speaker, turn.Text))
 		}
 		held := must(time.ParseInLocation("3:04 pm on 2 January, 2006", decode[string](t, file[session+"_date_time"]), india))(t)
+		c.summaries = append(c.summaries, decode[string](t, file[session+"_summary"]))
 		account := strings.Join(lines, "\n")
 		c.memories = append(c.memories, schema.Memory{
 			ID: id(c.name + session), Farmer: farmer, Headline: fmt.Sprint("Session ", n), Account: account,
@@ -132,4 +137,39 @@ func BenchmarkLoCoMo(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkHeadlineLookup reports the share of LoCoMo's evidence whose session is among the three memories
+// that the live bot gets, and among the first three of a hybrid search. Run it with -benchtime 1x.
+func BenchmarkHeadlineLookup(b *testing.B) {
+	var questions, asBot, hybrid float64
+	for _, c := range readLoCoMo(b) {
+		for i := range c.memories {
+			c.memories[i].Headline = c.summaries[i]
+		}
+		r := newFixtureWith(b, storetest.InMemory(), chosenEmbedder(b), c.memories...).reply()
+		for _, q := range c.questions {
+			var searched []*store.Entry
+			for _, hit := range must(r.SearchSummaries(b.Context(), Query{Text: q.Question, Limit: botMemories}))(b) {
+				searched = append(searched, hit.Entry)
+			}
+			questions++
+			hybrid += q.shareIn(searched)
+			asBot += q.shareIn(must(r.AsBot(b.Context(), q.Question))(b).Memories)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(questions, "questions")
+	b.ReportMetric(asBot/questions, "as-bot")
+	b.ReportMetric(hybrid/questions, "hybrid")
+}
+
+func (q labelledQuestion) shareIn(memories []*store.Entry) float64 {
+	found := 0.0
+	for _, turn := range q.Evidence {
+		if slices.ContainsFunc(memories, func(e *store.Entry) bool { return strings.Contains(e.Account, "["+turn+"]") }) {
+			found++
+		}
+	}
+	return found / float64(len(q.Evidence))
 }

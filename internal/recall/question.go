@@ -11,9 +11,7 @@ type question struct {
 	// terms and grams are sorted and distinct.
 	terms, grams []key
 	// about is the terms less those that spell a date.
-	about []key
-	// labels are those of about that only spell or introduce a figure.
-	labels  []key
+	about   []key
 	figures []mention
 	periods []period
 	// followUp is set when it asks after an earlier matter without naming one.
@@ -34,9 +32,6 @@ var (
 	// followUpFillers may stand beside them.
 	followUpFillers = termSet(`still yet open last time old anything know give get go solve resolve fix
 		હજુ હજી જૂની છેલ્લી ઉકેલ આવ્યો अभी तक पुरानी पिछली हल haju haji abhi tak`)
-	// figureLabels stand beside a figure, and beside every other of its kind.
-	figureLabels = termSet(`rs rupee inr k thousand lakh ticket tag ear number ending last digit
-		રૂ રૂપિયા હજાર લાખ ટિકિટ ટેગ કડી નંબર रु रुपये हजार लाख टिकट टैग नंबर`)
 	// commonTerms are in so many of a dairy farmer's questions and memories that they say little.
 	commonTerms = termSet(`cow buffalo animal cattle milk dairy amul report want need know give get go come take make day today time
 		good best much many help status update news still yet
@@ -76,9 +71,6 @@ func (r *Recall) parse(query string) *question {
 		if len(q.periods) == 0 || !dateTerms[keyOf(term)] && dayOf(term) == 0 && yearOf(term) == 0 {
 			q.about = append(q.about, keyOf(term))
 		}
-		if isNumber(term) || figureLabels[keyOf(term)] {
-			q.labels = append(q.labels, keyOf(term))
-		}
 	}
 	for _, keys := range []*[]key{&q.terms, &q.grams, &q.about} {
 		slices.Sort(*keys)
@@ -97,13 +89,6 @@ func isFollowUp(terms []string) bool {
 		pointsBack = pointsBack || followUpTerms[k]
 	}
 	return pointsBack
-}
-
-// withoutLabels is the question once its figure is found: "Rs" or "ticket" must not bring every other sum or ticket.
-func (q *question) withoutLabels() *question {
-	rest := *q
-	rest.about = slices.DeleteFunc(slices.Clone(q.about), func(term key) bool { return slices.Contains(q.labels, term) })
-	return &rest
 }
 
 // coverage is the share of the question that a text and its summary hold. A date counts only if it is the whole question.

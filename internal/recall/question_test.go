@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/amulmemory/amul-memory/schema"
@@ -18,23 +19,29 @@ func TestContextOfQuestionsAsFarmersPutThem(t *testing.T) {
 	r := newFixture(t, memories...).reply()
 	for want, questions := range map[string][]string{
 		tagged: {"10 56 78 23 49 17", "૪ ૯ ૧ ૭", "tag four nine one seven", "ચાર નવ એક સાત"},
-		late:   {"Rs.4650/-", "ticket 1234", "my money has not come", "પૈસા આવ્યા નથી", "જૂનમાં શું થયું?", "जून में क्या हुआ?", "june mein kya hua"},
+		late:   {"Rs.4650/-", "ticket 1234", "my money has not come", "any news on that money?", "પૈસા આવ્યા નથી", "જૂનમાં શું થયું?", "जून में क्या हुआ?", "june mein kya hua"},
 		fever:  {"મારી ભેસ"},
 		tagged + "; " + late: {
 			"What happened to my complaint?", "any update?", "What is still pending?", "મારી ફરિયાદનું શું થયું?", "मेरी शिकायत का क्या हुआ?",
 			"What do you remember about me?",
 		},
-		"": {"How much money does a tractor cost?", "Any news on cotton?", "Tell me", "Is it 4917 km to Delhi?", "one two"},
 	} {
 		for _, question := range questions {
-			if got := headlines(must(r.Context(t.Context(), Query{Text: question}))(t).Memories); got != want {
+			if got := headlines(must(r.Context(t.Context(), Query{Text: question, Limit: 1 + strings.Count(want, ";")}))(t).Memories); got != want {
 				t.Errorf("%q got %q, want %q", question, got, want)
 			}
 		}
 	}
 	settled := newFixture(t, memories[0], memories[3]).reply()
-	if got := headlines(must(settled.Context(t.Context(), Query{Text: "any update?"}))(t).Memories); got != fever {
+	if got := headlines(must(settled.Context(t.Context(), Query{Text: "any update?", Limit: 1}))(t).Memories); got != fever {
 		t.Errorf("with nothing open, a follow-up got %q", got)
+	}
+}
+
+func TestQuestionAboutADateGetsThatTimeFirst(t *testing.T) {
+	block := must(newFixture(t, herd()...).reply().Context(t.Context(), Query{Text: "What did I tell you in April?"}))(t)
+	if block.Memories[0].ID != id("loan") {
+		t.Error(headlines(block.Memories))
 	}
 }
 

@@ -43,7 +43,6 @@ type Engine struct {
 	limits   schema.Limits
 	zone     *time.Location
 	indexes  indexCache
-	decoys   decoyVectors
 }
 
 // New returns an engine. It makes no call.

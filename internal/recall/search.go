@@ -149,15 +149,10 @@ func (r *Recall) Relevant(ctx context.Context, queries []string, limit int) ([]*
 		return nil, nil
 	}
 	queries = slices.DeleteFunc(slices.Clone(queries), text.IsSmallTalk)
-	scores := map[*store.Entry]float64{}
 	// Each text is ranked apart, so that one matter of a batch cannot crowd out another.
-	credit := func(q *question, mode Mode) {
-		for place, c := range bestOfEach(r.rank(q, mode), Hybrid) {
-			scores[c.Entry] = max(scores[c.Entry], 1/float64(place+1)+c.score/1000)
-		}
-	}
+	merits := merits{}
 	for _, query := range queries {
-		credit(r.parse(query), Keywords)
+		merits.credit(r.rank(r.parse(query), Keywords))
 	}
 	if len(r.current) > limit && len(queries) > 0 {
 		for i, query := range queries {
@@ -167,26 +162,40 @@ func (r *Recall) Relevant(ctx context.Context, queries []string, limit int) ([]*
 		if err != nil {
 			return nil, err
 		}
-		credit(batch, Hybrid)
+		merits.credit(r.rank(batch, Hybrid))
 	}
-	// A follow-up often names nothing ("it came today"), so the newest open matter always has a good place.
-	entries, waiting := slices.Clone(r.current), 0
+	relevant := r.byMerit(merits)
+	return relevant[:min(limit, len(relevant))], nil
+}
+
+// merits holds, for each memory, the inverse of its best place in any ranking.
+type merits map[*store.Entry]float64
+
+func (m merits) credit(ranked []candidate) {
+	for place, c := range bestOfEach(ranked, Hybrid) {
+		m[c.Entry] = max(m[c.Entry], 1/float64(place+1)+c.score/1000)
+	}
+}
+
+// byMerit returns the latest part of every matter: those with merit, the open ones among them, and then the newest.
+func (r *Recall) byMerit(m merits) []*store.Entry {
+	entries := slices.Clone(r.current)
 	slices.Reverse(entries)
+	// A follow-up often names nothing ("it came today"), so the newest open matter always has a good place.
+	waiting := 0
 	for _, entry := range entries {
 		if unsettled(entry) {
 			waiting++
-			scores[entry] = max(scores[entry], 1/(float64(2*waiting)+0.5))
+			m[entry] = max(m[entry], 1/(float64(2*waiting)+0.5))
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b *store.Entry) int { return cmp.Compare(scores[b], scores[a]) })
+	slices.SortStableFunc(entries, func(a, b *store.Entry) int { return cmp.Compare(m[b], m[a]) })
 	// An update must go to the last part of a continued account.
-	var relevant []*store.Entry
+	var matters []*store.Entry
 	for _, entry := range entries {
-		if latest := r.LatestPart(entry); !slices.Contains(relevant, latest) {
-			if relevant = append(relevant, latest); len(relevant) == limit {
-				break
-			}
+		if latest := r.LatestPart(entry); !slices.Contains(matters, latest) {
+			matters = append(matters, latest)
 		}
 	}
-	return relevant, nil
+	return matters
 }

@@ -10,8 +10,12 @@ import (
 	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
 )
 
-// wellCovered is the share of a question from which its words alone are trusted.
-const wellCovered = 0.6
+const (
+	// wellCovered is the share of a question from which its words alone are trusted.
+	wellCovered = 0.6
+	// strayShare is the share below which a text holds only a stray word of it.
+	strayShare = 0.3
+)
 
 // scoreTopics helps where the words fail, as when the question has another language, or "dues" for "payment".
 func scoreTopics(q *question, all []candidate) {
@@ -38,7 +42,7 @@ func scoreTopics(q *question, all []candidate) {
 	// Scores are scaled to the best text, so a stray word ("the vet came") would outrank the subject.
 	for i := range all {
 		if c := &all[i]; !c.onTopic {
-			if share := q.coverage(c); share > 0 && share < minCoverage {
+			if share := q.coverage(c); share > 0 && share < strayShare {
 				c.score *= share
 			}
 		}
@@ -47,20 +51,17 @@ func scoreTopics(q *question, all []candidate) {
 
 var (
 	money   = lexicon.Named("cash", "rupees")
-	lacking = lexicon.Named("neg", "less", "wrong", "still", "mine")
 	payment = lexicon.Named("payment")
 	// A complaint or a ticket is nearly always about the society's or the union's books.
 	complaint = lexicon.Named("complaint", "ticket")
 	offices   = lexicon.KindsOf("office")
 )
 
-// topicsAsked takes money that is missing or the farmer's own, with no other subject, for the milk payment.
+// topicsAsked takes money, with no other subject, for the milk payment.
 func topicsAsked(question string) lexicon.Set {
 	topics := matter.Of(question).Topics()
-	if topics.Empty() {
-		if reading := lexicon.Read(question); reading.Has(money) && reading.Has(lacking) {
-			return payment
-		}
+	if topics.Empty() && lexicon.Read(question).Has(money) {
+		return payment
 	}
 	return topics
 }

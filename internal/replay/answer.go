@@ -49,8 +49,11 @@ type Bot struct {
 	// Window is the model's context, in tokens.
 	Window int
 	Recall *recall.Engine
-	Mode   recall.Mode
-	Zone   *time.Location
+	// AsBot gives the memory arm the live bot's block in place of our own context.
+	AsBot bool
+	// Mode is how the memory tools search, and our own context.
+	Mode recall.Mode
+	Zone *time.Location
 }
 
 // reply is the work on one arm.
@@ -126,7 +129,7 @@ func (r *reply) remember(ctx context.Context, memories store.Reader) error {
 	if err != nil {
 		return err
 	}
-	block, err := own.Context(ctx, recall.Query{Text: text.Clip(r.scene.Query, recall.MaxQueryChars-1), Mode: r.Mode})
+	block, err := r.block(ctx, own)
 	if err != nil {
 		return err
 	}
@@ -134,6 +137,14 @@ func (r *reply) remember(ctx context.Context, memories store.Reader) error {
 	r.memory, r.offered = tools.New(own, tools.ReplyBudget()), append(r.offered, tools.Definitions()...)
 	r.memory.Mode = r.Mode
 	return nil
+}
+
+func (r *reply) block(ctx context.Context, own *recall.Recall) (recall.Block, error) {
+	question := text.Clip(r.scene.Query, recall.MaxQueryChars-1)
+	if r.AsBot {
+		return own.AsBot(ctx, question)
+	}
+	return own.Context(ctx, recall.Query{Text: question, Mode: r.Mode})
 }
 
 func (r *reply) timed(start time.Time) { r.arm.Seconds += time.Since(start).Seconds() }
