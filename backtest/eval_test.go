@@ -113,6 +113,7 @@ func TestEvalRefusesBadLabels(t *testing.T) {
 		`{"9000000001": {"matters": [{"status": "open"}]}}`:                 "matter 1: it needs turns",
 		`{"9000000001": {"matters": [{"turns": ["t1"]}]}}`:                  "is not open, pending",
 		`{"9000000001": {"matters": [{"turns": ["9"], "status": "open"}]}}`: `turn "9" is not one of his`,
+		`{"9000000001": {"facts": [["12/06/2026"]]}}`:                       "the day or the month first",
 		`[]`:      "a JSON object is expected",
 		`{}`:      "labels no farmer",
 		"{\n\n,}": "line 3",

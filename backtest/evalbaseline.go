@@ -131,7 +131,8 @@ func (b *baseline) checkLabels(all []farmerLabels) error {
 	now := reportOn(all)
 	switch {
 	case b.Farmers != now.Farmers || b.Turns != now.Turns:
-		return fmt.Errorf("other farmers or turns (farmers: %d, not %d; turns: %d, not %d)", b.Farmers, now.Farmers, b.Turns, now.Turns)
+		return fmt.Errorf("other farmers or turns (farmers: %d, not %d; turns: %d, not %d)",
+			b.Farmers, now.Farmers, b.Turns, now.Turns)
 	case b.LabelsDigest == now.LabelsDigest:
 		return nil
 	case b.LabelsDigest != "":
@@ -184,7 +185,9 @@ func (b *baseline) changes(r EvalReport) []EvalChange {
 	}
 	changed := func(figure, name, before, after string) {
 		if before != after {
-			changes = append(changes, EvalChange{Verdict: verdictChanged, Figure: figure, Before: before, After: after, name: name})
+			changes = append(changes, EvalChange{
+				Verdict: verdictChanged, Figure: figure, Before: before, After: after, name: name,
+			})
 		}
 	}
 	if b.has("held") {

@@ -147,7 +147,8 @@ func (l *farmerLabels) decode(object []byte) error {
 	}
 	for i, object := range questions {
 		var q labelledQuestion
-		if err := decodeLabelFields(object, "q, evidence and must", map[string]any{"q": &q.q, "evidence": &q.evidence, "must": &q.must}); err != nil {
+		targets := map[string]any{"q": &q.q, "evidence": &q.evidence, "must": &q.must}
+		if err := decodeLabelFields(object, "q, evidence and must", targets); err != nil {
 			return fmt.Errorf("question %d: %w", i+1, err)
 		}
 		l.questions = append(l.questions, q)
@@ -227,6 +228,12 @@ func (l *farmerLabels) check() error {
 		}
 		if err := checkPhrases(fact); err != nil {
 			return fmt.Errorf("fact %d: %w", i+1, err)
+		}
+		for _, part := range fact {
+			choices := alternatives(part)
+			if slices.ContainsFunc(choices, ambiguousDay.MatchString) && !slices.ContainsFunc(choices, isoDay.MatchString) {
+				return fmt.Errorf("fact %d: %q may put the day or the month first; write it as YYYY-MM-DD", i+1, part)
+			}
 		}
 	}
 	for _, matter := range l.matters {

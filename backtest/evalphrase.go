@@ -20,6 +20,9 @@ const (
 
 var (
 	isoDay = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
+	// dayLayouts are the ways to write a label's day that leave no doubt, and ambiguousDay is the other.
+	dayLayouts   = []string{time.DateOnly, "2006/1/2", "2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"}
+	ambiguousDay = regexp.MustCompile(`^\d\d?[./-]\d\d?[./-]\d{4}$`)
 	// labelToken keeps a date in one piece, so that the figure 12 is not in 2026-06-12.
 	labelToken = regexp.MustCompile(`\d{4}-\d\d-\d\d|(?:\d{1,3}(?:,\d\d)*(?:,\d{3})+|\d+)(?:\.\d+)?|[\pL\pM]+`)
 )
@@ -69,9 +72,11 @@ func (w wording) lacks(labels []string) []string {
 }
 
 func (w wording) holds(phrase string) bool {
-	day, err := time.Parse(time.DateOnly, phrase)
-	if err == nil {
-		return slices.ContainsFunc(w.dates, func(claim dates.Claim) bool { return claim.Is(day) })
+	for _, layout := range dayLayouts {
+		day, err := time.Parse(layout, phrase)
+		if err == nil {
+			return slices.ContainsFunc(w.dates, func(claim dates.Claim) bool { return claim.Is(day) })
+		}
 	}
 	wanted := labelTokens(phrase)
 	for i := range w.tokens {

@@ -26,6 +26,7 @@ func TestLabelsMatchByValue(t *testing.T) {
 		{"340111222333", "tag 3401 1122 2333", true},
 		{"2026-06-12", "served on 12 June", true},
 		{"2026-06-12", "served on 12 Jun 2026", true},
+		{"12 Jun 2026", "2026-06-12: served", true},
 		{"2026-06-12", "June 12th, 2026", true},
 		{"2026-06-12", "2026-06-12: served", true},
 		{"2026-06-12", "served on 21 June", false},

@@ -14,7 +14,8 @@ import (
 
 var (
 	// scaffold matches the ages and numbering that code puts in a block, where a small figure would be found by chance.
-	scaffold  = regexp.MustCompile(`\((in \d+ days?|\d+ days? ago)\)|[Cc]hunks? \d+(-\d+)?:|\[\d+ chunks\]|raised in \d+ conversations`)
+	scaffold = regexp.MustCompile(`\((in \d+ days?|\d+ days? ago)\)|[Cc]hunks? \d+(-\d+)?:|` +
+		`\[\d+ chunks\]|raised in \d+ conversations`)
 	timestamp = regexp.MustCompile(`(\d{4}-\d\d-\d\d)T[\d:.]+(Z|[+-]\d\d:\d\d)`)
 )
 

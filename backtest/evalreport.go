@@ -139,7 +139,8 @@ func (f evalFigure) String() string {
 }
 
 func (r EvalReport) cost() string {
-	return fmt.Sprintf("%.2f model calls, %.0f tokens, %.0f prompt characters", r.CallsPerTurn, r.TokensPerTurn, r.PromptCharsPerTurn)
+	return fmt.Sprintf("%.2f model calls, %.0f tokens, %.0f prompt characters",
+		r.CallsPerTurn, r.TokensPerTurn, r.PromptCharsPerTurn)
 }
 
 func (r EvalReport) heading() string {

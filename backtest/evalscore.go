@@ -24,7 +24,8 @@ func (r *EvalReport) score(ctx context.Context, services *wire.Services, all []f
 	}
 	engine := recall.New(services.Embedder, services.Settings.Limits, services.Settings.Zone)
 	for _, labels := range all {
-		memory, err := engine.ForReply(ctx, services.Store, labels.farmer, recall.Options{Now: labels.turns[len(labels.turns)-1].Time})
+		lastTurn := labels.turns[len(labels.turns)-1]
+		memory, err := engine.ForReply(ctx, services.Store, labels.farmer, recall.Options{Now: lastTurn.Time})
 		if err != nil {
 			return err
 		}

@@ -38,7 +38,7 @@ func (a *app) evalCommand() *cobra.Command {
 	flags.StringVar(&options.ExpectFile, "expect", "", "score against the labels in this `FILE` (required)")
 	flags.Var(&farmers, "farmer", "only this farmer; repeat it for several")
 	flags.BoolVar(&options.BySession, "by-session", false, "learn night by night: one run for each round of sessions")
-	flags.StringVar(&options.BaselineFile, "baseline", "", "compare with this saved --json `REPORT`, and exit 1 if anything is worse")
+	flags.StringVar(&options.BaselineFile, "baseline", "", "compare with this saved --json `REPORT`; exit 1 if worse")
 	flags.StringVar(&options.ExportFile, "export", "", "save what was learned to this `FILE`, as an export")
 	flags.StringVar(&options.LearnedFile, "learned", "", "score the export in this `FILE` instead of learning")
 	who.addTo(command)
