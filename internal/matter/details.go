@@ -43,6 +43,10 @@ var (
 
 // bareName takes a Gujarati case ending off a word.
 func bareName(w lexicon.Word) string {
+	// Too many names end in ના to take it off one that is not listed.
+	if name, ok := strings.CutSuffix(w.Text, "ના"); ok && w.Concepts.Meets(listedName) && lexicon.Read(name).Has(listedName) {
+		return name
+	}
 	for _, ending := range caseEndings {
 		// રાની and ચાંદની end as a possessive does.
 		if name, ok := strings.CutSuffix(w.Text, ending); ok && utf8.RuneCountInString(name) > 2 &&

@@ -90,7 +90,8 @@ func (s sentence) introduced(i int) bool {
 	}
 	if !s.joined(i) {
 		enclosed := s.before(i) == "," || s.before(i) == "("
-		return enclosed && !s.joined(i+1) && shapedAsName(s.Words[i])
+		several := s.key(i+1) == "and" && endsWith(s.key(i-1), "s") && !s.joined(i+3)
+		return enclosed && (!s.joined(i+1) || several) && shapedAsName(s.Words[i])
 	}
 	return s.At(i, listed) && s.standsAlone(i) || !s.given(i) && !s.startsLongerName(i) && !s.At(i+1, medicine)
 }
@@ -138,8 +139,8 @@ var (
 	// After these a name is a place's, a person's or a brand's.
 	notBeforeAnimals = setOf(`the a an at near village district river dr mr mrs smt shri neighbour neighbor friend
 		brand goddess using uses applied drinks`)
-	places  = setOf("in from")
-	selling = setOf("sold sell sells selling inseminated vaccinated dewormed milked")
+	places        = setOf("in from")
+	doneToAnimals = setOf("sold sell sells selling inseminated vaccinated dewormed milked treated")
 )
 
 // ofSomethingElse reports whether the words before i make it a person, a place or a brand.
@@ -169,9 +170,12 @@ var (
 // actsAsAnimal reports whether the words around i say of it what is said only of animals.
 func (s sentence) actsAsAnimal(i int) bool {
 	if s.possessive(i) {
-		return parts[s.key(i+1)] || parts[s.key(i+2)] && !s.At(i+1, species) || s.At(i+1, bodily) || s.At(i+1, tag)
+		if s.At(i+1, species) {
+			return false // a neighbour's, perhaps
+		}
+		return parts[s.key(i+1)] || parts[s.key(i+2)] || s.At(i+1, bodily) || s.At(i+1, tag) || s.At(i+1, yield)
 	}
-	if selling[s.key(i-1)] && s.joined(i) || s.key(i-1) == "in" && s.At(i-2, health) {
+	if doneToAnimals[s.key(i-1)] && s.joined(i) || s.key(i-1) == "in" && s.At(i-2, health) {
 		return s.standsAlone(i)
 	}
 	const longestVerb = 4

@@ -20,6 +20,9 @@ var (
 	otherEndings = strings.Fields("ની ના નાં મા ે ય બેન બા ડી ગાય का की के जी ni na nun ma e s ka ki ke ji ben gay")
 )
 
+// spoken respells what English writes otherwise than farmers say it: Jamuna is Jamna, and Rosy is Rozy.
+var spoken = strings.NewReplacer("amun", "amn", "osy", "ozy", "osie", "ozy", "isy", "izy")
+
 // In collects the words of the texts.
 func In(texts ...string) Known {
 	k := Known{sounds: map[string]bool{}}
@@ -56,7 +59,7 @@ func (k Known) Has(name string) bool {
 }
 
 func (k Known) hasWord(word string) bool {
-	for _, form := range append(stems(word, caseEndings), word) {
+	for _, form := range append(stems(word, caseEndings), word, spoken.Replace(word)) {
 		if k.sounds[lexicon.Sound(form)] {
 			return true
 		}

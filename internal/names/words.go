@@ -14,6 +14,7 @@ var (
 	// describing words stand before "cow": "her older HF cow".
 	describing = lexicon.Named("mark", "breed", "adjective", "mine", "pregnancy", "calving")
 	tag        = lexicon.Named("tag")
+	yield      = lexicon.Named("yield")
 	health     = lexicon.Named("health")
 	// bodily is what happens to an animal, and not to a payment or a society.
 	bodily   = lexicon.Named("health", "breeding", "vaccine")

@@ -46,6 +46,8 @@ func Sound(name string) string {
 func romanise(word string) string {
 	var latin strings.Builder
 	vowelDue := false // a consonant carries an "a", unless a sign or the end of the word follows
+	conjunct := false // the last consonant is joined to the one before it
+	var previous rune
 	for _, r := range word {
 		place := r & 0x7f
 		if !isIndic(r) {
@@ -61,9 +63,14 @@ func romanise(word string) string {
 		vowelDue = place >= firstConsonant && place <= lastConsonant
 		if vowelDue {
 			latin.WriteString(consonants[place-firstConsonant])
+			conjunct = previous == virama
 		} else {
 			latin.WriteString(vowels[place])
 		}
+		previous = place
+	}
+	if vowelDue && conjunct && strings.ContainsAny(latin.String()[latin.Len()-1:], "ryvn") {
+		latin.WriteByte('a') // as in Indra and Krishna, but not Basant
 	}
 	return latin.String()
 }
