@@ -167,6 +167,9 @@ func (u *utterance) reports(candidates []candidate) []*report {
 				r.amendment = &found
 			}
 		}
+		if r.continues == nil && !r.news {
+			r.news = slices.ContainsFunc(candidates, r.followsMention)
+		}
 		same := slices.IndexFunc(kept, func(k *report) bool { return k.continues == r.continues })
 		if r.continues != nil && same >= 0 {
 			kept[same].add(r.sentences...)
@@ -189,8 +192,11 @@ func (r *report) take(s *sentence, news bool) {
 
 // separate reports whether a sentence turns to another matter than the words before it in the turn.
 func separate(before matter.Sketch, s *sentence) bool {
+	ailing := before.Has(health) || before.Has(settled) && len(before.Names()) > 0
 	switch ofAnimals := health.Or(yield).Or(breeding).Or(vaccine); {
 	case matter.Apart(before, s.sketch) && !s.tells(promised), s.tells(another):
+		return true
+	case ailing && !before.Has(office.Or(death)) && s.claimsMoney():
 		return true
 	case matter.Related(before, s.sketch) >= matter.Likely:
 		return false
@@ -215,10 +221,16 @@ func (u *utterance) byMatter(s *sentence) []*sentence {
 	}
 	for cut := 1; cut < len(s.clauses); cut++ {
 		opening := s.clauses[cut].first
-		if s.clauses[cut].mood != told || s.At(opening, joins) && !s.At(opening, and.Or(but)) {
+		if s.clauses[cut].mood != told {
 			continue
 		}
 		left, right := s.part(0, cut), s.part(cut, len(s.clauses))
+		if u.illnessAndClaim(left, right) {
+			return []*sentence{left, right}
+		}
+		if s.At(opening, joins) && !s.At(opening, and.Or(but)) {
+			continue
+		}
 		keeps := func(half *sentence) bool {
 			return half.stated && (half.isNews(u) || half.namesAnimal() && half.isUpdate(u))
 		}

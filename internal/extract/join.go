@@ -75,6 +75,15 @@ func best(candidates []candidate, score func(candidate) float64) *store.Entry {
 
 // fit is above 0 if the report continues the memory.
 func (r *report) fit(c candidate) float64 {
+	score := r.likeness(c)
+	if score > 0 && r.meetsInPassing(c) {
+		return 0
+	}
+	return score
+}
+
+// likeness is above 0 if the report goes on from anything that the memory tells.
+func (r *report) likeness(c candidate) float64 {
 	sketch, shared := r.sketch, matter.Shared(r.sketch, c.sketch)
 	if r.told.Meets(promised) && !r.told.Meets(less.Or(neg)) || shared.Amount && r.told.Meets(settled.Or(still).Or(said)) {
 		sketch = sketch.Undated()

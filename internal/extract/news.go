@@ -174,11 +174,14 @@ func (s *sentence) isDetail() bool {
 		s.stated && s.tells(grievance.Or(said))
 }
 
-// status says how the last clause that speaks of it leaves the matter, or "" if none does.
-func (s *sentence) status() schema.Status {
+// status says how the last clause that speaks of it leaves a matter of the field, or "" if none does.
+func (s *sentence) status(own field) schema.Status {
 	var status schema.Status
 	for _, c := range s.clauses {
 		if c.mood != told || status != "" && s.At(c.first, because) { // a reason looks back
+			continue
+		}
+		if s.fieldOf(c).outside(own) {
 			continue
 		}
 		if next := s.statusOf(c); next != "" && (status != schema.StatusResolved || next != schema.StatusOpen || s.reopens(c)) {
@@ -217,7 +220,7 @@ func (s *sentence) statusOf(c clause) schema.Status {
 		return schema.StatusResolved
 	case has.Meets(vaccine) && !has.Meets(grievance):
 		return ""
-	case has.Meets(awaitsBirth):
+	case has.Meets(awaitsBirth) && !has.Meets(office):
 		return schema.StatusPending
 	case has.Meets(grievance.Or(still).Or(health)):
 		return schema.StatusOpen

@@ -111,9 +111,10 @@ func headlineAfter(headline, latest string, limit int) string {
 // status is how the report leaves its matter, or "" if an update does not say.
 func (r *report) status() schema.Status {
 	var status schema.Status
+	own := r.ownField()
 	for _, s := range r.sentences {
 		// After "the money came", "it was short by 4,650" only looks back.
-		if next := s.status(); next != "" && (status != schema.StatusResolved || s.tells(still.Or(but).Or(when)) || !s.past) {
+		if next := s.status(own); next != "" && (status != schema.StatusResolved || s.tells(still.Or(but).Or(when)) || !s.past) {
 			status = next
 		}
 	}
@@ -125,6 +126,8 @@ func (r *report) status() schema.Status {
 		return "" // the "not" of a correction says nothing of how the matter stands
 	case r.continues != nil && status == schema.StatusResolved && r.paysInPart():
 		return schema.StatusOpen
+	case r.continues != nil && status == schema.StatusResolved && r.endsOtherTrouble():
+		return ""
 	case r.continues != nil:
 		return status
 	case r.told.Meets(reaction) && !r.told.Meets(when):
