@@ -35,7 +35,7 @@ func (s sentence) claims() []bool {
 		case shapedAsName(w):
 			claimed[i] = s.introduced(i) || s.labelled(i) || s.actsAsAnimal(i) && !s.ofSomethingElse(i)
 		default:
-			claimed[i] = !titled && s.introduced(i)
+			claimed[i] = !titled && s.introduced(i) && s.standsAlone(i)
 		}
 	}
 	// A name in a list with an animal's is an animal's too.

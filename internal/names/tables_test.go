@@ -23,6 +23,7 @@ func TestClaimed(t *testing.T) {
 		"Applied under the Kamdhenu scheme at Ganga Dairy":       "",
 		"Jersey heifer (HF cross) and a Mehsani buffalo are dry": "",
 		"His wife Radha shares the phone.":                       "",
+		"Applied under the Calf Rearing programme.":              "",
 		"Cow Collapsed After Calving":                            "",
 	} {
 		if got := strings.Join(Claimed(prose), " "); got != want {
@@ -36,7 +37,7 @@ func TestInValue(t *testing.T) {
 		"Gauri": "Gauri", "Gauri (HF cow)": "Gauri", "Gauri and Kali": "Gauri Kali", "Koyal": "Koyal", "cow Jivi": "Jivi",
 		"ગૌરી": "ગૌરી", "ઝમકુ અને કાળી": "ઝમકુ કાળી", "गंगा (भैंस)": "गंगा",
 		"white cow": "", "White Cow": "", "Older buffalo": "", "calf": "", "Jersey heifer": "", "Spotted Cow": "",
-		"કાળી ગાય": "", "सफेद गाय": "", "Unknown": "", "": "",
+		"કાળી ગાય": "", "सफेद गाय": "", "Bull": "", "Camel": "", "Third": "", "Unknown": "", "": "",
 	} {
 		if got := strings.Join(InValue(value), " "); got != want {
 			t.Errorf("%q holds %q, want %q", value, got, want)

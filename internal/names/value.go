@@ -1,6 +1,10 @@
 package names
 
-import "github.com/amulmemory/amul-memory/internal/matter/lexicon"
+import (
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
+)
 
 var (
 	marks = lexicon.Named("mark")
@@ -41,8 +45,11 @@ func (s sentence) namedInValue(i int) bool {
 	case s.before(i) == "(" || s.before(i) == "," || s.At(i-1, species):
 		return s.endsItem(i) && shapedAsName(w)
 	}
-	return s.startsItem(i) && s.endsItem(i)
+	return s.startsItem(i) && s.endsItem(i) && (shapedAsName(w) || endsWith(w.Key, rarerEndings...))
 }
+
+// rarerEndings are those of Koyal, Poonam and Dolly, and not of Bull, Camel or Third.
+var rarerEndings = strings.Fields("al am an ar as at o y ie")
 
 var conjunctions = setOf("and or અને और")
 

@@ -37,6 +37,7 @@ var otherWords = setOf(`
 	yojana yojna mandali mandli gaushala goshala panjrapole sabha seva kendra pashu pashudhan bima mitra taluka
 	india baroda anand kheda banas sabar sumul dudhsagar nabard aadhaar
 	raksha himalaya zenex intas virbac nutra ayurveda terra tetra penta
+	dexona replanta surra dam donkey pony puppy poultry padi pado pada vachardi vachardo
 	kharva movasa galsundho afaro aafro thanela khurpaka galghotu flu malaria brucella coma oedema edema
 	placenta vulva vagina saliva trauma asthma eczema papilloma hematoma haematoma fistula stomata larva larvae
 	data extra area quota via formula visa camera idea tea mini semi multi anti pre post no also two who
