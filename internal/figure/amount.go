@@ -26,7 +26,10 @@ func (p *passage) amount(i int) (reading, bool) {
 			total, part = total+part, 0
 		}
 		r.end, r.scale, r.plain = end, scale, false
-		if more, ok := p.addend(r.end, r.first, scale, total+part); ok {
+		if p.andAHalf(r.end) {
+			r.end += 3
+			part += scale / 2
+		} else if more, ok := p.addend(r.end, r.first, scale, total+part); ok {
 			r.end, part = more.end, part+more.amount
 		}
 	}
@@ -41,6 +44,9 @@ func (p *passage) amount(i int) (reading, bool) {
 	}
 	return r, r.end > r.first
 }
+
+// andAHalf reports whether those words start at token i, as in "a lakh and a half".
+func (p *passage) andAHalf(i int) bool { return p.is(i, "and") && p.is(i+1, "a") && p.is(i+2, "half") }
 
 // maxMultipliers is enough for crore, lakh, thousand and two hundreds.
 const maxMultipliers = 5
@@ -193,7 +199,14 @@ func (p *passage) numberInWords(i int) reading {
 			r.end, r.amount, r.ordinal = j+1, t.value+ones.value, ones.has(ordinal)
 		}
 	}
-	if t.value == 0.5 && p.at(r.end+1).class == word {
+	if t.value == 3 && p.is(p.skip(r.end, "-"), "quarters") && p.is(p.skip(r.end, "-")+1, "of") {
+		r.end = p.skip(r.end, "-") + 1
+		r.amount = 0.75
+	}
+	if r.amount > 0 && r.amount < 1 && p.is(r.end, "of") && p.is(r.end+1, "a", "an") || p.is(i, "couple", "pair") {
+		r.end = p.skip(r.end, "of")
+	}
+	if r.amount > 0 && r.amount < 1 && p.at(r.end+1).class == word {
 		r.end = p.skip(r.end, "a", "an")
 	}
 	r.value = format(r.amount)
@@ -212,6 +225,9 @@ func (p *passage) addFraction(r *reading) {
 	afterAnd := p.skip(p.skip(p.skip(p.skip(p.skip(end, "-"), "and"), "-"), "a"), "-")
 	if value, ok := p.slashFraction(end); ok {
 		end, part = end+3, value
+	} else if value, ok := p.slashFraction(end + 1); ok && p.is(end, "and") {
+		end += 4
+		part = value
 	} else if t := p.at(end); t.class == symbol && t.has(numeral) {
 		end, part = end+1, t.value
 	} else if p.is(p.skip(end, "-"), "and") && p.is(afterAnd, "half") {

@@ -27,6 +27,8 @@ func (p *passage) numericDate(i int) (reading, bool) {
 		if within(a, 0, 24) && len(b) == 2 && within(b, 0, 59) && p.at(i+3).has(clock) {
 			size = 3
 		}
+	case mark == "/" && p.is(i-1, "on") && len(b) == 2 && within(a, 1, 31) && within(b, 1, 12) && !isMeasure(p.at(i+3).unit):
+		size = 3
 	case p.at(i+3).unit != "" && !isRecentYear(a) && !isRecentYear(b):
 	case isYear(a) && (len(b) == 2 && within(b, 1, 12) || integer(b) == integer(a)+1 || integer(b) == integer(a)%100+1),
 		within(a, 1, 12) && isYear(b):
@@ -71,7 +73,7 @@ func (p *passage) readAsDate(r *reading) bool {
 			if after.has(weak) {
 				r.also(r.value, "")
 			}
-		case before >= 0 && unit != "" && !isMeasure(unit) && p.is(before-1, "on"):
+		case before >= 0 && unit != "" && !isMeasure(unit) && p.is(before-1, "on", "by", "the", "until", "till"):
 			r.also(r.value, unit)
 		case unit != "":
 			return false
@@ -82,6 +84,7 @@ func (p *passage) readAsDate(r *reading) bool {
 		case !r.ordinal || !p.is(r.first-1, "the", "on") || r.inWords:
 			return false
 		}
+	case p.isYearOfSeason(r) && (!isMeasure(unit) || p.at(r.end).has(milkTest)):
 	case r.plain && isYear(p.at(r.first).text) && !isMeasure(unit) && !p.cueBefore(r.first, identifierCue) && !p.cueBefore(r.first, tailCue):
 		named := before >= 0 || p.at(r.first-1).has(yearCue) || p.at(r.first-1).unit == year ||
 			p.is(r.first-1, ",") && p.monthBefore(p.lastStart()) >= 0
@@ -99,6 +102,18 @@ func (p *passage) readAsDate(r *reading) bool {
 	}
 	r.unit = asDate
 	return true
+}
+
+// isYearOfSeason reports whether r stands as in "Diwali 2026", "the monsoon of 2026" or "the 2026 kharif".
+func (p *passage) isYearOfSeason(r *reading) bool {
+	if !r.plain || !isYear(r.value) || integer(r.value)%50 == 0 { // a round number is likelier the bonus
+		return false
+	}
+	before := r.first - 1
+	if p.is(before, "of", ",", "(", "-") {
+		before--
+	}
+	return p.at(before).has(season) || p.at(r.end).has(season)
 }
 
 func (p *passage) lastStart() int {

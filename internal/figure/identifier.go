@@ -1,6 +1,9 @@
 package figure
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	// maxIdentifierTokens bounds how far one identifier is followed.
@@ -41,6 +44,9 @@ func (p *passage) code(i int) (reading, bool) {
 		if t := p.at(j); t.class == digits {
 			r.also(t.text, asIdentifier)
 			r.also(p.joined(j, end), asIdentifier)
+			if p.is(i, "rs", "inr") && !p.cueBefore(i, identifierCue) {
+				r.also(t.text, rupee) // someone who types in capitals may mean money
+			}
 			if unit := p.at(j + 1).unit; unit != "" && !p.at(j+1).spaced {
 				r.also(t.text, unit)
 			}
@@ -49,10 +55,59 @@ func (p *passage) code(i int) (reading, bool) {
 	return r, true
 }
 
+// markCodePrefixes takes their usual meaning from letters that open a code, as in ML-55120, L/2291 and CR-4471.
+func (p *passage) markCodePrefixes() {
+	for i := range slices.Backward(p.tokens) { // so that the next code's letters are no unit of this one
+		if p.opensCode(i) {
+			p.tokens[i].meaning = meaning{traits: codePrefix}
+		}
+	}
+}
+
+func (p *passage) opensCode(i int) bool {
+	const minDigits = 3
+	t := p.at(i)
+	usual := t.unit != "" || t.text == "k" || t.has(multiplier|month|clock|ordinalEnding|rangeLink|yearCue)
+	if !usual || !t.isLatin() || len(t.text) > maxCodeLetters || !t.spaced && p.at(i-1).class == digits {
+		return false
+	}
+	at := i + 1
+	if p.glued(at, "-/") {
+		at++
+	}
+	joined := at > i+1
+	if next := p.at(at); joined && t.capitals && next.isLatin() && next.capitals && next.unit == "" && p.glued(at+1, "-/") {
+		at += 2 // ML/AND/55120
+	}
+	number := p.at(at)
+	if number.class != digits || number.spaced || p.digitsAfter(at+1, ".,:") || p.is(at+1, "/") && p.is(at+2, "-") {
+		return false
+	}
+	named := p.cueBefore(i, identifierCue)
+	continues := p.digitsAfter(at+1, "-/") && len(p.at(at+2).text) >= minDigits
+	switch {
+	case isMeasure(p.at(at+1).unit) && !named && len(number.text) <= minDigits+1 && !p.leadsNumber(at+1):
+		return false // 5 ML/100 KG
+	case t.has(month|yearCue) && (isYear(number.text) || len(number.text) < minDigits):
+		return false
+	case named:
+		return true
+	case t.unit == rupee:
+		return t.capitals && joined && len(number.text) > minDigits
+	case t.capitals:
+		return len(number.text) >= minDigits || continues
+	}
+	// In small letters, "cow-1234" and "fat-410" are labels with a value.
+	return isMeasure(t.unit) && len(t.text) <= 2 && len(number.text) > minDigits
+}
+
 // isCodeLetters reports whether token i can be part of a code, and is not the
 // "Rs" of Rs500, the "ml" of 40ml or the "th" of 8th.
 func (p *passage) isCodeLetters(i int, leading bool) bool {
 	t, next := p.at(i), p.at(i+1)
+	if t.has(codePrefix) {
+		return true
+	}
 	if !t.isLatin() || len(t.text) > maxCodeLetters || strings.Trim(t.text, "x") == "" {
 		return false
 	}
@@ -88,7 +143,8 @@ func (p *passage) groupedIdentifier(i int) (reading, bool) {
 			next++
 		}
 		measured := isMeasure(p.at(next+1).unit) && (groups < 2 || len(p.at(next).text) != len(p.at(i).text) || round)
-		if !fits(next) || measured || p.digitsAfter(next+1, ".,") {
+		_, dated := p.numericDate(next)
+		if !fits(next) || measured || dated && !hyphens || p.digitsAfter(next+1, ".,") {
 			break
 		}
 		end, groups, round = next+1, groups+1, round && strings.HasSuffix(p.at(next).text, "0")

@@ -20,6 +20,8 @@ func (p *passage) impliedValues(add func(value, unit string)) {
 				add("2", times)
 			}
 		case t.unit == "" || t.has(plural):
+		case p.andAHalf(i + 1):
+			add("1.5", t.unit)
 		case !isMeasure(t.unit) || p.is(i-1, "a", "an", "per", "પ્રતિ", "प्रति") || p.is(i+1, "દીઠ"):
 			add("1", t.unit)
 		}

@@ -76,6 +76,7 @@ func (l *lexicon) addNumbers() {
 	count(englishToNineteen, 0, 1, english, "")
 	count(englishTens, 20, 10, english, "")
 	count(englishOrdinals, 1, 1, english|ordinal, "")
+	count("thirtieth fortieth fiftieth sixtieth", 30, 10, english|ordinal, "")
 	for _, list := range []string{gujaratiNumbers, hindiNumbers, romanGujaratiNumbers, romanHindiNumbers} {
 		count(list, 0, 1, 0, "")
 	}
@@ -93,7 +94,9 @@ func (l *lexicon) addNumbers() {
 		{numeral | english, 0.75, `¾`},
 		{numeral | english | vague, 1, `single`},
 		{numeral | english | vague, 2, `both?`},
-		{numeral | vague, 2, `બંને? બન્ને? બેય? બેઉ? दोनों? dono? banne?`},
+		{numeral | vague, 2, `બંને? બન્ને? બેય? બેઉ? જોડી? जोड़ी? jodi? दोनों? dono? banne?`},
+		{numeral | english | vague, 2, `couple? pair?`},
+		{numeral | english | vague, 0.25, `quarter?`},
 		{numeral | vague, 3, `तीनों`},
 		{numeral | vague, 4, `चारों ચારે`},
 		{numeral, 0.5, `અડધો અડધી અડધું અડધુ અડધા અર્ધો आधा आधी आधे aadha aadhi aadhe addho addhu`},
@@ -106,14 +109,15 @@ func (l *lexicon) addNumbers() {
 		{multiplier | english, 12, `dozen`},
 		{multiplier | english, 1e2, `hundred`},
 		{multiplier | english, 1e3, `thousand`},
+		{multiplier | english | plural, 1e3, `thousands`},
 		{multiplier | english, 1e5, `lakh lac`},
 		{multiplier | english | plural, 1e5, `lakhs lacs`},
 		{multiplier | english, 1e6, `million`},
 		{multiplier | english, 1e7, `crore`},
 		{multiplier | english | plural, 1e7, `crores cr`},
-		{multiplier, 12, `ડઝન दर्जन`},
+		{multiplier, 12, `ડઝન ડજન दर्जन darjan`},
 		{multiplier, 1e2, `સો सौ sau so?`},
-		{multiplier, 1e3, `હજાર हज़ार hazar`},
+		{multiplier, 1e3, `હજાર હઝાર हज़ार hazar hjar`},
 		{multiplier, 1e5, `લાખ लाख laakh`},
 		{multiplier, 1e7, `કરોડ करोड़ karod karor`},
 	} {

@@ -59,6 +59,7 @@ func (r *reading) claim() (Kind, bool) {
 func newPassage(s string) *passage {
 	p := &passage{tokens: tokenize(s)}
 	p.english = slices.ContainsFunc(p.tokens, func(t token) bool { return t.has(englishGrammar) })
+	p.markCodePrefixes()
 	return p
 }
 

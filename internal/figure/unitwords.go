@@ -31,9 +31,10 @@ var unitWords = map[family]map[string]unitSpellings{
 	duration: {
 		"minute": {`min minute`, `mins minutes`, `મિનિટ मिनट`},
 		"hour":   {`hr hour`, `hrs hours`, `કલાક घंटा घंटे घंटों kalak ghanta ghante`},
-		"day":    {`day`, `days`, `દિવસ દાડા દહાડા દિન दिन दिवस divas divase divasthi din dino dada?`},
+		"day":    {`day`, `days`, `દિવસ દાડા દહાડા દિન दिन दिवस divas divs divase divasthi din dino dada?`},
 		"week": {`wk week`, `wks weeks`,
-			`અઠવાડિયું અઠવાડિયુ અઠવાડિયા અઠવાડિયે સપ્તાહ हफ्ता हफ्ते हफ्तों सप्ताह athvadiya athvadiyu hafta? hafte`},
+			`અઠવાડિયું અઠવાડિયુ અઠવાડિયા અઠવાડિયે સપ્તાહ हफ्ता हफ्ते हफ्तों सप्ताह 
+			athvadiya athvadiyu athvadiye athvadia athvadiyathi athavadiya athavadiyu saptah hafta? hafte`},
 		"month": {`month`, `months`,
 			`મહિનો મહિના મહિને માસ महीना महीने महीनों माह mahina mahino mahine mahinathi maheena`},
 		year: {`yr year`, `yrs years`, `વર્ષ વરસ સાલ साल वर्ष बरस varsh varas saal`},
@@ -73,7 +74,7 @@ var cueWords = map[trait]string{
 		जनवरी फरवरी मार्च अप्रैल मई जून जुलाई अगस्त सितंबर सितम्बर अक्टूबर नवंबर नवम्बर दिसंबर दिसम्बर तारीख`,
 	month | weak:           `may mar મે`,
 	clock:                  `am pm baje vage vagye vagya વાગ્યે વાગે વાગ્યા बजे`,
-	yearCue:                `in since during until till fy summer winter monsoon diwali early mid late સન सन`,
+	yearCue:                `in since during until till fy early mid late સન सन`,
 	identifierCue:          `ticket tickets code id ref reference ટિકિટ કોડ टिकट कोड`,
 	identifierCue | earTag: `tag tags tagged eartag ટેગ કડી टैग`,
 	tailCue:                `ending ends digits`,
@@ -91,7 +92,12 @@ var cueWords = map[trait]string{
 	animalProduct: `feed fodder shed sheds dung milk insurance loan loans`,
 	englishGrammar: `the is are was were has have had i my his her their our your it he she they we you will would
 		should can what how why when and but that this with because after before while since last ago`,
-	fortnight: `fortnight fortnightly પખવાડિયું પખવાડિયા પખવાડિયે पखवाड़ा पखवाड़े`,
-	morning:   `morning savar savare subah સવાર सुबह`,
-	evening:   `evening sanj sanje sham shaam સાંજ शाम`,
+	yearCue | season: `summer winter monsoon spring autumn rains season kharif rabi diwali deepavali holi dhuleti navratri navaratri
+		dussehra dasara uttarayan sankranti janmashtami rakshabandhan bandhan chaturthi shivratri dhanteras eid christmas
+		shravan chaitra kartik દિવાળી હોળી નવરાત્રી ઉત્તરાયણ જન્માષ્ટમી ચોમાસું ચોમાસા ઉનાળો ઉનાળા શિયાળો શિયાળા
+		दिवाली दीपावली होली नवरात्रि दशहरा मानसून खरीफ रबी`,
+	fortnight: `fortnight fortnightly પખવાડિયું પખવાડિયા પખવાડિયે पखवाड़ा पखवाड़े
+		pakhvadiyu pakhvadiya pakhvadiye pakhvada pakhwada pakhwadiyu`,
+	morning: `morning savar savare subah સવાર सुबह`,
+	evening: `evening sanj sanje sham shaam સાંજ शाम`,
 }

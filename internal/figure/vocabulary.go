@@ -28,7 +28,9 @@ const (
 	month // or the word for "date"
 	clock
 	yearCue
+	season // or a festival
 	identifierCue
+	codePrefix // the ML of ML-55120
 	earTag
 	tailCue
 	moneyCue

@@ -64,7 +64,8 @@ func (p *passage) wordAt(i int) (w Word, end int) {
 	if t.otherValue > 0 && r.end == i+1 {
 		w.Values = append(w.Values, t.otherValue)
 	}
-	w.Ordinal = r.ordinal
+	_, long := t.longOrdinal()
+	w.Ordinal = r.ordinal || long
 	w.Doubtful = r.doubtful
 	if t.class == digits && (r.plain || r.ordinal) {
 		w.Digits = len(t.text)
@@ -88,6 +89,9 @@ func (t *token) longOrdinal() (float64, bool) {
 
 // Spelling returns a folded word without what writers vary, such as the length of its vowels.
 func Spelling(word string) string { return string(appendKey(nil, word)) }
+
+// OneSlipApart reports whether at most one letter added, dropped or changed turns a into b.
+func OneSlipApart(a, b []rune) bool { return withinEdits(a, b, 1) }
 
 // ResemblesNumber reports whether a folded word is unknown, and spelled almost like a number.
 func ResemblesNumber(folded string) bool {
