@@ -8,12 +8,13 @@
 package dates
 
 import (
+	"slices"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/text"
 )
 
-// A Claim is a day or a month as prose states it.
+// A Claim is a day or a month as prose states it, or a day of any month: "on the 5th".
 type Claim struct {
 	Text string // as written; the days of "12-14 June" share it
 	Span text.Span
@@ -26,7 +27,9 @@ type Claim struct {
 func Claims(prose string) []Claim {
 	var claims []Claim
 	p := read(prose)
-	for _, s := range p.statedDates() {
+	stated := append(p.statedDates(), p.daysOfAnyMonth()...)
+	slices.SortStableFunc(stated, func(a, b statement) int { return a.first - b.first })
+	for _, s := range stated {
 		if s.doubtful {
 			continue
 		}
@@ -43,8 +46,11 @@ func Day(t time.Time) Claim {
 	return Claim{Text: t.Format(time.DateOnly), date: stated, deadline: true}
 }
 
-// Is reports whether c names that day, with or without its year. A month names no day.
+// Is reports whether c names that day, with or without its year. A month, or "the 5th" alone, names none.
 func (c Claim) Is(day time.Time) bool {
+	if c.month == 0 {
+		return false
+	}
 	named, ok := c.in(day.Year())
 	return ok && named == dayOf(day) && (c.year == 0 || c.year == day.Year())
 }
@@ -90,6 +96,14 @@ func (k *Known) Has(c Claim) bool {
 func (k *Known) Unsure() bool { return k.unsure }
 
 func (k *Known) hasIn(c Claim, year int) bool {
+	if c.month == 0 {
+		for c.month = time.January; c.month <= time.December; c.month++ {
+			if c.day > 0 && k.hasIn(c, year) {
+				return true
+			}
+		}
+		return false
+	}
 	month := monthOf(year, c.month)
 	if c.day == 0 {
 		return k.months[month] || k.hasDayBetween(month, month.monthEnd())

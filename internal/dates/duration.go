@@ -31,6 +31,9 @@ type direction struct{ back, ahead, backFromDate, aheadFromDate bool }
 // maxCount is more days, weeks or months than anyone counts.
 const maxCount = 400
 
+// maxYearsCounted is the same for years.
+const maxYearsCounted = 30
+
 // addDuration reads the duration whose unit is word i: "3 days ago", "અઠવાડિયાથી", "डेढ़ महीने बाद".
 func (r *resolver) addDuration(i int) {
 	unit := r.unit(i)
@@ -50,7 +53,7 @@ func (r *resolver) addDuration(i int) {
 		if r.at(i+1).is("and") && r.at(i+3).is("half") {
 			count += 0.5
 		}
-		if count > 0 && count <= maxCount {
+		if count > 0 && count <= maxCount && (unit != "year" || count <= maxYearsCounted) {
 			r.addCounted(count, unit, way)
 			r.addWorkingDays(count, i)
 		}
@@ -91,7 +94,7 @@ func (r *resolver) impliesOne(i int, marked bool) bool {
 	unit := r.unit(i)
 	by, shifted := r.shiftBefore(i)
 	switch {
-	case previous.has(rate) && unit == "day", previous.has(monthName, either), r.at(i).has(night):
+	case previous.has(rate, which, monthName, either), r.at(i).has(night):
 		return false
 	case shifted:
 		// "For the last month", "ગયા અઠવાડિયાથી" and "the next day" are lengths too.
@@ -100,11 +103,19 @@ func (r *resolver) impliesOne(i int, marked bool) bool {
 		earlier := r.at(i - 2)
 		return marked || unit != "day" && !earlier.isNumber() && earlier.Unit == ""
 	}
-	return unit == "fortnight" || unit == "week" && r.at(i).Text != "week" || marked && unit != "day" && !previous.is("of", "the") ||
-		unit == "month" && (r.at(i+1).has(rough, postposition) || r.at(i+1).is("થયો", "થઈ", "हो", "हुआ", "thayo", "ho"))
+	switch unit {
+	case "day":
+		return false
+	case "fortnight":
+		return true
+	case "week":
+		return marked || !r.at(i).is("week")
+	}
+	return marked && !previous.is("of", "the") || r.at(i+1).has(lasting)
 }
 
-// directionOf reads the words around the duration from word first to word last, and reports whether any gave a direction.
+// directionOf reads the words around the duration from word first to word last,
+// and reports whether any gave a direction.
 func (r *resolver) directionOf(first, last int) (direction, bool) {
 	const reach = 3
 	lead := r.skip(first-1, -1, "a", "an")
@@ -131,11 +142,12 @@ func (r *resolver) directionOf(first, last int) (direction, bool) {
 		return direction{back: true, backFromDate: fromDate}, true
 	case trailer.has(after), leader.is("after"), leader.has(within):
 		return direction{ahead: true, aheadFromDate: true}, true
-	case leader.is("since"), trailer.has(since) && !trailer.is("since"), strings.HasSuffix(unit, "થી"), strings.HasSuffix(unit, "thi"):
+	case leader.is("since"), trailer.has(since) && !trailer.is("since"),
+		strings.HasSuffix(unit, "થી"), strings.HasSuffix(unit, "thi"):
 		return direction{back: true}, true
-	case by < 0 && !leader.is("gaya", "gaye", "gai", "gayi", "ગઈ", "ગયા", "ગયો", "ગયું", "गए", "गये"):
+	case by < 0 && !leader.has(went):
 		return direction{back: true}, true
-	case by > 0:
+	case by > 0, r.at(last-1).Ordinal && (unit == "દિવસે" || unit == "divase" || leader.is("on")):
 		return direction{ahead: true, aheadFromDate: true}, true
 	}
 	marked := leader.is("for") || strings.HasSuffix(unit, "માં") || trailer.is("में", "me", "mein", "ma")

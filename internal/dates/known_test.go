@@ -1,6 +1,7 @@
 package dates
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -30,7 +31,8 @@ func (c supportCase) check(t *testing.T, said time.Time) {
 
 func TestSupport(t *testing.T) {
 	for _, c := range []supportCase{
-		{"inseminated on 12 June", "12 June|Fri 12 Jun 2026|2026-06-12|June 2026|20 June", "21 June|12 July|12 June 2025|12 June 2027|Mon 12 June|in July"},
+		{"inseminated on 12 June", "12 June|Fri 12 Jun 2026|2026-06-12|June 2026|20 June",
+			"21 June|12 July|12 June 2025|12 June 2027|Mon 12 June|in July"},
 		{"inseminated 12 June; check after 21 days", "3 July|2 July|11 July|in July", "5 July|21 June|22 May"},
 		{"calved last night", "19 June", "18 June|21 June"},
 		{"the day before yesterday", "18 June", "19 June|22 June"},
@@ -69,14 +71,93 @@ func TestSupport(t *testing.T) {
 		{"डेढ़ महीना पहले", "5 May|May 2026", "20 May|5 August"},
 		{"१५ अगस्त को", "15 August 2026", "15 August 2027"},
 		{"अगले बुधवार", "24 June", "17 June"},
-		{"महीने के आखिर में", "30 June", "15 June"},
+		{"महीने के आखिर में", "30 June", "15 June|20 July|20 May"},
+		{"કયા મહિના થી", "", "in May"},
+		{"महीना हो गया", "20 May", "1 May"},
 		{"teen din se bukhar", "17 June|18 June", "23 June"},
 		{"5 tarikh ko", "5 July", "6 July"},
 		{"pichle mahine", "May 2026", "in April"},
 		{"be divas pehla", "18 June", "22 June"},
 		{"aavta somvare", "22 June", "15 June"},
+		{"hapto 5 tarikhe", "on the 5th of every month", "by the 15th"},
+		{"મેમાં વિયાઈ", "May 2026", "in April"},
+		{"mai me byayi", "May 2026", "in April"},
+		{"ticket TKT-12-06-2026", "", "12 June"},
 		{"gay mar gai", "", "in March"},
 	} {
 		c.check(t, saturday)
+	}
+}
+
+func TestDurationCountsFromADateInAnotherText(t *testing.T) {
+	var known Known
+	known.Add("Gauri was inseminated on 12 December 2025.", saturday.AddDate(0, -6, 0))
+	claim := Claims("2 January")[0]
+	if known.Has(claim) {
+		t.Fatal("2 January is supported before any duration is given")
+	}
+	known.Add("૨૧ દિવસ પછી તપાસ", saturday)
+	if !known.Has(claim) {
+		t.Error("2 January is not supported, 21 days after 12 December")
+	}
+}
+
+func TestDeadline(t *testing.T) {
+	var known Known
+	if known.Has(Day(saturday)) || known.Unsure() {
+		t.Error("the zero Known is not empty")
+	}
+	known.Add("the bonus comes in November", saturday)
+	known.AddDay(saturday.AddDate(0, 0, 3))
+	for written, want := range map[string]bool{"2026-11-30": true, "2026-11-15": false, "2026-06-23": true, "2027-06-23": false} {
+		deadline, err := time.Parse(time.DateOnly, written)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := known.Has(Day(deadline)); got != want {
+			t.Errorf("Has(Day(%s)) = %t, want %t", written, got, want)
+		}
+	}
+}
+
+func TestUnsure(t *testing.T) {
+	for source, want := range map[string]bool{
+		"a few days ago": true, "થોડા દિવસ પહેલાં": true, "कुछ दिन से": true, "પૂનમે વિયાઈ": true, "31 June": true,
+		"12 Novmber": true, "4 dvs pehla": true,
+		"after Diwali": false, "3 days ago": false, "12 June": false, "my cow has fever": false, "2 gayo pachi": false,
+	} {
+		var known Known
+		known.Add(source, saturday)
+		if known.Unsure() != want {
+			t.Errorf("Unsure() after %q = %t, want %t", source, !want, want)
+		}
+	}
+}
+
+func FuzzProseSupportsItsOwnClaims(f *testing.F) {
+	for prose := range claimCases {
+		f.Add(prose)
+	}
+	f.Fuzz(func(t *testing.T, prose string) {
+		var known Known
+		known.Add(prose, saturday)
+		for _, claim := range Claims(prose) {
+			if claim.weekday == 0 && !known.Has(claim) && !known.Unsure() {
+				t.Errorf("%q does not support its own %q", prose, claim.Text)
+			}
+		}
+	})
+}
+
+func BenchmarkAdd(b *testing.B) {
+	for _, copies := range []int{1, 100, 1000} {
+		source := strings.Repeat("inseminated on 12 June, ગયા સોમવારે તાવ, check after 21 days or on the 5th. ", copies)
+		b.Run(strconv.Itoa(copies), func(b *testing.B) {
+			b.SetBytes(int64(len(source)))
+			for b.Loop() {
+				var known Known
+				known.Add(source, saturday)
+			}
+		})
 	}
 }

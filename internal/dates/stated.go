@@ -33,6 +33,23 @@ func (p passage) statedDates() []statement {
 	return all
 }
 
+// daysOfAnyMonth reads "by the 5th." and "on the 5th of every month", where an ordinal can only be a day.
+func (p passage) daysOfAnyMonth() []statement {
+	var found []statement
+	for i := range p {
+		w := p.at(i)
+		if !w.Ordinal || w.Digits == 0 || w.whole(31) == 0 || !p.at(i-1).is("the") || !p.at(i-2).is("on", "by", "until", "till") {
+			continue
+		}
+		next := p.at(i + 1)
+		closed := next.is("", ".", ";", "\n", ")") || next.is(",") && !p.at(i+2).isNumber() && !p.at(i+2).is("the")
+		if closed || next.is("of") && p.unit(i+3) == "month" {
+			found = append(found, statement{date: date{day: w.whole(31)}, first: i - 1, end: i + 1})
+		}
+	}
+	return found
+}
+
 // year returns the year that word i is, or 0. In "12 June 2000 rupees" there is none.
 func (p passage) year(i int) int {
 	w := p.at(i)
@@ -122,8 +139,11 @@ func (p passage) namedDate(i, taken int) []statement {
 	days := p.daysBefore(i, taken)
 	if len(days) > 0 {
 		s.first = days[0]
-	} else if days = p.daysAfter(s.end); len(days) > 0 {
-		s.end = days[len(days)-1] + 1
+	} else if !p.at(i - 1).is("in") { // "in June 3 of them died"
+		days = p.daysAfter(s.end)
+	}
+	if len(days) > 0 {
+		s.end = max(s.end, days[len(days)-1]+1)
 	}
 	p.addYear(&s)
 	if name.weak {
@@ -191,7 +211,8 @@ func (p passage) isMonth(i int, s statement, days []int) (sure, possible bool) {
 		opens := i == 0 || previous.is(".", "?", "!", ":", "\n", `"`)
 		return !opens, !next.is("i", "we", "be", "have")
 	}
-	return led && w.capital, led || p.unit(i+1) == "month" || next.has(glue) && !w.is("mai", "mar") || w.is("jan")
+	followed := p.unit(i+1) == "month" || next.is("me", "mein") || next.has(glue) && !w.is("mai", "mar")
+	return led && w.capital, led || followed || w.is("jan")
 }
 
 // daysBefore returns where the days are in "12 June", "the 12th of June" and "12, 13 and 14 June".
@@ -244,7 +265,8 @@ func (p passage) daysAfter(i int) []int {
 func (p passage) isDay(i int) bool {
 	w := p.at(i)
 	priced := p.at(p.skip(i-1, -1, ".")).is("rs", "₹", "inr") && !p.at(p.skip(i-1, -1, ".")-1).isNumber()
-	return w.whole(31) > 0 && w.Digits <= 2 && !priced && !p.glued(i-1, ":") && !w.has(before) && !w.is("both", "once", "twice", "single")
+	return w.whole(31) > 0 && w.Digits <= 2 && !priced && !p.glued(i-1, ":") &&
+		!w.has(before) && !w.is("both", "once", "twice", "single")
 }
 
 func (p passage) addYear(s *statement) {

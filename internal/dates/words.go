@@ -33,6 +33,9 @@ const (
 	after        role = "after"
 	within       role = "within"
 	rough        role = "rough"
+	which        role = "which"
+	went         role = "went"
+	lasting      role = "lasting"
 	rate         role = "rate"
 	vague        role = "vague"
 	couple       role = "couple"
@@ -58,10 +61,34 @@ type sense struct {
 	weak bool
 }
 
-type lexicon struct{ exact, loose map[string][]sense }
+type lexicon struct {
+	exact, loose map[string][]sense
+	// names holds the longer names of months and days, by first letter.
+	names map[rune][][]rune
+}
+
+// shortestName is the length below which a name is one slip away from ordinary words.
+const shortestName = 6
+
+func (l lexicon) addNames(words map[string][]sense) {
+	for written, senses := range words {
+		letters := []rune(figure.Spelling(written))
+		if len(letters) >= shortestName && slices.Contains([]role{monthName, weekdayName, near}, senses[0].role) {
+			l.names[letters[0]] = append(l.names[letters[0]], letters)
+		}
+	}
+}
+
+func (l lexicon) resemblesName(folded string) bool {
+	letters := []rune(figure.Spelling(folded))
+	if len(letters) < shortestName {
+		return false
+	}
+	return slices.ContainsFunc(l.names[letters[0]], func(name []rune) bool { return figure.OneSlipApart(letters, name) })
+}
 
 var vocabulary = sync.OnceValue(func() lexicon {
-	l := lexicon{exact: map[string][]sense{}, loose: map[string][]sense{}}
+	l := lexicon{exact: map[string][]sense{}, loose: map[string][]sense{}, names: map[rune][][]rune{}}
 	for line := range strings.Lines(wordList) {
 		head, words, ok := strings.Cut(line, ":")
 		if !ok || line[0] == '#' {
@@ -80,6 +107,8 @@ var vocabulary = sync.OnceValue(func() lexicon {
 			l.loose[key] = append(l.loose[key], sense{role(name), value, weak})
 		}
 	}
+	l.addNames(l.exact)
+	l.addNames(l.loose)
 	return l
 })
 
