@@ -52,6 +52,10 @@ const defaultTimeout = 3 * time.Minute
 // Name returns the model's name.
 func (c *Client) Name() string { return c.cfg.Name }
 
+// PadsAnswers reports whether a structured answer has run into whitespace up to the token limit.
+// From then on the client asks by tool.
+func (c *Client) PadsAnswers() bool { return quirk(c.quirks.Load())&padsSchema != 0 }
+
 // Chat asks for the next message. Prose is a Reply with Text and no Calls, even under MustCall.
 // An answer that is cut off or empty is [ErrMalformed]; the Reply then still has its Usage.
 func (c *Client) Chat(ctx context.Context, r Request) (Reply, error) {

@@ -19,13 +19,16 @@ import (
 //   - "null" for nothing, and one item in place of a list;
 //   - strings and keys that keep their quote marks or Gemma's, and keys in another case.
 //
-// Within a list, what cannot be read is left zero, so that the caller rejects that item and not its
-// neighbours. Elsewhere it is a [ShapeError], as is a required field that is missing. A required list
+// In a list of objects, what cannot be read is left zero, so that the caller rejects that item and not
+// its neighbours. Elsewhere it is a [ShapeError], as is a required field that is missing. A required list
 // may be left out if another list has items and every key is known.
 func Decode[T any](raw json.RawMessage) (T, error) {
 	var decoded, zero T
 	if !json.Valid(raw) {
 		return zero, ShapeError{Want: "one JSON object"}
+	}
+	if nestsTooDeep(raw) {
+		return zero, ShapeError{Want: fmt.Sprintf("JSON of at most %d levels", maxNesting)}
 	}
 	if err := readObject(reflect.ValueOf(&decoded).Elem(), gjson.ParseBytes(raw), false); err != nil {
 		return zero, err
@@ -100,8 +103,9 @@ func readObject(v reflect.Value, given gjson.Result, inList bool) error {
 		field := v.FieldByIndex(p.Index)
 		read := readValueInto(field, values[p.name], inList)
 		isList := field.Kind() == reflect.Slice
-		// An optional list keeps its unreadable item for the caller to reject.
-		if !read && !inList && (p.required || !isList) {
+		// Prose in place of an optional list of objects stays as an empty item, for the caller to reject.
+		forgiven := inList || !p.required && isList && p.Type.Elem().Kind() == reflect.Struct
+		if !read && !forgiven {
 			return ShapeError{Field: p.name, Want: wanted(p.Type)}
 		}
 		hasItems = hasItems || read && isList && field.Len() > 0
@@ -159,12 +163,17 @@ func readList(v reflect.Value, given gjson.Result) bool {
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		return readValueInto(v.Index(0), given, true)
 	}
+	ofObjects := v.Type().Elem().Kind() == reflect.Struct
+	allRead := true
 	for _, item := range list.ForEach {
+		if !ofObjects && isNull(item) {
+			continue
+		}
 		element := reflect.New(v.Type().Elem()).Elem()
-		readValueInto(element, item, true)
+		allRead = readValueInto(element, item, true) && allRead
 		v.Set(reflect.Append(v, element))
 	}
-	return true
+	return allRead || ofObjects
 }
 
 func readMap(v reflect.Value, given gjson.Result, inList bool) bool {
@@ -240,20 +249,26 @@ func unwrapped(given gjson.Result) gjson.Result {
 	return given
 }
 
+// gemmaMarks removes Gemma's quote mark, also where only a part of it is left.
+var gemmaMarks = strings.NewReplacer(gemmaQuote, "", `<|"`, "", `"|>`, "")
+
 // unquoted removes the marks that a server's parser left around a string.
 func unquoted(s string) string {
-	s = strings.ReplaceAll(s, gemmaQuote, "")
-	if len(s) < 2 || s[0] != '"' || s[len(s)-1] != '"' {
+	s = gemmaMarks.Replace(s)
+	if len(s) < 2 || s[0] != s[len(s)-1] || s[0] != '"' && s[0] != '\'' {
 		return s
 	}
-	if inner := s[1 : len(s)-1]; !strings.Contains(inner, `"`) {
-		return inner
+	var decoded string
+	if json.Unmarshal([]byte(s), &decoded) == nil {
+		return decoded
 	}
-	var inner string
-	if json.Unmarshal([]byte(s), &inner) == nil {
-		return inner
+	mark := s[:1]
+	inner := s[1 : len(s)-1]
+	// In `"Gauri" and "Kali"` the first mark is closed before another opens.
+	if before, _, found := strings.Cut(inner, mark+" "); found && !strings.Contains(before, " "+mark) && strings.Contains(inner, " "+mark) {
+		return s
 	}
-	return s // two quotations, one at each end
+	return inner
 }
 
 // appendUnquoted appends given as JSON, with all its keys and strings [unquoted].
@@ -291,7 +306,7 @@ func wanted(t reflect.Type) string {
 	case reflect.Pointer:
 		return wanted(t.Elem())
 	case reflect.Slice:
-		return "a list, which is [] if it has no items"
+		return "a list, perhaps [], with each item " + wanted(t.Elem())
 	case reflect.Struct, reflect.Map:
 		return "an object"
 	case reflect.String:

@@ -50,9 +50,10 @@ func TestDecodeForgivesSlipsOfForm(t *testing.T) {
 		`[{"metadata":"{\"tag\":123456789012345678901}"}]`:        `[{"turn":0,"text":"","metadata":{"tag":123456789012345678901}}]`,
 		`[7,{"turn":1.5,"text":{},"ok":"maybe"},{"turn":2}]`:      `[{"turn":0,"text":""},{"turn":0,"text":""},{"turn":2,"text":""}]`,
 		`[{"turn":1e99,"metadata":"none"}]`:                       `[{"turn":0,"text":""}]`,
-		`null`:                                                    `null`,
-		`"null"`:                                                  `null`,
-		`"[]"`:                                                    `null`,
+		`[{"refs":["null","'m1'","<|\"m2\"|>"]}]`:                 `[{"turn":0,"text":"","refs":["m1","m2"]}]`,
+		`null`:   `null`,
+		`"null"`: `null`,
+		`"[]"`:   `null`,
 	} {
 		got, err := llm.Decode[notes](json.RawMessage(`{"memories":` + memories + `}`))
 		if encoded, _ := json.Marshal(got.Memories); err != nil || string(encoded) != want {

@@ -22,6 +22,8 @@ const (
 	noToolChoice
 	noTools
 	noSystemRole
+	// padsSchema is learned from an answer, not a refusal: see [Client.PadsAnswers].
+	padsSchema
 )
 
 // reasoningAllowance is added to the answer's limit for OpenAI's reasoning models, which count
@@ -89,7 +91,7 @@ func encode(cfg config.Model, q question, quirks quirk) openai.ChatCompletionReq
 
 	messages := q.Messages
 	switch {
-	case q.structured && !q.byTool && quirks&noSchema == 0:
+	case q.structured && !q.byTool && quirks&(noSchema|padsSchema) == 0:
 		answer := q.Tools[0]
 		request.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,

@@ -26,7 +26,7 @@ func (c *Client) read(q question, response openai.ChatCompletionResponse) (Reply
 	switch choice.FinishReason {
 	case openai.FinishReasonLength:
 		if q.structured && endsInWhitespaceRun(content) {
-			c.quirks.Or(uint32(noSchema))
+			c.quirks.Or(uint32(padsSchema))
 			if !json.Valid([]byte(reply.Text)) {
 				return reply, errWhitespaceRun
 			}

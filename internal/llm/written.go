@@ -1,10 +1,8 @@
 package llm
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -234,74 +232,4 @@ func (f fields) first(names ...string) json.RawMessage {
 		}
 	}
 	return nil
-}
-
-// readValue reads the object or list that s starts with, in JSON or in Gemma's notation, and
-// returns it as JSON. It never supplies a missing end.
-func readValue(s string) (value json.RawMessage, rest string, err error) {
-	s = strings.TrimSpace(s)
-	var out []byte
-	for depth := 0; s != ""; {
-		token, size, err := nextToken(s)
-		if err != nil || depth == 0 && token != "{" && token != "[" {
-			break
-		}
-		s = s[size:]
-		switch token {
-		case "{", "[":
-			if depth++; depth > maxNesting {
-				return nil, "", errTooDeep
-			}
-		case "}", "]":
-			depth--
-			out = bytes.TrimSuffix(bytes.TrimRight(out, " \t\r\n"), []byte(",")) // a trailing comma
-		}
-		out = append(out, token...)
-		if depth == 0 {
-			if !json.Valid(out) {
-				break
-			}
-			return out, s, nil
-		}
-	}
-	return nil, "", errBrokenCall
-}
-
-const gemmaQuote = `<|"|>`
-
-// gemmaQuotes delimit strings, which have no escapes, in Gemma 4 and FunctionGemma.
-var gemmaQuotes = []string{gemmaQuote, "<escape>"}
-
-var errOpenString = errors.New("a string does not end")
-
-// nextToken returns the JSON for the start of s, and the bytes of s that it stands for.
-func nextToken(s string) (token string, size int, err error) {
-	for _, mark := range gemmaQuotes {
-		if inside, ok := strings.CutPrefix(s, mark); ok {
-			content, _, closed := strings.Cut(inside, mark)
-			if !closed {
-				return "", 0, errOpenString
-			}
-			return string(quote(content)), len(content) + 2*len(mark), nil
-		}
-	}
-	if s[0] == '"' {
-		for i := 1; i < len(s); i++ {
-			switch s[i] {
-			case '\\':
-				i++
-			case '"':
-				return s[:i+1], i + 1, nil
-			}
-		}
-		return "", 0, errOpenString
-	}
-	size = strings.IndexAny(s, "{}[],:\"< \t\r\n")
-	if size <= 0 {
-		return s[:1], 1, nil
-	}
-	if strings.HasPrefix(strings.TrimLeft(s[size:], " "), ":") {
-		return string(quote(s[:size])), size, nil // a bare key
-	}
-	return s[:size], size, nil
 }

@@ -26,7 +26,9 @@ type Request struct {
 	Messages []llm.Message
 	// Tools names the tools offered.
 	Tools []string
-	Body  []byte
+	// BySchema is set if the answer is asked for under a JSON schema.
+	BySchema bool
+	Body     []byte
 }
 
 // Text joins the contents of all messages.
@@ -148,6 +150,7 @@ func decode(sent openai.ChatCompletionRequest, body []byte) Request {
 	switch {
 	case sent.ResponseFormat != nil && sent.ResponseFormat.JSONSchema != nil:
 		r.Kind = sent.ResponseFormat.JSONSchema.Name
+		r.BySchema = true
 	case len(r.Tools) == 1 && sent.ToolChoice != nil:
 		r.Kind = r.Tools[0]
 	case slices.Contains(r.Tools, "propose"):
