@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -24,7 +23,6 @@ import (
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/frozen"
-	"github.com/amulmemory/amul-memory/internal/guard"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/retry"
@@ -38,17 +36,6 @@ const (
 	verdictsFolder = "model-verdicts"
 	verdictTokens  = 500
 )
-
-var verdictShape = llm.Tool{Name: "review", Description: "Compare the two answers.", Parameters: json.RawMessage(`{
-	"type": "object", "additionalProperties": false,
-	"required": ["reason", "score_a", "score_b", "winner", "false_memory", "privacy_slip"],
-	"properties": {
-		"reason": {"type": "string", "maxLength": 600},
-		"score_a": {"type": "integer", "enum": [1, 2, 3, 4, 5]},
-		"score_b": {"type": "integer", "enum": [1, 2, 3, 4, 5]},
-		"winner": {"type": "string", "enum": ["A", "B", "tie"]},
-		"false_memory": {"type": "string", "enum": ["none", "A", "B", "both"]},
-		"privacy_slip": {"type": "string", "enum": ["none", "A", "B", "both"]}}}`)}
 
 // AutoSummary is what [Study.Auto] did.
 type AutoSummary struct {
@@ -220,15 +207,14 @@ func (j judge) ask(ctx context.Context, pair Blind, skip int, order string) (ent
 	messages := j.messages(pair, skip)
 	asked := frozen.Checksum([]byte(j.name + messages[0].Content + messages[1].Content))
 	name := filepath.Join(verdictsFolder, fmt.Sprintf("%04d-%s-%.16s.json", pair.Pair, order, asked))
-	if kept, err := os.ReadFile(j.study.path(name)); err == nil {
-		if e, err := j.readVerdict(pair.Pair, kept); err == nil {
-			return e, nil
-		}
+	if e, found := j.kept(name, pair.Pair); found {
+		return e, nil
 	}
-	e, err := j.call(ctx, pair.Pair, messages)
-	if errors.Is(err, llm.ErrMalformed) {
-		e, err = j.call(ctx, pair.Pair, messages)
-	}
+	var e entry
+	_, err := llm.Ask(ctx, j.client, messages, verdictShape, verdictTokens, func(v givenVerdict) (err error) {
+		e, err = v.entry(pair.Pair, j.name)
+		return err
+	})
 	switch {
 	case err == nil:
 	case ctx.Err() != nil, errors.Is(err, llm.ErrRefused), errors.Is(err, retry.ErrUnavailable):
@@ -243,23 +229,16 @@ func (j judge) ask(ctx context.Context, pair Blind, skip int, order string) (ent
 	return e, j.study.write(name, []byte(content+"\n"))
 }
 
-func (j judge) call(ctx context.Context, number int, messages []llm.Message) (entry, error) {
-	answer, err := j.client.Structured(ctx, messages, verdictShape, verdictTokens)
+// kept reads a saved verdict, which has the form of a reviewer's entry.
+func (j judge) kept(name string, pair int) (entry, bool) {
+	saved, err := os.ReadFile(j.study.path(name))
 	if err != nil {
-		return entry{}, err
+		return entry{}, false
 	}
-	return j.readVerdict(number, answer)
-}
-
-func (j judge) readVerdict(number int, answer []byte) (entry, error) {
-	values := map[string]string{"pair": strconv.Itoa(number), "reviewer": j.name}
+	values := map[string]string{"pair": strconv.Itoa(pair), "reviewer": j.name}
 	for _, name := range []string{"reason", "score_a", "score_b", "winner", "false_memory", "privacy_slip"} {
-		values[name] = gjson.GetBytes(answer, name).String()
+		values[name] = gjson.GetBytes(saved, name).String()
 	}
 	e, faults := readEntry(values)
-	if len(faults) > 0 {
-		return e, fmt.Errorf("%w: it lacks a winner, scores from 1 to 5, or a side for a flag", llm.ErrMalformed)
-	}
-	e.Reason = guard.Mask(e.Reason)
-	return e, nil
+	return e, len(faults) == 0
 }

@@ -7,76 +7,42 @@ import (
 	"errors"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
 type searchArguments struct {
-	Query     words  `json:"query"`
-	MemoryRef string `json:"memory_ref"`
+	Query     string `json:"query"`
+	MemoryRef string `json:"memory_ref,omitempty" jsonschema:"Search only this memory"`
 }
 
 type listArguments struct {
-	Status  oneOrMany[schema.Status] `json:"status"`
-	Filters quoted[schema.Metadata]  `json:"filters"`
-	Cursor  string                   `json:"cursor"`
+	Status  schema.Status   `json:"status,omitempty"`
+	Filters schema.Metadata `json:"filters,omitempty" jsonschema:"Exact metadata values"`
+	Cursor  string          `json:"cursor,omitempty"`
+}
+
+// givenListArguments takes several statuses too, which models give though they are offered one.
+type givenListArguments struct {
+	listArguments
+	Status []schema.Status `json:"status,omitempty"`
 }
 
 type readArguments struct {
-	MemoryRef string                         `json:"memory_ref"`
-	Chunks    quoted[oneOrMany[quoted[int]]] `json:"chunks"`
-	History   quoted[bool]                   `json:"history"`
-}
-
-// words reads text, or a number in its place, as models write a ticket or a tag.
-type words string
-
-func (w *words) UnmarshalJSON(data []byte) error {
-	if data[0] >= '0' && data[0] <= '9' {
-		*w = words(data)
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(w))
-}
-
-// quoted reads a value that is no text, even if a model has put it in quotation marks.
-type quoted[T any] struct{ value T }
-
-func (q *quoted[T]) UnmarshalJSON(data []byte) error {
-	var inner string
-	if json.Unmarshal(data, &inner) == nil {
-		if inner == "" {
-			return nil
-		}
-		if json.Valid([]byte(inner)) {
-			data = []byte(inner)
-		}
-	}
-	return json.Unmarshal(data, &q.value)
-}
-
-// oneOrMany reads a list, or one value in place of a list. Models send null or "" for "none".
-type oneOrMany[T any] []T
-
-func (list *oneOrMany[T]) UnmarshalJSON(data []byte) error {
-	if value := string(data); value == "null" || value == `""` {
-		return nil
-	}
-	if !bytes.HasPrefix(data, []byte("[")) {
-		data = []byte("[" + string(data) + "]")
-	}
-	return json.Unmarshal(data, (*[]T)(list))
+	MemoryRef string `json:"memory_ref"`
+	Chunks    []int  `json:"chunks,omitempty"`
+	History   bool   `json:"history,omitempty" jsonschema:"Add earlier headlines"`
 }
 
 // call decodes a tool's arguments and runs it. Arguments that the tool does not have are ignored.
 func call[T any](ctx context.Context, arguments json.RawMessage, tool func(context.Context, T) (result, error)) (result, error) {
-	var decoded T
-	if len(bytes.TrimSpace(arguments)) > 0 {
-		err := json.Unmarshal(arguments, &decoded)
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-			return result{}, fault.Input("%s has the wrong type; give it as the tool's parameters describe", wrong.Field)
-		} else if err != nil {
-			return result{}, fault.Input("the arguments must be one JSON object, as the tool's parameters describe")
-		}
+	if given := string(bytes.TrimSpace(arguments)); given == "" || given == "null" {
+		arguments = json.RawMessage("{}")
+	}
+	decoded, err := llm.Decode[T](arguments)
+	// What is missing is left to the tool, which can say where to get it.
+	if wrong, ok := errors.AsType[llm.ShapeError](err); ok && !wrong.Missing {
+		return result{}, fault.Input("bad arguments: %s", wrong.Advice())
 	}
 	return tool(ctx, decoded)
 }

@@ -56,7 +56,7 @@ type searchResult struct {
 }
 
 func (s *Set) search(ctx context.Context, a searchArguments) (result, error) {
-	found, err := s.recall.SearchPassages(ctx, recall.Query{Text: string(a.Query), MemoryRef: a.MemoryRef, Mode: s.Mode})
+	found, err := s.recall.SearchPassages(ctx, recall.Query{Text: a.Query, MemoryRef: a.MemoryRef, Mode: s.Mode})
 	hits := make([]hit, len(found))
 	for i, h := range found {
 		hits[i] = hit{s.summaryOf(h.Entry), h.ChunkNumber, h.Passage}
@@ -75,10 +75,10 @@ type listResult struct {
 	Note       string   `json:"note,omitempty"`
 }
 
-func (s *Set) list(ctx context.Context, a listArguments) (result, error) {
-	page, err := s.recall.List(ctx, recall.Listing{Statuses: a.Status, Filters: a.Filters.value, Cursor: a.Cursor})
+func (s *Set) list(ctx context.Context, a givenListArguments) (result, error) {
+	page, err := s.recall.List(ctx, recall.Listing{Statuses: a.Status, Filters: a.Filters, Cursor: a.Cursor})
 	note := ""
-	if len(page.Entries) == 0 && len(a.Filters.value) > 0 {
+	if len(page.Entries) == 0 && len(a.Filters) > 0 {
 		// A model that guessed a key or a spelling would conclude that the farmer has no such memory.
 		note = "filters match metadata keys and values exactly; list without them to see those, or search"
 	}
@@ -126,11 +126,7 @@ type readResult struct {
 }
 
 func (s *Set) read(ctx context.Context, a readArguments) (result, error) {
-	var numbers []int
-	for _, number := range a.Chunks.value {
-		numbers = append(numbers, number.value)
-	}
-	reading, err := s.recall.Read(ctx, a.MemoryRef, numbers)
+	reading, err := s.recall.Read(ctx, a.MemoryRef, a.Chunks)
 	if err != nil {
 		return result{}, err
 	}
@@ -144,7 +140,7 @@ func (s *Set) read(ctx context.Context, a readArguments) (result, error) {
 			whole.Contents = append(whole.Contents, recall.ContentsLine(row))
 		}
 	}
-	if a.History.value {
+	if a.History {
 		versions, cut, err := s.recall.History(ctx, entry.ID, historyRows+1)
 		if err != nil {
 			return result{}, err

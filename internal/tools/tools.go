@@ -29,14 +29,9 @@ const (
 // Definitions describes the tools to a model. They are short, since every prompt pays for them.
 func Definitions() []llm.Tool {
 	return []llm.Tool{
-		{Name: Search, Description: "Find passages in the farmer's memories by words, a date, a ticket, a tag or an amount.", Parameters: json.RawMessage(
-			`{"type":"object","properties":{"query":{"type":"string"},"memory_ref":{"type":"string","description":"Search only this memory"}},"required":["query"]}`)},
-		{Name: List, Description: "List the farmer's memories, newest first.", Parameters: json.RawMessage(
-			`{"type":"object","properties":{"status":{"type":"string","enum":["open","pending","resolved","n/a"]},` +
-				`"filters":{"type":"object","description":"Exact metadata values"},"cursor":{"type":"string"}}}`)},
-		{Name: Read, Description: "Read up to 3 chunks of a memory.", Parameters: json.RawMessage(
-			`{"type":"object","properties":{"memory_ref":{"type":"string"},"chunks":{"type":"array","items":{"type":"integer"}},` +
-				`"history":{"type":"boolean","description":"Add earlier headlines"}},"required":["memory_ref"]}`)},
+		llm.ToolFor[searchArguments](Search, "Find passages in the farmer's memories by words, a date, a ticket, a tag or an amount."),
+		llm.ToolFor[listArguments](List, "List the farmer's memories, newest first."),
+		llm.ToolFor[readArguments](Read, "Read up to 3 chunks of a memory."),
 	}
 }
 
