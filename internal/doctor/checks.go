@@ -3,8 +3,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +10,6 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/embed"
-	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/tracing"
 )
@@ -94,29 +91,6 @@ func (e *examination) embedding(context.Context) []Finding {
 		return []Finding{failure(connection, err, e.embedderAddress())}
 	}
 	return []Finding{ok(connection, "%s gives %d dimensions", e.embedder.Name(), len(vector))}
-}
-
-var probeTool = llm.Tool{Name: "record_animal", Description: "Record the animal that the farmer speaks of.", Parameters: json.RawMessage(
-	`{"type":"object","properties":{"animal":{"type":"string"}},"required":["animal"]}`)}
-
-func (e *examination) model(ctx context.Context) []Finding {
-	const toolCall, roomToThink = "tool call", 1024
-	reply, err := llm.New(e.settings.Model).Chat(ctx, llm.Request{
-		Messages: []llm.Message{
-			{Role: llm.System, Content: "Answer only by calling " + probeTool.Name + "."},
-			{Role: llm.User, Content: "My buffalo calved yesterday."},
-		},
-		Tools: []llm.Tool{probeTool}, MustCall: true, MaxTokens: roomToThink,
-	})
-	if err != nil && !errors.Is(err, llm.ErrMalformed) {
-		return []Finding{failure(connection, err, "DREAMER_BASE_URL")}
-	}
-	called := ok(toolCall, "it called the tool that it was offered")
-	if !slices.ContainsFunc(reply.Calls, func(c llm.Call) bool { return c.Name == probeTool.Name }) {
-		called = Finding{Check: toolCall, Status: Failed, Detail: cmp.Or(err, errors.New("it answered without calling the tool that it was offered")).Error(),
-			Next: "start the server with tool calling on (docs/models.md), or try DREAMER_TOOLS_IN_PROMPT=true or DREAMER_REASONING_EFFORT=none; run --pipeline needs no tools"}
-	}
-	return []Finding{ok(connection, "the server answers for %s", e.settings.Model.Name), called}
 }
 
 func (e *examination) source(ctx context.Context) []Finding {

@@ -64,7 +64,7 @@ func healthy(t *testing.T) (vars, *qdranttest.Server) {
 	qdrant := qdranttest.NewWith(t, qdranttest.Options{Key: "secret-qdrant"})
 	at := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 	turn := langfusetest.FromTurn(schema.Turn{ID: "a", Farmer: "9000000001", Session: "s", Time: at, User: "My cow is ill", Assistant: "I see."})
-	return joined(qdrant.Vars(false), model(t, llmtest.Call(probeTool.Name, `{"animal":"buffalo"}`)),
+	return joined(qdrant.Vars(false), llmtest.New(t, capable(nil)).Vars(),
 		langfusetest.New(t, langfusetest.V3, turn, langfusetest.Trace{ID: "b", Name: "suggestions", Time: at}).Vars(),
 		vars{
 			"EMBED_BASE_URL": answering(t, http.MethodPost, "secret-embed", `{"data":[{"embedding":[1,2,3]}]}`), "EMBED_MODEL": "e5", "EMBED_API_KEY": "secret-embed",
@@ -113,7 +113,7 @@ func TestHealthyServicesAreOnlyRead(t *testing.T) {
 		findings := Examine(t.Context(), v, nil, DefaultWait)
 		expect(t, findings, vars{
 			"store/connection": "ok: does not exist yet", "store/version": "ok: 1.18.3", "store/embedder fits": "ok", "embedder/connection": "ok: 3 dimensions",
-			"model/tool call": "ok", "source/turns": "ok: 2 traces: 1 turn, 1 other names", "tracing/connection": "ok: dreams", "memory/settings": "ok",
+			"model/tool call": "ok", "model/judge": "ok", "source/turns": "ok: 2 traces: 1 turn, 1 other names", "tracing/connection": "ok: dreams", "memory/settings": "ok",
 		})
 		if err := Verdict(findings); err != nil || qdrant.Writes() > 0 || len(qdrant.CollectionNames()) > 0 {
 			t.Errorf("%v, %d writes, collections %v", err, qdrant.Writes(), qdrant.CollectionNames())
@@ -169,7 +169,7 @@ func TestFaults(t *testing.T) {
 		"Qdrant with the built-in": {joined(noEmbedder, vars{"EMBED_MODEL": "builtin"}), vars{"store/embedder fits": "warning: reply bot"}},
 		"an old Qdrant":            {qdranttest.NewWith(t, qdranttest.Options{Version: "1.15.3"}).Vars(false), vars{"store/version": "failed: upgrade"}},
 		"a hidden version":         {qdranttest.NewWith(t, qdranttest.Options{HideVersion: true}).Vars(false), vars{"store/version": "warning: 1.15.4"}},
-		"a model that only talks":  {model(t, llmtest.Answer{Text: "Congratulations!"}), vars{"model/connection": "ok", "model/tool call": "failed: --pipeline"}},
+		"a model that only talks":  {model(t, llmtest.Answer{Text: "Congratulations!"}), vars{"model/connection": "ok", "model/tool call": "failed: --pipeline", "model/propose": "failed: malformed"}},
 		"a model that is down":     {model(t, llmtest.Answer{Status: http.StatusBadGateway}), vars{"model/connection": "failed: DREAMER_BASE_URL"}},
 		"a missing mapping":        {vars{"LANGFUSE_MAPPING": filepath.Join(t.TempDir(), "none.json")}, vars{"source/rules": "wrong: LANGFUSE_MAPPING"}},
 		"no turns": {
