@@ -36,6 +36,7 @@ func TestContextAsBot(t *testing.T) {
 	sh := learned(t)
 	ask := []string{"context", "--as-bot", "--farmer", "demo-suresh", "August payment"}
 	printed := sh.run(exitDone, ask...).has("- name used: Sureshbhai", "[memory_ref: "+sh.ref("demo-suresh", "૪,૬૫૦")).lacks("account: ")
+	printed.has("The live bot embeds with Marqo")
 	if got := sh.run(exitDone, append(ask, "--json")...).last()["context"]; got != strings.TrimSuffix(printed.stdout, "\n") {
 		t.Errorf("--json gives\n%s\nand text\n%s", got, printed.stdout)
 	}

@@ -29,10 +29,20 @@ func (a *app) contextCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if asBot && len(block.Memories) > 0 {
+			a.noteForeignEmbedder(block.Memories[0].EmbedModel)
+		}
 		return a.sayContext(block, memories.Enabled())
 	})
 	command.Flags().BoolVar(&asBot, "as-bot", false, "print what the live bot gets: the three nearest headlines, and no account")
 	return command
+}
+
+// noteForeignEmbedder keeps a trial store from passing for one that the live bot can search.
+func (a *app) noteForeignEmbedder(name string) {
+	if name != "" && !strings.HasPrefix(name, "marqo:") {
+		a.hint("These memories were embedded by %q. The live bot embeds with Marqo, and would get none of them from this store.", name)
+	}
 }
 
 func (a *app) sayContext(block recall.Block, enabled bool) error {
@@ -50,7 +60,7 @@ func (a *app) sayContext(block recall.Block, enabled bool) error {
 	case !enabled:
 		a.hint("Reply use is off for this farmer, so a reply gets nothing.")
 	case block.Failure != "":
-		a.hint("The live bot's search fails silently and gives it no memory, because %s. Run dreamer check.", block.Failure)
+		a.hint("The live bot's search fails silently and gives it no memory, because %s.", block.Failure)
 	case block.Text == "":
 		a.hint("There is no standing record and no memory to give, so a reply gets nothing.")
 	}

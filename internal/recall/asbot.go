@@ -90,10 +90,11 @@ func (r *Recall) nearestHeadlines(query []float32) []*store.Entry {
 func (r *Recall) botFailure(hits []*store.Entry) string {
 	for _, hit := range hits {
 		if !r.comparable(hit) {
-			return fmt.Sprintf("memory %s was embedded by %q and the question by %q", hit.ID, hit.EmbedModel, r.engine.embedder.Name())
+			return fmt.Sprintf("memory %s was embedded by %q and the question by %q; copy the store with dreamer reindex --to",
+				hit.ID, hit.EmbedModel, r.engine.embedder.Name())
 		}
 		if len(hit.Chunks) > 0 && !coversAccount(&hit.Memory) {
-			return fmt.Sprintf("the chunks of memory %s do not cover its account", hit.ID)
+			return fmt.Sprintf("the chunks of memory %s do not cover its account; run dreamer check", hit.ID)
 		}
 	}
 	return ""

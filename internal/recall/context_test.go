@@ -90,7 +90,7 @@ func TestContextWritesLaterMattersBriefly(t *testing.T) {
 }
 
 func TestContextSaysNothingTwice(t *testing.T) {
-	m := memory("fever", "Gauri has a fever since…", "2026-07-01: Gauri has a fever since Monday.")
+	m := memory("fever", "Gauri has a fever… → She eats again.", "2026-07-01: Gauri has a fever since Monday.", "2026-07-03: She eats again.")
 	m.Contents = []schema.ContentsRow{{StartChunk: 1, EndChunk: 1, Text: "Gauri, from Monday"}}
 	if got := must(newFixture(t, m).reply().Context(t.Context(), Query{Text: "fever"}))(t).Text; strings.Count(got, "Gauri") != 1 {
 		t.Error(got)

@@ -72,9 +72,15 @@ func (x excerpt) shows(row schema.ContentsRow) bool {
 	return true
 }
 
+// repeats reports whether all of a line is shown already. An extractive headline joins two statements by an arrow.
 func repeats(line string, shown []string) bool {
-	line = strings.TrimRight(line, "…. ")
-	return slices.ContainsFunc(shown, func(other string) bool { return strings.Contains(other, line) })
+	all := strings.Join(shown, "\n")
+	for part := range strings.SplitSeq(line, "→") {
+		if !strings.Contains(all, strings.Trim(part, "…. ")) {
+			return false
+		}
+	}
+	return true
 }
 
 // isWhole reports whether the passages are all that there is to read.
