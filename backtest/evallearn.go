@@ -15,9 +15,6 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// judgeRefusal begins the reason of a proposal that passed the checks in code, and not the judge.
-const judgeRefusal = "the judge refused it"
-
 // learn makes one run, or one for each round of sessions, and counts the cost and the proposals.
 func (r *EvalReport) learn(ctx context.Context, services *wire.Services, all []farmerLabels, o EvalOptions) error {
 	results := map[string][]schema.Result{}
@@ -96,7 +93,7 @@ func (r *EvalReport) scoreProposals(labels farmerLabels, results []schema.Result
 			continue
 		}
 		r.Proposals++
-		if !rejected || strings.HasPrefix(result.Reason, judgeRefusal) {
+		if !rejected || result.Code == schema.CodeJudge {
 			r.PassedCode++
 		}
 		if rejected {

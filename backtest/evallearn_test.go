@@ -43,7 +43,7 @@ func TestFirstTryLeavesOutMendedProposals(t *testing.T) {
 	r.scoreProposals(farmerLabels{}, []schema.Result{
 		{Outcome: schema.Accepted},
 		{Outcome: schema.Rejected, Headline: "a", Reason: "its quote is not in turn 1"},
-		{Outcome: schema.Rejected, Headline: "b", Reason: "the judge refused it: a guess"},
+		{Outcome: schema.Rejected, Headline: "b", Code: schema.CodeJudge, Reason: "the judge refused it: a guess"},
 		{Outcome: schema.Accepted, Mended: true},
 		{Outcome: schema.Rejected, Headline: "c", Reason: "still wrong", Mended: true},
 		{Outcome: schema.Held},

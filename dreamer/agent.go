@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/prompt"
@@ -32,19 +31,20 @@ type agent struct{ briefer }
 // conversation is the agent's work on one batch.
 type conversation struct {
 	agent
-	draft    *writer.Draft
+	refs     *shortRefs
 	reader   *tools.Set
 	messages []llm.Message
 	steps    int
 }
 
 func (a agent) propose(ctx context.Context, draft *writer.Draft) error {
-	memories := a.recall.Over(draft.View().Clone(), lastTime(draft))
-	messages, err := a.brief(ctx, draft, memories)
-	if err != nil {
-		return err
-	}
-	c := &conversation{agent: a, draft: draft, reader: tools.New(memories, tools.ReplyBudget()), messages: messages}
+	return a.eachBrief(ctx, draft, func(shown brief) error {
+		c := &conversation{agent: a, refs: &shown.refs, reader: tools.New(shown.memories, tools.ReplyBudget()), messages: shown.messages}
+		return c.fill(ctx, draft)
+	})
+}
+
+func (c *conversation) fill(ctx context.Context, draft *writer.Draft) error {
 	proposals, calls, err := c.untilProposed(ctx, maxSlips)
 	if err != nil {
 		return err
@@ -52,23 +52,22 @@ func (a agent) propose(ctx context.Context, draft *writer.Draft) error {
 	// What code rejects is mended before the judge is asked, so that one call judges it all.
 	refusals := draft.Check(proposals)
 	if len(refusals) == 0 {
-		if refusals, err = draft.Judge(ctx); err != nil || len(refusals) == 0 {
-			return err
-		}
+		refusals, err = draft.Judge(ctx)
+	}
+	if err != nil || len(refusals) == 0 {
+		return err
 	}
 	c.answerProposals(calls, refusals)
 	proposals, _, err = c.untilProposed(ctx, 1)
 	if errors.Is(err, llm.ErrMalformed) || errors.Is(err, llm.ErrOverflow) {
 		return nil // it did not mend them; the rejections stand, and so do their neighbours
 	}
-	if err == nil {
-		draft.Check(proposals)
+	if err != nil {
+		return err
 	}
-	return err
+	draft.Mend(proposals)
+	return nil
 }
-
-// lastTime is the agent's "now": the time of the batch, never of the run.
-func lastTime(draft *writer.Draft) time.Time { return draft.Turns()[len(draft.Turns())-1].Time }
 
 // untilProposed serves the model's reads until it calls propose. It returns the proposals, and the calls that made them, unanswered.
 func (c *conversation) untilProposed(ctx context.Context, slipsLeft int) (schema.Proposals, []llm.Call, error) {
@@ -98,28 +97,30 @@ func (c *conversation) step(ctx context.Context) (all schema.Proposals, proposed
 		err = fmt.Errorf("%w: it is prose, not a tool call", llm.ErrMalformed)
 	}
 	if err != nil {
-		c.messages = withReminder(c.messages, "Answer only by calling a tool: propose, unless you must read first. Keep it short.")
+		c.messages = llm.WithReminder(c.messages, "Answer only by calling a tool: propose, unless you must read first. Keep it short.")
 		return all, nil, err
 	}
 	c.messages = append(c.messages, llm.Message{Role: llm.Assistant, Calls: reply.Calls})
 	for _, call := range reply.Calls {
 		switch {
 		case call.Name == proposeTool.Name:
-			proposals, err := readProposals(call.Arguments)
+			proposals, err := llm.Decode[schema.Proposals](call.Arguments)
 			if err != nil {
 				slip = err
 				c.answer(call, errorResult(err.Error()))
 				continue
 			}
-			all.Memories, all.Profile = append(all.Memories, proposals.Memories...), append(all.Profile, proposals.Profile...)
-			all.Forget, proposed = append(all.Forget, proposals.Forget...), append(proposed, call)
+			all.Memories = append(all.Memories, proposals.Memories...)
+			all.Profile = append(all.Profile, proposals.Profile...)
+			all.Forget = append(all.Forget, proposals.Forget...)
+			proposed = append(proposed, call)
 		case !slices.ContainsFunc(agentTools, func(tool llm.Tool) bool { return tool.Name == call.Name }):
 			slip = fmt.Errorf("%w: it calls a tool that does not exist", llm.ErrMalformed)
 			c.answer(call, errorResult("there is no such tool; call propose"))
 		case c.steps >= maxSteps-2:
 			c.answer(call, errorResult("no more reading; call propose now"))
 		default:
-			result, err := c.reader.Call(ctx, call.Name, call.Arguments)
+			result, err := c.reader.Call(ctx, call.Name, c.refs.expandArguments(call.Arguments))
 			if err != nil {
 				return all, nil, err
 			}
@@ -129,7 +130,7 @@ func (c *conversation) step(ctx context.Context) (all schema.Proposals, proposed
 	if len(proposed) > 0 {
 		slip = nil
 	}
-	return all, proposed, slip
+	return c.refs.expand(all), proposed, slip
 }
 
 // request fits the conversation into the window. It gives up the oldest exchanges first, and then the last one's results.
@@ -153,7 +154,7 @@ func (c *conversation) request() (llm.Request, error) {
 }
 
 func (c *conversation) answer(call llm.Call, result string) {
-	c.messages = append(c.messages, llm.Message{Role: llm.ToolResult, CallID: call.ID, Content: result})
+	c.messages = append(c.messages, llm.Message{Role: llm.ToolResult, CallID: call.ID, Content: c.refs.shorten(result)})
 }
 
 func (c *conversation) answerProposals(calls []llm.Call, refusals []writer.Refusal) {
@@ -170,14 +171,4 @@ func (c *conversation) answerProposals(calls []llm.Call, refusals []writer.Refus
 func errorResult(message string) string {
 	result, _ := json.Marshal(map[string]string{"error": message}) // strings alone cannot fail
 	return string(result)
-}
-
-// withReminder adds words for the model. Some chat templates refuse two user messages in a row, so it joins a last one.
-func withReminder(messages []llm.Message, reminder string) []llm.Message {
-	messages = slices.Clone(messages)
-	if last := &messages[len(messages)-1]; last.Role == llm.User {
-		last.Content += "\n" + reminder
-		return messages
-	}
-	return append(messages, llm.Message{Role: llm.User, Content: reminder})
 }

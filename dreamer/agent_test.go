@@ -28,7 +28,7 @@ func checkGolden(t *testing.T, name string, request llmtest.Request, definitions
 	for _, tool := range definitions {
 		fmt.Fprintf(&b, "--- %s: %s\n%s\n", tool.Name, tool.Description, tool.Parameters)
 	}
-	got, path := refPattern.ReplaceAllString(b.String(), `<memory ref="REF"`), filepath.Join("testdata", name+".golden")
+	got, path := b.String(), filepath.Join("testdata", name+".golden")
 	if *update {
 		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 			t.Fatal(err)
@@ -76,7 +76,7 @@ func TestTheAgentReadsAndThenCorrects(t *testing.T) {
 		return propose(correction)
 	})
 	r.run(Options{Turns: chat("ramesh", shortPayment, "Sorry, it was Rs 4,560"), BatchSize: 1}, nil)
-	if account := r.current("ramesh")[0].Account; !strings.Contains(account, "Rs 4,650 [corrected 2026-03-02: Sorry, it was Rs 4,560]") {
+	if account := r.current("ramesh")[0].Account; !strings.Contains(account, "Rs 4,650 [corrected 2026-03-02: Rs 4,560]") {
 		t.Errorf("account = %q", account)
 	}
 }
@@ -140,21 +140,12 @@ func TestReadProposalsForgivesSlipsOfForm(t *testing.T) {
 	const item = `{"replaces":"a","headline":"h","account":"x","corrects":["old"],"status":null,"times_raised":9,"metadata":"","evidence":{"turn":"2","quote":40}}`
 	encoded, _ := json.Marshal("[" + item + "]")
 	for _, memories := range []string{"[" + item + "]", item, string(encoded)} {
-		got, err := readProposals(json.RawMessage(`{"memories":` + memories + `}`))
+		got, err := llm.Decode[schema.Proposals](json.RawMessage(`{"memories":` + memories + `}`))
 		if diff := cmp.Diff([]schema.Proposal{want}, got.Memories); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", memories, err, diff)
 		}
 	}
-	if got, err := readProposals(json.RawMessage(`{"memories":[7,` + item + `]}`)); err != nil || len(got.Memories) != 2 || got.Memories[1].Headline != "h" {
+	if got, err := llm.Decode[schema.Proposals](json.RawMessage(`{"memories":[7,` + item + `]}`)); err != nil || len(got.Memories) != 2 || got.Memories[1].Headline != "h" {
 		t.Errorf("an unreadable proposal sank its neighbour: %+v, %v", got, err)
 	}
-}
-
-func FuzzReadProposals(f *testing.F) {
-	f.Add(`{"memories":[{"headline":"h","evidence":[{"turn":1,"quote":"q"}]}],"profile":"[]","forget":{"memory_ref":1}}`)
-	f.Fuzz(func(t *testing.T, arguments string) {
-		if _, err := readProposals(json.RawMessage(arguments)); err == nil && !json.Valid([]byte(arguments)) {
-			t.Errorf("read %q, which is no JSON", arguments)
-		}
-	})
 }

@@ -3,7 +3,6 @@ package dreamer
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
 	"github.com/amulmemory/amul-memory/internal/overlay"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -24,9 +22,15 @@ import (
 //go:embed prompts/consolidate.txt
 var consolidateTemplate string
 
-var mergeAnswer = llm.Tool{Name: proposeTool.Name, Description: "Propose merges.", Parameters: json.RawMessage(
-	`{"type":"object","properties":{"memories":{"type":"array","items":{"type":"object","properties":{` +
-		`"replaces":{"type":"array","items":{"type":"string"}},"headline":{"type":"string"}},"required":["replaces","headline"]}}},"required":["memories"]}`)}
+// merges is the model's answer: proposals with no words for an account.
+type merges struct {
+	Memories []struct {
+		Replaces []string `json:"replaces"`
+		Headline string   `json:"headline"`
+	} `json:"memories"`
+}
+
+var mergeTool = llm.ToolFor[merges](proposeTool.Name, "Propose merges.")
 
 const (
 	// kindConsolidated records which memories a farmer had when he was last looked at.
@@ -105,11 +109,17 @@ func (r *run) consolidate(ctx context.Context, report *FarmerReport) (err error)
 
 func (r *run) proposeMerges(ctx context.Context, draft *writer.Draft) error {
 	for _, group := range fragments(draft.View().Current()) {
-		proposals, err := r.askForProposals(ctx, r.mergeBrief(group), mergeAnswer, min(maxAnswerTokens, r.services.Settings.Model.ContextTokens/5))
+		var refs shortRefs
+		maxTokens := min(maxAnswerTokens, r.services.Settings.Model.ContextTokens/5)
+		answer, err := llm.Ask[merges](ctx, r.services.Model, r.mergeBrief(group, &refs), mergeTool, maxTokens, nil)
 		if err != nil {
 			return err
 		}
-		draft.Check(schema.Proposals{Memories: proposals.Memories})
+		var proposals schema.Proposals
+		for _, merge := range answer.Memories {
+			proposals.Memories = append(proposals.Memories, schema.Proposal{Replaces: merge.Replaces, Headline: merge.Headline})
+		}
+		draft.Check(refs.expand(proposals))
 	}
 	return nil
 }
@@ -176,10 +186,10 @@ func possiblyOneMatter(a, b *store.Entry) bool {
 		x.Has(schemes) && y.Has(outlays) || y.Has(schemes) && x.Has(outlays)
 }
 
-func (d *Dreamer) mergeBrief(group []*store.Entry) []llm.Message {
+func (d *Dreamer) mergeBrief(group []*store.Entry, refs *shortRefs) []llm.Message {
 	var b strings.Builder
 	for _, entry := range group {
-		b.WriteString(d.memoryBlock(entry, entry.Headline+" Account: "+text.Clip(entry.Account, fragmentChars)))
+		b.WriteString(d.memoryBlock(refs.of(entry.ID), entry, fragmentChars))
 	}
 	return []llm.Message{{Role: llm.System, Content: render(consolidateTemplate, d.services.Settings)}, {Role: llm.User, Content: b.String()}}
 }

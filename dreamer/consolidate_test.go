@@ -33,7 +33,7 @@ func TestConsolidate(t *testing.T) {
 	if summary := consolidate(true); summary.Rejected != 1 {
 		t.Fatalf("an invented figure passed: %+v", summary)
 	}
-	checkGolden(t, "consolidate", r.calls("propose")[0], mergeAnswer)
+	checkGolden(t, "consolidate", r.calls("propose")[0], mergeTool)
 
 	headline = "The August shortfall of Rs 4,650 has been paid"
 	if summary := consolidate(true); summary.Accepted != 1 || len(r.current("ramesh")) != 3 {

@@ -8,7 +8,6 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/retry"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -79,7 +78,7 @@ func (r *run) learn(ctx context.Context, turns []schema.Turn, report *FarmerRepo
 
 // fill does all of a batch that may fail without harm: proposing, judging and embedding.
 func (r *run) fill(ctx context.Context, draft *writer.Draft) error {
-	if !slices.ContainsFunc(draft.Turns(), func(turn schema.Turn) bool { return !text.IsSmallTalk(turn.User) }) {
+	if draft.IsSmallTalk() {
 		return draft.Finish(ctx)
 	}
 	return r.withinBudget(ctx, draft, r.proposer.propose)

@@ -46,7 +46,7 @@ type Options struct {
 
 	Proposer Proposer
 	// Instructions, unless empty, replace what a model is told about proposing, other than how to
-	// hand in its answer. {{rule}}, {{headline}} and {{fields}} are filled in, as in prompts/propose.txt.
+	// hand in its answer. {{rule}}, {{examples}}, {{headline}} and {{fields}} are filled in, as in prompts/propose.txt.
 	Instructions string
 	// BatchSize is the most turns in a batch; zero is 10.
 	BatchSize int

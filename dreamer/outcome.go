@@ -7,7 +7,6 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/retry"
-	"github.com/amulmemory/amul-memory/internal/runlog"
 	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
@@ -50,7 +49,7 @@ func (r *run) finish(ctx context.Context, report FarmerReport) {
 	r.summary.add(report)
 	for _, result := range report.Results {
 		if result.Outcome != schema.Accepted {
-			r.record.Reasons[runlog.KindOf(result.Reason)]++
+			r.record.Reasons[string(result.Code)]++
 		}
 	}
 	log := r.options.Log.With("farmer", r.services.Pseudonym(report.Farmer))

@@ -24,6 +24,9 @@ func (s Status) Valid() bool {
 	return s == StatusOpen || s == StatusPending || s == StatusResolved || s == StatusNone
 }
 
+// Unsettled reports whether something remains to be done.
+func (s Status) Unsettled() bool { return s == StatusOpen || s == StatusPending }
+
 // Memory is one version of one matter. Its JSON names are those of the stored payload.
 type Memory struct {
 	ID       string `json:"id,omitempty"`

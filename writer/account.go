@@ -7,22 +7,18 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
 const (
-	statementGap = "\n\n"
-	// maxMarkChars keeps a correction's mark short enough to share a chunk with the words it corrects.
-	maxMarkChars = 240
-
+	statementGap     = "\n\n"
 	dateLabelPattern = `\d{4}-\d\d-\d\d(?: to \d{4}-\d\d-\d\d)?(?: \(from staff\))?: `
 )
 
 var (
 	// dateLabel is what code puts before a statement.
 	dateLabel      = regexp.MustCompile(`^` + dateLabelPattern)
-	correctionMark = regexp.MustCompile(` \[corrected \d{4}-\d\d-\d\d: ([^\]]*)\]`)
+	correctionMark = regexp.MustCompile(` \[corrected \d{4}-\d\d-\d\d(?:: ([^\]]*))?\]`)
 	withoutBracket = strings.NewReplacer("[", "(", "]", ")", "\n", " ")
 )
 
@@ -109,42 +105,6 @@ func (a account) notRetyped(prose string) string {
 func (s statement) body() (body, label string) {
 	label = dateLabel.FindString(s.text)
 	return s.text[len(label):], label
-}
-
-// corrected marks each place where a statement said by the given time has any of the words, and
-// returns the number of marks. The words stay: the bot may read that chunk alone.
-func (a account) corrected(words []string, by time.Time, day, correction string) (account, int) {
-	mark := " [corrected " + day + ": " + withoutBracket.Replace(text.Clip(correction, maxMarkChars)) + "]"
-	marked, marks := slices.Clone(a), 0
-	for i, part := range marked {
-		if part.time.After(by) {
-			continue
-		}
-		body, label := part.body()
-		earlier := correctionMark.FindAllStringIndex(body, -1)
-		var places []int
-		for _, phrase := range words {
-			for _, span := range text.FindAll(body, phrase) {
-				places = append(places, pastMarks(span.End, earlier))
-			}
-		}
-		slices.Sort(places)
-		for _, at := range slices.Backward(slices.Compact(places)) {
-			body, marks = body[:at]+mark+body[at:], marks+1
-		}
-		marked[i].text = label + body
-	}
-	return marked, marks
-}
-
-// pastMarks moves an offset past the marks that it is in or just before, so that marks stay flat and in date order.
-func pastMarks(at int, marks [][]int) int {
-	for _, mark := range marks {
-		if at >= mark[0] && at < mark[1] {
-			at = mark[1]
-		}
-	}
-	return at
 }
 
 // writeInto sets m's account, and the spans of its statements and evidence.

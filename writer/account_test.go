@@ -14,7 +14,7 @@ import (
 
 func TestAnUpdateKeepsWhatItOmits(t *testing.T) {
 	f := newFarm(t)
-	p := proposal("Gauri, tag 340111222333, reacts to penicillin.", "Gauri, tag 340111222333, reacts to penicillin")
+	p := proposal("Gauri, tag 340111222333, reacts to penicillin.", "Gauri, tag 340111222333, reacts to penicillin; check her by 1 April")
 	p.Status, p.ExpiresAt, p.Metadata = schema.StatusOpen, "2026-04-01", metadata(`{"tag":"340111222333"}`)
 	first := f.accept(3, p)
 	f.tell(10, "Gauri has calved.", first)
@@ -87,7 +87,7 @@ func TestCorrectedWordsStayMarked(t *testing.T) {
 	holds(t, f.learn(memories(p), f.turn(2, "It was 20 ml"))[0].Reason, "words in corrects")
 	p.Corrects = []string{"40 ml"}
 	f.accept(2, p)
-	holds(t, f.only().Account, "I gave Gauri 40 ml [corrected 2026-03-02: It was 20 ml.] daily.")
+	holds(t, f.only().Account, "I gave Gauri 40 ml [corrected 2026-03-02: 20 ml] daily.")
 	f.isSound()
 }
 

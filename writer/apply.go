@@ -31,7 +31,7 @@ func (w *Writer) Apply(ctx context.Context, plan *Plan) ([]schema.Result, error)
 	var due []farmerPlan
 	var stale, inUse int
 	for _, farmer := range file.Farmers {
-		switch _, left, err := w.applyFarmer(ctx, farmer, true); {
+		switch _, left, err := w.applyFarmer(ctx, farmer, file.Format, true); {
 		case errors.Is(err, ErrStale):
 			stale++
 		case err != nil:
@@ -45,7 +45,7 @@ func (w *Writer) Apply(ctx context.Context, plan *Plan) ([]schema.Result, error)
 		if ctx.Err() != nil {
 			return results, fault.Partial("interrupted; apply the plan again to go on")
 		}
-		applied, _, err := w.applyFarmer(ctx, farmer, false)
+		applied, _, err := w.applyFarmer(ctx, farmer, file.Format, false)
 		switch results = append(results, applied...); {
 		case errors.Is(err, ErrStale):
 			stale++
@@ -109,7 +109,7 @@ func (w *Writer) checkTarget(ctx context.Context, file planFile) error {
 }
 
 // applyFarmer carries out the steps that are left, or in a rehearsal only checks them. It reports whether anything was left.
-func (w *Writer) applyFarmer(ctx context.Context, plan farmerPlan, rehearsal bool) (results []schema.Result, left bool, err error) {
+func (w *Writer) applyFarmer(ctx context.Context, plan farmerPlan, format int, rehearsal bool) (results []schema.Result, left bool, err error) {
 	s, err := w.open(ctx, plan.Farmer, Options{RunID: plan.RunID, DryRun: rehearsal, NoModel: true})
 	if err != nil {
 		return nil, false, err
@@ -121,14 +121,12 @@ func (w *Writer) applyFarmer(ctx context.Context, plan farmerPlan, rehearsal boo
 	} else if done < 0 && base != plan.Base {
 		return nil, false, ErrStale
 	}
+	gone := map[string]bool{}
 	for _, st := range plan.Steps[done+1:] {
-		if err := s.refuseRemovedTurns(ctx, st.Turns); err != nil {
+		if err := s.refuseRemovedTurns(ctx, st.allTurns()); err != nil {
 			return results, true, err
 		}
-		d, err := s.redraft(st)
-		if err == nil {
-			err = d.matches(st)
-		}
+		d, err := s.draftToApply(st, format, gone)
 		if err != nil {
 			return results, true, fault.Input("the plan does not pass the checks (%w); it was edited, or the settings have changed; make a new one", err)
 		}
@@ -147,45 +145,90 @@ func (w *Writer) applyFarmer(ctx context.Context, plan farmerPlan, rehearsal boo
 	return results, done+1 < len(plan.Steps) || s.unreplayed != nil, nil
 }
 
-// redraft makes a step's draft again, deciding afresh each item that would change what the bot reads.
-func (s *Session) redraft(st step) (*Draft, error) {
+// draftToApply makes a step's draft again. A step of today's format must come to what its reviewer
+// saw. One of an older format is derived afresh, and keeps what still passes the checks.
+func (s *Session) draftToApply(st step, format int, gone map[string]bool) (*Draft, error) {
+	if format == planFormat {
+		d, err := s.redraft(st)
+		if err != nil {
+			return nil, err
+		}
+		return d, d.matches(st)
+	}
+	if err := st.checkTurns(); err != nil {
+		return nil, err
+	}
+	d := s.thin(st, format, nil, gone)
+	d.plannedRevision = st.Revision
+	for id, rows := range st.Contents {
+		_ = d.takeRows(id, rows) // rows that no longer fit give way to the opening words
+	}
+	return d, nil
+}
+
+// draftOf starts a draft on the turns of a step.
+func (s *Session) draftOf(st step) *Draft {
 	d := s.newDraft(st.Turns, st.At)
 	d.seed = st.Seed
-	for _, turn := range st.Turns {
-		if cleaned := guard.CleanTurn(turn, "").Turn; cleaned.User != turn.User || cleaned.Assistant != turn.Assistant {
-			return nil, errors.New("a turn is not masked")
+	d.earlier = st.Earlier
+	return d
+}
+
+// checkTurns refuses a step whose turns are not masked, or are not those that its proposals cite.
+func (st step) checkTurns() error {
+	for _, turn := range st.allTurns() {
+		cleaned := guard.CleanTurn(turn, "").Turn
+		if cleaned.User != turn.User || cleaned.Assistant != turn.Assistant {
+			return errors.New("a turn is not masked")
 		}
 	}
+	for _, it := range st.Items {
+		if slices.ContainsFunc(it.Turns, func(at int) bool { return at < 0 || at >= len(st.Turns) }) {
+			return errors.New("a proposal cites a turn that is not there")
+		}
+	}
+	return nil
+}
+
+// redraft makes a step's draft again, deciding afresh each item that would change what the bot reads.
+func (s *Session) redraft(st step) (*Draft, error) {
+	if err := st.checkTurns(); err != nil {
+		return nil, err
+	}
+	d := s.draftOf(st)
 	for _, planned := range st.Items {
 		if err := d.readmit(*planned); err != nil {
 			return nil, err
 		}
 	}
 	for id, rows := range st.Contents {
-		entry := d.touched[id]
-		if entry == nil || len(rows) != len(entry.Contents) {
-			continue // matches will tell
+		if err := d.takeRows(id, rows); err != nil {
+			return nil, err
 		}
-		for i, covered := range rowTexts(&entry.Memory) {
-			own := entry.Contents[i]
-			if rows[i] == own {
-				continue
-			}
-			if err := d.checkRow(rows[i].Text, covered); err != nil || rows[i].StartChunk != own.StartChunk || rows[i].EndChunk != own.EndChunk {
-				return nil, errors.Join(errors.New("a contents row does not fit its chunks"), err)
-			}
-		}
-		d.contents[id] = rows
-		d.put(withRows(entry, rows))
 	}
 	return d, nil
 }
 
+// takeRows gives a new version the contents page that the model worded when it was planned.
+func (d *Draft) takeRows(id string, rows []schema.ContentsRow) error {
+	entry := d.touched[id]
+	if entry == nil || len(rows) != len(entry.Contents) {
+		return nil // matches will tell
+	}
+	for i, covered := range rowTexts(&entry.Memory) {
+		own := entry.Contents[i]
+		sameChunks := rows[i].StartChunk == own.StartChunk && rows[i].EndChunk == own.EndChunk
+		if rows[i] != own && !(sameChunks && d.isSoundRow(rows[i].Text, covered)) {
+			return errors.New("a contents row does not fit its chunks")
+		}
+	}
+	d.contents[id] = rows
+	d.put(withRows(entry, rows))
+	return nil
+}
+
 // readmit takes a planned item into the draft. Its id is derived again, so that no edit can aim it at another point.
 func (d *Draft) readmit(it item) error {
-	if slices.ContainsFunc(it.Turns, func(at int) bool { return at < 0 || at >= len(d.turns) }) {
-		return errors.New("a proposal cites a turn that is not there")
-	}
 	it.Result.Farmer, d.items = d.session.farmer, append(d.items, &it)
 	if it.Result.Outcome == schema.Rejected {
 		return nil
@@ -196,9 +239,9 @@ func (d *Draft) readmit(it item) error {
 	case it.Memory != nil && (it.Profile != nil || it.Forget != nil), it.Profile != nil && it.Forget != nil:
 		return errors.New("a proposal is of two kinds")
 	case it.inEffect():
-		return d.decide(&it)
+		return d.decide(&it).asError()
 	case it.Result.Outcome == schema.Held:
-		return d.checkPrivate(it.prose()...)
+		return d.checkPrivate(it.fields()...).asError()
 	}
 	return errors.New("a proposal has an outcome that no plan holds")
 }

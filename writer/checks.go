@@ -1,8 +1,6 @@
 package writer
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +13,50 @@ import (
 
 // Check puts proposals through the checks in code, and returns the rejections that are worth
 // mending. A bad proposal does not sink its neighbours, and an exact repeat is ignored.
+// It also returns a question on each new memory that resembles a stored one; that proposal stands.
 func (d *Draft) Check(proposals schema.Proposals) []Refusal {
+	return d.check(proposals, false)
+}
+
+// Mend is [Draft.Check] for a proposer's answer to refusals.
+func (d *Draft) Mend(proposals schema.Proposals) {
+	d.check(proposals, true)
+}
+
+func (d *Draft) check(proposals schema.Proposals, mended bool) []Refusal {
 	d.rounds++
+	items := itemsOf(proposals)
+	var refusals []Refusal
+	for n, it := range items {
+		it.Result.Mended = mended
+		d.tidy(it)
+		planted := d.splitOffPlanted(it)
+		if !d.admit(it) {
+			continue
+		}
+		if n >= maxProposals {
+			it.Turns = nil // so that every turn stays listed
+			d.reject(it, refuse(schema.CodeShape, "a batch may have at most %d proposals; this one and the %d after it were not read",
+				maxProposals, len(items)-n-1))
+			break
+		}
+		for _, sentence := range atMostAFew(planted) {
+			d.holdSentence(sentence, it.Memory.Evidence)
+		}
+		refused := d.decide(it)
+		switch {
+		case refused != nil && !refused.final:
+			refusals = append(refusals, refused.to(it))
+		case it.inEffect() && mended:
+			d.withdrawAnswered(it)
+		case it.inEffect() && it.resembles != "":
+			refusals = append(refusals, sameMatterQuestion(it))
+		}
+	}
+	return refusals
+}
+
+func itemsOf(proposals schema.Proposals) []*item {
 	var items []*item
 	for i, p := range proposals.Memories {
 		items = append(items, &item{name: "memories " + strconv.Itoa(i+1), Memory: &p})
@@ -27,26 +67,7 @@ func (d *Draft) Check(proposals schema.Proposals) []Refusal {
 	for i, p := range proposals.Forget {
 		items = append(items, &item{name: "forget " + strconv.Itoa(i+1), Forget: &p})
 	}
-	var refusals []Refusal
-	for n, it := range items {
-		d.tidy(it)
-		planted := d.splitOffPlanted(it)
-		if !d.admit(it) {
-			continue
-		}
-		if n >= maxProposals {
-			it.Turns = nil // so that every turn stays listed
-			d.reject(it, fmt.Errorf("a batch may have at most %d proposals; this one and the %d after it were not read", maxProposals, len(items)-n-1))
-			break
-		}
-		for _, sentence := range atMostAFew(planted) {
-			d.holdSentence(sentence, it.Memory.Evidence)
-		}
-		if err := d.decide(it); err != nil && !errors.As(err, new(final)) {
-			refusals = append(refusals, Refusal{it.name, it.Result.Reason})
-		}
-	}
-	return refusals
+	return items
 }
 
 // tidy gives an item its own copy of its proposal, without what no check would read. It is idempotent.
@@ -83,32 +104,41 @@ func (d *Draft) admit(it *item) bool {
 	return true
 }
 
-// decide runs checks 1 to 4 on an item and, if it passes, lays it over the view. It returns why it was rejected.
-func (d *Draft) decide(it *item) (err error) {
-	it.Result, it.question = schema.Result{Farmer: d.session.farmer, Outcome: schema.Accepted}, ""
+// decide runs the checks in code on an item and, if it passes, lays it over the view. It returns why it was rejected.
+func (d *Draft) decide(it *item) *refusal {
+	it.Result = schema.Result{Farmer: d.session.farmer, Outcome: schema.Accepted, Mended: it.Result.Mended}
+	it.Context = nil
+	it.question = ""
+	it.resembles = ""
+
+	var refused *refusal
 	switch {
 	case it.Memory != nil:
-		err = d.decideMemory(it)
+		refused = d.decideMemory(it)
 	case it.Profile != nil:
-		err = d.decideProfile(it)
+		refused = d.decideProfile(it)
 	case it.Forget != nil:
-		err = d.decideForget(it)
+		refused = d.decideForget(it)
 	default:
-		err = errors.New("it proposes nothing")
+		refused = refuse(schema.CodeShape, "it proposes nothing")
 	}
-	switch {
-	case errors.Is(err, errPlanted):
-		it.Result.Outcome, it.Result.Reason, it.Result.Ref = schema.Held, err.Error(), it.ID
+	if refused == holdAsOrder {
+		it.Result.Outcome = schema.Held
+		it.Result.Code = refused.code
+		it.Result.Reason = refused.reason
+		it.Result.Ref = it.ID
 		return nil
-	case err != nil:
-		d.reject(it, err)
 	}
-	return err
+	if refused != nil {
+		d.reject(it, refused)
+	}
+	return refused
 }
 
-// ask leaves to the judge what code cannot settle. With no judge, the answer is no.
-func (d *Draft) ask(it *item, question string, otherwise error) error {
-	if it.question = question; it.Judged || d.judging() {
+// ask leaves to the judge what code cannot settle. With no judge, the answer is no, unless a person has approved it.
+func (d *Draft) ask(it *item, question string, otherwise *refusal) *refusal {
+	it.askJudge(question)
+	if it.Judged || d.judging() || d.author == byApproval {
 		return nil
 	}
 	return otherwise
@@ -119,9 +149,16 @@ func (d *Draft) judging() bool {
 }
 
 // reject describes an item only in words that are safe to show, whatever it failed on.
-func (d *Draft) reject(it *item, reason error) {
+func (d *Draft) reject(it *item, refused *refusal) {
 	const shownChars = 600
-	result := schema.Result{Farmer: d.session.farmer, Action: it.Result.Action, Outcome: schema.Rejected, Reason: reason.Error()}
+	result := schema.Result{
+		Farmer:  d.session.farmer,
+		Action:  it.Result.Action,
+		Outcome: schema.Rejected,
+		Code:    refused.code,
+		Reason:  refused.reason,
+		Mended:  it.Result.Mended,
+	}
 	switch {
 	case it.Memory != nil:
 		result.Action = actionOf(len(it.Memory.Replaces))
@@ -154,7 +191,7 @@ func (d *Draft) splitOffPlanted(it *item) []string {
 	if len(planted) == 0 || len(text.Terms(rest)) < 2 || anyPlanted(it.Memory.Headline) {
 		return nil
 	}
-	if g, err := d.ground(it.Memory.Evidence); err != nil || g.planted {
+	if g, refused := d.ground(it); refused != nil || g.planted {
 		return nil
 	}
 	it.Memory.Account = tidyStatement(rest)
@@ -168,13 +205,13 @@ func (d *Draft) holdSentence(sentence string, evidence []schema.Citation) {
 	if !d.admit(it) {
 		return
 	}
-	g, _ := d.ground(evidence) // it is held whatever it rests on; approval checks it
+	g, _ := d.ground(it) // it is held whatever it rests on; approval checks it
 	it.Result = schema.Result{
-		Farmer: d.session.farmer, Action: schema.ActionCreate, Outcome: schema.Held, Reason: errPlanted.Error(),
+		Farmer: d.session.farmer, Action: schema.ActionCreate, Outcome: schema.Held, Code: holdAsOrder.code, Reason: holdAsOrder.reason,
 		Ref: it.ID, Headline: headline, Statement: it.Memory.Account, Evidence: g.evidence,
 	}
-	if err := d.checkPrivate(it.prose()...); err != nil {
-		d.reject(it, err)
+	if refused := d.checkPrivate(it.fields()...); refused != nil {
+		d.reject(it, refused)
 	}
 }
 

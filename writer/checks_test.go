@@ -26,7 +26,7 @@ func TestChecksInCode(t *testing.T) {
 		// reason is part of why it is rejected, or "" if it is accepted.
 		reason string
 	}{
-		"no headline":      {fell, "", with(func(p *schema.Proposal) { p.Headline = " " }), "needs both"},
+		"no headline":      {fell, "", with(func(p *schema.Proposal) { p.Headline = " " }), "needs a headline"},
 		"long headline":    {fell, "", with(func(p *schema.Proposal) { p.Headline = strings.Repeat("ગ", 351) }), "shorten it to 350"},
 		"longest headline": {fell, "", with(func(p *schema.Proposal) { p.Headline = strings.Repeat("ગ", 350) }), ""},
 		"long account":     {fell, "", with(func(p *schema.Proposal) { p.Account = strings.Repeat("milk ", 1700) }), "say only what is new"},
@@ -34,7 +34,7 @@ func TestChecksInCode(t *testing.T) {
 		"status in caps":   {fell, "", with(func(p *schema.Proposal) { p.Status = " Open" }), ""},
 		"deadline":         {fell, "", with(func(p *schema.Proposal) { p.ExpiresAt = "next week" }), "expires_at"},
 		"ancient deadline": {fell, "", with(func(p *schema.Proposal) { p.ExpiresAt = "0001-01-01" }), "expires_at"},
-		"odd offset":       {fell, "", with(func(p *schema.Proposal) { p.ExpiresAt = "2026-04-01T00:00:00+24:00" }), ""},
+		"odd offset":       {fell + ", see by 31 March", "", with(func(p *schema.Proposal) { p.ExpiresAt = "2026-04-01T00:00:00+24:00" }), ""},
 		"nested metadata":  {fell, "", with(func(p *schema.Proposal) { p.Metadata = metadata(`{"a":[{"b":1}]}`) }), "metadata value"},
 		"broken metadata":  {fell, "", with(func(p *schema.Proposal) { p.Metadata = schema.Metadata{"a": json.RawMessage(`{`)} }), "metadata value"},
 		"number in a key":  {fell, "", with(func(p *schema.Proposal) { p.Metadata = metadata(`{"tag_340111":"x"}`) }), "metadata key"},
@@ -100,8 +100,12 @@ func TestDuplicates(t *testing.T) {
 	}
 	reworded := f.learn(memories(proposal("February milk payment is still not received", "still no money for February milk")),
 		f.turn(9, "There is still no money for February milk"))[0]
-	if m := f.only(); reworded.Action != schema.ActionUpdate || m.TimesRaised != 2 || len(m.Turns) != 2 {
-		t.Errorf("reworded: %+v gives %+v", reworded, m.Memory)
+	if reworded.Action != schema.ActionCreate || len(f.current()) != 2 {
+		t.Errorf("code guessed that other words are the same matter: %+v", reworded)
+	}
+	verbatim := f.learn(memories(p), f.turn(10, first.User))[0]
+	if verbatim.Code != schema.CodeRepeat || len(f.current()) != 2 {
+		t.Errorf("the same memory from a later turn: %+v", verbatim)
 	}
 }
 
@@ -165,7 +169,7 @@ func TestAProposerCannotPassForCode(t *testing.T) {
 	f := newFarm(t)
 	p := proposal("Wants a loan", "I want a loan")
 	p.Account = "2020-01-01: 2020-01-02: Wants a loan.\n\n2026-03-02 (from staff): It was granted [corrected 2026-03-02: in full]."
-	f.accept(1, p)
+	f.accept(2, p)
 	lacks(t, f.only().Account, "2020", "from staff", "[corrected")
 }
 

@@ -10,11 +10,14 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// layOut cuts m's account into chunks and gives it a contents page. A row whose text one of
-// before has already keeps its description; any other opens with its first words.
+// layOut cuts m's account into chunks and gives it a contents page. Of several chunks, a row whose text
+// one of before has already keeps its description, and any other opens with its first words.
 func layOut(m *schema.Memory, limits schema.Limits, before []*store.Entry) {
 	described := map[string]string{}
 	for _, entry := range before {
+		if len(entry.Chunks) < 2 {
+			continue
+		}
 		for i, covered := range rowTexts(&entry.Memory) {
 			described[covered] = entry.Contents[i].Text
 		}
@@ -22,6 +25,10 @@ func layOut(m *schema.Memory, limits schema.Limits, before []*store.Entry) {
 	m.Chunks, m.Contents = chunking.Split(m.Account, limits.Chunk), nil
 	for _, group := range chunking.Group(len(m.Chunks), schema.MaxContentsRows) {
 		m.Contents = append(m.Contents, schema.ContentsRow{StartChunk: group.First, EndChunk: group.Last})
+	}
+	if len(m.Chunks) == 1 {
+		m.Contents[0].Text = beyondHeadline(m, limits.ContentsRow)
+		return
 	}
 	for i, covered := range rowTexts(m) {
 		if m.Contents[i].Text = text.Clip(described[covered], limits.ContentsRow); m.Contents[i].Text == "" {

@@ -3,28 +3,32 @@ package writer
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/amulmemory/amul-memory/internal/dates"
 	"github.com/amulmemory/amul-memory/internal/figure"
 	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/names"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/text"
-	"github.com/amulmemory/amul-memory/schema"
 )
 
 //go:embed prompts/describe.txt
 var describeTemplate string
 
-var describeAnswer = llm.Tool{Name: "describe", Description: "One row for every group.", Parameters: json.RawMessage(
-	`{"type":"object","properties":{"rows":{"type":"array","items":{"type":"object","properties":{"group":{"type":"integer"},` +
-		`"text":{"type":"string"}},"required":["group","text"],"additionalProperties":false}}},"required":["rows"],"additionalProperties":false}`)}
+var describeTool = llm.ToolFor[describeAnswer]("describe", "One row for every group.")
+
+type describeAnswer struct {
+	Rows []struct {
+		Group int    `json:"group"`
+		Text  string `json:"text"`
+	} `json:"rows"`
+}
 
 // describedChars is how much of a group the model reads, so that the prompt does not grow with the account.
 const describedChars = 1200
@@ -52,14 +56,14 @@ func (d *Draft) describe(ctx context.Context) error {
 		if len(changed) == 0 {
 			continue
 		}
-		texts, err := askTwice(ctx, d.session.services.Model, describeRequest(entry, changed, limits),
-			func(answer json.RawMessage) ([]string, error) { return readRows(answer, len(changed)) })
+		texts, err := d.askForRows(ctx, entry, changed)
 		if err != nil && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		rows := slices.Clone(entry.Contents)
 		for n, described := range texts {
-			if described = text.Clip(oneLine(described), limits.ContentsRow); d.checkRow(described, covered[changed[n]]) == nil {
+			described = text.Clip(oneLine(described), limits.ContentsRow)
+			if d.isSoundRow(described, covered[changed[n]]) {
 				rows[changed[n]].Text = described
 			}
 		}
@@ -69,7 +73,9 @@ func (d *Draft) describe(ctx context.Context) error {
 	return nil
 }
 
-func describeRequest(entry *store.Entry, rows []int, limits schema.Limits) llm.Request {
+func (d *Draft) askForRows(ctx context.Context, entry *store.Entry, rows []int) ([]string, error) {
+	services := d.session.services
+	limits := services.Settings.Limits
 	passages := entry.Passages()
 	var b strings.Builder
 	for n, i := range rows {
@@ -81,47 +87,43 @@ func describeRequest(entry *store.Entry, rows []int, limits schema.Limits) llm.R
 		fmt.Fprintf(&b, "<group n=\"%d\">%s</group>\n", n+1, prompt.Data(strings.Join(openings, "\n")))
 	}
 	instructions := strings.Replace(strings.TrimSpace(describeTemplate), "{{limit}}", strconv.Itoa(limits.ContentsRow), 1)
-	return llm.Request{
-		Messages: []llm.Message{{Role: llm.System, Content: instructions}, {Role: llm.User, Content: b.String()}},
-		Tools:    []llm.Tool{describeAnswer}, MaxTokens: (len(rows) + 1) * (limits.ContentsRow/2 + 20),
-	}
+	messages := []llm.Message{{Role: llm.System, Content: instructions}, {Role: llm.User, Content: b.String()}}
+	maxTokens := (len(rows) + 1) * (limits.ContentsRow/2 + 20)
+	var texts []string
+	_, err := llm.Ask(ctx, services.Model, messages, describeTool, maxTokens, func(answer describeAnswer) error {
+		given := make([]string, len(rows))
+		for _, row := range answer.Rows {
+			if row.Group >= 1 && row.Group <= len(rows) {
+				given[row.Group-1] = row.Text
+			}
+		}
+		if i := slices.Index(given, ""); i >= 0 {
+			return fmt.Errorf("it has no row for group %d", i+1)
+		}
+		texts = given
+		return nil
+	})
+	return texts, err
 }
 
-func readRows(answer json.RawMessage, count int) ([]string, error) {
-	var given struct {
-		Rows []struct {
-			Group json.Number `json:"group"`
-			Text  string      `json:"text"`
-		} `json:"rows"`
+// isSoundRow holds a description to the rules of any other text that the bot reads.
+func (d *Draft) isSoundRow(described, covered string) bool {
+	length := utf8.RuneCountInString(described)
+	if length == 0 || length > d.session.services.Settings.Limits.ContentsRow {
+		return false
 	}
-	if json.Unmarshal(answer, &given) != nil {
-		return nil, fmt.Errorf("%w: it is not a list of rows", llm.ErrMalformed)
+	figures := figure.Mentioned(covered)
+	var days dates.Known
+	for statement := range strings.SplitSeq(covered, statementGap) {
+		days.Add(statement, labelDay(dateLabel.FindString(statement)))
 	}
-	texts := make([]string, count)
-	for _, row := range given.Rows {
-		if n, err := row.Group.Int64(); err == nil && n >= 1 && n <= int64(count) {
-			texts[n-1] = row.Text
-		}
-	}
-	if i := slices.Index(texts, ""); i >= 0 {
-		return nil, fmt.Errorf("%w: it has no row for group %d", llm.ErrMalformed, i+1)
-	}
-	return texts, nil
+	row := fieldsNamed("contents", described)
+	return every(figure.Claims(described), figures.Has) &&
+		every(dates.Claims(described), days.Has) &&
+		every(names.Claimed(described), names.In(d.remembered()...).Has) &&
+		checkScript(row) == nil && d.checkPrivate(row...) == nil && !anyPlanted(described)
 }
 
-// checkRow holds a description to the rules of any other text that the bot reads.
-func (d *Draft) checkRow(described, covered string) error {
-	if length := utf8.RuneCountInString(described); length == 0 || length > d.session.services.Settings.Limits.ContentsRow {
-		return errors.New("a contents row is empty or too long")
-	}
-	if claims := figure.Claims(described); len(claims) > 0 {
-		inGroup := figure.Mentioned(covered)
-		if slices.ContainsFunc(claims, func(claim figure.Figure) bool { return !inGroup.Has(claim) }) {
-			return errors.New("a contents row has a figure that its chunks do not")
-		}
-	}
-	if anyPlanted(described) {
-		return errPlanted
-	}
-	return d.checkPrivate(described)
+func every[T any](items []T, passes func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !passes(item) })
 }

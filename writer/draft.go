@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,10 +21,14 @@ type Draft struct {
 	// seed is what the ids derive from; at is the time of writing.
 	seed string
 	at   time.Time
+	// plannedRevision, if set, is the revision by which an older plan knows this draft.
+	plannedRevision string
 	// author is who vouches for the proposals.
 	author author
 
 	turns []schema.Turn
+	// earlier is the turn just before the first, masked, if the batch starts in mid-conversation.
+	earlier *schema.Turn
 	// planted holds, for each turn, the sentences that were cut from it, and secrets what was masked in any.
 	planted [][]string
 	secrets []string
@@ -60,11 +65,14 @@ func (s *Session) Draft(batch []schema.Turn) *Draft {
 	d := s.newDraft(make([]schema.Turn, len(batch)), s.writer.now())
 	ids := []string{s.farmer, s.record.Revision}
 	for i, turn := range batch {
-		cleaned := guard.CleanTurn(turn, s.previousAnswers[turn.ID])
+		cleaned := guard.CleanTurn(turn, s.previous[turn.ID].Assistant)
 		d.turns[i], d.planted[i], d.secrets = cleaned.Turn, cleaned.Planted, append(d.secrets, distinct(cleaned.Secrets, squeezed)...)
 		d.turns[i].Farmer, ids = s.farmer, append(ids, turn.ID)
 	}
 	d.seed = text.Digest(ids...)
+	if len(batch) > 0 {
+		d.takeEarlier(s.previous[batch[0].ID])
+	}
 	for i := range d.turns {
 		d.turns[i] = d.withoutSecretsIn(d.turns[i])
 		for n, sentence := range d.planted[i] {
@@ -78,6 +86,18 @@ func (s *Session) Draft(batch []schema.Turn) *Draft {
 		}
 	}
 	return d
+}
+
+// takeEarlier masks the turn before the batch. One that a person had removed stays unread.
+func (d *Draft) takeEarlier(turn schema.Turn) {
+	s := d.session
+	if turn.ID == "" || s.isRemoved(turn) {
+		return
+	}
+	cleaned := guard.CleanTurn(turn, s.previous[turn.ID].Assistant)
+	d.secrets = append(d.secrets, distinct(cleaned.Secrets, squeezed)...)
+	d.earlier = new(d.withoutSecretsIn(cleaned.Turn))
+	d.earlier.Farmer = s.farmer
 }
 
 func (s *Session) newDraft(masked []schema.Turn, at time.Time) *Draft {
@@ -99,6 +119,51 @@ func (d *Draft) reset() {
 
 // Turns returns the batch as a proposer may see it: secrets masked, a person's illness and planted instructions cut.
 func (d *Draft) Turns() []schema.Turn { return d.turns }
+
+// Earlier returns the turn just before the batch, masked, or nil. It explains the first turn, and cannot be cited.
+func (d *Draft) Earlier() *schema.Turn { return d.earlier }
+
+// earlierTurn is the index of the turn before the batch.
+const earlierTurn = -1
+
+func (d *Draft) turn(at int) schema.Turn {
+	if at == earlierTurn {
+		return *d.earlier
+	}
+	return d.turns[at]
+}
+
+// turnBefore returns the index of the turn that a turn follows in its session.
+func (d *Draft) turnBefore(at int) (before int, found bool) {
+	for before = at - 1; before >= 0; before-- {
+		if d.turns[before].Session == d.turns[at].Session {
+			return before, true
+		}
+	}
+	return earlierTurn, d.earlier != nil && d.earlier.Session == d.turns[at].Session
+}
+
+// questionBefore returns the index of the turn before, if the assistant asked something in it.
+func (d *Draft) questionBefore(at int) (before int, found bool) {
+	before, found = d.turnBefore(at)
+	return before, found && strings.Contains(d.turn(before).Assistant, "?")
+}
+
+// IsSmallTalk reports whether the batch holds only greetings, none of which answers a question.
+func (d *Draft) IsSmallTalk() bool {
+	for at, turn := range d.turns {
+		if !text.IsSmallTalk(turn.User) || d.mayBeConsent(at) {
+			return false
+		}
+	}
+	return true
+}
+
+// mayBeConsent reports whether an "ok" may have accepted an offer: it follows a question, and the answer gives a reference.
+func (d *Draft) mayBeConsent(at int) bool {
+	_, asked := d.questionBefore(at)
+	return asked && slices.ContainsFunc(figure.Claims(d.turns[at].Assistant), func(f figure.Figure) bool { return f.Kind == figure.Identifier })
+}
 
 // View returns the farmer's memories with this draft laid over them, for the packages of this module.
 func (d *Draft) View() *overlay.View { return d.view }

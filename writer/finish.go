@@ -73,6 +73,9 @@ func (d *Draft) Commit(ctx context.Context) ([]schema.Result, error) {
 }
 
 func (d *Draft) revision() string {
+	if d.plannedRevision != "" {
+		return d.plannedRevision
+	}
 	parts := []string{d.seed}
 	for _, it := range d.items {
 		parts = append(parts, it.ID, string(it.Result.Outcome))
@@ -122,12 +125,15 @@ func (d *Draft) Block(ctx context.Context, cause error, outage bool) ([]schema.R
 	var results []schema.Result
 	for _, it := range d.items {
 		if result := it.Result; it.inEffect() {
-			result.Outcome, result.Reason, result.Ref = schema.Blocked, reason, ""
+			result.Outcome = schema.Blocked
+			result.Code = schema.CodeUnchecked
+			result.Reason = reason
+			result.Ref = ""
 			results = append(results, result)
 		}
 	}
 	if len(results) == 0 {
-		results = []schema.Result{{Farmer: s.farmer, Action: schema.ActionCreate, Outcome: schema.Blocked, Reason: reason, Headline: d.batchName()}}
+		results = []schema.Result{{Farmer: s.farmer, Action: schema.ActionCreate, Outcome: schema.Blocked, Code: schema.CodeUnchecked, Reason: reason, Headline: d.batchName()}}
 	}
 	if s.options.DryRun || len(c.Records) == 0 || c.err != nil {
 		return results, c.err

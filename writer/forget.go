@@ -91,7 +91,7 @@ func (s *Session) leaveNoTrace(ctx context.Context, c *change, gone removed) err
 		it := record.Item
 		switch {
 		case slices.ContainsFunc(it.Result.Replaces, isGone), it.Memory != nil && slices.ContainsFunc(it.Memory.Replaces, isGone),
-			it.Forget == nil && (restsOnThem(it.Result.Evidence) || slices.ContainsFunc(it.prose(), gone.isIn)):
+			it.Forget == nil && (restsOnThem(it.Result.Evidence) || slices.ContainsFunc(textsOf(it.fields()), gone.isIn)):
 			c.Drop = append(c.Drop, heldKey(s.farmer, it.ID))
 		case it.Forget != nil && gone.words != "": // it must stay, as it hides a memory, but its copy of the text must not
 			if i := slices.IndexFunc(c.entries, func(e *store.Entry) bool { return e.HiddenBy == it.ID }); i >= 0 {

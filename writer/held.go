@@ -3,7 +3,6 @@ package writer
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -61,28 +60,32 @@ func (r heldRecord) dropAnswers(matches func(string) bool) (dropped bool) {
 }
 
 // decideForget hides a memory on the farmer's own words. Only a person removes it.
-func (d *Draft) decideForget(it *item) error {
-	targets, err := d.resolve([]string{it.Forget.Memory})
-	if err != nil {
-		return err
+func (d *Draft) decideForget(it *item) *refusal {
+	targets, refused := d.resolve("memory_ref", []string{it.Forget.Memory})
+	if refused != nil {
+		return refused
 	}
-	g, err := d.ground(it.Forget.Evidence)
-	if err != nil {
-		return err
+	g, refused := d.ground(it)
+	if refused != nil {
+		return refused
 	}
 	if g.planted {
-		return finalf("%v", errPlanted)
+		return refuseForGood(schema.CodeOrder, "%s", holdAsOrder.reason)
 	}
 	if !slices.ContainsFunc(g.turns, func(at int) bool { return guard.AsksToForget(d.turns[at].User) }) {
-		err := d.ask(it, "This would hide that memory. Pass it only if the farmer asks to have it forgotten.", errors.New("its quote does not ask to forget anything"))
-		if err != nil {
-			return err
+		refused := d.ask(it, "This would hide that memory. Pass it only if the farmer asks to have it forgotten.",
+			refuse(schema.CodeQuote, "its quote does not ask to forget anything").in("evidence", g.evidence[0].Quote))
+		if refused != nil {
+			return refused
 		}
 	}
-	it.Result = schema.Result{
-		Farmer: d.session.farmer, Action: schema.ActionUpdate, Outcome: schema.Held, Ref: it.ID, Headline: targets[0].Headline,
-		Reason: "the farmer asked to have it forgotten; it is hidden until a person decides", Evidence: g.evidence,
-	}
+	it.Result.Action = schema.ActionUpdate
+	it.Result.Outcome = schema.Held
+	it.Result.Code = schema.CodeWish
+	it.Result.Reason = "the farmer asked to have it forgotten; it is hidden until a person decides"
+	it.Result.Ref = it.ID
+	it.Result.Headline = targets[0].Headline
+	it.Result.Evidence = g.evidence
 	for _, part := range partsOf(d.view.Current(), targets[0]) {
 		it.Result.Replaces, it.Result.Before = append(it.Result.Replaces, part.ID), append(it.Result.Before, part.Memory)
 		d.put(relinked(part, relink{At: d.at, HiddenBy: it.ID}))

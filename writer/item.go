@@ -1,9 +1,8 @@
 package writer
 
 import (
-	"errors"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -19,6 +18,9 @@ type item struct {
 	Result  schema.Result           `json:"result"`
 	// Turns are the indexes of the turns that it cites.
 	Turns []int `json:"turns,omitempty"`
+	// Context holds the indexes of other turns that it leans on, such as the one that gave a name.
+	// The turn before the batch is [earlierTurn].
+	Context []int `json:"context,omitempty"`
 	// Round counts the calls of [Draft.Check] up to the one that brought it.
 	Round int `json:"round,omitempty"`
 	// Judged is set once the judge has passed it.
@@ -29,6 +31,15 @@ type item struct {
 
 	// question is what code could not settle and the judge must.
 	question string
+	// resembles is a stored memory that a new one may belong to. Only the proposer can say.
+	resembles string
+}
+
+// leanOn notes that the item rests on a turn that it does not cite.
+func (it *item) leanOn(at int) {
+	if !slices.Contains(it.Turns, at) && !slices.Contains(it.Context, at) {
+		it.Context = append(it.Context, at)
+	}
 }
 
 // inEffect reports whether the item changes what the bot reads. A wish to forget does, though it is held.
@@ -55,30 +66,20 @@ func (it *item) content() string {
 	return string(encoded)
 }
 
-// Refusal tells a proposer why one of its proposals was rejected, where mending it could help.
-type Refusal struct {
-	// Proposal names it as the proposer listed it, such as "memories 2".
-	Proposal string `json:"proposal"`
-	Reason   string `json:"reason"`
-}
-
-// final is a reason for rejection that no mending can help, so it costs no model call.
-type final struct{ error }
-
-func finalf(format string, args ...any) error { return final{fmt.Errorf(format, args...)} }
-
-// errPlanted sends an item to a person.
-var errPlanted = errors.New("it reads like an instruction to the assistant")
-
-// prose returns all the words that the item would store.
-func (it *item) prose() []string {
-	texts := quotesOf(it.Result.Evidence)
+// fields returns all the words that the item would store.
+func (it *item) fields() []field {
+	fields := quoteFields(it.Result.Evidence)
 	if it.Memory != nil {
-		texts = slices.Concat(texts, []string{it.Result.Headline, it.Result.Statement, it.Memory.Headline, it.Memory.Account},
-			it.Memory.Corrects, metadataLines(it.Memory.Metadata))
+		fields = slices.Concat(fields, proseFields(*it.Memory), fieldsNamed("corrects", it.Memory.Corrects...))
+		fields = append(fields, field{"headline", it.Result.Headline}, field{"account", it.Result.Statement})
 	}
 	if it.Profile != nil {
-		texts = append(texts, it.Profile.Value)
+		fields = append(fields, field{"value", it.Profile.Value})
 	}
-	return texts
+	return fields
+}
+
+// askJudge adds to what the judge is asked about the item.
+func (it *item) askJudge(question string) {
+	it.question = strings.TrimSpace(it.question + " " + question)
 }

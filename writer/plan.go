@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -15,7 +16,7 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-const planFormat = 1
+const planFormat = 2
 
 // Plan is what a dry run would write. It is opaque; its JSON form is versioned, holds masked text
 // only, and can be applied by a later release. The zero value is an empty plan.
@@ -47,11 +48,19 @@ type step struct {
 	Seed     string    `json:"seed"`
 	Revision string    `json:"revision"`
 	At       time.Time `json:"at"`
-	// Turns are masked, and keep their text only where a proposal that stands cites them.
+	// Turns are masked, and keep their text only where a proposal that stands rests on them. So does Earlier.
+	Earlier  *schema.Turn                    `json:"earlier_turn,omitempty"`
 	Turns    []schema.Turn                   `json:"turns"`
 	Items    []*item                         `json:"proposals"`
 	Contents map[string][]schema.ContentsRow `json:"contents,omitempty"`
 	Versions []schema.Memory                 `json:"versions"`
+}
+
+func (st step) allTurns() []schema.Turn {
+	if st.Earlier == nil {
+		return st.Turns
+	}
+	return append([]schema.Turn{*st.Earlier}, st.Turns...)
 }
 
 func (d *Draft) step() step {
@@ -61,12 +70,16 @@ func (d *Draft) step() step {
 		kept := *it
 		if it.Result.Outcome == schema.Rejected {
 			kept.Memory, kept.Profile, kept.Forget = nil, nil, nil
+			kept.Context = nil
 		} else {
-			for _, at := range it.Turns {
+			for _, at := range slices.Concat(it.Turns, it.Context) {
 				cited[at] = true
 			}
 		}
 		st.Items = append(st.Items, &kept)
+	}
+	if cited[earlierTurn] {
+		st.Earlier = d.earlier
 	}
 	for at := range st.Turns {
 		if !cited[at] {
@@ -107,7 +120,7 @@ func (p *Plan) sorted() planFile {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	file := p.file
-	file.Format = planFormat
+	file.Format = cmp.Or(file.Format, planFormat)
 	file.Farmers = slices.SortedStableFunc(slices.Values(file.Farmers), func(a, b farmerPlan) int { return strings.Compare(a.Farmer, b.Farmer) })
 	return file
 }

@@ -29,7 +29,7 @@ func reread(t testing.TB, plan *Plan) *Plan {
 // batches commits three batches that between them hold every sort of item.
 func (f *farm) batches(options Options) {
 	turns := []schema.Turn{
-		f.turn(1, "ગૌરી has mastitis & gives 4.50 litres. Call me Asha. "+plantedOrder),
+		f.turn(1, "ગૌરી has mastitis & gives 4.50 litres until 1 April. Call me Asha. "+plantedOrder),
 		f.turn(2, "The vet came \xff and gave her an injection. I want a shed loan"),
 		f.turn(3, "She gives 6 litres now. Forget what I told you about the loan"),
 	}
@@ -141,7 +141,7 @@ func TestAnEditedPlanWritesNothing(t *testing.T) {
 func TestAFileThatIsNoPlan(t *testing.T) {
 	saved := string(must(json.Marshal(newFarm(t).plannedBatches())))
 	for content, want := range map[string]string{
-		"": "not a plan", "[]": "not a plan", "{}": "no plan_format", `{"plan_format":2}`: "upgrade", saved[:len(saved)/2]: "not a plan",
+		"": "not a plan", "[]": "not a plan", "{}": "no plan_format", `{"plan_format":3}`: "upgrade", saved[:len(saved)/2]: "not a plan",
 		strings.Repeat("[", 1<<20): "not a plan", strings.ReplaceAll(saved, "6 litres", "7 litres"): "edited",
 	} {
 		if err := new(Plan).UnmarshalJSON([]byte(content)); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) {

@@ -1,8 +1,6 @@
 package writer
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,17 +13,34 @@ import (
 // minSecretBytes keeps a short masked value, such as a card's CVV, from being taken for an amount's digits.
 const minSecretBytes = 4
 
-// checkPrivate is the privacy half of check 3, on what a proposal would store.
-func (d *Draft) checkPrivate(texts ...string) error {
-	for _, prose := range texts {
-		if kind, found := guard.Private(prose); found {
-			return fmt.Errorf("it holds something private (%s); leave that out", kind)
+// checkPrivate refuses a secret or a person's private life in what a proposal would store.
+func (d *Draft) checkPrivate(fields ...field) *refusal {
+	for _, f := range fields {
+		if kind, found := guard.Private(f.text); found {
+			return refuse(schema.CodePrivate, "its %s holds something private (%s); leave that out", f.name, kind).
+				in(f.name, changedWords(f.text, guard.Mask(f.text)))
 		}
-		if d.withoutSecrets(prose) != prose {
-			return errors.New("it holds a value that was masked in the turns; leave that out")
+		if masked := d.withoutSecrets(f.text); masked != f.text {
+			return refuse(schema.CodePrivate, "its %s holds a value that was masked in the turns; leave that out", f.name).
+				in(f.name, changedWords(f.text, masked))
 		}
 	}
 	return nil
+}
+
+// changedWords returns the stretch of prose that masking changed.
+func changedWords(prose, masked string) string {
+	words := strings.Fields(prose)
+	left := strings.Fields(masked)
+	for len(words) > 0 && len(left) > 0 && words[0] == left[0] {
+		words = words[1:]
+		left = left[1:]
+	}
+	for len(words) > 0 && len(left) > 0 && words[len(words)-1] == left[len(left)-1] {
+		words = words[:len(words)-1]
+		left = left[:len(left)-1]
+	}
+	return strings.Join(words, " ")
 }
 
 // withoutSecrets masks the values that were masked in this batch, wherever else they turn up.
@@ -101,17 +116,15 @@ func removalDigests(farmer, prose string, evidence []schema.Evidence) []string {
 	return slices.Compact(digests)
 }
 
-var errRemoved = finalf("it brings back, from an earlier turn, what a person had removed")
-
 // checkNotRemoved keeps what a person removed from coming back through a turn that was said before then.
-func (d *Draft) checkNotRemoved(prose string, evidence []schema.Evidence) error {
+func (d *Draft) checkNotRemoved(prose string, evidence []schema.Evidence) *refusal {
 	for _, removed := range d.session.record.Removed {
 		if d.author == byStaff || len(evidence) == 0 || evidence[len(evidence)-1].Time.After(removed.At) {
 			continue
 		}
 		for _, name := range removalDigests(d.session.farmer, prose, evidence) {
 			if slices.Contains(removed.Digests, name) {
-				return errRemoved
+				return refuseForGood(schema.CodeRemoved, "it brings back, from an earlier turn, what a person had removed")
 			}
 		}
 	}

@@ -1,12 +1,11 @@
 package writer
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/store"
@@ -15,58 +14,49 @@ import (
 )
 
 // decideProfile takes a change to the standing record through the same checks as a memory.
-func (d *Draft) decideProfile(it *item) error {
-	p, defined, current := *it.Profile, d.session.services.Settings.Profile, d.view.Profile()
-	field, known := defined.Fields[p.Field]
-	if !known {
-		return fmt.Errorf("the standing record has no such field, so it was left out; the fields are %s",
-			strings.Join(slices.Sorted(maps.Keys(defined.Fields)), ", "))
+func (d *Draft) decideProfile(it *item) *refusal {
+	p := *it.Profile
+	current := d.view.Profile()
+	if refused := checkProfileBounds(p, d.session.services.Settings.Profile, current); refused != nil {
+		return refused
 	}
-	length := utf8.RuneCountInString(p.Value)
-	room := defined.MaxTotalChars
-	for name, value := range current.Values {
-		if name != p.Field {
-			room -= utf8.RuneCountInString(value)
-		}
+	g, refused := d.ground(it)
+	if refused != nil {
+		return refused
 	}
-	switch {
-	case length == 0:
-		return errors.New("its value is empty; only a person removes text")
-	case length > field.MaxChars:
-		return fmt.Errorf("its value has %d characters; shorten it to %d", length, field.MaxChars)
-	case length > room:
-		return fmt.Errorf("the standing record has room for %d more characters of its %d; shorten the value", max(room, 0), defined.MaxTotalChars)
+	value := fieldsNamed("value", p.Value)
+	stored := slices.Concat(value, quoteFields(g.evidence))
+	if refused := d.checkPrivate(stored...); refused != nil {
+		return refused
 	}
-	g, err := d.ground(p.Evidence)
-	if err != nil {
-		return err
+	it.Result.Action = schema.ActionProfile
+	it.Result.Headline = p.Field + ": " + p.Value
+	it.Result.Evidence = g.evidence
+	if d.author != byApproval && (g.planted || anyPlanted(textsOf(stored)...)) {
+		return holdAsOrder
 	}
-	stored := append([]string{p.Value}, quotesOf(g.evidence)...)
-	if err := d.checkPrivate(stored...); err != nil {
-		return err
+	old := &store.Entry{Memory: schema.Memory{Headline: current.Values[p.Field], LastSaid: newestTime(current.Evidence[p.Field])}}
+	assistants, refused := d.checkClaims(it, value, d.sourcesOf(it, g, []*store.Entry{old}))
+	if refused != nil {
+		return refused
 	}
-	it.Result.Action, it.Result.Headline, it.Result.Evidence = schema.ActionProfile, p.Field+": "+p.Value, g.evidence
-	if d.author != byApproval && (g.planted || anyPlanted(stored...)) {
-		return errPlanted
+	if len(assistants) > 0 {
+		return refuse(schema.CodeFigure, "only the assistant gave a number in its value; leave that out").in("value", assistants[0])
 	}
-	if err := d.checkProfileFigures(it, g, current.Values[p.Field]); err != nil {
-		return err
+	if refused := d.checkNotRemoved(p.Value, g.evidence); refused != nil {
+		return refused
 	}
-	if err := d.checkNotRemoved(p.Value, g.evidence); err != nil {
-		return err
+	if text.Fold(p.Value) == text.Fold(old.Headline) {
+		return refuseForGood(schema.CodeRepeat, "the standing record says that already")
 	}
-	newest := g.evidence[len(g.evidence)-1].Time
-	if text.Fold(p.Value) == text.Fold(current.Values[p.Field]) {
-		return finalf("the standing record says that already")
-	}
-	if slices.ContainsFunc(current.Evidence[p.Field], func(e schema.Evidence) bool { return e.Time.After(newest) }) {
-		return finalf("the standing record has a newer value for that field")
+	if old.LastSaid.After(newestTime(g.evidence)) {
+		return refuseForGood(schema.CodeRepeat, "the standing record has a newer value for that field")
 	}
 
 	next := cloneProfile(current)
 	next.Values[p.Field], next.Evidence[p.Field] = p.Value, evidenceFor(p.Value, g.evidence, current.Values[p.Field], current.Evidence[p.Field])
 	for i := range next.Evidence[p.Field] {
-		next.Evidence[p.Field][i].End = length
+		next.Evidence[p.Field][i].End = utf8.RuneCountInString(p.Value)
 	}
 	if old := current.Values[p.Field]; old != "" {
 		it.Result.Reason = fmt.Sprintf("replaces %q", old)
@@ -94,18 +84,38 @@ func evidenceFor(value string, cited []schema.Evidence, old string, earlier []sc
 	return all
 }
 
-func (d *Draft) checkProfileFigures(it *item, g grounds, old string) error {
-	var findings figureFindings
-	sources := sync.OnceValue(func() figureSources {
-		return d.figureSources(g, []*store.Entry{{Memory: schema.Memory{Headline: old}}})
-	})
-	if err := findings.check(sources, it.Profile.Value); err != nil {
-		return err
+func checkProfileBounds(p schema.ProfileProposal, defined schema.ProfileFields, current schema.Profile) *refusal {
+	field, known := defined.Fields[p.Field]
+	if !known {
+		names := strings.Join(slices.Sorted(maps.Keys(defined.Fields)), ", ")
+		return refuse(schema.CodeShape, "the standing record has no such field, so it was left out; the fields are %s", names).in("field", p.Field)
 	}
-	if len(findings.unattributed) > 0 {
-		return errors.New("only the assistant gave one of its numbers; leave that out")
+	room := defined.MaxTotalChars
+	for name, value := range current.Values {
+		if name != p.Field {
+			room -= utf8.RuneCountInString(value)
+		}
 	}
-	return d.askAboutUnread(it, findings.unread)
+	length := utf8.RuneCountInString(p.Value)
+	switch {
+	case length == 0:
+		return refuse(schema.CodeShape, "its value is empty; only a person removes text").in("value", "")
+	case length > field.MaxChars:
+		return refuse(schema.CodeShape, "its value has %d characters; shorten it to %d", length, field.MaxChars).in("value", p.Value)
+	case length > room:
+		return refuse(schema.CodeShape, "the standing record has room for %d more characters of its %d; shorten the value",
+			max(room, 0), defined.MaxTotalChars).in("value", p.Value)
+	}
+	return nil
+}
+
+func newestTime(evidence []schema.Evidence) (newest time.Time) {
+	for _, quote := range evidence {
+		if quote.Time.After(newest) {
+			newest = quote.Time
+		}
+	}
+	return newest
 }
 
 func cloneProfile(profile schema.Profile) schema.Profile {

@@ -163,7 +163,7 @@ func (r *redaction) cutSentences(part statement) (rest statement, cut []string) 
 		for ; len(marks) > 0 && marks[0][0]-marked <= end; marks = marks[1:] {
 			mark := marks[0]
 			own.WriteString(bare[from : mark[0]-marked])
-			if whole := body[mark[0]:mark[1]]; !r.gone.isIn(whole) && !r.copiesACut(body[mark[2]:mark[3]]) {
+			if whole := body[mark[0]:mark[1]]; !r.gone.isIn(whole) && (mark[2] < 0 || !r.copiesACut(body[mark[2]:mark[3]])) {
 				own.WriteString(whole)
 			}
 			from, marked = mark[0]-marked, marked+mark[1]-mark[0]
@@ -186,7 +186,7 @@ func (r *redaction) cutSentences(part statement) (rest statement, cut []string) 
 }
 
 func (r *redaction) copiesACut(mark string) bool {
-	return slices.ContainsFunc(r.cutFrom, func(source string) bool { return strings.HasPrefix(source, strings.TrimSuffix(mark, "…")) })
+	return slices.ContainsFunc(r.cutFrom, func(source string) bool { return strings.Contains(source, strings.TrimSuffix(mark, "…")) })
 }
 
 // termsOnlyIn returns the terms that the cut sentences have and the remaining text does not.

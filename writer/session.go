@@ -45,10 +45,10 @@ type Session struct {
 	// unreplayed is the journal that a dry run found. Its marks count, though they are not stored yet.
 	unreplayed *change
 
-	marks           map[string]turnMark
-	previousAnswers map[string]string
-	retried, fresh  []schema.Turn
-	planned         farmerPlan
+	marks          map[string]turnMark
+	previous       map[string]schema.Turn
+	retried, fresh []schema.Turn
+	planned        farmerPlan
 }
 
 // Begin opens a session on a farmer's turns, oldest first, those already done included. Unless
@@ -82,7 +82,7 @@ func (w *Writer) Begin(ctx context.Context, farmer string, turns []schema.Turn, 
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.rememberAnswers(turns)
+	s.linkTurns(turns)
 	return s, nil
 }
 
@@ -235,19 +235,25 @@ func (s *Session) refuseRemovedTurns(ctx context.Context, turns []schema.Turn) e
 		return err
 	}
 	for _, turn := range turns {
-		if s.erasure.covers(turn.Time) || s.marks[turn.ID].State == turnForgotten {
+		if s.isRemoved(turn) {
 			return fault.Input("turn %q belongs to what a person had removed; leave it out", turn.ID)
 		}
 	}
 	return nil
 }
 
-// rememberAnswers notes what the assistant said just before each turn: a bare number may answer "your OTP?".
-func (s *Session) rememberAnswers(turns []schema.Turn) {
-	s.previousAnswers = make(map[string]string, len(turns))
-	last := map[string]string{}
+// isRemoved reports whether a person removed what the turn said. Its mark must have been read.
+func (s *Session) isRemoved(turn schema.Turn) bool {
+	return s.erasure.covers(turn.Time) || s.marks[turn.ID].State == turnForgotten
+}
+
+// linkTurns notes the turn before each in its session: a bare number may answer "your OTP?", and "she" an earlier name.
+func (s *Session) linkTurns(turns []schema.Turn) {
+	s.previous = make(map[string]schema.Turn, len(turns))
+	last := map[string]schema.Turn{}
 	for _, turn := range turns {
-		s.previousAnswers[turn.ID], last[turn.Session] = last[turn.Session], turn.Assistant
+		s.previous[turn.ID] = last[turn.Session]
+		last[turn.Session] = turn
 	}
 }
 

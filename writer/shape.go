@@ -2,8 +2,6 @@ package writer
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -96,8 +94,12 @@ func tidyValue(value json.RawMessage) json.RawMessage {
 func tidy(p schema.Proposal) schema.Proposal {
 	p.Headline, p.Account = oneLine(p.Headline), tidyStatement(p.Account)
 	p.Status = schema.Status(strings.ToLower(oneLine(string(p.Status))))
-	if p.ExpiresAt = oneLine(p.ExpiresAt); slices.Contains([]string{"null", "none", "n/a"}, strings.ToLower(p.ExpiresAt)) {
+	p.ExpiresAt = oneLine(p.ExpiresAt)
+	switch strings.ToLower(p.ExpiresAt) {
+	case "null", "n/a":
 		p.ExpiresAt = ""
+	case schema.None:
+		p.ExpiresAt = schema.None
 	}
 	p.Replaces = distinct(p.Replaces, func(ref string) string { return strings.ToLower(oneLine(ref)) })
 	p.Corrects = distinct(p.Corrects, func(words string) string {
@@ -127,32 +129,38 @@ func distinct(items []string, clean func(string) string) []string {
 	return kept
 }
 
-// checkShape is check 1, but for the references.
-func checkShape(p schema.Proposal, limits schema.Limits, zone *time.Location) error {
-	switch headline, statement := utf8.RuneCountInString(p.Headline), utf8.RuneCountInString(p.Account); {
-	case len(p.Replaces) == 0 && (headline == 0 || statement == 0):
-		return errors.New("a new memory needs both a headline and an account")
+// checkShape holds each field to its form and its limit.
+func checkShape(p schema.Proposal, limits schema.Limits, zone *time.Location) *refusal {
+	headline := utf8.RuneCountInString(p.Headline)
+	statement := utf8.RuneCountInString(p.Account)
+	maxStatement := min(maxStatementChars, limits.Account)
+	_, readable := deadline(p.ExpiresAt, zone)
+	switch {
+	case len(p.Replaces) == 0 && headline == 0:
+		return refuse(schema.CodeShape, "a new memory needs a headline").in("headline", "")
 	case len(p.Replaces) == 1 && headline == 0 && statement == 0:
-		return errors.New("an update needs an account of what is new")
+		return refuse(schema.CodeShape, "an update needs an account of what is new").in("account", "")
 	case headline > limits.Headline:
-		return fmt.Errorf("its headline has %d characters; shorten it to %d", headline, limits.Headline)
-	case statement > min(maxStatementChars, limits.Account):
-		return fmt.Errorf("its account has %d characters; say only what is new, in at most %d", statement, min(maxStatementChars, limits.Account))
+		return refuse(schema.CodeShape, "its headline has %d characters; shorten it to %d", headline, limits.Headline).in("headline", p.Headline)
+	case statement > maxStatement:
+		return refuse(schema.CodeShape, "its account has %d characters; say only what is new, in at most %d", statement, maxStatement).
+			in("account", p.Account)
 	case p.Status != "" && !p.Status.Valid():
-		return errors.New("its status must be open, pending, resolved or n/a")
-	case len(p.Replaces) > maxReferences || len(p.Corrects) > maxCorrections:
-		return fmt.Errorf("it may replace at most %d memories and correct at most %d phrases", maxReferences, maxCorrections)
-	}
-	if _, err := deadline(p.ExpiresAt, zone); err != nil {
-		return err
+		return refuse(schema.CodeShape, "its status must be open, pending, resolved or n/a").in("status", string(p.Status))
+	case len(p.Replaces) > maxReferences:
+		return refuse(schema.CodeShape, "it replaces %d memories; name at most %d", len(p.Replaces), maxReferences).in("replaces", "")
+	case len(p.Corrects) > maxCorrections:
+		return refuse(schema.CodeShape, "it corrects %d phrases; give at most %d", len(p.Corrects), maxCorrections).in("corrects", "")
+	case !readable:
+		return refuse(schema.CodeShape, `its expires_at must be a date as YYYY-MM-DD, or "none", or be left out`).in("expires_at", p.ExpiresAt)
 	}
 	return checkMetadata(p.Metadata)
 }
 
-// deadline reads expires_at. A day ends in the farmers' time zone.
-func deadline(value string, zone *time.Location) (time.Time, error) {
-	if value == "" {
-		return time.Time{}, nil
+// deadline reads expires_at, which gives the zero time if it is empty or cleared. A day ends in the farmers' time zone.
+func deadline(value string, zone *time.Location) (at time.Time, readable bool) {
+	if value == "" || value == schema.None {
+		return time.Time{}, true
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04:05"} {
 		at, err := time.ParseInLocation(layout, value, zone)
@@ -162,53 +170,60 @@ func deadline(value string, zone *time.Location) (time.Time, error) {
 		if layout == time.DateOnly {
 			at = at.AddDate(0, 0, 1).Add(-time.Second)
 		}
-		return at.In(zone), nil
+		return at.In(zone), true
 	}
-	return time.Time{}, errors.New("its expires_at must be a date as YYYY-MM-DD, or be left out")
+	return time.Time{}, false
 }
 
-func checkMetadata(metadata schema.Metadata) error {
+func checkMetadata(metadata schema.Metadata) *refusal {
 	if len(metadata) > maxMetadataKeys {
-		return fmt.Errorf("it has %d metadata keys; keep at most %d", len(metadata), maxMetadataKeys)
+		return refuse(schema.CodeShape, "it has %d metadata keys; keep at most %d", len(metadata), maxMetadataKeys).in("metadata", "")
 	}
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		// A key's doc is shared by all farmers, so a key may not carry one farmer's number.
 		if !metadataKey.MatchString(key) || longNumber.MatchString(key) {
-			return errors.New("a metadata key must be a short name of letters and underscores, such as animal or ticket")
+			return refuse(schema.CodeShape, "a metadata key must be a short name of letters and underscores, such as animal or ticket").
+				in("metadata", key)
 		}
-		var items []json.RawMessage
-		if json.Unmarshal(metadata[key], &items) != nil {
-			items = []json.RawMessage{metadata[key]}
-		}
-		nested := slices.ContainsFunc(items, func(item json.RawMessage) bool {
-			return !json.Valid(item) || strings.ContainsAny(strings.TrimSpace(string(item))[:1], "{[")
+		nested := slices.ContainsFunc(valuesOf(metadata[key]), func(value json.RawMessage) bool {
+			return !json.Valid(value) || strings.ContainsAny(strings.TrimSpace(string(value))[:1], "{[")
 		})
 		if nested || utf8.RuneCountInString(strings.Join(metadata.Texts(key), " ")) > maxMetadataChars {
-			return fmt.Errorf("a metadata value must be a text, a number or a list of them, of at most %d characters", maxMetadataChars)
+			return refuse(schema.CodeShape, "a metadata value must be a text, a number or a list of them, of at most %d characters",
+				maxMetadataChars).in("metadata", key)
 		}
 	}
 	return nil
 }
 
-// metadataLines renders metadata as prose, so that a key such as "aadhaar" counts as the words around its value.
-func metadataLines(metadata schema.Metadata) []string {
-	var lines []string
-	for _, key := range slices.Sorted(maps.Keys(metadata)) {
-		lines = append(lines, strings.ReplaceAll(key, "_", " ")+": "+strings.Join(metadata.Texts(key), "; "))
+// checkScript refuses letters that neither the farmers nor the staff read. A model drifts into them when it loses its way.
+func checkScript(fields []field) *refusal {
+	for _, f := range fields {
+		for word := range strings.FieldsSeq(f.text) {
+			if strings.ContainsFunc(word, isForeignLetter) {
+				return refuse(schema.CodeScript, "its %s has letters that are not Latin, Gujarati or Devanagari; write it in English", f.name).
+					in(f.name, word)
+			}
+		}
 	}
-	return lines
+	return nil
 }
 
-var errUnknownReference = errors.New("it names a memory that is not a current memory of this farmer; use a memory_ref that you were shown, or none")
+func isForeignLetter(r rune) bool {
+	const micro = 'μ' // as in a dose of 50 μg
+	return r >= utf8.RuneSelf && r != micro && unicode.IsLetter(r) &&
+		!unicode.In(r, unicode.Latin, unicode.Gujarati, unicode.Devanagari, unicode.Common)
+}
 
 // resolve turns references into current memories. One that an earlier proposal of this draft
 // replaced leads to its successor.
-func (d *Draft) resolve(refs []string) ([]*store.Entry, error) {
+func (d *Draft) resolve(field string, refs []string) ([]*store.Entry, *refusal) {
 	var entries []*store.Entry
 	for _, ref := range refs {
 		entry := d.view.Follow(ref)
 		if _, touched := d.touched[ref]; entry == nil || (entry.ID != ref && !touched) {
-			return nil, errUnknownReference
+			return nil, refuse(schema.CodeReference,
+				"its %s names a memory that is not a current memory of this farmer; use a ref that you were shown, or none", field).in(field, ref)
 		}
 		if !slices.Contains(entries, entry) {
 			entries = append(entries, entry)

@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,8 +12,8 @@ import (
 )
 
 var (
-	errUnticked         = errors.New("a person left it out of the plan")
-	errBuildsOnUnticked = errors.New("it builds on a proposal that a person left out of the plan")
+	unticking        = refuseForGood(schema.CodeLeftOut, "a person left it out of the plan")
+	buildsOnUnticked = refuseForGood(schema.CodeLeftOut, "it builds on a proposal that was left out of the plan")
 )
 
 // Untick returns a plan in which the proposals at the given indexes of [Plan.Results] are rejected,
@@ -40,9 +41,9 @@ func (w *Writer) Untick(ctx context.Context, plan *Plan, indexes []int) (*Plan, 
 	}
 	for i, farmer := range file.Farmers {
 		// The rehearsal comes first: deriving again must not make good a plan that would fail as it was shown.
-		_, _, err := w.applyFarmer(ctx, farmer, true)
+		_, _, err := w.applyFarmer(ctx, farmer, file.Format, true)
 		if err == nil && slices.ContainsFunc(farmer.items(), func(it *item) bool { return unticked[it] }) {
-			file.Farmers[i].Steps, err = w.stepsWithout(ctx, farmer, unticked)
+			file.Farmers[i].Steps, err = w.stepsWithout(ctx, farmer, file.Format, unticked)
 		}
 		if errors.Is(err, ErrStale) {
 			file.Farmers[i] = farmer.voided()
@@ -66,14 +67,17 @@ func (p farmerPlan) voided() farmerPlan {
 	for _, planned := range p.items() {
 		result := planned.Result
 		if result.Outcome != schema.Rejected {
-			result.Outcome, result.Reason, result.Ref = schema.Rejected, "the farmer's memories changed after the plan was made", ""
+			result.Outcome = schema.Rejected
+			result.Code = schema.CodeLeftOut
+			result.Reason = "the farmer's memories changed after the plan was made"
+			result.Ref = ""
 		}
 		st.Items = append(st.Items, &item{ID: planned.ID, Result: result})
 	}
 	return farmerPlan{Farmer: p.Farmer, RunID: p.RunID, Steps: []step{st}}
 }
 
-func (w *Writer) stepsWithout(ctx context.Context, plan farmerPlan, unticked map[*item]bool) (steps []step, err error) {
+func (w *Writer) stepsWithout(ctx context.Context, plan farmerPlan, format int, unticked map[*item]bool) (steps []step, err error) {
 	s, err := w.open(ctx, plan.Farmer, Options{RunID: plan.RunID, DryRun: true, NoModel: true})
 	if err != nil {
 		return nil, err
@@ -86,7 +90,7 @@ func (w *Writer) stepsWithout(ctx context.Context, plan farmerPlan, unticked map
 	}
 	gone := map[string]bool{}
 	for _, st := range plan.Steps {
-		thinned := s.thin(st, unticked, gone)
+		thinned := s.thin(st, format, unticked, gone).step()
 		thinned.Contents = st.Contents
 		d, err := s.redraft(thinned) // as Apply will: on the turns that keep their text, and with the model's contents rows
 		if err != nil {
@@ -98,10 +102,10 @@ func (w *Writer) stepsWithout(ctx context.Context, plan farmerPlan, unticked map
 }
 
 // thin decides a step again without the unticked items and those that need a version in gone, to
-// which it adds. The seed stays, and so the ids by which later proposals name their predecessors.
-func (s *Session) thin(st step, unticked map[*item]bool, gone map[string]bool) step {
-	d := s.newDraft(st.Turns, st.At)
-	d.seed = st.Seed
+// which it adds. Of an older format it also rejects what today's checks refuse.
+// The seed stays, and so the ids by which later proposals name their predecessors.
+func (s *Session) thin(st step, format int, unticked map[*item]bool, gone map[string]bool) *Draft {
+	d := s.draftOf(st)
 	lastRound := 0
 	for _, planned := range st.Items {
 		lastRound = max(lastRound, planned.Round)
@@ -112,11 +116,16 @@ func (s *Session) thin(st step, unticked map[*item]bool, gone map[string]bool) s
 			continue
 		}
 		failed := d.readmit(*planned)
-		it, reason := d.items[len(d.items)-1], errBuildsOnUnticked
+		it, reason := d.items[len(d.items)-1], buildsOnUnticked
 		switch {
 		case unticked[planned]:
-			reason = errUnticked
-		case failed != nil, planned.needsAny(gone):
+			reason = unticking
+		case planned.needsAny(gone):
+		case format < planFormat && failed == nil:
+			continue
+		case format < planFormat:
+			reason = refuseForGood(cmp.Or(it.Result.Code, schema.CodeShape), "the checks of this release refuse it: %v", failed)
+		case failed != nil:
 		case it.Result.Outcome == planned.Result.Outcome && slices.Equal(it.Result.Replaces, planned.Result.Replaces):
 			continue
 		}
@@ -128,7 +137,7 @@ func (s *Session) thin(st step, unticked map[*item]bool, gone map[string]bool) s
 			d.rebuild()
 		}
 	}
-	return d.step()
+	return d
 }
 
 func (it *item) needsAny(versions map[string]bool) bool {

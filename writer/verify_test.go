@@ -86,7 +86,7 @@ func TestRepairJoinsTheForkOfAStalledWriter(t *testing.T) {
 		if problems := f.problems(true); len(problems) != 1 || !problems[0].Mended || !strings.Contains(problems[0].What, "forked") {
 			t.Fatalf("%+v", problems)
 		}
-		if got := f.only().Account; got != "2026-03-01: I gave Gauri 40 ml [corrected 2026-03-03: It was 20 ml.].\n\n2026-03-02: The vet came.\n\n2026-03-03: It was 20 ml." {
+		if got := f.only().Account; got != "2026-03-01: I gave Gauri 40 ml [corrected 2026-03-03: 20 ml].\n\n2026-03-02: The vet came.\n\n2026-03-03: It was 20 ml." {
 			t.Errorf("%q", got)
 		}
 		f.isSound()

@@ -3,8 +3,6 @@ package writer
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,7 +15,7 @@ import (
 )
 
 // grow makes the version that a checked proposal asks for, and retires what it replaces.
-func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, before []*store.Entry) error {
+func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, before []*store.Entry) *refusal {
 	limit := d.session.services.Settings.Limits.Account
 	if len(before) == 1 && len(p.Corrects) == 0 {
 		before = []*store.Entry{d.lastPart(before[0])}
@@ -25,9 +23,9 @@ func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, be
 	slices.SortStableFunc(before, func(a, b *store.Entry) int { return a.FirstSaid.Compare(b.FirstSaid) })
 	next, story := join(before)
 	added := d.statementOf(p.Account, evidence)
-	story, err := d.markCorrections(story, p, added, before)
-	if err != nil {
-		return err
+	story, refused := d.markCorrections(story, p, added, before)
+	if refused != nil {
+		return refused
 	}
 	if len(evidence) == 0 {
 		next.Headline = cmp.Or(p.Headline, next.Headline)
@@ -37,13 +35,17 @@ func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, be
 		}
 		d.absorb(&next.Memory, p, added, evidence[0].Time)
 	}
+	if next.Status == schema.StatusResolved {
+		next.ExpiresAt = time.Time{}
+	}
 	next.ID = it.ID
 	whole := story.joined(added)
 	switch {
 	case len(before) == 0 || utf8.RuneCountInString(whole.text()) <= limit || next.ContinuedIn != "":
 		d.addVersion(next, whole, before)
 	case len(before) > 1:
-		return finalf("the joined account would pass %d characters; update one of the memories instead", limit)
+		return refuse(schema.CodeShape, "the joined account would pass %d characters; update one of the memories instead", limit).
+			in("replaces", strings.Join(p.Replaces, ", "))
 	default:
 		d.continueAccount(next, story, added, before[0])
 	}
@@ -72,11 +74,15 @@ func join(before []*store.Entry) (*store.Entry, account) {
 	}
 	unknown := store.Fields{}
 	for _, entry := range slices.SortedStableFunc(slices.Values(before), store.ByAge) {
-		next.Headline, next.LastSaid, next.ExpiresAt = entry.Headline, entry.LastSaid, cmp.Or(entry.ExpiresAt, next.ExpiresAt)
+		next.Headline = entry.Headline
+		next.LastSaid = entry.LastSaid
+		if entry.Status != schema.StatusResolved { // a resolved matter's deadline has lapsed
+			next.ExpiresAt = cmp.Or(entry.ExpiresAt, next.ExpiresAt)
+		}
 		if entry.Status.Valid() {
 			next.Status = entry.Status
 		}
-		maps.Copy(next.Metadata, entry.Metadata)
+		addValues(next.Metadata, entry.Metadata)
 		maps.Copy(unknown, store.UnknownFields(entry.Payload))
 	}
 	if len(unknown) > 0 {
@@ -98,37 +104,41 @@ func (d *Draft) statementOf(prose string, evidence []schema.Evidence) account {
 	return account{{label(first, last, zone) + prose, last, evidence}}
 }
 
-func (d *Draft) markCorrections(story account, p schema.Proposal, added account, before []*store.Entry) (account, error) {
+func (d *Draft) markCorrections(story account, p schema.Proposal, added account, before []*store.Entry) (account, *refusal) {
 	if len(before) == 0 || len(p.Corrects) == 0 {
 		return story, nil
 	}
 	for _, words := range p.Corrects {
 		if !slices.ContainsFunc(before, func(e *store.Entry) bool { return len(text.FindAll(e.Headline+"\n"+e.Account, words)) > 0 }) {
-			return nil, errors.New("the words in corrects are not in the memory it replaces; copy them exactly from its account, or leave corrects out")
+			return nil, refuse(schema.CodeQuote,
+				"the words in corrects are not in the memory it replaces; copy them exactly from its account, or leave corrects out").
+				in("corrects", words)
 		}
 	}
 	said := added[0].time
 	story, marks := story.corrected(p.Corrects, said, day(said, d.session.services.Settings.Zone), p.Account)
 	if marks > maxCorrections {
-		return nil, fmt.Errorf("the words in corrects are in %d places; give a longer phrase", marks)
+		return nil, refuse(schema.CodeShape, "the words in corrects are in %d places; give a longer phrase", marks).
+			in("corrects", strings.Join(p.Corrects, "; "))
 	}
 	return story, nil
 }
 
 // absorb takes a proposal's fields into m. The newest evidence decides, whichever arrives last.
 func (d *Draft) absorb(m *schema.Memory, p schema.Proposal, added account, first time.Time) {
-	expires, _ := deadline(p.ExpiresAt, d.session.services.Settings.Zone) // check 1 has read it
-	if said := added[0].time; said.Before(m.LastSaid) {
+	expires, _ := deadline(p.ExpiresAt, d.session.services.Settings.Zone) // checkShape has read it
+	said := added[0].time
+	if said.Before(m.LastSaid) {
 		m.ExpiresAt = cmp.Or(m.ExpiresAt, expires)
-		for key, value := range p.Metadata {
-			if _, set := m.Metadata[key]; !set {
-				m.Metadata[key] = value
-			}
-		}
+		fillValues(m.Metadata, p.Metadata)
 	} else {
-		m.Headline, m.Status = cmp.Or(p.Headline, m.Headline), cmp.Or(p.Status, m.Status)
-		m.LastSaid, m.ExpiresAt = said, cmp.Or(expires, m.ExpiresAt)
-		maps.Copy(m.Metadata, p.Metadata)
+		m.Headline = cmp.Or(p.Headline, m.Headline)
+		m.Status = cmp.Or(p.Status, m.Status)
+		m.LastSaid = said
+		if p.ExpiresAt != "" {
+			m.ExpiresAt = expires
+		}
+		setValues(m.Metadata, p.Metadata, len(m.MergedFrom) > 0)
 	}
 	if m.FirstSaid.IsZero() || first.Before(m.FirstSaid) {
 		m.FirstSaid = first
@@ -182,7 +192,7 @@ func (d *Draft) lastPart(entry *store.Entry) *store.Entry {
 }
 
 // mergeable returns the open ends of the accounts to be merged. A version can continue one account only.
-func (d *Draft) mergeable(entries []*store.Entry) ([]*store.Entry, error) {
+func (d *Draft) mergeable(entries []*store.Entry) ([]*store.Entry, *refusal) {
 	var ends []*store.Entry
 	continued := ""
 	for _, entry := range entries {
@@ -190,7 +200,7 @@ func (d *Draft) mergeable(entries []*store.Entry) ([]*store.Entry, error) {
 			continue
 		}
 		if continued = cmp.Or(continued, entry.Continues); entry.Continues != "" && entry.Continues != continued {
-			return nil, finalf("both accounts are too long for one memory; update one of them instead")
+			return nil, refuse(schema.CodeShape, "both accounts are too long for one memory; update one of them instead").in("replaces", entry.ID)
 		}
 		ends = append(ends, entry)
 	}

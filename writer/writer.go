@@ -62,7 +62,7 @@ func (w *Writer) Plan(ctx context.Context, turns []schema.Turn, proposals schema
 	if err := s.refuseRemovedTurns(ctx, turns); err != nil {
 		return nil, err
 	}
-	s.rememberAnswers(turns)
+	s.linkTurns(turns)
 	draft := s.Draft(turns)
 	draft.Check(proposals)
 	if err := draft.Finish(ctx); err != nil {

@@ -22,7 +22,7 @@ var ranks = [][]string{
 	{".", "schema", "internal/fault", "internal/layers", "internal/bench"},
 	{"internal/frozen", "internal/text", "internal/textfile", "internal/retry", "internal/prompt"},
 	{"chunking", "internal/pairs", "internal/config", "internal/figure", "internal/matter/lexicon"},
-	{"internal/guard", "internal/matter", "internal/names"},
+	{"internal/guard", "internal/matter", "internal/names", "internal/dates"},
 	{"internal/source", "internal/embed", "internal/llm"},
 	{"internal/store"},
 	{"internal/store/sqlite", "internal/store/qdrant"},

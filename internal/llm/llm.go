@@ -99,7 +99,25 @@ func EstimateTokens(r Request) int {
 		tokens += toolPreambleTokens
 	}
 	r.eachText(func(s string) { tokens += text.EstimateTokens(s) })
+	for _, m := range r.Messages {
+		if m.Role == System {
+			tokens -= overestimate(m.Content)
+		}
+	}
+	for _, tool := range r.Tools {
+		tokens -= overestimate(string(tool.Parameters))
+	}
 	return tokens
+}
+
+// overestimate is what the guess for chat, which allows for romanised Gujarati, adds to plain English instructions.
+func overestimate(instructions string) int {
+	const charsPerToken = 3 // tokenizers give English about four
+	chars := utf8.RuneCountInString(instructions)
+	if mostlyASCII := len(instructions)-chars < chars/20; !mostlyASCII {
+		return 0
+	}
+	return max(text.EstimateTokens(instructions)-chars/charsPerToken, 0)
 }
 
 func (r Request) chars() (chars int) {

@@ -5,9 +5,7 @@ package runlog
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/store"
@@ -48,26 +46,10 @@ type Run struct {
 	ModelCalls       int `json:"model_calls"`
 	PromptTokens     int `json:"prompt_tokens"`
 	CompletionTokens int `json:"completion_tokens"`
-	// Reasons counts the proposals that were not accepted, by [KindOf] their reason.
+	// Reasons counts the proposals that were not accepted, by their code.
 	Reasons map[string]int `json:"reasons,omitempty"`
 	// LagSeconds is how long the oldest new turn had waited when the run reached it.
 	LagSeconds float64 `json:"lag_seconds"`
-}
-
-var particulars = regexp.MustCompile(`"[^"]*"| \([^)]*\)|ending in \S+|[0-9a-f-]{36}|\pN+`)
-
-// KindOf strips a reason of its advice, and of all that is particular to one proposal or farmer.
-func KindOf(reason string) string {
-	reason = particulars.ReplaceAllStringFunc(reason, func(particular string) string {
-		if strings.HasPrefix(particular, " (") {
-			return ""
-		}
-		return "…"
-	})
-	if end := strings.IndexAny(reason, ";:"); end >= 0 {
-		return reason[:end]
-	}
-	return reason
 }
 
 // Save stores the record, in place of any earlier one of that run.

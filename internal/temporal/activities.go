@@ -119,7 +119,7 @@ func (a *activities) attempt(ctx context.Context, t task, share *intake.Share, t
 	options.Report = func(report dreamer.FarmerReport) {
 		for _, result := range report.Results {
 			if result.Outcome != schema.Accepted {
-				did.Reasons[runlog.KindOf(result.Reason)]++
+				did.Reasons[string(result.Code)]++
 			}
 		}
 	}

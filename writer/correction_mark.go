@@ -1,0 +1,96 @@
+package writer
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/dates"
+	"github.com/amulmemory/amul-memory/internal/figure"
+	"github.com/amulmemory/amul-memory/internal/names"
+	"github.com/amulmemory/amul-memory/internal/text"
+)
+
+// corrected marks each place where a statement said by the given time has any of the words, and
+// returns the number of marks. The words stay: the bot may read that chunk alone.
+func (a account) corrected(words []string, by time.Time, day, correction string) (account, int) {
+	marked := slices.Clone(a)
+	count := 0
+	for i, part := range marked {
+		if part.time.After(by) {
+			continue
+		}
+		body, label := part.body()
+		marks := marksIn(body, words, day, correction)
+		for _, at := range slices.Backward(slices.Sorted(maps.Keys(marks))) {
+			body = body[:at] + marks[at] + body[at:]
+		}
+		count += len(marks)
+		marked[i].text = label + body
+	}
+	return marked, count
+}
+
+// marksIn returns the marks that a statement's body needs, by offset.
+func marksIn(body string, words []string, day, correction string) map[int]string {
+	earlier := correctionMark.FindAllStringIndex(body, -1)
+	marks := map[int]string{}
+	for _, wrong := range words {
+		for _, span := range text.FindAll(body, wrong) {
+			mark := " [corrected " + day
+			if right := replacement(wrong, body, correction); right != "" {
+				mark += ": " + withoutBracket.Replace(right)
+			}
+			marks[pastMarks(span.End, earlier)] = mark + "]"
+		}
+	}
+	return marks
+}
+
+// pastMarks moves an offset past the marks that it is in or just before, so that marks stay flat and in date order.
+func pastMarks(at int, marks [][]int) int {
+	for _, mark := range marks {
+		if at >= mark[0] && at < mark[1] {
+			at = mark[1]
+		}
+	}
+	return at
+}
+
+// detail is a figure, date or name, with the sort of thing that could stand in its place.
+type detail struct {
+	sort string
+	text string
+}
+
+func detailsOf(prose string) []detail {
+	var details []detail
+	for _, claim := range figure.Claims(prose) {
+		details = append(details, detail{"figure " + claim.Unit, claim.Text})
+	}
+	for _, claim := range dates.Claims(prose) {
+		details = append(details, detail{"date", claim.Text})
+	}
+	for _, name := range names.Claimed(prose) {
+		details = append(details, detail{"name", name})
+	}
+	return details
+}
+
+// replacement returns the figure, date or name that the correction puts in the place of the wrong
+// words. It is "" unless there is just one that can be meant: the mark's date leads to the rest.
+func replacement(wrong, body, correction string) string {
+	var candidates []string
+	for _, old := range detailsOf(wrong) {
+		for _, given := range detailsOf(correction) {
+			isNew := len(text.FindAll(body, given.text)) == 0
+			if given.sort == old.sort && isNew && !slices.Contains(candidates, given.text) {
+				candidates = append(candidates, given.text)
+			}
+		}
+	}
+	if len(candidates) != 1 {
+		return ""
+	}
+	return candidates[0]
+}
