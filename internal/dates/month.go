@@ -1,6 +1,11 @@
 package dates
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/figure"
+)
 
 // monthsBeside returns the months spoken of near word i; if joined, only with nothing but "of" or the like between.
 func (r *resolver) monthsBeside(i int, joined bool) []day {
@@ -24,10 +29,13 @@ func (r *resolver) monthsBeside(i int, joined bool) []day {
 
 // addDayOfMonth reads "on the 5th", "૫ તારીખે" and "tarikh 5".
 func (r *resolver) addDayOfMonth(i int, lastMonths []day) {
-	if !r.isDay(i) || !r.namesDay(i) {
+	number := r.inflectedDay(i)
+	if r.isDay(i) && r.namesDay(i) {
+		number = r.at(i).whole(31)
+	}
+	if number == 0 {
 		return
 	}
-	number := r.at(i).whole(31)
 	months := r.monthsBeside(i, true)
 	if len(months) == 0 {
 		months = slices.Concat(r.monthsBeside(i, false), lastMonths, r.nearestMonthsWith(number))
@@ -50,13 +58,63 @@ func (r *resolver) namesDay(i int) bool {
 		return true // "10 થી 12 તારીખ"
 	case r.unit(i+1) != "" || next.Unit != "" && !r.at(i-1).is("on") && !r.at(i-2).is("on"):
 		return false
-	case w.Ordinal && w.Digits > 0:
+	case w.Ordinal && w.Digits > 0, r.followsMonth(i) && next.has(postposition) && !r.at(i+2).isNumber():
 		return true
 	case w.Ordinal:
 		return r.at(i-1).is("the") && (r.at(i-2).has(on) || next.is("of")) || w.whole(31) > 12 || len(r.monthsBeside(i, true)) > 0
 	}
 	led := r.at(r.skip(i-1, -1, "the")).is("on") && next.Unit == ""
-	return w.Digits > 0 && (led || next.is("को", "ko", "મીએ", "મી", "mi", "mie"))
+	// "एक को" and "दोनों को" speak of animals, unless a month leads them.
+	plainNumber := w.Digits > 0 || !w.Doubtful && w.whole(31) > 2
+	return w.Digits > 0 && led || plainNumber && next.is("को", "ko", "મીએ", "મી", "mi", "mie")
+}
+
+// followsMonth reports whether "महीने की", "જુલાઈની" or the like leads up to word i.
+func (r *resolver) followsMonth(i int) bool {
+	at := i - 1
+	if r.at(at).has(glue) && !r.at(at).is(",", "में", "me", "mein", "ma") {
+		at--
+	}
+	return r.unit(at) == "month" || r.at(at).has(monthName) && r.dated[at]
+}
+
+// inflectedDay reads a day that has its "on" joined to it, as in "મહિનાની બારે" and "સાતમીએ", or returns 0.
+func (r *resolver) inflectedDay(i int) int {
+	if !r.followsMonth(i) || len(r.at(i).senses) > 0 || r.at(i).isNumber() || r.unit(i+1) != "" {
+		return 0
+	}
+	for _, ending := range []string{"એ", "ે", "e"} {
+		stem, ok := strings.CutSuffix(r.at(i).Text, ending)
+		if !ok {
+			continue
+		}
+		if words := figure.Words(stem); len(words) == 1 {
+			number := word{Word: words[0]}
+			return number.whole(31)
+		}
+	}
+	return 0
+}
+
+// addWeekdayOfMonth reads "the second Friday of July" and "अगले महीने के पहले सोमवार".
+func (r *resolver) addWeekdayOfMonth(i int) {
+	name, ok := r.at(i).sense(weekdayName)
+	if !ok {
+		return
+	}
+	nth := r.at(i - 1)
+	months := slices.Concat(r.monthsBeside(i, true), r.monthsBeside(i-1, true))
+	for _, month := range months {
+		first := month + day((name.value-month.weekday()+7)%7)
+		switch {
+		case nth.has(before):
+			r.known.anchor(first)
+		case nth.Ordinal && nth.whole(4) > 0:
+			r.known.anchor(first + day(7*(nth.whole(4)-1)))
+		case nth.has(monthEnd) || nth.is("last", "છેલ્લા", "chella", "chhella"):
+			r.known.anchor(first + (month.monthEnd()-first)/7*7)
+		}
+	}
 }
 
 // nearestMonthsWith returns the months of the last and the next day with that number.

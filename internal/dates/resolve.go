@@ -59,6 +59,7 @@ func (r *resolver) resolve() {
 		if !r.dated[i] {
 			r.addDayOfMonth(i, lastMonths)
 			r.addPartOfMonth(i)
+			r.addWeekdayOfMonth(i)
 		}
 	}
 }

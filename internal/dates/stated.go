@@ -43,7 +43,8 @@ func (p passage) daysOfAnyMonth() []statement {
 		}
 		next := p.at(i + 1)
 		closed := next.is("", ".", ";", "\n", ")") || next.is(",") && !p.at(i+2).isNumber() && !p.at(i+2).is("the")
-		if closed || next.is("of") && p.unit(i+3) == "month" {
+		repeats := next.is("monthly") || next.is("each", "every") && p.unit(i+2) == "month"
+		if closed || repeats || next.is("of") && p.unit(i+3) == "month" {
 			found = append(found, statement{date: date{day: w.whole(31)}, first: i - 1, end: i + 1})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/amulmemory/amul-memory/internal/figure"
 	"github.com/amulmemory/amul-memory/internal/text"
@@ -112,8 +113,8 @@ var vocabulary = sync.OnceValue(func() lexicon {
 	return l
 })
 
-// endings are those of Gujarati, which joins them to the word: સોમવારે, જૂનમાં, kalthi.
-var endings = strings.Fields(figure.Spelling(`ે એ થી ેથી માં મા નો ની નું નુ ના નાં ને ેય e thi ethi ma na ni no nu`))
+// endings are those that are written joined to the word: સોમવારે, જૂનમાં, kalthi, kalse.
+var endings = strings.Fields(figure.Spelling(`ે એ થી ેથી માં મા નો ની નું નુ ના નાં ને ેય e thi ethi ma na ni no nu se`))
 
 // inflecting are the roles whose words take an ending.
 var inflecting = []role{monthName, weekdayName, weekdayEnd, near, either, night, fortnight, lunar,
@@ -137,7 +138,29 @@ func (l lexicon) senses(folded string) []sense {
 			}
 		}
 	}
-	return nil
+	return l.misspeltWeekday(folded)
+}
+
+// misspeltWeekday reads "mondday" and "tuseday". The ending keeps out "sundar", and a slip that fits two days gives none.
+func (l lexicon) misspeltWeekday(folded string) []sense {
+	if !strings.HasSuffix(folded, "day") {
+		return nil
+	}
+	var found []sense
+	for weekday := time.Sunday; weekday <= time.Saturday; weekday++ {
+		name := strings.ToLower(weekday.String())
+		if folded[0] == name[0] && (figure.OneSlipApart([]rune(folded), []rune(name)) || sameLetters(folded, name)) {
+			found = append(found, l.exact[name]...)
+		}
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	return found
+}
+
+func sameLetters(a, b string) bool {
+	return len(a) == len(b) && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }
 
 type word struct {

@@ -11,6 +11,11 @@ const (
 	englishOrdinals = `first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
 		fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth`
 
+	// Dictation writes English numbers in the script of the keyboard.
+	dictatedToTwelve = `વન?/वन? ટુ?/ટૂ?/टू? થ્રી/थ्री ફોર?/फोर? ફાઇવ/ફાઈવ/फाइव સિક્સ/सिक्स સેવન?/सेवन? એઇટ/એટ?/एट?
+		નાઇન/નાઈન/नाइन ટેન/टेन ઇલેવન/इलेवन ટ્વેલ્વ/ट्वेल्व`
+	dictatedTens = `ટ્વેન્ટી/ट्वेंटी થર્ટી/थर्टी ફોર્ટી/फोर्टी ફિફ્ટી/फिफ्टी સિક્સટી/सिक्सटी સેવન્ટી/सेवेंटी એટી/एटी નાઇન્ટી/नाइंटी`
+
 	gujaratiNumbers = `શૂન્ય/ઝીરો એક બે ત્રણ ચાર પાંચ/પાચ છ સાત આઠ નવ
 		દસ અગિયાર/અગ્યાર બાર તેર ચૌદ પંદર સોળ સત્તર અઢાર ઓગણીસ
 		વીસ એકવીસ બાવીસ ત્રેવીસ/તેવીસ ચોવીસ પચીસ/પચ્ચીસ છવ્વીસ/છવીસ સત્તાવીસ/સત્યાવીસ અઠ્ઠાવીસ/અઠ્યાવીસ/અઠાવીસ ઓગણત્રીસ
@@ -26,7 +31,8 @@ const (
 		અઠ્ઠાણું/અઠ્ઠાણુ નવ્વાણું/નવાણું/નવ્વાણુ`
 
 	hindiNumbers = `शून्य/जीरो एक दो? तीन चार पांच/पाच छह/छः/छ/छे सात आठ नौ
-		दस ग्यारह बारह तेरह चौदह पंद्रह/पन्द्रह सोलह सत्रह/सतरह अठारह/अट्ठारह उन्नीस
+		दस ग्यारह/ग्यारा बारह/बारा? तेरह चौदह/चौदा पंद्रह/पन्द्रह/पंद्रा सोलह/सोला सत्रह/सतरह/सतरा
+		अठारह/अट्ठारह/अठारा उन्नीस
 		बीस इक्कीस बाईस तेईस चौबीस पच्चीस/पचीस छब्बीस सत्ताईस अट्ठाईस/अठाईस उनतीस/उन्तीस
 		तीस इकतीस/इकत्तीस बत्तीस तैंतीस चौंतीस पैंतीस छत्तीस सैंतीस अड़तीस उनतालीस/उनचालीस
 		चालीस इकतालीस बयालीस तैंतालीस चौवालीस/चवालीस पैंतालीस छियालीस सैंतालीस अड़तालीस उनचास
@@ -48,7 +54,7 @@ const (
 		ensi ekyasi byasi tyasi choryasi panchasi chhyasi sityasi ithyasi nevyasi
 		nevu ekanu banu? tranu choranu panchanu chhannu sattanu atthanu navvanu`
 
-	romanHindiNumbers = `shunya ek do? teen? char panch chhah/chhe?/cheh saat? aath nau
+	romanHindiNumbers = `shunya ek do? teen? char panch chhah/chhe?/cheh/chh? saat? aath nau
 		das/dus gyarah/gyara barah/bara? terah/tera? chaudah/chauda? pandrah/pandra solah/sola? satrah/satra atharah/athara unnis
 		bees? ikkis bais teis chaubis pachchis chhabbis sattais atthais untis
 		tees? iktis battis taintis chauntis paintis/pentis chhattis saintis adtis untalis
@@ -75,6 +81,8 @@ func (l *lexicon) addNumbers() {
 	}
 	count(englishToNineteen, 0, 1, english, "")
 	count(englishTens, 20, 10, english, "")
+	count(dictatedToTwelve, 1, 1, english, "")
+	count(dictatedTens, 20, 10, english, "")
 	count(englishOrdinals, 1, 1, english|ordinal, "")
 	count("thirtieth fortieth fiftieth sixtieth", 30, 10, english|ordinal, "")
 	for _, list := range []string{gujaratiNumbers, hindiNumbers, romanGujaratiNumbers, romanHindiNumbers} {
@@ -97,18 +105,19 @@ func (l *lexicon) addNumbers() {
 		{numeral | vague, 2, `બંને? બન્ને? બેય? બેઉ? જોડી? जोड़ी? jodi? दोनों? dono? banne?`},
 		{numeral | english | vague, 2, `couple? pair?`},
 		{numeral | english | vague, 0.25, `quarter?`},
-		{numeral | vague, 3, `तीनों`},
+		{numeral | vague, 3, `तीनों तीनो ત્રણે teeno teenon tinon`},
 		{numeral | vague, 4, `चारों ચારે`},
-		{numeral, 0.5, `અડધો અડધી અડધું અડધુ અડધા અર્ધો आधा आधी आधे aadha aadhi aadhe addho addhu`},
+		{numeral, 0.5, `અડધો અડધી અડધું અડધુ અડધા અર્ધો आधा आधी आधे aadha aadhi aadhe addho addhu
+			અર્ધી અર્ધું અર્ધા અરધો અરધી અરધા ardho ardhi ardhu ardha adadho adadhi adadhu adadha`},
 		{numeral, 1.5, `દોઢ ડોઢ ડેઢ डेढ़ डेड़ देढ़ dodh dedh derh`},
 		{numeral | weak, 0.25, `પા પાવ पाव paav pav`},
 		{numeral, 2.5, `અઢી ढाई अढ़ाई dhai adhai adhi`}, // adhi is also Hindi for half
 		{fraction, 0.25, `સવા सवा sava`},
 		{fraction, 0.5, `સાડા સાડી साढ़े sada sadi sade sadhe`},
-		{fraction, -0.25, `પોણા પોણો પોણી પોણું पौने पौन पौना pona pono paune pauna`},
+		{fraction, -0.25, `પોણા પોણો પોણી પોણું पौने पौन पौना pona pono pone poni ponu paune pauna`},
 		{multiplier | english, 12, `dozen`},
-		{multiplier | english, 1e2, `hundred`},
-		{multiplier | english, 1e3, `thousand`},
+		{multiplier | english, 1e2, `hundred હન્ડ્રેડ હંડ્રેડ हंड्रेड`},
+		{multiplier | english, 1e3, `thousand થાઉઝન્ડ थाउजेंड`},
 		{multiplier | english | plural, 1e3, `thousands`},
 		{multiplier | english, 1e5, `lakh lac`},
 		{multiplier | english | plural, 1e5, `lakhs lacs`},
@@ -131,6 +140,7 @@ func (l *lexicon) addNumbers() {
 // irregularHundreds are those that are not a number word with સો after it.
 var irregularHundreds = map[string]float64{
 	"બસો": 2, "બસ્સો": 2, "baso": 2, "basso": 2, "છસ્સો": 6, "chhaso": 6, "chaso": 6, "chhasso": 6, "પાંસો": 5, "panso": 5,
+	"barso": 12, "baarso": 12,
 }
 
 // lookAlikes are everyday words that the loose spelling or an ending would turn into numbers.

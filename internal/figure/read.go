@@ -60,7 +60,18 @@ func newPassage(s string) *passage {
 	p := &passage{tokens: tokenize(s)}
 	p.english = slices.ContainsFunc(p.tokens, func(t token) bool { return t.has(englishGrammar) })
 	p.markCodePrefixes()
+	p.markDoubledDigits()
 	return p
+}
+
+// markDoubledDigits reads the "double" of "double five three" as one more five.
+func (p *passage) markDoubledDigits() {
+	isDigit := func(i int) bool { return p.at(i).has(numeral) && !p.at(i).has(ordinal|vague) && p.at(i).value < 10 }
+	for i := range p.tokens {
+		if p.is(i, "double", "dabal", "ડબલ", "डबल") && isDigit(i+1) && (isDigit(i-1) || isDigit(i+2)) {
+			p.tokens[i].meaning = p.at(i + 1).meaning
+		}
+	}
 }
 
 func read(s string) *passage {

@@ -88,7 +88,8 @@ var cueWords = map[trait]string{
 		fell fallen dropped rose went up down low recorded ફક્ત માત્ર सिर्फ केवल`,
 	modifier: `more extra additional further full whole consecutive straight successive other new milking milch
 		pregnant dry sick desi gir hf jersey murrah crossbred
-		દૂઝણી દુધાળા દુધાળી ગાભણ દેશી ગીર જર્સી નવી જેટલા જેટલી જેટલું दुधारू देसी गिर जर्सी गाभिन नई`,
+		દૂઝણી દુધાળા દુધાળી ગાભણ દેશી ગીર જર્સી નવી જેટલા જેટલી જેટલું दुधारू देसी गिर जर्सी गाभिन नई
+		જ ही j hi`,
 	animalProduct: `feed fodder shed sheds dung milk insurance loan loans`,
 	englishGrammar: `the is are was were has have had i my his her their our your it he she they we you will would
 		should can what how why when and but that this with because after before while since last ago`,
