@@ -41,6 +41,7 @@ func Claims(prose string) []Claim {
 
 // Day returns the claim that a deadline makes: t's day, in t's zone.
 // What is due "in November" may have the last day of November as its deadline.
+// The day on which a text was said supports a deadline only if its words give that day.
 func Day(t time.Time) Claim {
 	stated := date{year: t.Year(), month: t.Month(), day: t.Day()}
 	return Claim{Text: t.Format(time.DateOnly), date: stated, deadline: true}
@@ -58,6 +59,10 @@ func (c Claim) Is(day time.Time) bool {
 // Known holds the dates that some texts support. The zero Known is empty.
 type Known struct {
 	days map[day]bool
+	// said holds the days on which the texts were said. Prose may state one, but it is no deadline.
+	said map[day]bool
+	// found counts the days and months that readings gave, repeats included.
+	found int
 	// months holds the first day of each month that was spoken of as a whole.
 	months map[day]bool
 	// anchors are the days that the texts name, and offsets the durations that may count from one.
@@ -71,7 +76,8 @@ type Known struct {
 // Add adds the day on which s was said, every date that it gives, and every day
 // that its relative words lead to. The zone of said must be the speaker's.
 func (k *Known) Add(s string, said time.Time) {
-	k.support(dayOf(said))
+	put(&k.said, dayOf(said))
+	put(&k.years, said.Year())
 	r := resolver{passage: read(s), known: k, said: said, today: dayOf(said)}
 	r.resolve()
 }
@@ -92,7 +98,8 @@ func (k *Known) Has(c Claim) bool {
 	return false
 }
 
-// Unsure reports whether some text has words of time that lead to no definite day, such as "a few days ago".
+// Unsure reports whether some text has evidence of a time that no reading consumed: "a few days ago",
+// a number beside a word of time, or such a word, however spelt, that gave no day.
 func (k *Known) Unsure() bool { return k.unsure }
 
 func (k *Known) hasIn(c Claim, year int) bool {
@@ -106,11 +113,14 @@ func (k *Known) hasIn(c Claim, year int) bool {
 	}
 	month := monthOf(year, c.month)
 	if c.day == 0 {
-		return k.months[month] || k.hasDayBetween(month, month.monthEnd())
+		return k.months[month] || k.hasDayBetween(month, month.monthEnd()) || anyBetween(k.said, month, month.monthEnd())
 	}
 	named, ok := c.in(year)
 	if !ok {
 		return false
+	}
+	if k.said[named] && !c.deadline {
+		return true
 	}
 	return k.hasDayBetween(named, named) || c.deadline && k.months[month] && named == month.monthEnd()
 }
@@ -138,6 +148,7 @@ func anyBetween(days map[day]bool, first, last day) bool {
 }
 
 func (k *Known) support(d day) {
+	k.found++
 	put(&k.days, d)
 	put(&k.years, d.time().Year())
 }
@@ -149,6 +160,7 @@ func (k *Known) supportBetween(first, last day) {
 }
 
 func (k *Known) supportMonth(d day) {
+	k.found++
 	put(&k.months, d.monthsOn(0))
 	put(&k.years, d.time().Year())
 }

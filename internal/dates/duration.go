@@ -53,6 +53,9 @@ func (r *resolver) addDuration(i int) {
 		if r.at(i+1).is("and") && r.at(i+3).is("half") {
 			count += 0.5
 		}
+		if r.at(i + 1).has(skipping) {
+			count++
+		}
 		if count > 0 && count <= maxCount && (unit != "year" || count <= maxYearsCounted) {
 			r.addCounted(count, unit, way)
 			r.addWorkingDays(count, i)
@@ -145,13 +148,36 @@ func (r *resolver) directionOf(first, last int) (direction, bool) {
 	case leader.is("since"), trailer.has(since) && !trailer.is("since"),
 		strings.HasSuffix(unit, "થી"), strings.HasSuffix(unit, "thi"):
 		return direction{back: true}, true
-	case by < 0 && !leader.has(went):
+	case by < 0 && !leader.has(went), r.elapsed(lead, trail):
 		return direction{back: true}, true
 	case by > 0, r.at(last-1).Ordinal && (unit == "દિવસે" || unit == "divase" || leader.is("on")):
 		return direction{ahead: true, aheadFromDate: true}, true
 	}
 	marked := leader.is("for") || strings.HasSuffix(unit, "માં") || trailer.is("में", "me", "mein", "ma")
 	return direction{back: true, ahead: true, aheadFromDate: true}, marked
+}
+
+// elapsed reports whether the tense around a duration says that it has passed: "has had fever for 3 days", "3 din ho gaye".
+func (r *resolver) elapsed(lead, trail int) bool {
+	trailer := r.at(trail)
+	if trailer.is("થયા", "થયાં", "thaya", "हुए", "hue") || trailer.is("हो", "ho", "થઈ", "thai") && r.at(trail+1).has(went) {
+		return true
+	}
+	if !r.at(lead).is("for", "been") {
+		return false
+	}
+	const reach = 6
+	for i := lead; i >= lead-reach; i-- {
+		w := r.at(i)
+		// What "has been prescribed" or "has to be given" for 3 days lies ahead.
+		if w.is(".", ",", ";", "and", "but", "so", "to", "will", "should", "must", "give", "given", "put", "prescribed", "advised") {
+			return false
+		}
+		if w.is("been", "had") || w.is("has", "have") && r.at(i+1).is("not") {
+			return !r.at(i-1).is("have") || !r.at(i-2).is("will")
+		}
+	}
+	return false
 }
 
 // Speakers round weeks and months, so these many days either way still count.

@@ -13,6 +13,8 @@ type resolver struct {
 	today day
 	// dated marks the words of dates that are given outright.
 	dated []bool
+	// relative marks the words that gave a day counted from today, and placed those that gave one within a month.
+	relative, placed []bool
 	// months holds, by word, the months that it may speak of.
 	months map[int][]day
 	// years are those that the text speaks of apart from any date: "last year", "in 2024".
@@ -31,6 +33,8 @@ const maxYears = 4
 
 func (r *resolver) resolve() {
 	r.dated = make([]bool, len(r.passage))
+	r.relative = make([]bool, len(r.passage))
+	r.placed = make([]bool, len(r.passage))
 	r.months = map[int][]day{}
 	stated := r.statedDates()
 	for _, s := range stated {
@@ -44,11 +48,7 @@ func (r *resolver) resolve() {
 	}
 	for i := range r.passage {
 		if !r.dated[i] {
-			r.addNearDay(i)
-			r.addWeekday(i)
-			r.addPeriod(i)
-			r.addDuration(i)
-			r.noteUnread(i)
+			r.relative[i] = r.yields(i, r.addNearDay, r.addWeekday, r.addPeriod, r.addDuration)
 		}
 	}
 	var lastMonths []day
@@ -57,22 +57,12 @@ func (r *resolver) resolve() {
 			lastMonths = months
 		}
 		if !r.dated[i] {
-			r.addDayOfMonth(i, lastMonths)
-			r.addPartOfMonth(i)
-			r.addWeekdayOfMonth(i)
+			addDay := func(i int) { r.addDayOfMonth(i, lastMonths) }
+			r.placed[i] = r.yields(i, addDay, r.addPartOfMonth, r.addWeekdayOfMonth)
 		}
 	}
-}
-
-// noteUnread notices a day of the lunar month, a misspelt month or weekday, and the unknown unit of "4 dvs pehla".
-func (r *resolver) noteUnread(i int) {
-	w := r.at(i)
-	unknown := len(w.senses) == 0 && w.Unit == "" && !w.isNumber() && len(w.Text) > 1
-	counted := r.at(i-1).whole(maxCount) > 0 && !r.at(i-1).Doubtful && !r.dated[i-1]
-	next := r.at(i + 1)
-	directed := next.has(ago, before, after, since) && !next.is("back", "before", "after", "since")
-	if w.has(lunar) || unknown && (counted && directed || vocabulary().resemblesName(w.Text)) {
-		r.known.unsure = true
+	for i := range r.passage {
+		r.known.unsure = r.known.unsure || r.leftOver(i)
 	}
 }
 
@@ -161,7 +151,9 @@ func (r *resolver) addNearDay(i int) {
 	if w.has(night) {
 		r.known.anchor(r.today - 1)
 	}
-	if w.is("morning", "evening", "now") || w.has(night) {
+	by, _ := r.shiftBefore(i)
+	otherDay := by != 0 || r.at(i-1).has(near, either, weekdayName) || r.at(i-1).is("good")
+	if (w.is("morning", "evening", "now") || w.has(night)) && !otherDay {
 		r.known.anchor(r.today)
 	}
 	var distances []int
@@ -173,7 +165,7 @@ func (r *resolver) addNearDay(i int) {
 	} else if s, ok := w.sense(either); ok && s.value > 0 {
 		distances = []int{-s.value, s.value}
 		// Hindi's "वो आ गई कल" has no "last" in it.
-		if by, _ := r.shiftBefore(i); by != 0 && r.at(i-1).is("ગઈ", "ગયા", "આવતી", "આવતા", "avti", "aavti") {
+		if by != 0 && r.at(i-1).is("ગઈ", "ગયા", "આવતી", "આવતા", "avti", "aavti") {
 			distances = []int{by * s.value}
 		}
 	}

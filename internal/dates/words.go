@@ -37,6 +37,7 @@ const (
 	which        role = "which"
 	went         role = "went"
 	lasting      role = "lasting"
+	skipping     role = "skipping"
 	rate         role = "rate"
 	vague        role = "vague"
 	couple       role = "couple"
@@ -66,6 +67,8 @@ type lexicon struct {
 	exact, loose map[string][]sense
 	// names holds the longer names of months and days, by first letter.
 	names map[rune][][]rune
+	// clipped holds words of time with an inner vowel dropped, as typed in haste: "prso", "hfte".
+	clipped map[string]bool
 }
 
 // shortestName is the length below which a name is one slip away from ordinary words.
@@ -74,11 +77,26 @@ const shortestName = 6
 func (l lexicon) addNames(words map[string][]sense) {
 	for written, senses := range words {
 		letters := []rune(figure.Spelling(written))
+		if slices.Contains(inflecting, senses[0].role) && !senses[0].weak {
+			l.addClipped(letters)
+		}
 		if len(letters) >= shortestName && slices.Contains([]role{monthName, weekdayName, near}, senses[0].role) {
 			l.names[letters[0]] = append(l.names[letters[0]], letters)
 		}
 	}
 }
+
+func (l lexicon) addClipped(letters []rune) {
+	const shortest = 5
+	for i := 1; len(letters) >= shortest && i < len(letters)-1; i++ {
+		// Dropping one of two vowels leaves ordinary words.
+		if isVowel(letters[i]) && !isVowel(letters[i-1]) && !isVowel(letters[i+1]) {
+			l.clipped[string(letters[:i])+string(letters[i+1:])] = true
+		}
+	}
+}
+
+func isVowel(letter rune) bool { return strings.ContainsRune("aeiou", letter) }
 
 func (l lexicon) resemblesName(folded string) bool {
 	letters := []rune(figure.Spelling(folded))
@@ -90,6 +108,7 @@ func (l lexicon) resemblesName(folded string) bool {
 
 var vocabulary = sync.OnceValue(func() lexicon {
 	l := lexicon{exact: map[string][]sense{}, loose: map[string][]sense{}, names: map[rune][][]rune{}}
+	l.clipped = map[string]bool{}
 	for line := range strings.Lines(wordList) {
 		head, words, ok := strings.Cut(line, ":")
 		if !ok || line[0] == '#' {
