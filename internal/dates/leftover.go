@@ -1,6 +1,11 @@
 package dates
 
-import "github.com/amulmemory/amul-memory/internal/figure"
+import (
+	"slices"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/figure"
+)
 
 // yields runs the readers on word i, and reports whether any of them found a day or a month.
 func (r *resolver) yields(i int, readers ...func(int)) bool {
@@ -42,7 +47,8 @@ func (r *resolver) unitLeftOver(i int) bool {
 	if s, _ := r.at(i).sense(dayUnit); s.weak || previous.has(rate, which) || previous.is("a", "an", "/", "all", "good") {
 		return false
 	}
-	if next.is("में", "me", "mein", "ma") && r.at(i+2).isNumber() { // "दिन में 8 लीटर"
+	// "दिन में 8 लीटर", "દિવસમાં બે વાર"
+	if next.is("में", "me", "mein", "ma") && r.at(i+2).isNumber() || strings.HasSuffix(r.at(i).Text, "માં") && next.isNumber() {
 		return false
 	}
 	switch r.unit(i) {
@@ -66,9 +72,10 @@ func (r *resolver) numberLeftOver(i int) bool {
 	if r.at(i).whole(31) == 0 || r.at(i).Doubtful || next.Unit != "" || r.unit(i+1) != "" {
 		return false
 	}
+	countsWeekdays := r.at(i).Ordinal || r.at(i+2).has(ago, before, after)
 	for _, j := range []int{i - 1, i + 1} {
 		wholeMonth := r.at(j).has(monthName) && r.consumed(j) && !r.consumed(2*j-i)
-		if wholeMonth || r.at(j).has(dateWord) && !r.consumed(2*j-i) || r.at(j).has(weekdayName) && r.at(i).Ordinal {
+		if wholeMonth || r.at(j).has(dateWord) && !r.consumed(2*j-i) || r.at(j).has(weekdayName) && countsWeekdays {
 			return true
 		}
 	}
@@ -81,7 +88,18 @@ func (r *resolver) standsForTime(i int) bool {
 	if s, ok := previous.sense(shift); ok && s.value != 0 && !previous.has(went) {
 		return true
 	}
+	written := r.at(i).Text
+	endsAsWeekday := slices.ContainsFunc([]string{"વારે", "વારથી"}, func(end string) bool { return strings.HasSuffix(written, end) })
+	if endsAsWeekday && len([]rune(written)) > shortestName || previous.whole(31) > 0 && resemblesDateWord(written) {
+		return true
+	}
 	next := r.at(i + 1)
 	counted := previous.whole(maxCount) > 0 && !previous.Doubtful && !r.dated[i-1]
 	return counted && next.has(ago, before, after, since) && !next.is("back", "before", "after", "since")
+}
+
+func resemblesDateWord(written string) bool {
+	return slices.ContainsFunc([]string{"તારી", "તારિ", "तारी", "तारि", "tari", "taree", "taari"}, func(stem string) bool {
+		return strings.HasPrefix(written, stem) && written != stem
+	})
 }

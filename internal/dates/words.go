@@ -160,7 +160,7 @@ func (l lexicon) senses(folded string) []sense {
 	return l.misspeltWeekday(folded)
 }
 
-// misspeltWeekday reads "mondday" and "tuseday". The ending keeps out "sundar", and a slip that fits two days gives none.
+// misspeltWeekday reads "mondday", and swapped letters too. The ending keeps out "sundar", and a slip that fits two days gives none.
 func (l lexicon) misspeltWeekday(folded string) []sense {
 	if !strings.HasSuffix(folded, "day") {
 		return nil
