@@ -127,12 +127,12 @@ func TestTheAgentIsAskedOnceAboutALikeness(t *testing.T) {
 }
 
 func TestAnAnswerOfAnotherShapeLeavesTheTurnsPending(t *testing.T) {
-	for _, proposer := range []Proposer{Agent, Pipeline} {
-		r := newRig(t, nil, func(llmtest.Request) llmtest.Answer {
-			return llmtest.Call("propose", `{"facts":["the payment is short"],"profile":[]}`)
-		})
-		if summary, _ := r.run(Options{Turns: chat("ramesh", shortPayment), Proposer: proposer}, ErrPartial); summary.TurnsLeft != 1 {
-			t.Errorf("%s: %+v", proposer, summary)
+	for _, answer := range []string{`{"facts":["the payment is short"],"profile":[]}`, `{"memories":[],"facts":[{"headline":"Short"}]}`} {
+		for _, proposer := range []Proposer{Agent, Pipeline} {
+			r := newRig(t, nil, func(llmtest.Request) llmtest.Answer { return llmtest.Call("propose", answer) })
+			if summary, _ := r.run(Options{Turns: chat("ramesh", shortPayment), Proposer: proposer}, ErrPartial); summary.TurnsLeft != 1 {
+				t.Errorf("%s, %s: %+v", answer, proposer, summary)
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/amulmemory/amul-memory/internal/dates"
 	"github.com/amulmemory/amul-memory/internal/figure"
@@ -190,6 +191,13 @@ func (d *Draft) checkNames(it *item, fields []field) *refusal {
 	if it.Memory != nil {
 		for _, animal := range it.Memory.Metadata.Texts(matter.KeyAnimal) {
 			claimed = append(claimed, fieldsNamed("metadata", names.InValue(animal)...)...)
+		}
+	}
+	if it.Memory != nil {
+		for _, reference := range slices.Concat(it.Memory.Metadata.Texts(matter.KeyTicket), it.Memory.Metadata.Texts(matter.KeyTag)) {
+			if !strings.ContainsFunc(reference, unicode.IsDigit) { // one with digits is checked as a figure
+				claimed = append(claimed, fieldsNamed("metadata", strings.FieldsFunc(reference, unicode.IsPunct)...)...)
+			}
 		}
 	}
 	found := map[string]bool{schema.None: true}

@@ -51,8 +51,8 @@ func beyondHeadline(m *schema.Memory, maxChars int) string {
 	if len(chosen) > 0 {
 		return text.Clip(strings.TrimSuffix(rowOf(chosen), ";"), maxChars)
 	}
-	if len(sentences) > 0 && sentences[0].day != "" {
-		return text.Clip("First told "+sentences[0].day, maxChars)
+	if first := labelDay(isoDay.FindString(dateLabel.FindString(m.Account))); !first.IsZero() {
+		return text.Clip("First told "+first.Format("2 Jan"), maxChars)
 	}
 	return text.Clip(oneLine(m.Account), maxChars)
 }

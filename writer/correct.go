@@ -17,7 +17,7 @@ import (
 type Correction struct {
 	// Text is added to the account, dated today and marked as from staff.
 	Text string
-	// Headline defaults to Text, because the old one may hold what was wrong. Text defaults to Headline.
+	// Headline defaults to the old one with the right figure, date or name put in, or else to Text. Text defaults to Headline.
 	Headline string
 	// Corrects holds the wrong words of the account. They stay, marked with Text.
 	Corrects []string
@@ -42,7 +42,11 @@ func (w *Writer) Correct(ctx context.Context, farmer, ref string, correction Cor
 		if current == nil {
 			return fault.Input("that memory is hidden, because the farmer asked to have it forgotten; see held list")
 		}
-		if endsWith(current, Correction{statement, headline, correction.Corrects, correction.Status}) { // given again after a failure that the journal made good
+		if correction.Headline == "" {
+			headline = cmp.Or(correctedHeadline(&current.Memory, correction.Corrects, statement), headline)
+			headline = text.Clip(headline, w.services.Settings.Limits.Headline)
+		}
+		if endsWith(current, Correction{statement, correction.Headline, correction.Corrects, correction.Status}) { // given again after a failure that the journal made good
 			result = schema.Result{
 				Farmer: s.farmer, Action: schema.ActionUpdate, Outcome: schema.Accepted, Reason: "it says that already",
 				Headline: current.Headline, Ref: current.ID, After: &current.Memory,
@@ -73,7 +77,7 @@ func endsWith(entry *store.Entry, c Correction) bool {
 		return !found || !strings.HasPrefix(entry.Account[span.End:], " [corrected ")
 	})
 	return strings.Contains(label, "from staff") && body == tidyStatement(c.Text) && !unmarked &&
-		entry.Headline == oneLine(c.Headline) && cmp.Or(c.Status, entry.Status) == entry.Status
+		cmp.Or(oneLine(c.Headline), entry.Headline) == entry.Headline && cmp.Or(c.Status, entry.Status) == entry.Status
 }
 
 // SetReplyUse says whether replies may use the farmer's memories. Learning never touches the flag,

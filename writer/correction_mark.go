@@ -5,9 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/dates"
-	"github.com/amulmemory/amul-memory/internal/figure"
-	"github.com/amulmemory/amul-memory/internal/names"
 	"github.com/amulmemory/amul-memory/internal/text"
 )
 
@@ -55,26 +52,6 @@ func pastMarks(at int, marks [][]int) int {
 		}
 	}
 	return at
-}
-
-// detail is a figure, date or name, with the sort of thing that could stand in its place.
-type detail struct {
-	sort string
-	text string
-}
-
-func detailsOf(prose string) []detail {
-	var details []detail
-	for _, claim := range figure.Claims(prose) {
-		details = append(details, detail{"figure " + claim.Unit, claim.Text})
-	}
-	for _, claim := range dates.Claims(prose) {
-		details = append(details, detail{"date", claim.Text})
-	}
-	for _, name := range names.Claimed(prose) {
-		details = append(details, detail{"name", name})
-	}
-	return details
 }
 
 // replacement returns the figure, date or name that the correction puts in the place of the wrong

@@ -91,7 +91,7 @@ func TestCorrect(t *testing.T) {
 		must(f.Correct(t.Context(), asha, first, Correction{Text: "The dose was 20 ml.", Corrects: []string{"40 ml"}, Status: schema.StatusResolved}))
 		m := f.only()
 		if m.Account != "2026-03-01: I gave Gauri 40 ml [corrected 2026-06-20: 20 ml].\n\n2026-06-20 (from staff): The dose was 20 ml." ||
-			m.Headline != "The dose was 20 ml." || m.TimesRaised != 1 || m.Status != schema.StatusResolved || m.PreviousVersion != first {
+			m.Headline != "I gave Gauri 20 ml." || m.TimesRaised != 1 || m.Status != schema.StatusResolved || m.PreviousVersion != first {
 			t.Errorf("%+v", m.Memory)
 		}
 	}

@@ -34,6 +34,7 @@ func TestDatesNamesAndScriptsAreVerified(t *testing.T) {
 		"a name in prose":       {"ગૌરીને તાવ છે", "", schema.Proposal{Headline: "Cow Ganga has a fever."}, schema.CodeName, "headline", "Ganga"},
 		"a name in metadata":    {"my cow has a fever", "", schema.Proposal{Headline: "Fever", Metadata: metadata(`{"animal":"Lakshmi"}`)}, schema.CodeName, "metadata", "Lakshmi"},
 		"a made-up ticket":      {"my cow has a fever", "", schema.Proposal{Headline: "Fever", Metadata: metadata(`{"ticket":"TK48213"}`)}, schema.CodeFigure, "metadata", "TK48213"},
+		"a ticket of letters":   {"my cow has a fever", "", schema.Proposal{Headline: "Fever", Metadata: metadata(`{"ticket":"QX-ZOT"}`)}, schema.CodeName, "metadata", "QX"},
 		"a loan's reference":    {user: "I applied for a loan", assistant: "Your reference is ML-55120.", p: schema.Proposal{Headline: "Applied for a loan.", Metadata: metadata(`{"loan_ref":"ML-55120"}`)}},
 
 		"Chinese":  {"my cow has a fever", "", schema.Proposal{Headline: "Fever", Account: "The cow has 发烧."}, schema.CodeScript, "account", "发烧."},
@@ -250,4 +251,31 @@ func TestAnOlderPlanKeepsWhatStillPassesAndNamesTheRest(t *testing.T) {
 		t.Errorf("applied twice: %+v", again)
 	}
 	f.isSound()
+}
+
+func TestACorrectedValueDoesNotComeBack(t *testing.T) {
+	const said = "My August payment is short by Rs 4,650, since 20 February."
+	f := newFarm(t)
+	p := proposal(said, said)
+	p.Metadata = metadata(`{"amount":4650,"since":"2026-02-20","month":"August"}`)
+	ref := f.accept(1, p)
+	must(f.Correct(t.Context(), asha, ref, Correction{Text: "It is Rs 4,560.", Corrects: []string{"Rs 4,650"}}))
+	must(f.Correct(t.Context(), asha, ref, Correction{Text: "It was 22 February.", Corrects: []string{"20 February"}}))
+	m := f.only()
+	if m.Headline != "My August payment is short by Rs 4,560, since 22 February." || len(m.Metadata) != 1 {
+		t.Fatalf("%q, with %s", m.Headline, must(json.Marshal(m.Metadata)))
+	}
+	for headline, want := range map[string]schema.Outcome{
+		"Still short by 4650 rupees.":     schema.Rejected,
+		"Still short since 20 Feb 2026.":  schema.Rejected,
+		"Still short by Rs 4,560 in all.": schema.Accepted,
+	} {
+		plan := must(f.Plan(t.Context(), []schema.Turn{f.turn(200, "any news")}, memories(proposal(headline, "any news", m.ID))))
+		if got := plan.Results()[0]; got.Outcome != want {
+			t.Errorf("%q: %s (%s)", headline, got.Outcome, got.Reason)
+		}
+	}
+	must(f.ForgetText(t.Context(), asha, m.ID, "It is Rs 4,560"))
+	holds(t, f.only().Account, "Rs 4,650 [corrected 2026-06-20]")
+	lacks(t, f.only().Account, "4,560")
 }

@@ -59,6 +59,9 @@ func (d *Draft) decideMemory(it *item) *refusal {
 	if refused != nil {
 		return refused
 	}
+	if refused := d.checkNotCorrected(p, g, before); refused != nil {
+		return refused
+	}
 	if refused := d.checkNotRemoved(strings.Join(textsOf(prose), "\n"), g.evidence); refused != nil {
 		return refused
 	}

@@ -146,7 +146,7 @@ func (r *redaction) cutStatements(entry *store.Entry) (kept account, cut []strin
 }
 
 // cutSentences returns the statement without its evidence and the sentences that hold the words, and
-// those sentences. It reads past corrections' marks: one goes with its sentence, or with the statement that it copies.
+// those sentences. It reads past corrections' marks: one goes with its sentence, and loses what it copies of a cut one.
 func (r *redaction) cutSentences(part statement) (rest statement, cut []string) {
 	body, label := part.body()
 	bare, marks := withoutMarks(body), correctionMark.FindAllStringSubmatchIndex(body, -1)
@@ -163,9 +163,11 @@ func (r *redaction) cutSentences(part statement) (rest statement, cut []string) 
 		for ; len(marks) > 0 && marks[0][0]-marked <= end; marks = marks[1:] {
 			mark := marks[0]
 			own.WriteString(bare[from : mark[0]-marked])
-			if whole := body[mark[0]:mark[1]]; !r.gone.isIn(whole) && (mark[2] < 0 || !r.copiesACut(body[mark[2]:mark[3]])) {
-				own.WriteString(whole)
+			whole := body[mark[0]:mark[1]]
+			if mark[2] >= 0 && (r.gone.isIn(whole) || r.copiesACut(body[mark[2]:mark[3]])) {
+				whole = body[mark[0]:mark[2]-len(": ")] + "]" // the words before it are wrong all the same
 			}
+			own.WriteString(whole)
 			from, marked = mark[0]-marked, marked+mark[1]-mark[0]
 		}
 		own.WriteString(bare[from:end])

@@ -33,6 +33,9 @@ func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, be
 		if next.ContinuedIn != "" { // a closed part takes a correction, but does not say where the matter stands
 			p.Headline, p.Status, p.ExpiresAt = "", "", ""
 		}
+		if !added[0].time.Before(next.LastSaid) {
+			putRight(&next.Memory, p.Corrects, p.Account, d.session.services.Settings.Limits)
+		}
 		d.absorb(&next.Memory, p, added, evidence[0].Time)
 	}
 	if next.Status == schema.StatusResolved {

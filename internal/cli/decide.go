@@ -44,7 +44,7 @@ func (a *app) correctCommand() *cobra.Command {
 	}, &farmer)
 	flags := command.Flags()
 	flags.StringVar(&correction.Text, "text", "", "what is right; it is added to the account, dated today")
-	flags.StringVar(&correction.Headline, "headline", "", "where the matter stands now (default: the text)")
+	flags.StringVar(&correction.Headline, "headline", "", "where the matter stands now (default: the old headline put right, or else the text)")
 	flags.StringArrayVar(&correction.Corrects, "corrects", nil, "the wrong `WORDS` of the account; they stay, marked with the text")
 	flags.StringVar((*string)(&correction.Status), "status", "", "open, pending, resolved or n/a (default: unchanged)")
 	return command

@@ -21,7 +21,7 @@ import (
 //
 // In a list of objects, what cannot be read is left zero, so that the caller rejects that item and not
 // its neighbours. Elsewhere it is a [ShapeError], as is a required field that is missing. A required list
-// may be left out if another list has items and every key is known.
+// may be left out if another list has items and every key is known. Items that are only under an unknown key are an error.
 func Decode[T any](raw json.RawMessage) (T, error) {
 	var decoded, zero T
 	if !json.Valid(raw) {
@@ -88,11 +88,13 @@ func readObject(v reflect.Value, given gjson.Result, inList bool) error {
 	properties := propertiesOf(v.Type())
 	values := map[string]gjson.Result{}
 	allKnown := true
+	misplaced := false
 	for key, value := range given.ForEach {
 		name := strings.TrimSpace(unquoted(key.Str))
 		at := slices.IndexFunc(properties, func(p property) bool { return strings.EqualFold(p.name, name) })
 		if at < 0 {
 			allKnown = false
+			misplaced = misplaced || value.IsArray() && len(value.Array()) > 0
 			continue
 		}
 		values[properties[at].name] = value
@@ -115,6 +117,9 @@ func readObject(v reflect.Value, given gjson.Result, inList bool) error {
 	}
 	for _, p := range properties {
 		value := values[p.name]
+		if p.required && p.Type.Kind() == reflect.Slice && misplaced && !hasItems {
+			return ShapeError{Field: p.name, Want: wanted(p.Type), Missing: true}
+		}
 		if !p.required || !isNothing(value, p.Type) {
 			continue
 		}
