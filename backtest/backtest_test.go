@@ -341,7 +341,7 @@ func TestQdrantExperimentLeavesProductionAlone(t *testing.T) {
 	services, err := wire.Open(t.Context(), squatter)
 	l.must(err)
 	defer services.Close()
-	l.must(services.Prepare(t.Context()))
+	l.must(services.Fit().Prepare(t.Context()))
 	writes := server.Writes()
 	if l.fails(Start, fault.ErrInput, "not created by this experiment"); server.Writes() != writes {
 		t.Error("another's collection was written")

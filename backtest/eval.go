@@ -11,7 +11,8 @@ import (
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -117,7 +118,7 @@ func (o EvalOptions) chosenLabels(ctx context.Context, settings *config.Settings
 	if o.TurnsFile == "" || o.ExpectFile == "" {
 		return nil, fault.Input("eval needs both --turns-file and --expect")
 	}
-	turns, err := wire.ReadTurns(ctx, settings, wire.Selection{File: o.TurnsFile, Stdin: o.Stdin}, time.Time{})
+	turns, err := source.ReadTurns(ctx, settings, source.Selection{File: o.TurnsFile, Stdin: o.Stdin}, time.Time{})
 	if err != nil {
 		return nil, err
 	}

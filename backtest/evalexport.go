@@ -9,7 +9,6 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/wire"
-	"github.com/amulmemory/amul-memory/writer"
 )
 
 // checkExport finds out before any model call whether what is learned can be saved.
@@ -45,7 +44,7 @@ func saveExport(ctx context.Context, services *wire.Services, path string) error
 		return fmt.Errorf("save the export: %w", err)
 	}
 	defer os.Remove(file.Name())
-	err = errors.Join(writer.New(services).Export(ctx, file, ""), file.Close())
+	err = errors.Join(services.Writer().Export(ctx, file, ""), file.Close())
 	if err != nil {
 		return fmt.Errorf("save the export: %w", err)
 	}
@@ -59,7 +58,7 @@ func loadExport(ctx context.Context, services *wire.Services, path string, all [
 		return fault.Input("--learned: %w", err)
 	}
 	defer file.Close()
-	_, err = writer.New(services).Import(ctx, file)
+	_, err = services.Writer().Import(ctx, file)
 	if err != nil {
 		return fmt.Errorf("--learned %s: %w", path, err)
 	}

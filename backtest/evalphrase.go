@@ -7,8 +7,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/amulmemory/amul-memory/internal/dates"
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/dates"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 const (

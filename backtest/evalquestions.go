@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/recall/tools"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/tools"
 )
 
 var (

@@ -5,13 +5,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
-	"github.com/amulmemory/amul-memory/writer"
 )
 
 // missTurnChars keeps a turn in a miss to about a line.
@@ -30,7 +29,7 @@ func (r *EvalReport) score(ctx context.Context, services *wire.Services, all []f
 			return err
 		}
 		r.scoreLeaks(labels, stored)
-		held, err := writer.New(services).Held(ctx, labels.farmer)
+		held, err := services.Writer().Held(ctx, labels.farmer)
 		if err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/cohort"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/pairs"
-	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/internal/source"
 )
 
 const (
@@ -55,8 +55,8 @@ func (e *experiment) choose(ctx context.Context, s selection) ([]cohort.Farmer, 
 	if s.Farmers < 1 || s.Days < 0 {
 		return nil, fault.Input("--farmers and --days must be 1 or more")
 	}
-	from := wire.Selection{File: e.options.TurnsFile, Stdin: e.options.Stdin, Days: s.Days, Until: s.Until}
-	turns, err := wire.ReadTurns(ctx, e.settings, from, time.Now())
+	from := source.Selection{File: e.options.TurnsFile, Stdin: e.options.Stdin, Days: s.Days, Until: s.Until}
+	turns, err := source.ReadTurns(ctx, e.settings, from, time.Now())
 	if err != nil {
 		return nil, err
 	}

@@ -127,14 +127,14 @@ func (e *experiment) makeStore(ctx context.Context, services *wire.Services, sid
 	if err := services.Store.ScanRecords(ctx, "", "", func(store.Record) error { return notOurStore(name) }); err != nil {
 		return err
 	}
-	if err := services.CheckEmbedder(ctx); err != nil {
+	if err := services.Fit().CheckEmbedder(ctx); err != nil {
 		return err
 	}
 	e.config.Stores[side] = claimedStore{Name: name}
 	if err := e.pin(storeSettings, embedderSettings); err != nil {
 		return err
 	}
-	if err := services.Prepare(ctx); err != nil {
+	if err := services.Fit().Prepare(ctx); err != nil {
 		return err
 	}
 	mark, err := store.NewRecord(ownerKey, e.config.ID)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/prompt"
-	"github.com/amulmemory/amul-memory/internal/tools"
+	"github.com/amulmemory/amul-memory/internal/recall/tools"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
-	"github.com/amulmemory/amul-memory/internal/tools"
+	"github.com/amulmemory/amul-memory/internal/recall/tools"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -49,7 +49,7 @@ func TestGoldenPrompts(t *testing.T) {
 				return propose()
 			}
 			name := object{"field": "name_used", "value": "Rameshbhai", "evidence": []object{{"turn": 1, "quote": "Call me Rameshbhai"}}}
-			return llmtest.Call("propose", object{"memories": []object{memory(1, shortPayment)}, "profile": []object{name}})
+			return llmtest.Call("propose", object{"memories": []object{proposal(1, shortPayment)}, "profile": []object{name}})
 		})
 		r.run(Options{Turns: turns, Proposer: proposer, BatchSize: 2}, nil)
 		calls := r.calls(kind)
@@ -71,7 +71,7 @@ func TestTheAgentReadsAndThenCorrects(t *testing.T) {
 		case !strings.Contains(last.Content, "2026-03-01: "+shortPayment):
 			t.Errorf("read_memory gave %s", last.Content)
 		}
-		correction := memory(1, "Sorry, it was Rs 4,560", refs[0])
+		correction := proposal(1, "Sorry, it was Rs 4,560", refs[0])
 		correction["corrects"] = "Rs 4,650"
 		return propose(correction)
 	})
@@ -82,15 +82,15 @@ func TestTheAgentReadsAndThenCorrects(t *testing.T) {
 }
 
 func TestTheAgentMendsOnceAndOneCallJudgesAll(t *testing.T) {
-	wrong := memory(1, shortPayment)
+	wrong := proposal(1, shortPayment)
 	wrong["account"] = "Short by Rs 4,560"
 	for name, c := range map[string]struct {
 		second   llmtest.Answer
 		accepted int
 		listed   int
 	}{
-		"mended":   {propose(memory(1, shortPayment)), 2, 0},
-		"repeated": {propose(wrong, memory(2, "I sold my cow Ganga")), 1, 1},
+		"mended":   {propose(proposal(1, shortPayment)), 2, 0},
+		"repeated": {propose(wrong, proposal(2, "I sold my cow Ganga")), 1, 1},
 		"prose":    {llmtest.Answer{Text: "Sorry."}, 1, 1},
 	} {
 		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
@@ -100,7 +100,7 @@ func TestTheAgentMendsOnceAndOneCallJudgesAll(t *testing.T) {
 				}
 				return c.second
 			}
-			return propose(wrong, memory(2, "I sold my cow Ganga"))
+			return propose(wrong, proposal(2, "I sold my cow Ganga"))
 		})
 		summary, _ := r.run(Options{Turns: chat("ramesh", shortPayment, "I sold my cow Ganga")}, nil)
 		stuck, _ := r.Writer().Backlog(t.Context(), "")

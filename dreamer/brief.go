@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/chunking"
-	"github.com/amulmemory/amul-memory/internal/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/recall"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )

@@ -107,16 +107,16 @@ func TestTheAgentIsAskedOnceAboutALikeness(t *testing.T) {
 		answer   llmtest.Answer
 		memories int
 	}{
-		"one matter":  {propose(memory(1, second, "m1")), 1},
+		"one matter":  {propose(proposal(1, second, "m1")), 1},
 		"two matters": {propose(), 2},
 		"no answer":   {llmtest.Answer{Text: "Hm."}, 2},
-		"a bad join":  {propose(memory(1, "words that nobody said", "m1")), 2},
+		"a bad join":  {propose(proposal(1, "words that nobody said", "m1")), 2},
 	} {
 		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
 			if last := r.Messages[len(r.Messages)-1]; last.Role == llm.ToolResult && strings.Contains(last.Content, "resembles memory m1") {
 				return c.answer
 			}
-			return propose(memory(1, matches(farmerPattern, r)[0]))
+			return propose(proposal(1, matches(farmerPattern, r)[0]))
 		})
 		r.run(Options{Turns: chat("ramesh", first, second), BatchSize: 1}, nil)
 		if got := len(r.current("ramesh")); got != c.memories || len(r.calls("agent")) != 3 {

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/lang/lexicon"
+	"github.com/amulmemory/amul-memory/internal/lang/matter"
 	"github.com/amulmemory/amul-memory/internal/llm"
-	"github.com/amulmemory/amul-memory/internal/matter"
-	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
-	"github.com/amulmemory/amul-memory/internal/overlay"
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
@@ -79,7 +79,7 @@ func (d *Dreamer) farmersWithSeveralMemories(ctx context.Context) ([]string, err
 
 func (r *run) consolidate(ctx context.Context, report *FarmerReport) (err error) {
 	db, key := r.services.Store, store.Key{Kind: kindConsolidated, Farmer: report.Farmer}
-	view, err := overlay.Load(ctx, db, report.Farmer, false)
+	view, err := memory.Load(ctx, db, report.Farmer, false)
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (r *run) proposeMerges(ctx context.Context, draft *writer.Draft) error {
 	return nil
 }
 
-func versionsName(view *overlay.View) string {
+func versionsName(view *memory.View) string {
 	var ids strings.Builder
 	for _, entry := range view.Current() {
 		ids.WriteString(entry.ID)

@@ -45,7 +45,7 @@ func Open(ctx context.Context) (*Dreamer, error) {
 
 // New makes a Dreamer for the packages of this module, which alone can build its argument. Programs use [Open].
 func New(services *wire.Services) *Dreamer {
-	return &Dreamer{services, writer.New(services), recall.New(services.Embedder, services.Settings.Limits, services.Settings.Zone)}
+	return &Dreamer{services, services.Writer(), recall.New(services.Embedder, services.Settings.Limits, services.Settings.Zone)}
 }
 
 // Writer returns the writer of the same store, for plans and for a person's decisions.

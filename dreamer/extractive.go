@@ -3,7 +3,7 @@ package dreamer
 import (
 	"context"
 
-	"github.com/amulmemory/amul-memory/internal/extract"
+	"github.com/amulmemory/amul-memory/internal/lang/extract"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -14,7 +14,11 @@ type extractive struct{ limits schema.Limits }
 
 func (e extractive) propose(_ context.Context, draft *writer.Draft) error {
 	for at := range draft.Turns() {
-		draft.Check(extract.Propose(draft.Turns(), at, draft.View().Current(), draft.View().Profile().Values, e.limits))
+		var current []*schema.Memory
+		for _, entry := range draft.View().Current() {
+			current = append(current, &entry.Memory)
+		}
+		draft.Check(extract.Propose(draft.Turns(), at, current, draft.View().Profile().Values, e.limits))
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/embed"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
-	"github.com/amulmemory/amul-memory/internal/overlay"
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/store/storetest"
 	"github.com/amulmemory/amul-memory/internal/wire"
@@ -76,9 +76,9 @@ func (r *rig) requireSound() {
 	}
 }
 
-func (r *rig) view(farmer string) *overlay.View {
+func (r *rig) view(farmer string) *memory.View {
 	r.t.Helper()
-	view, err := overlay.Load(r.t.Context(), r.services.Store, farmer, false)
+	view, err := memory.Load(r.t.Context(), r.services.Store, farmer, false)
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -109,8 +109,8 @@ func propose(memories ...object) llmtest.Answer {
 	return llmtest.Call("propose", object{"memories": append([]object{}, memories...)})
 }
 
-// memory proposes the words of a turn as they are.
-func memory(turn int, words string, replaces ...string) object {
+// proposal proposes the words of a turn as they are.
+func proposal(turn int, words string, replaces ...string) object {
 	return object{"headline": words, "account": words, "status": "open", "replaces": replaces, "evidence": []object{{"turn": turn, "quote": words}}}
 }
 
@@ -129,5 +129,5 @@ func matches(pattern *regexp.Regexp, r llmtest.Request) []string {
 
 // followUp proposes the batch's first turn, as an update of whatever memories the prompt lists.
 func followUp(r llmtest.Request) llmtest.Answer {
-	return propose(memory(1, matches(farmerPattern, r)[0], matches(refPattern, r)...))
+	return propose(proposal(1, matches(farmerPattern, r)[0], matches(refPattern, r)...))
 }

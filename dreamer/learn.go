@@ -115,7 +115,7 @@ func (r *run) settle(ctx context.Context, draft *writer.Draft, problem error, re
 		return false, nil
 	}
 	outage := errors.Is(problem, retry.ErrUnavailable) || errors.Is(problem, llm.ErrRefused) || errors.Is(problem, fault.ErrInput)
-	r.options.Log.Warn("batch blocked", "farmer", r.services.Pseudonym(report.Farmer), "turns", len(draft.Turns()), "reason", problem)
+	r.options.Log.Warn("batch blocked", "farmer", r.services.Settings.Pseudonym(report.Farmer), "turns", len(draft.Turns()), "reason", problem)
 	results, err := draft.Block(ctx, problem, outage)
 	report.Results = append(report.Results, results...)
 	return !outage, err

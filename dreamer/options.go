@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/intake"
+	"github.com/amulmemory/amul-memory/internal/runs/intake"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )

@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/retry"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -52,7 +52,7 @@ func (r *run) finish(ctx context.Context, report FarmerReport) {
 			r.record.Reasons[string(result.Code)]++
 		}
 	}
-	log := r.options.Log.With("farmer", r.services.Pseudonym(report.Farmer))
+	log := r.options.Log.With("farmer", r.services.Settings.Pseudonym(report.Farmer))
 	switch err := report.Err; {
 	case err != nil && ctx.Err() != nil:
 		r.cutShort = true

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/amulmemory/amul-memory/internal/figure"
-	"github.com/amulmemory/amul-memory/internal/matter"
-	"github.com/amulmemory/amul-memory/internal/names"
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/matter"
+	"github.com/amulmemory/amul-memory/internal/lang/names"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 

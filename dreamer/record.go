@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/runlog"
-	"github.com/amulmemory/amul-memory/internal/telemetry"
+	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
+	"github.com/amulmemory/amul-memory/internal/runs"
 )
 
 // start comes before a farmer's first batch. It proves the embedder before any model call is paid
 // for, and records the run before it writes, so that even one that is killed can be reverted.
 func (r *run) start(ctx context.Context, oldest time.Time) error {
-	if err := r.services.ProbeEmbedder(ctx); err != nil {
+	if err := r.services.Fit().ProbeEmbedder(ctx); err != nil {
 		return err
 	}
 	r.mu.Lock()
@@ -22,7 +22,7 @@ func (r *run) start(ctx context.Context, oldest time.Time) error {
 	if r.recorded || r.options.DryRun || r.options.Part != nil {
 		return nil
 	}
-	err := runlog.Save(ctx, r.services.Store, r.record)
+	err := runs.Save(ctx, r.services.Store, r.record)
 	r.recorded = err == nil
 	return err
 }
@@ -31,17 +31,17 @@ func (r *run) start(ctx context.Context, oldest time.Time) error {
 // found nothing to do leaves no record, since it must change nothing.
 func (r *run) end(ctx context.Context, err error) error {
 	s, record := r.summary, r.record
-	record.Ended, record.Ending = r.services.Now().UTC(), runlog.Failed
+	record.Ended, record.Ending = r.services.Now().UTC(), runs.Failed
 	if err == nil {
-		record.Ending = runlog.Done
+		record.Ending = runs.Done
 	} else if errors.Is(err, ErrPartial) {
-		record.Ending = runlog.Partial
+		record.Ending = runs.Partial
 	}
 	record.Farmers, record.TurnsRead, record.TurnsNew, record.TurnsLeft = s.Farmers, s.TurnsRead, s.TurnsNew, s.TurnsLeft
 	record.Accepted, record.Rejected, record.Held, record.Blocked = s.Accepted, s.Rejected, s.Held, s.Blocked
 	record.ModelCalls, record.PromptTokens, record.CompletionTokens = s.ModelCalls, s.PromptTokens, s.CompletionTokens
-	if r.recorded || (record.Ending == runlog.Failed && r.isScheduled(ctx)) {
-		err = graver(err, runlog.Save(context.WithoutCancel(ctx), r.services.Store, record))
+	if r.recorded || (record.Ending == runs.Failed && r.isScheduled(ctx)) {
+		err = graver(err, runs.Save(context.WithoutCancel(ctx), r.services.Store, record))
 	}
 	if path := r.options.MetricsFile; path != "" && !r.options.DryRun {
 		if failed := telemetry.WriteFile(path, record); failed != nil {
@@ -58,6 +58,6 @@ func (r *run) isScheduled(ctx context.Context) bool {
 	if o.DryRun || o.Part != nil || o.TurnsFile != "" || o.Turns != nil || len(o.Farmers) > 0 || o.Days > 0 || !o.Until.IsZero() || !r.services.Settings.Source.IsSet() {
 		return false
 	}
-	earlier, err := runlog.List(ctx, r.services.Store)
+	earlier, err := runs.List(ctx, r.services.Store)
 	return err == nil && len(earlier) > 0
 }

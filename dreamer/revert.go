@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/intake"
-	"github.com/amulmemory/amul-memory/internal/runlog"
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/runs"
+	"github.com/amulmemory/amul-memory/internal/runs/intake"
 	"github.com/amulmemory/amul-memory/writer"
 )
 
@@ -16,7 +16,7 @@ import (
 // reads its turns again, wherever the watermark stands. It can be run again after an error.
 func (d *Dreamer) Revert(ctx context.Context, runID, farmer string, dryRun bool) ([]writer.Reverted, error) {
 	db := d.services.Store
-	record, recorded, err := runlog.Find(ctx, db, runID)
+	record, recorded, err := runs.Find(ctx, db, runID)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (d *Dreamer) Revert(ctx context.Context, runID, farmer string, dryRun bool)
 		return all, fmt.Errorf("%s left out: %w", text.Count(inUse, "farmer"), writer.ErrInUse)
 	}
 	if record.Reverted = d.services.Now().UTC(); recorded && !dryRun && farmer == "" && len(all) > 0 {
-		return all, runlog.Save(ctx, db, record)
+		return all, runs.Save(ctx, db, record)
 	}
 	return all, nil
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
-	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/store"
 )
 
@@ -85,7 +85,7 @@ func TestANightThatCannotReadLangfuseIsRecorded(t *testing.T) {
 			t.Fatal("a wrong key was taken")
 		}
 		n.services.Settings.Source = keys
-		runs, err := runlog.List(t.Context(), n.services.Store)
+		runs, err := runs.List(t.Context(), n.services.Store)
 		for _, run := range runs {
 			endings += fmt.Sprint(run.Ending, " ")
 		}

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/amulmemory/amul-memory/internal/intake"
-	"github.com/amulmemory/amul-memory/internal/runlog"
-	"github.com/amulmemory/amul-memory/internal/tracing"
-	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/internal/observe/tracing"
+	"github.com/amulmemory/amul-memory/internal/runs"
+	"github.com/amulmemory/amul-memory/internal/runs/intake"
+	"github.com/amulmemory/amul-memory/internal/source"
 )
 
 // Run learns from the turns that are not done yet. The summary is valid whatever the error, which
@@ -55,7 +55,7 @@ type run struct {
 	mu      sync.Mutex
 	summary Summary
 	// record is what the store keeps of the run, once recorded is set.
-	record   runlog.Run
+	record   runs.Run
 	recorded bool
 	done     int
 	// cutShort is set if an interrupt reached a farmer's work.
@@ -71,7 +71,7 @@ func (d *Dreamer) newRun(ctx context.Context, options Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := d.services.CheckEmbedder(ctx); err != nil {
+	if err := d.services.Fit().CheckEmbedder(ctx); err != nil {
 		return nil, interruptedOr(ctx, err)
 	}
 	started := d.services.Now().UTC()
@@ -81,13 +81,13 @@ func (d *Dreamer) newRun(ctx context.Context, options Options) (*run, error) {
 	}
 	return &run{
 		Dreamer: d, options: options, proposer: d.proposer(options), budget: newBudget(options), summary: Summary{RunID: id},
-		record: runlog.Run{ID: id, Job: string(options.Proposer), Started: started, Ending: runlog.Unfinished, Reasons: map[string]int{}},
+		record: runs.Run{ID: id, Job: string(options.Proposer), Started: started, Ending: runs.Unfinished, Reasons: map[string]int{}},
 	}, nil
 }
 
 func (r *run) readTurns(ctx context.Context) (*intake.Intake, error) {
 	o := r.options
-	request := intake.Request{Selection: wire.Selection{Farmers: o.Farmers, Days: o.Days, Until: o.Until, File: o.TurnsFile, Stdin: o.Stdin}, Turns: o.Turns}
+	request := intake.Request{Selection: source.Selection{Farmers: o.Farmers, Days: o.Days, Until: o.Until, File: o.TurnsFile, Stdin: o.Stdin}, Turns: o.Turns}
 	if o.RetryRejected && o.Days == 0 && o.Until.IsZero() && o.TurnsFile == "" && o.Turns == nil {
 		stuck, err := r.writer.Backlog(ctx, "")
 		if err != nil {
@@ -99,7 +99,7 @@ func (r *run) readTurns(ctx context.Context) (*intake.Intake, error) {
 			}
 		}
 	}
-	read, err := intake.Read(ctx, r.services, request)
+	read, err := intake.Read(ctx, r.services.Intake(), request)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (r *run) forEach(ctx context.Context, farmers []string, work func(context.C
 		group.Go(func() error {
 			if !r.halted(ctx) {
 				report := FarmerReport{Farmer: farmer, Index: i, Total: len(farmers)}
-				traced, endTrace := traces.Farmer(ctx, r.services.Pseudonym(farmer))
+				traced, endTrace := traces.Farmer(ctx, r.services.Settings.Pseudonym(farmer))
 				report.Err = work(traced, &report)
 				endTrace(tracing.Outcome{TurnsNew: report.TurnsNew, TurnsLeft: report.TurnsLeft, Results: report.Results, Err: report.Err})
 				r.finish(ctx, report)

@@ -91,7 +91,7 @@ func TestBadAnswersCostOnlyTheirBatch(t *testing.T) {
 					if strings.Contains(r.Text(), "<farmer>My buffalo") && !mended.Load() {
 						return bad
 					}
-					return propose(memory(1, matches(farmerPattern, r)[0]))
+					return propose(proposal(1, matches(farmerPattern, r)[0]))
 				})
 				turns := append(chat("meena", "My buffalo is lame", "I sold my cow Ganga"), chat("ramesh", shortPayment)...)
 				options := Options{Turns: turns, Proposer: proposer, BatchSize: 1}
@@ -113,7 +113,7 @@ func TestABatchThatStaysBlockedIsParked(t *testing.T) {
 		if strings.Contains(r.Text(), "poison") && !mended.Load() {
 			return llmtest.Answer{Text: "Hmm."}
 		}
-		return propose(memory(1, matches(farmerPattern, r)[0]))
+		return propose(proposal(1, matches(farmerPattern, r)[0]))
 	})
 	turns := chat("ramesh", "My cow ate poison", shortPayment)
 	r.run(Options{Turns: turns[:1]}, ErrPartial)
@@ -198,7 +198,7 @@ func TestAnotherFarmersMemoryIsOutOfReach(t *testing.T) {
 		if theirs == "" {
 			return followUp(r)
 		}
-		return propose(memory(1, "My buffalo is lame", theirs), memory(2, "I sold my cow Ganga"))
+		return propose(proposal(1, "My buffalo is lame", theirs), proposal(2, "I sold my cow Ganga"))
 	})
 	r.run(Options{Turns: chat("ramesh", shortPayment)}, nil)
 	theirs = r.current("ramesh")[0].ID

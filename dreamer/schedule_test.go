@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
-	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/source/langfusetest"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -149,7 +149,7 @@ func TestSpentTimeBeginsNoBatch(t *testing.T) {
 
 func TestARunIsRecordedOnlyIfItHadWork(t *testing.T) {
 	r := newRig(t, nil, func(llmtest.Request) llmtest.Answer {
-		wrong := memory(1, shortPayment)
+		wrong := proposal(1, shortPayment)
 		wrong["account"] = "Short by Rs 4,560"
 		return propose(wrong)
 	})
@@ -159,11 +159,11 @@ func TestARunIsRecordedOnlyIfItHadWork(t *testing.T) {
 		t.Errorf("metrics:\n%s", metrics)
 	}
 	r.run(options, nil)
-	runs, err := runlog.List(t.Context(), r.services.Store)
-	if err != nil || len(runs) != 1 || runs[0].Ending != runlog.Done || runs[0].LagSeconds != (275*day-6*time.Hour).Seconds() || len(runs[0].Reasons) != 1 {
-		t.Fatalf("%+v, %v", runs, err)
+	past, err := runs.List(t.Context(), r.services.Store)
+	if err != nil || len(past) != 1 || past[0].Ending != runs.Done || past[0].LagSeconds != (275*day-6*time.Hour).Seconds() || len(past[0].Reasons) != 1 {
+		t.Fatalf("%+v, %v", past, err)
 	}
-	if record := fmt.Sprint(runs[0].Reasons); strings.ContainsAny(record, "456") {
+	if record := fmt.Sprint(past[0].Reasons); strings.ContainsAny(record, "456") {
 		t.Errorf("the record holds a farmer's figure: %s", record)
 	}
 }
@@ -177,7 +177,7 @@ func TestRevert(t *testing.T) {
 			replaces = matches(refPattern, r)
 		}
 		profile := []object{{"field": "name_used", "value": name, "evidence": []object{{"turn": 1, "quote": said}}}}
-		return llmtest.Call("propose", object{"memories": []object{memory(1, said, replaces...)}, "profile": profile})
+		return llmtest.Call("propose", object{"memories": []object{proposal(1, said, replaces...)}, "profile": profile})
 	})
 	night := func(called string, farmers []string, said ...string) string {
 		name, n.now = called, n.now.Add(day)

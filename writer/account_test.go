@@ -73,7 +73,7 @@ func TestAMergeInterleavesByDate(t *testing.T) {
 		m.TimesRaised != 3 || m.PreviousVersion != a || m.Headline != merge.Headline {
 		t.Errorf("%+v", m.Memory)
 	}
-	if merged := must(store.DecodeMemory(must(f.services.Store.Get(t.Context(), []string{b}, false))[0])); merged.MergedInto != m.ID {
+	if merged := must(store.DecodeMemory(must(f.parts.Store.Get(t.Context(), []string{b}, false))[0])); merged.MergedInto != m.ID {
 		t.Errorf("merged into %q", merged.MergedInto)
 	}
 	f.isSound()
@@ -109,7 +109,7 @@ func TestAnOldEntryKeepsItsWordsAndUnknownFields(t *testing.T) {
 		noError(t, f.prepare(t.Context()))
 		old := store.Point{ID: store.DeriveID("old"), Payload: []byte(
 			`{"type":"complaint","farmer_id":"asha","headline":"Sold","expanded":"sold Gauri","times_raised":3,"source_traces":["t1"],"crm":{"case":[7,"b"]}}`)}
-		noError(t, f.services.Store.Mutator().Put(t.Context(), []store.Point{old}))
+		noError(t, f.parts.Store.Mutator().Put(t.Context(), []store.Point{old}))
 		s := f.begin(Options{DryRun: true}, f.turn(1, "I sold Gauri"))
 		if _, fresh := s.Pending(); len(fresh) > 0 {
 			t.Error("a turn that another program learned is read again")
@@ -137,8 +137,8 @@ func TestTwentyUpdatesKeepTheFirstDetail(t *testing.T) {
 	f := newFarm(t)
 	const opening = "On ticket 202603010077 I reported Rs 4,650 missing from my February milk payment."
 	ref := f.story(f.tell(1, opening), 2, 20)
-	counter := &countingEmbedder{Embedder: f.services.Embedder}
-	f.services.Embedder = counter
+	counter := &countingEmbedder{Embedder: f.parts.Embedder}
+	f.parts.Embedder = counter
 	f.story(ref, 21, 21)
 
 	m := f.only()

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/guard"
-	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -75,13 +75,13 @@ func (w *Writer) recordApplied(ctx context.Context, farmers []farmerPlan, result
 	if len(results) == 0 || farmers[0].RunID == "" {
 		return nil
 	}
-	run, _, err := runlog.Find(ctx, w.services.Store, farmers[0].RunID)
+	run, _, err := runs.Find(ctx, w.parts.Store, farmers[0].RunID)
 	if err != nil {
 		return err
 	}
-	run.ID, run.Job, run.Started, run.Ended, run.Ending = farmers[0].RunID, "apply", cmp.Or(run.Started, w.now()), w.now(), runlog.Partial
+	run.ID, run.Job, run.Started, run.Ended, run.Ending = farmers[0].RunID, "apply", cmp.Or(run.Started, w.now()), w.now(), runs.Partial
 	if whole {
-		run.Ending = runlog.Done
+		run.Ending = runs.Done
 	}
 	written := map[string]bool{}
 	counts := map[schema.Outcome]*int{schema.Accepted: &run.Accepted, schema.Rejected: &run.Rejected, schema.Held: &run.Held}
@@ -91,21 +91,21 @@ func (w *Writer) recordApplied(ctx context.Context, farmers []farmerPlan, result
 		}
 	}
 	run.Farmers += len(written)
-	return runlog.Save(ctx, w.services.Store, run)
+	return runs.Save(ctx, w.parts.Store, run)
 }
 
 func (w *Writer) checkTarget(ctx context.Context, file planFile) error {
-	described, err := w.services.Store.Describe(ctx)
+	described, err := w.parts.Store.Describe(ctx)
 	if err != nil {
 		return err
 	}
 	if described.Location != file.Store {
 		return fault.Input("the plan is for another store: it was made for %q, and the settings name %q", file.Store, described.Location)
 	}
-	if name := w.services.Embedder.Name(); name != file.Embedder {
+	if name := w.parts.Embedder.Name(); name != file.Embedder {
 		return fault.Input("the plan was made with the embedder %q, and the settings name %q", file.Embedder, name)
 	}
-	return w.services.CheckEmbedder(ctx)
+	return w.parts.Fit.CheckEmbedder(ctx)
 }
 
 // applyFarmer carries out the steps that are left, or in a rehearsal only checks them. It reports whether anything was left.

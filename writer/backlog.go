@@ -25,7 +25,7 @@ type StuckTurn struct {
 // Backlog lists the stuck turns, oldest first: of one farmer, or with "" of all.
 func (w *Writer) Backlog(ctx context.Context, farmer string) ([]StuckTurn, error) {
 	var stuck []StuckTurn
-	err := w.services.Store.ScanRecords(ctx, kindTurn, schema.FarmerID(farmer), func(r store.Record) error {
+	err := w.parts.Store.ScanRecords(ctx, kindTurn, schema.FarmerID(farmer), func(r store.Record) error {
 		mark, err := store.Decode[turnMark](r)
 		if mark.State != turnDone && mark.State != turnForgotten {
 			stuck = append(stuck, StuckTurn{r.Farmer, r.Name, mark.Time, string(mark.State), mark.Reason, mark.RunID})

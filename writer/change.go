@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/overlay"
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 )
 
@@ -146,7 +146,7 @@ func (c *change) decodeEntries() error {
 }
 
 // layOver shows c in a view without writing it.
-func (c *change) layOver(ctx context.Context, view *overlay.View, reader store.Reader) error {
+func (c *change) layOver(ctx context.Context, view *memory.View, reader store.Reader) error {
 	for _, entry := range c.entries {
 		view.Put(entry)
 	}

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -145,7 +145,7 @@ func (d *Draft) ask(it *item, question string, otherwise *refusal) *refusal {
 }
 
 func (d *Draft) judging() bool {
-	return d.session.services.Model != nil && !d.session.options.NoModel && d.author == byProposer
+	return d.session.parts.Model != nil && !d.session.options.NoModel && d.author == byProposer
 }
 
 // reject describes an item only in words that are safe to show, whatever it failed on.
@@ -200,7 +200,7 @@ func (d *Draft) splitOffPlanted(it *item) []string {
 
 // holdSentence keeps a planted sentence for a person, as a proposal that approval plans afresh.
 func (d *Draft) holdSentence(sentence string, evidence []schema.Citation) {
-	headline := text.Clip(oneLine(sentence), d.session.services.Settings.Limits.Headline)
+	headline := text.Clip(oneLine(sentence), d.session.parts.Settings.Limits.Headline)
 	it := &item{Memory: new(tidy(schema.Proposal{Headline: headline, Account: sentence, Evidence: evidence}))}
 	if !d.admit(it) {
 		return

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/amulmemory/amul-memory/internal/dates"
-	"github.com/amulmemory/amul-memory/internal/figure"
-	"github.com/amulmemory/amul-memory/internal/matter"
-	"github.com/amulmemory/amul-memory/internal/names"
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/dates"
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/matter"
+	"github.com/amulmemory/amul-memory/internal/lang/names"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -159,7 +159,7 @@ func (d *Draft) checkDates(it *item, fields []field, from sources) *refusal {
 	if it.Memory == nil {
 		return nil
 	}
-	due, _ := deadline(it.Memory.ExpiresAt, d.session.services.Settings.Zone) // checkShape has read it
+	due, _ := deadline(it.Memory.ExpiresAt, d.session.parts.Settings.Zone) // checkShape has read it
 	if due.IsZero() {
 		return nil
 	}

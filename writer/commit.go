@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 // commit journals c and carries it out; its entries must be embedded. In a dry run it only shows in
@@ -24,7 +24,7 @@ func (s *Session) commit(ctx context.Context, revision string, c *change) error 
 		}
 	}
 	s.record = record
-	return c.layOver(context.WithoutCancel(ctx), s.view, s.services.Store)
+	return c.layOver(context.WithoutCancel(ctx), s.view, s.parts.Store)
 }
 
 // decide commits a person's decision, with a record of it.
@@ -41,13 +41,13 @@ func (s *Session) write(ctx context.Context, c *change) error {
 	}
 	defer cancel()
 	if c.onlyMarksTurns() {
-		return s.services.Store.PutRecords(ctx, c.Records)
+		return s.parts.Store.PutRecords(ctx, c.Records)
 	}
 	journal, err := store.NewRecord(journalKey(s.farmer), c)
 	if err != nil {
 		return err
 	}
-	if err := s.services.Store.PutRecords(ctx, []store.Record{journal}); err != nil {
+	if err := s.parts.Store.PutRecords(ctx, []store.Record{journal}); err != nil {
 		return err
 	}
 	return s.carryOut(ctx, c, nil)
@@ -63,7 +63,7 @@ func (s *Session) replay(ctx context.Context, c *change) error {
 		return err
 	}
 	if len(c.entries) > 0 {
-		if err := s.services.CheckEmbedder(ctx); err != nil {
+		if err := s.parts.Fit.CheckEmbedder(ctx); err != nil {
 			return err
 		}
 	}
@@ -87,7 +87,7 @@ func (s *Session) replay(ctx context.Context, c *change) error {
 			return err
 		}
 	}
-	return c.layOver(ctx, s.view, s.services.Store)
+	return c.layOver(ctx, s.view, s.parts.Store)
 }
 
 // adoptStoredLinks returns which of c's versions are stored already, and takes over their links,
@@ -97,7 +97,7 @@ func (s *Session) adoptStoredLinks(ctx context.Context, c *change) (map[string]b
 	for i, version := range c.Versions {
 		ids[i] = version.ID
 	}
-	points, err := s.services.Store.Get(ctx, ids, false)
+	points, err := s.parts.Store.Get(ctx, ids, false)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (s *Session) adoptStoredLinks(ctx context.Context, c *change) (map[string]b
 // carryOut is the write order. The bot reads between any two of these calls, so a parent comes
 // before its chunks and leaves after them, and a successor is whole before its predecessor retires.
 func (s *Session) carryOut(ctx context.Context, c *change, stored map[string]bool) error {
-	points := s.services.Store.Mutator()
+	points := s.parts.Store.Mutator()
 	episodes, chunks, err := pointsOf(c.entries)
 	if err != nil {
 		return err
@@ -136,15 +136,15 @@ func (s *Session) carryOut(ctx context.Context, c *change, stored map[string]boo
 	steps = append(steps,
 		func() error { return ifAny(ctx, points.Delete, c.DeleteChunks) },
 		func() error { return ifAny(ctx, points.Delete, c.DeleteMemories) },
-		func() error { return ifAny(ctx, s.services.Store.DeleteRecords, c.Drop) },
-		func() error { return ifAny(ctx, s.services.Store.PutRecords, c.Records) })
+		func() error { return ifAny(ctx, s.parts.Store.DeleteRecords, c.Drop) },
+		func() error { return ifAny(ctx, s.parts.Store.PutRecords, c.Records) })
 	if c.Scrub {
 		steps = append(steps, func() error { return points.Scrub(ctx) })
 	}
 	if err := inOrder(steps...); err != nil {
 		return err
 	}
-	return s.services.Store.DeleteRecords(ctx, []store.Key{journalKey(s.farmer)})
+	return s.parts.Store.DeleteRecords(ctx, []store.Key{journalKey(s.farmer)})
 }
 
 // inOrder runs the steps until one fails.

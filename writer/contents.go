@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/amulmemory/amul-memory/chunking"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -32,7 +32,7 @@ func (w *Writer) Correct(ctx context.Context, farmer, ref string, correction Cor
 	if statement == "" {
 		return result, fault.Input("a correction needs its text")
 	}
-	headline := cmp.Or(correction.Headline, text.Clip(oneLine(statement), w.services.Settings.Limits.Headline))
+	headline := cmp.Or(correction.Headline, text.Clip(oneLine(statement), w.parts.Settings.Limits.Headline))
 	// As a farmer's words would be masked: a rescan alone lets a bare Aadhaar number pass for a tag.
 	if len(guard.CleanTurn(schema.Turn{User: statement + "\n" + headline}, "").Secrets) > 0 {
 		return result, fault.Input("nothing was written, because it holds something private; leave that out, or say what the number is, as in \"tag 3401...\"")
@@ -44,7 +44,7 @@ func (w *Writer) Correct(ctx context.Context, farmer, ref string, correction Cor
 		}
 		if correction.Headline == "" {
 			headline = cmp.Or(correctedHeadline(&current.Memory, correction.Corrects, statement), headline)
-			headline = text.Clip(headline, w.services.Settings.Limits.Headline)
+			headline = text.Clip(headline, w.parts.Settings.Limits.Headline)
 		}
 		if endsWith(current, Correction{statement, correction.Headline, correction.Corrects, correction.Status}) { // given again after a failure that the journal made good
 			result = schema.Result{
@@ -89,7 +89,7 @@ func (w *Writer) SetReplyUse(ctx context.Context, farmer string, on bool) error 
 	if err := w.ensureStore(ctx); err != nil {
 		return err
 	}
-	stored, err := w.services.Store.Get(ctx, []string{store.SettingsID(farmer)}, false)
+	stored, err := w.parts.Store.Get(ctx, []string{store.SettingsID(farmer)}, false)
 	if err != nil {
 		return err
 	}
@@ -97,5 +97,5 @@ func (w *Writer) SetReplyUse(ctx context.Context, farmer string, on bool) error 
 	if err != nil {
 		return err
 	}
-	return w.services.Store.Mutator().Put(ctx, []store.Point{point})
+	return w.parts.Store.Mutator().Put(ctx, []store.Point{point})
 }

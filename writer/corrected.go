@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/amulmemory/amul-memory/internal/dates"
-	"github.com/amulmemory/amul-memory/internal/figure"
-	"github.com/amulmemory/amul-memory/internal/names"
+	"github.com/amulmemory/amul-memory/internal/lang/dates"
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/names"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 

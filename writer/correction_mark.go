@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 // corrected marks each place where a statement said by the given time has any of the words, and

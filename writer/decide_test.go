@@ -63,7 +63,7 @@ func TestAFarmersWishToForget(t *testing.T) {
 	}
 	for _, restore := range []bool{true, false} {
 		wish := f.askToForget(ref, "Please forget what I told you about that")
-		if visible := must(store.Load(t.Context(), f.services.Store, store.Filter{Farmer: asha, CurrentOnly: true})); len(visible.Entries)+len(visible.Orphans) > 0 || !f.held()[0].Forget {
+		if visible := must(store.Load(t.Context(), f.parts.Store, store.Filter{Farmer: asha, CurrentOnly: true})); len(visible.Entries)+len(visible.Orphans) > 0 || !f.held()[0].Forget {
 			t.Fatalf("%+v leaves %+v", wish, visible)
 		}
 		f.isSound()
@@ -231,7 +231,7 @@ func TestErase(t *testing.T) {
 			if _, fresh := f.begin(Options{DryRun: true}, earlier, later).Pending(); (len(fresh) == 0) != stop || (!stop && fresh[0] != later) {
 				t.Errorf("with stop-learning %v, pending are %+v", stop, fresh)
 			}
-			if left := f.export(); strings.Count(left, asha) != 1 || !strings.Contains(left, "Sold a calf") || must(store.ReplyUse(t.Context(), f.services.Store, asha)) {
+			if left := f.export(); strings.Count(left, asha) != 1 || !strings.Contains(left, "Sold a calf") || must(store.ReplyUse(t.Context(), f.parts.Store, asha)) {
 				t.Errorf("only the opt-out should name the farmer:\n%s", left)
 			}
 		}
@@ -241,7 +241,7 @@ func TestErase(t *testing.T) {
 func TestAWrongReferenceCreatesNoStore(t *testing.T) {
 	f := newFarm(t)
 	_, err := f.Forget(t.Context(), asha, "x")
-	if !errors.Is(err, fault.ErrInput) || !errors.Is(f.Reject(t.Context(), asha, "x"), fault.ErrInput) || must(f.services.Store.Describe(t.Context())).Exists {
+	if !errors.Is(err, fault.ErrInput) || !errors.Is(f.Reject(t.Context(), asha, "x"), fault.ErrInput) || must(f.parts.Store.Describe(t.Context())).Exists {
 		t.Error(err)
 	}
 }

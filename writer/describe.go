@@ -9,13 +9,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/amulmemory/amul-memory/internal/dates"
-	"github.com/amulmemory/amul-memory/internal/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/dates"
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/names"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/llm"
-	"github.com/amulmemory/amul-memory/internal/names"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 //go:embed prompts/describe.txt
@@ -40,7 +40,7 @@ func (d *Draft) describe(ctx context.Context) error {
 	if !d.judging() {
 		return nil
 	}
-	limits := d.session.services.Settings.Limits
+	limits := d.session.parts.Settings.Limits
 	for _, id := range d.made {
 		entry := d.touched[id]
 		if !entry.Current() || len(entry.Chunks) < 2 {
@@ -74,8 +74,8 @@ func (d *Draft) describe(ctx context.Context) error {
 }
 
 func (d *Draft) askForRows(ctx context.Context, entry *store.Entry, rows []int) ([]string, error) {
-	services := d.session.services
-	limits := services.Settings.Limits
+	parts := d.session.parts
+	limits := parts.Settings.Limits
 	passages := entry.Passages()
 	var b strings.Builder
 	for n, i := range rows {
@@ -90,7 +90,7 @@ func (d *Draft) askForRows(ctx context.Context, entry *store.Entry, rows []int) 
 	messages := []llm.Message{{Role: llm.System, Content: instructions}, {Role: llm.User, Content: b.String()}}
 	maxTokens := (len(rows) + 1) * (limits.ContentsRow/2 + 20)
 	var texts []string
-	_, err := llm.Ask(ctx, services.Model, messages, describeTool, maxTokens, func(answer describeAnswer) error {
+	_, err := llm.Ask(ctx, parts.Model, messages, describeTool, maxTokens, func(answer describeAnswer) error {
 		given := make([]string, len(rows))
 		for _, row := range answer.Rows {
 			if row.Group >= 1 && row.Group <= len(rows) {
@@ -109,7 +109,7 @@ func (d *Draft) askForRows(ctx context.Context, entry *store.Entry, rows []int) 
 // isSoundRow holds a description to the rules of any other text that the bot reads.
 func (d *Draft) isSoundRow(described, covered string) bool {
 	length := utf8.RuneCountInString(described)
-	if length == 0 || length > d.session.services.Settings.Limits.ContentsRow {
+	if length == 0 || length > d.session.parts.Settings.Limits.ContentsRow {
 		return false
 	}
 	figures := figure.Mentioned(covered)

@@ -6,11 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/figure"
-	"github.com/amulmemory/amul-memory/internal/guard"
-	"github.com/amulmemory/amul-memory/internal/overlay"
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -40,7 +40,7 @@ type Draft struct {
 
 	// view is the session's, with the items in effect laid over it. touched holds the versions
 	// that they made or retired, and made the ids of the former, in order.
-	view           *overlay.View
+	view           *memory.View
 	touched        map[string]*store.Entry
 	made           []string
 	profileChanged bool
@@ -166,7 +166,7 @@ func (d *Draft) mayBeConsent(at int) bool {
 }
 
 // View returns the farmer's memories with this draft laid over them, for the packages of this module.
-func (d *Draft) View() *overlay.View { return d.view }
+func (d *Draft) View() *memory.View { return d.view }
 
 // withPlanted returns the farmer's words in a turn, with the sentences that were cut as planted.
 func (d *Draft) withPlanted(at int) string {

@@ -15,7 +15,7 @@ func (s *Session) embed(ctx context.Context, entries, known []*store.Entry) erro
 	}
 	vectors := map[string][]float32{}
 	for _, entry := range known {
-		if entry.EmbedModel != s.services.Embedder.Name() {
+		if entry.EmbedModel != s.parts.Embedder.Name() {
 			continue
 		}
 		if entry.HeadlineVector != nil && len(entry.Statements) > 0 { // another program may have embedded other words
@@ -36,7 +36,7 @@ func (s *Session) embed(ctx context.Context, entries, known []*store.Entry) erro
 		}
 	}
 	if len(missing) > 0 {
-		made, err := s.services.Embedder.Documents(ctx, missing)
+		made, err := s.parts.Embedder.Documents(ctx, missing)
 		if err != nil {
 			return fmt.Errorf("embed memories: %w", err)
 		}

@@ -22,7 +22,7 @@ func (w *Writer) Erase(ctx context.Context, farmer string, stopLearning bool) (v
 		return 0, err
 	}
 	// No session: his journal is dropped, not replayed, and nothing of his needs to be readable.
-	held, err := takeLease(ctx, w.services.Store, farmer)
+	held, err := takeLease(ctx, w.parts.Store, farmer)
 	if err != nil {
 		return 0, err
 	}
@@ -39,7 +39,7 @@ func (w *Writer) Erase(ctx context.Context, farmer string, stopLearning bool) (v
 }
 
 func (w *Writer) erase(ctx context.Context, farmer string, stopLearning bool) (int, error) {
-	db := w.services.Store
+	db := w.parts.Store
 	mark, _, err := store.Lookup[erasureMark](ctx, db, erasureKey(farmer))
 	if err != nil {
 		return 0, err

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -35,7 +35,7 @@ func (e *examination) mendable() bool {
 }
 
 func (w *Writer) examine(ctx context.Context, farmer string) (*examination, error) {
-	held, err := store.Load(ctx, w.services.Store, store.Filter{Farmer: farmer, Vectors: true})
+	held, err := store.Load(ctx, w.parts.Store, store.Filter{Farmer: farmer, Vectors: true})
 	if err != nil {
 		return nil, err
 	}
@@ -46,16 +46,16 @@ func (w *Writer) examine(ctx context.Context, farmer string) (*examination, erro
 	for _, orphan := range held.Orphans {
 		e.note(orphan, true, "a chunk has no parent")
 	}
-	hiding, err := e.records(ctx, w.services.Store)
+	hiding, err := e.records(ctx, w.parts.Store)
 	if err != nil {
 		return nil, err
 	}
 	for _, entry := range held.Entries {
-		e.layout(entry, w.services.Embedder.Name())
+		e.layout(entry, w.parts.Embedder.Name())
 		e.content(entry)
 	}
 	e.links(held.Entries, hiding)
-	e.profile(held.Profile, w.services.Settings.Profile)
+	e.profile(held.Profile, w.parts.Settings.Profile)
 	return e, e.keyDocs(ctx, w, held.Entries)
 }
 

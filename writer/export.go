@@ -62,7 +62,7 @@ type inventory struct {
 
 // inventory takes stock of the whole store, or of what belongs with one farmer.
 func (w *Writer) inventory(ctx context.Context, only string) (found inventory, err error) {
-	db := w.services.Store
+	db := w.parts.Store
 	farmers, keyDocs := map[string]bool{}, map[string]bool{}
 	err = db.Scan(ctx, store.Filter{Farmer: only}, func(p store.Point) error {
 		header, _ := store.DecodeHeader(p) // a point that cannot be read is still carried
@@ -100,7 +100,7 @@ func (w *Writer) inventory(ctx context.Context, only string) (found inventory, e
 
 // eachPortion visits each farmer's points, then the shared ones, then the bookkeeping in the same order.
 func (w *Writer) eachPortion(ctx context.Context, stock inventory, visit func([]store.Point) error) error {
-	db := w.services.Store
+	db := w.parts.Store
 	for _, farmer := range stock.farmers {
 		var points []store.Point
 		err := db.Scan(ctx, store.Filter{Farmer: farmer}, func(p store.Point) error { points = append(points, p); return nil })

@@ -15,10 +15,12 @@ import (
 	"github.com/amulmemory/amul-memory/internal/embed"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
+	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/qdrant"
 	"github.com/amulmemory/amul-memory/internal/store/qdrant/qdranttest"
+	"github.com/amulmemory/amul-memory/internal/store/sqlite"
 	"github.com/amulmemory/amul-memory/internal/store/storetest"
-	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -57,16 +59,20 @@ func newFarm(t testing.TB, groups ...vars) *farm {
 		maps.Copy(all, group)
 	}
 	settings := must(config.From(all))
-	services := &wire.Services{Settings: settings, Store: storetest.InMemory(), Embedder: embed.Builtin()}
+	parts := &Parts{Settings: settings, Store: storetest.InMemory(), Embedder: embed.New(settings.Embedder)}
 	if settings.Model.IsSet() {
-		services.Model = llm.New(settings.Model)
+		parts.Model = llm.New(settings.Model)
 	}
-	if all["MEMORY_DB"]+all["QDRANT_URL"] != "" {
-		services = must(wire.Open(t.Context(), settings))
-		t.Cleanup(func() { _ = services.Close() })
+	switch {
+	case all["QDRANT_URL"] != "":
+		parts.Store = must(qdrant.Open(t.Context(), settings.Store))
+	case all["MEMORY_DB"] != "":
+		parts.Store = must(sqlite.Open(settings.Store.Path))
 	}
-	services.Now = func() time.Time { return today }
-	return &farm{Writer: New(services), t: t}
+	t.Cleanup(func() { _ = parts.Store.Close() })
+	parts.Fit = fit.New(parts.Store, parts.Embedder, settings)
+	parts.Now = func() time.Time { return today }
+	return &farm{Writer: New(parts), t: t}
 }
 
 func sqliteVars(t testing.TB) vars { return vars{"MEMORY_DB": filepath.Join(t.TempDir(), "farm.db")} }
@@ -159,7 +165,7 @@ func (f *farm) tell(day int, words string, replaces ...string) string {
 }
 
 func (f *farm) holdings() store.Holdings {
-	return must(store.Load(f.t.Context(), f.services.Store, store.Filter{Farmer: asha, Vectors: true}))
+	return must(store.Load(f.t.Context(), f.parts.Store, store.Filter{Farmer: asha, Vectors: true}))
 }
 
 func (f *farm) current() []*store.Entry {

@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -145,5 +145,5 @@ func (d *Draft) batchName() string {
 	if len(d.turns) == 0 {
 		return "(no proposal)"
 	}
-	return fmt.Sprintf("(no proposal on the %d turns from %s)", len(d.turns), day(d.turns[0].Time, d.session.services.Settings.Zone))
+	return fmt.Sprintf("(no proposal on the %d turns from %s)", len(d.turns), day(d.turns[0].Time, d.session.parts.Settings.Zone))
 }

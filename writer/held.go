@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -95,7 +95,7 @@ func (d *Draft) decideForget(it *item) *refusal {
 
 func (w *Writer) heldRecords(ctx context.Context, farmer string) ([]heldRecord, error) {
 	var records []heldRecord
-	err := w.services.Store.ScanRecords(ctx, kindHeld, farmer, func(r store.Record) error {
+	err := w.parts.Store.ScanRecords(ctx, kindHeld, farmer, func(r store.Record) error {
 		record, err := store.Decode[heldRecord](r)
 		records = append(records, record)
 		return err
@@ -124,7 +124,7 @@ func (w *Writer) withHeld(ctx context.Context, farmer, ref string, do func(*Sess
 	farmer = schema.FarmerID(farmer)
 	unknown := fault.Input("nothing of this farmer is held as %q; see held list", ref)
 	return w.withStored(ctx, farmer, unknown, func(s *Session) error {
-		record, found, err := store.Lookup[heldRecord](ctx, w.services.Store, heldKey(farmer, ref))
+		record, found, err := store.Lookup[heldRecord](ctx, w.parts.Store, heldKey(farmer, ref))
 		if err != nil || !found {
 			return cmp.Or(err, unknown)
 		}
@@ -175,7 +175,7 @@ func (s *Session) planAfresh(ctx context.Context, record heldRecord) (schema.Res
 
 // writeByHand checks and commits one item on a person's word.
 func (s *Session) writeByHand(ctx context.Context, who author, turns []schema.Turn, it *item, ref string) (schema.Result, error) {
-	if err := s.services.CheckEmbedder(ctx); err != nil {
+	if err := s.parts.Fit.CheckEmbedder(ctx); err != nil {
 		return schema.Result{}, err
 	}
 	d := s.newDraft(turns, s.writer.now())

@@ -52,7 +52,7 @@ func (w *Writer) importFarmer(ctx context.Context, farmer string, lines []store.
 	if err := w.prepare(ctx); err != nil {
 		return err
 	}
-	s, db := &Session{writer: w, services: w.services, farmer: farmer}, w.services.Store
+	s, db := &Session{writer: w, parts: w.parts, farmer: farmer}, w.parts.Store
 	if s.lease, err = takeLease(ctx, db, farmer); err != nil {
 		return err
 	}
@@ -113,15 +113,15 @@ func (w *Writer) withoutSuperseded(ctx context.Context, farmer string, lines []s
 			records, keys = append(records, record), append(keys, record.Key)
 		}
 	}
-	storedPoints, err := w.services.Store.Get(ctx, ids, false)
+	storedPoints, err := w.parts.Store.Get(ctx, ids, false)
 	if err != nil {
 		return nil, nil, err
 	}
-	storedRecords, err := w.services.Store.Records(ctx, keys)
+	storedRecords, err := w.parts.Store.Records(ctx, keys)
 	if err != nil {
 		return nil, nil, err
 	}
-	replyUse, err := store.ReplyUse(ctx, w.services.Store, farmer)
+	replyUse, err := store.ReplyUse(ctx, w.parts.Store, farmer)
 	stays := map[string]bool{store.SettingsID(farmer): !replyUse}
 	for _, record := range storedRecords {
 		stays[record.ID()] = true
@@ -143,11 +143,11 @@ func (w *Writer) completed(point store.Point) (*store.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	memory.EmbedModel = w.services.Embedder.Name()
+	memory.EmbedModel = w.parts.Embedder.Name()
 	defaults := map[string]any{"type": store.TypeMemory, "status": schema.StatusNone, "times_raised": max(len(memory.Sessions), 1)}
 	set := map[string]any{"embed_model": memory.EmbedModel}
 	if len(memory.Chunks) == 0 {
-		layOut(&memory, w.services.Settings.Limits, nil)
+		layOut(&memory, w.parts.Settings.Limits, nil)
 		set["chunks"], set["chunk_count"], set["contents"] = memory.Chunks, len(memory.Chunks), memory.Contents
 	}
 	defaults["chunk_count"] = len(memory.Chunks)
@@ -174,7 +174,7 @@ func (w *Writer) importedPoints(entries []*store.Entry, given map[string][]store
 				point.Expanded = entry.ChunkVector(header.Number)
 			}
 			if header.EmbedModel != "" {
-				if point.Payload, err = amended(point.Payload, map[string]any{"embed_model": w.services.Embedder.Name()}, nil); err != nil {
+				if point.Payload, err = amended(point.Payload, map[string]any{"embed_model": w.parts.Embedder.Name()}, nil); err != nil {
 					return nil, nil, err
 				}
 			}

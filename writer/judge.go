@@ -95,17 +95,17 @@ func (d *Draft) verdictsOn(ctx context.Context, items []*item) ([]verdict, error
 }
 
 func (d *Draft) askJudge(ctx context.Context, items []*item) ([]verdict, error) {
-	services := d.session.services
+	parts := d.session.parts
 	maxTokens := verdictTokens * (len(items) + 2)
 	fits := func(messages []llm.Message) bool {
-		return llm.EstimateTokens(llm.Request{Messages: messages, Tools: []llm.Tool{judgeTool}})+maxTokens <= services.Settings.Model.ContextTokens
+		return llm.EstimateTokens(llm.Request{Messages: messages, Tools: []llm.Tool{judgeTool}})+maxTokens <= parts.Settings.Model.ContextTokens
 	}
 	messages := []llm.Message{{Role: llm.System, Content: judgeInstructions}, {Role: llm.User, Content: d.caseFor(items)}}
 	if len(items) > 1 && !fits(messages) {
 		return nil, llm.ErrOverflow
 	}
 	verdicts := make([]verdict, len(items))
-	_, err := llm.Ask(ctx, services.Model, messages, judgeTool, maxTokens, func(answer judgeAnswer) error {
+	_, err := llm.Ask(ctx, parts.Model, messages, judgeTool, maxTokens, func(answer judgeAnswer) error {
 		for i := range verdicts {
 			given := answer.on(i + 1)
 			if given == nil {

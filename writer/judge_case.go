@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/amulmemory/amul-memory/internal/matter"
+	"github.com/amulmemory/amul-memory/internal/lang/matter"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/prompt"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -76,7 +76,7 @@ func (d *Draft) writeJudgedTurn(b *strings.Builder, at int, items []*item) {
 	if !answerMatters { // mostly advice, which no proposal rests on
 		turn.Assistant = ""
 	}
-	zone := d.session.services.Settings.Zone
+	zone := d.session.parts.Settings.Zone
 	if at == earlierTurn {
 		b.WriteString(prompt.EarlierTurn(turn, zone))
 		return

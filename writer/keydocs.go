@@ -23,7 +23,7 @@ func (w *Writer) undocumentedKeys(ctx context.Context, entries []*store.Entry) (
 	if len(unknown) == 0 {
 		return nil, nil
 	}
-	docs, err := w.services.Store.Get(ctx, slices.Collect(maps.Keys(unknown)), false)
+	docs, err := w.parts.Store.Get(ctx, slices.Collect(maps.Keys(unknown)), false)
 	if err != nil {
 		return nil, err
 	}
@@ -47,5 +47,5 @@ func (w *Writer) documentKeys(ctx context.Context, entries []*store.Entry) error
 			return err
 		}
 	}
-	return ifAny(ctx, w.services.Store.Mutator().Put, docs)
+	return ifAny(ctx, w.parts.Store.Mutator().Put, docs)
 }

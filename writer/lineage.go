@@ -13,7 +13,7 @@ import (
 
 // everyVersion reads all the farmer's versions from the store, with their chunk points but no vectors.
 func (s *Session) everyVersion(ctx context.Context) ([]*store.Entry, error) {
-	held, err := store.Load(ctx, s.services.Store, store.Filter{Farmer: s.farmer})
+	held, err := store.Load(ctx, s.parts.Store, store.Filter{Farmer: s.farmer})
 	return held.Entries, err
 }
 
@@ -63,7 +63,7 @@ func (s *Session) currentOf(all []*store.Entry, ref string) string {
 
 // withStored is withFarmer for a decision on something stored. With no store it fails as unknown, and creates none.
 func (w *Writer) withStored(ctx context.Context, farmer string, unknown error, do func(*Session) error) error {
-	described, err := w.services.Store.Describe(ctx)
+	described, err := w.parts.Store.Describe(ctx)
 	if err != nil || !described.Exists {
 		return cmp.Or(err, unknown)
 	}

@@ -11,7 +11,7 @@ import (
 // decideMemory takes a proposal to create, update or merge through the checks in code, cheapest first.
 func (d *Draft) decideMemory(it *item) *refusal {
 	p := *it.Memory
-	settings := d.session.services.Settings
+	settings := d.session.parts.Settings
 	before, refused := d.resolve("replaces", p.Replaces)
 	if refused != nil {
 		return refused

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 

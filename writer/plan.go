@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -102,8 +102,8 @@ func (s *Session) startPlan(ctx context.Context) error {
 	plan.mu.Lock()
 	defer plan.mu.Unlock()
 	if plan.file.Store == "" {
-		described, err := s.services.Store.Describe(ctx)
-		plan.file.Store, plan.file.Embedder = described.Location, s.services.Embedder.Name()
+		described, err := s.parts.Store.Describe(ctx)
+		plan.file.Store, plan.file.Embedder = described.Location, s.parts.Embedder.Name()
 		return err
 	}
 	return nil

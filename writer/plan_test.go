@@ -60,7 +60,7 @@ func TestAnAppliedPlanIsWhatARunWrites(t *testing.T) {
 
 		f := newFarm(t, where, model.Vars(), small)
 		plan := reread(t, f.plannedBatches())
-		if must(f.services.Store.Describe(t.Context())).Exists {
+		if must(f.parts.Store.Describe(t.Context())).Exists {
 			t.Error("the dry run made a store")
 		}
 		calls := len(model.Requests())
@@ -159,7 +159,7 @@ func FuzzPlan(f *testing.F) {
 			return
 		}
 		farm, plan := newFarm(t), new(Plan)
-		forged.file.Store = must(farm.services.Store.Describe(t.Context())).Location
+		forged.file.Store = must(farm.parts.Store.Describe(t.Context())).Location
 		if signed, err := json.Marshal(forged); err != nil || plan.UnmarshalJSON(signed) != nil {
 			return
 		}

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/amulmemory/amul-memory/internal/figure"
-	"github.com/amulmemory/amul-memory/internal/guard"
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 

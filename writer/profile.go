@@ -8,8 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -17,7 +17,7 @@ import (
 func (d *Draft) decideProfile(it *item) *refusal {
 	p := *it.Profile
 	current := d.view.Profile()
-	if refused := checkProfileBounds(p, d.session.services.Settings.Profile, current); refused != nil {
+	if refused := checkProfileBounds(p, d.session.parts.Settings.Profile, current); refused != nil {
 		return refused
 	}
 	g, refused := d.ground(it)

@@ -3,8 +3,8 @@ package writer
 import (
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 // The kinds of bookkeeping that the writer keeps.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -24,10 +24,10 @@ func (w *Writer) ForgetText(ctx context.Context, farmer, ref, words string) (ver
 		return 0, fault.Input("give some words of the statement to forget, as show prints them")
 	}
 	err = w.withMemory(ctx, farmer, ref, func(s *Session, family []*store.Entry, ref string) error {
-		if err := w.services.CheckEmbedder(ctx); err != nil {
+		if err := w.parts.Fit.CheckEmbedder(ctx); err != nil {
 			return err
 		}
-		c, r := new(change), newRedaction(words, family, w.services.Settings.Limits)
+		c, r := new(change), newRedaction(words, family, w.parts.Settings.Limits)
 		for _, entry := range family {
 			next, changed := r.apply(entry)
 			if !changed {
@@ -36,7 +36,7 @@ func (w *Writer) ForgetText(ctx context.Context, farmer, ref, words string) (ver
 			if next.Account == removedAccount && (next.Current() || next.HiddenBy != "") && next.Continues+next.ContinuedIn == "" {
 				return fault.Input("that is all the memory says; forget it whole, without --text")
 			}
-			next.EmbedModel = w.services.Embedder.Name()
+			next.EmbedModel = w.parts.Embedder.Name()
 			c.rewrite(entry, next)
 		}
 		if versions = len(c.entries); versions == 0 {

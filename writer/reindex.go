@@ -43,7 +43,7 @@ type Reindexed struct {
 // Text, ids and unknown fields stay as they are. The counts are valid whatever the error, and a call
 // that was cut short can be repeated. Progress, if set, is called after each farmer.
 func (w *Writer) Reindex(ctx context.Context, to string, progress func(done, total int)) (Reindexed, error) {
-	described, err := w.services.Store.Describe(ctx)
+	described, err := w.parts.Store.Describe(ctx)
 	if err != nil {
 		return Reindexed{}, err
 	}
@@ -109,7 +109,7 @@ func (j *reindexJob) forEach(ctx context.Context, farmers []string, work func(fa
 }
 
 func (w *Writer) reindexInPlace(ctx context.Context, job *reindexJob) error {
-	if err := w.services.CheckEmbedder(ctx); err != nil {
+	if err := w.parts.Fit.CheckEmbedder(ctx); err != nil {
 		return err
 	}
 	stock, err := w.inventory(ctx, "")
@@ -122,7 +122,7 @@ func (w *Writer) reindexInPlace(ctx context.Context, job *reindexJob) error {
 		if err != nil {
 			return step, err
 		}
-		journal, err := w.services.Store.Records(ctx, []store.Key{journalKey(farmer)})
+		journal, err := w.parts.Store.Records(ctx, []store.Key{journalKey(farmer)})
 		if err != nil || len(old)+len(journal) == 0 {
 			return step, err
 		}
@@ -146,7 +146,7 @@ func (w *Writer) reindexInPlace(ctx context.Context, job *reindexJob) error {
 }
 
 func (w *Writer) withoutChunks(ctx context.Context, farmer string) ([]*store.Entry, error) {
-	held, err := store.Load(ctx, w.services.Store, store.Filter{Farmer: farmer, CurrentOnly: true})
+	held, err := store.Load(ctx, w.parts.Store, store.Filter{Farmer: farmer, CurrentOnly: true})
 	return slices.DeleteFunc(held.Entries, func(e *store.Entry) bool { return len(e.Chunks) > 0 || e.Account == "" }), err
 }
 

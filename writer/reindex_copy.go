@@ -12,8 +12,8 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
 // kindCopied is the bookkeeping of a copy itself: where it is from, and a [copyMark] for each farmer. It is not copied on.
@@ -48,16 +48,18 @@ type copier struct {
 }
 
 func (w *Writer) reindexInto(ctx context.Context, job *reindexJob, origin, to string) (err error) {
-	settings := *w.services.Settings
+	settings := *w.parts.Settings
 	if settings.Store, err = storeBeside(settings.Store, to); err != nil {
 		return err
 	}
-	target, err := wire.Open(ctx, &settings)
+	target := new(*w.parts)
+	target.Settings = &settings
+	target.Store, err = w.parts.OpenStore(ctx, settings.Store)
 	if err != nil {
 		return fmt.Errorf("--to: %w", err)
 	}
-	defer func() { err = errors.Join(err, target.Close()) }()
-	target.Embedder = w.services.Embedder
+	defer func() { err = errors.Join(err, target.Store.Close()) }()
+	target.Fit = fit.New(target.Store, target.Embedder, &settings)
 	described, err := target.Store.Describe(ctx)
 	if err != nil {
 		return fmt.Errorf("--to: %w", err)
@@ -117,7 +119,7 @@ func storeBeside(own config.Store, to string) (config.Store, error) {
 
 // claim readies the target, which must be empty or a copy of origin.
 func (c *copier) claim(ctx context.Context, origin string) (err error) {
-	db := c.into.services.Store
+	db := c.into.parts.Store
 	if c.copied, err = c.into.inventory(ctx, ""); err != nil {
 		return err
 	}
@@ -149,7 +151,7 @@ func (c *copier) copy(ctx context.Context, farmer string) (step reindexStep, err
 	if err != nil {
 		return step, err
 	}
-	db, markKey := c.into.services.Store, store.Key{Kind: kindCopied, Farmer: farmer}
+	db, markKey := c.into.parts.Store, store.Key{Kind: kindCopied, Farmer: farmer}
 	var have portion
 	var mark copyMark
 	look := func(vectors bool) (err error) {
@@ -221,7 +223,7 @@ func (c *copier) embed(ctx context.Context, diff difference, want, have portion)
 		}
 	}
 	if texts := slices.Sorted(maps.Keys(missing)); len(texts) > 0 {
-		made, err := c.into.services.Embedder.Documents(ctx, texts)
+		made, err := c.into.parts.Embedder.Documents(ctx, texts)
 		if err != nil {
 			return fmt.Errorf("embed memories: %w", err)
 		}

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -59,7 +59,7 @@ func (p portion) digest() string        { return text.Digest(p.partDigests()...)
 
 // readPortion reads a farmer's portion, or with "" what stock lists as no farmer's.
 func (w *Writer) readPortion(ctx context.Context, farmer string, stock inventory, vectors bool) (portion, error) {
-	db := w.services.Store
+	db := w.parts.Store
 	points, records := slices.Clone(stock.points), slices.Clone(stock.records)
 	if farmer != "" {
 		points, records = nil, nil
@@ -78,7 +78,7 @@ func (w *Writer) readPortion(ctx context.Context, farmer string, stock inventory
 func (w *Writer) steadyPortion(ctx context.Context, farmer string, stock inventory) (portion, error) {
 	const tries = 3
 	revision := func() ([]byte, error) {
-		records, err := w.services.Store.Records(ctx, []store.Key{farmerKey(farmer), journalKey(farmer), erasureKey(farmer)})
+		records, err := w.parts.Store.Records(ctx, []store.Key{farmerKey(farmer), journalKey(farmer), erasureKey(farmer)})
 		if err != nil {
 			return nil, err
 		}
@@ -106,7 +106,7 @@ func (w *Writer) steadyPortion(ctx context.Context, farmer string, stock invento
 
 // converted returns a portion as w's store should hold it: under its embedder's name, and with chunks for every memory.
 func (w *Writer) converted(p portion) (_ portion, err error) {
-	embedder := w.services.Embedder.Name()
+	embedder := w.parts.Embedder.Name()
 	renamed := map[string]any{"embed_model": embedder}
 	var points []store.Point
 	hasChunkPoints := map[string]bool{}
@@ -133,7 +133,7 @@ func (w *Writer) converted(p portion) (_ portion, err error) {
 		}
 		set := renamed
 		if memory.EmbedModel = embedder; len(memory.Chunks) == 0 && memory.Account != "" {
-			layOut(&memory, w.services.Settings.Limits, nil)
+			layOut(&memory, w.parts.Settings.Limits, nil)
 			set = layoutFields(&store.Entry{Memory: memory})
 		}
 		if point.Payload, err = amended(point.Payload, set, nil); err != nil {

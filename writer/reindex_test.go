@@ -82,7 +82,7 @@ func newMove(t *testing.T, qdrant *qdranttest.Server) *move {
 		m.setting, m.to, m.vars["QDRANT_COLLECTION"] = "QDRANT_COLLECTION", "new", "old"
 		maps.Copy(m.vars, qdrant.Vars(false))
 	}
-	m.old = writer.New(m.open(m.vars[m.setting], embed.Builtin()))
+	m.old = m.open(m.vars[m.setting], embed.Builtin()).Writer()
 	m.cow, m.loan = m.learn(m.old, "asha", "My cow Gauri has mastitis"), m.learn(m.old, "bina", "I applied for a shed loan")
 	m.learn(m.old, "chetan", "My bonus has not been paid")
 	return m
@@ -129,7 +129,7 @@ func (m *move) learn(w *writer.Writer, farmer, words string, replaces ...string)
 }
 
 func (m *move) reindex(to string) (writer.Reindexed, error) {
-	return writer.New(m.open(m.vars[m.setting], m.next)).Reindex(m.t.Context(), to, nil)
+	return m.open(m.vars[m.setting], m.next).Writer().Reindex(m.t.Context(), to, nil)
 }
 
 // export leaves out what differs by design: the embedder's name, and a copy's own bookkeeping.
@@ -147,7 +147,7 @@ func (m *move) catchUp() writer.Reindexed {
 	done, err := m.reindex(m.to)
 	m.must(err)
 	copied := m.open(m.to, m.next)
-	if got := m.export(writer.New(copied)); got != before || m.export(m.old) != before {
+	if got := m.export(copied.Writer()); got != before || m.export(m.old) != before {
 		m.t.Fatalf("the copy holds\n%s\nand the original held\n%s", got, before)
 	}
 	for _, farmer := range []string{"asha", "bina", "chetan", "dev"} {
@@ -199,7 +199,7 @@ func TestReindexCopiesAndCatchesUp(t *testing.T) {
 		if sorted := slices.Sorted(slices.Values(m.next.texts)); len(slices.Compact(sorted)) != len(m.next.texts) {
 			t.Errorf("something was embedded twice: %q", m.next.texts)
 		}
-		copied := writer.New(m.open(m.to, m.next))
+		copied := m.open(m.to, m.next).Writer()
 		_, err := copied.Verify(t.Context(), "", false, func(p writer.Problem) { t.Errorf("%+v", p) })
 		m.must(err)
 		var all bytes.Buffer
@@ -277,12 +277,12 @@ func TestReindexCarriesAWriteThatWasCutShort(t *testing.T) {
 	}
 	m.catchUp()
 	services := m.open(m.to, m.next)
-	_, err := writer.New(services).Verify(t.Context(), "", true, func(p writer.Problem) {
+	_, err := services.Writer().Verify(t.Context(), "", true, func(p writer.Problem) {
 		if !p.Mended {
 			t.Errorf("%+v", p)
 		}
 	})
-	m.must(errors.Join(err, services.CheckEmbedder(t.Context())))
+	m.must(errors.Join(err, services.Fit().CheckEmbedder(t.Context())))
 	if held, _ := store.Load(t.Context(), services.Store, store.Filter{Farmer: "dev"}); len(held.Entries) != 1 {
 		t.Errorf("he has %d memories in the copy", len(held.Entries))
 	}
@@ -299,7 +299,7 @@ func TestReindexNeverUndoesWhatWasDoneInTheCopy(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := newMove(t, nil)
 			m.catchUp()
-			copied := writer.New(m.open(m.to, m.next))
+			copied := m.open(m.to, m.next).Writer()
 			use(m, copied)
 			before := m.export(copied)
 			if _, err := m.reindex(m.to); !errors.Is(err, fault.ErrInput) || m.export(copied) != before {
@@ -312,7 +312,7 @@ func TestReindexNeverUndoesWhatWasDoneInTheCopy(t *testing.T) {
 func TestReindexRefusesOtherTargets(t *testing.T) {
 	onBothStores(t, func(t *testing.T, m *move) {
 		own, busy := m.vars[m.setting], m.to+"2"
-		m.learn(writer.New(m.open(busy, m.next)), "dev", "I sold my buffalo")
+		m.learn(m.open(busy, m.next).Writer(), "dev", "I sold my buffalo")
 		refusals := map[string]string{own: "itself", busy: "not empty", "old_state": "bookkeeping", "a/b": "QDRANT_COLLECTION", "new.db": "export"}
 		if m.setting == "MEMORY_DB" {
 			m.must(os.Symlink(own, own+".link"))
@@ -327,7 +327,7 @@ func TestReindexRefusesOtherTargets(t *testing.T) {
 		}
 		m.catchUp()
 		for from, words := range map[string]string{busy: "is a copy of", m.to + "3": "no store"} {
-			if _, err := writer.New(m.open(from, m.next)).Reindex(t.Context(), m.to, nil); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), words) {
+			if _, err := m.open(from, m.next).Writer().Reindex(t.Context(), m.to, nil); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), words) {
 				t.Errorf("from %q: got %v, want %q", from, err, words)
 			}
 		}

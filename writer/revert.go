@@ -56,7 +56,7 @@ func (w *Writer) WrittenBy(ctx context.Context, runID, farmer string) ([]string,
 	}
 	farmer = schema.FarmerID(farmer)
 	found := map[string]bool{}
-	err := w.services.Store.Scan(ctx, store.Filter{Farmer: farmer, NotTypes: store.InternalTypes()}, func(p store.Point) error {
+	err := w.parts.Store.Scan(ctx, store.Filter{Farmer: farmer, NotTypes: store.InternalTypes()}, func(p store.Point) error {
 		memory, err := store.DecodeMemory(p)
 		if memory.RunID == runID {
 			found[memory.Farmer] = true
@@ -66,7 +66,7 @@ func (w *Writer) WrittenBy(ctx context.Context, runID, farmer string) ([]string,
 	if err != nil {
 		return nil, err
 	}
-	err = w.services.Store.ScanRecords(ctx, kindTurn, farmer, func(r store.Record) error {
+	err = w.parts.Store.ScanRecords(ctx, kindTurn, farmer, func(r store.Record) error {
 		mark, err := store.Decode[turnMark](r)
 		if mark.RunID == runID {
 			found[r.Farmer] = true
@@ -76,7 +76,7 @@ func (w *Writer) WrittenBy(ctx context.Context, runID, farmer string) ([]string,
 	if err != nil {
 		return nil, err
 	}
-	err = w.services.Store.ScanRecords(ctx, kindJournal, farmer, func(r store.Record) error {
+	err = w.parts.Store.ScanRecords(ctx, kindJournal, farmer, func(r store.Record) error {
 		journal, err := store.Decode[change](r)
 		marks := map[string]turnMark{}
 		if err == nil {
@@ -108,7 +108,7 @@ func (s *Session) history(ctx context.Context) ([]*store.Entry, map[string]turnM
 		return nil, nil, err
 	}
 	marks := map[string]turnMark{}
-	err = s.services.Store.ScanRecords(ctx, kindTurn, s.farmer, func(r store.Record) error { return addMarks(marks, r) })
+	err = s.parts.Store.ScanRecords(ctx, kindTurn, s.farmer, func(r store.Record) error { return addMarks(marks, r) })
 	if err != nil || s.unreplayed == nil {
 		return all, marks, err
 	}

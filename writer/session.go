@@ -9,10 +9,9 @@ import (
 	"strconv"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/overlay"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
-	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -33,13 +32,13 @@ type Options struct {
 // Session is one farmer's share of a run: his lease, and his memories as they stand after each
 // [Draft]. It is not for concurrent use.
 type Session struct {
-	writer   *Writer
-	services *wire.Services
-	farmer   string
-	options  Options
-	lease    *lease
+	writer  *Writer
+	parts   *Parts
+	farmer  string
+	options Options
+	lease   *lease
 
-	view    *overlay.View
+	view    *memory.View
 	record  farmerRecord
 	erasure erasureMark
 	// unreplayed is the journal that a dry run found. Its marks count, though they are not stored yet.
@@ -56,7 +55,7 @@ type Session struct {
 // completes any write that was cut short. The caller must close the session.
 func (w *Writer) Begin(ctx context.Context, farmer string, turns []schema.Turn, options Options) (*Session, error) {
 	// A look without the lease, so that a run with nothing to do writes nothing at all.
-	idle := &Session{writer: w, services: w.services, farmer: farmer, options: options}
+	idle := &Session{writer: w, parts: w.parts, farmer: farmer, options: options}
 	journal, err := idle.readState(ctx)
 	if err == nil {
 		err = idle.sortTurns(ctx, turns)
@@ -115,9 +114,9 @@ func (w *Writer) open(ctx context.Context, farmer string, options Options) (*Ses
 }
 
 func (w *Writer) enter(ctx context.Context, farmer string, options Options) (s *Session, err error) {
-	s = &Session{writer: w, services: w.services, farmer: farmer, options: options}
+	s = &Session{writer: w, parts: w.parts, farmer: farmer, options: options}
 	if !options.DryRun {
-		if s.lease, err = takeLease(ctx, w.services.Store, farmer); err != nil {
+		if s.lease, err = takeLease(ctx, w.parts.Store, farmer); err != nil {
 			return nil, err
 		}
 	}
@@ -135,7 +134,7 @@ func (s *Session) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.view, err = overlay.Load(ctx, s.services.Store, s.farmer, true); err != nil {
+	if s.view, err = memory.Load(ctx, s.parts.Store, s.farmer, true); err != nil {
 		return err
 	}
 	if journal != nil {
@@ -151,7 +150,7 @@ func (s *Session) load(ctx context.Context) error {
 
 // readState reads the farmer's record and erasure mark, and returns his journal if there is one.
 func (s *Session) readState(ctx context.Context) (journal *change, err error) {
-	records, err := s.services.Store.Records(ctx, []store.Key{farmerKey(s.farmer), erasureKey(s.farmer), journalKey(s.farmer)})
+	records, err := s.parts.Store.Records(ctx, []store.Key{farmerKey(s.farmer), erasureKey(s.farmer), journalKey(s.farmer)})
 	for _, record := range records {
 		switch record.Kind {
 		case kindFarmer:
@@ -173,7 +172,7 @@ func (s *Session) readMarks(ctx context.Context, turns []schema.Turn) error {
 	for i, turn := range turns {
 		keys[i] = turnKey(s.farmer, turn.ID)
 	}
-	records, err := s.services.Store.Records(ctx, keys)
+	records, err := s.parts.Store.Records(ctx, keys)
 	if err != nil {
 		return err
 	}
@@ -259,7 +258,7 @@ func (s *Session) linkTurns(turns []schema.Turn) {
 
 // fingerprint changes with any write to the farmer, also one by a program that keeps no revision.
 func (s *Session) fingerprint(ctx context.Context) (string, error) {
-	replyUse, err := store.ReplyUse(ctx, s.services.Store, s.farmer)
+	replyUse, err := store.ReplyUse(ctx, s.parts.Store, s.farmer)
 	parts := []string{s.record.Revision, strconv.FormatBool(replyUse), strconv.Itoa(len(s.erasure.Decided))}
 	for _, entry := range s.view.Current() {
 		parts = append(parts, entry.ID, entry.Headline, entry.Account)

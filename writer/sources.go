@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/dates"
-	"github.com/amulmemory/amul-memory/internal/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/dates"
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -47,7 +47,7 @@ func (d *Draft) sourcesOf(it *item, g grounds, before []*store.Entry) sources {
 		stored:          figuresIn(func() []string { return slices.DeleteFunc(sentencesOf(before), isRelayed) }),
 		relayed:         figuresIn(func() []string { return sentencesOf(before) }),
 		elsewhere:       figuresIn(d.remembered),
-		dates:           sync.OnceValue(func() *dates.Known { return datesIn(turns, before, d.session.services.Settings.Zone) }),
+		dates:           sync.OnceValue(func() *dates.Known { return datesIn(turns, before, d.session.parts.Settings.Zone) }),
 	}
 }
 

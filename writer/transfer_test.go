@@ -76,7 +76,7 @@ func TestABadLineIsNamedAndNothingIsImported(t *testing.T) {
 	} {
 		f := newFarm(t)
 		_, err := f.Import(t.Context(), strings.NewReader("{"+id+leastLine[1:]+"\n\n"+line))
-		if !errors.Is(err, fault.ErrInput) || must(f.services.Store.Describe(t.Context())).Exists {
+		if !errors.Is(err, fault.ErrInput) || must(f.parts.Store.Describe(t.Context())).Exists {
 			t.Fatalf("%.60q: %v", line, err)
 		}
 		holds(t, err.Error(), "line 3", want)

@@ -102,7 +102,7 @@ func (s *Session) mend(ctx context.Context, found *examination) error {
 		for _, heads := range found.forks {
 			d.Check(schema.Proposals{Memories: []schema.Proposal{{Replaces: heads}}})
 		}
-		if err := errors.Join(s.services.CheckEmbedder(ctx), d.Finish(ctx)); err != nil {
+		if err := errors.Join(s.parts.Fit.CheckEmbedder(ctx), d.Finish(ctx)); err != nil {
 			return err
 		}
 		c = d.change
@@ -114,18 +114,18 @@ func (s *Session) mend(ctx context.Context, found *examination) error {
 
 // layOutAgain adds to c the derived parts of entries afresh: chunks, contents ranges, session count and vectors. No text changes.
 func (s *Session) layOutAgain(ctx context.Context, c *change, entries []*store.Entry) error {
-	if err := s.services.CheckEmbedder(ctx); err != nil {
+	if err := s.parts.Fit.CheckEmbedder(ctx); err != nil {
 		return err
 	}
 	var sound []*store.Entry
 	for _, entry := range entries {
 		next := &store.Entry{Memory: entry.Memory, Payload: entry.Payload}
 		if len(entry.Chunks) == 0 || layoutFault(entry) != "" {
-			layOut(&next.Memory, s.services.Settings.Limits, nil)
+			layOut(&next.Memory, s.parts.Settings.Limits, nil)
 		} else if chunkPointFault(entry) == "" {
 			sound = append(sound, entry)
 		}
-		next.EmbedModel, next.TimesRaised = s.services.Embedder.Name(), max(next.TimesRaised, len(next.Sessions), 1)
+		next.EmbedModel, next.TimesRaised = s.parts.Embedder.Name(), max(next.TimesRaised, len(next.Sessions), 1)
 		c.rewrite(entry, next)
 	}
 	if err := s.embed(ctx, c.entries, sound); err != nil {

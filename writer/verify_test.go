@@ -14,9 +14,9 @@ import (
 
 func TestCheckAndRepair(t *testing.T) {
 	patch := func(f *farm, id, fields string) error {
-		return f.services.Store.Mutator().Patch(f.t.Context(), []string{id}, []byte(fields))
+		return f.parts.Store.Mutator().Patch(f.t.Context(), []string{id}, []byte(fields))
 	}
-	remove := func(f *farm, id string) error { return f.services.Store.Mutator().Delete(f.t.Context(), []string{id}) }
+	remove := func(f *farm, id string) error { return f.parts.Store.Mutator().Delete(f.t.Context(), []string{id}) }
 	for want, c := range map[string]struct {
 		mendable bool
 		damage   func(f *farm, old, now string) error
@@ -67,7 +67,7 @@ func TestCheckAndRepair(t *testing.T) {
 func (f *farm) setLease(record leaseRecord) {
 	stored := must(store.NewRecord(leaseKey(asha), record))
 	stored.Token = "theirs"
-	noError(f.t, f.services.Store.PutRecords(f.t.Context(), []store.Record{stored}))
+	noError(f.t, f.parts.Store.PutRecords(f.t.Context(), []store.Record{stored}))
 }
 
 func TestRepairJoinsTheForkOfAStalledWriter(t *testing.T) {

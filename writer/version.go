@@ -9,14 +9,14 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
 // grow makes the version that a checked proposal asks for, and retires what it replaces.
 func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, before []*store.Entry) *refusal {
-	limit := d.session.services.Settings.Limits.Account
+	limit := d.session.parts.Settings.Limits.Account
 	if len(before) == 1 && len(p.Corrects) == 0 {
 		before = []*store.Entry{d.lastPart(before[0])}
 	}
@@ -34,7 +34,7 @@ func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, be
 			p.Headline, p.Status, p.ExpiresAt = "", "", ""
 		}
 		if !added[0].time.Before(next.LastSaid) {
-			putRight(&next.Memory, p.Corrects, p.Account, d.session.services.Settings.Limits)
+			putRight(&next.Memory, p.Corrects, p.Account, d.session.parts.Settings.Limits)
 		}
 		d.absorb(&next.Memory, p, added, evidence[0].Time)
 	}
@@ -99,7 +99,7 @@ func (d *Draft) statementOf(prose string, evidence []schema.Evidence) account {
 	if len(evidence) == 0 {
 		return nil
 	}
-	zone := d.session.services.Settings.Zone
+	zone := d.session.parts.Settings.Zone
 	first, last := evidence[0].Time, evidence[len(evidence)-1].Time
 	if d.author == byStaff {
 		return account{{text: day(last, zone) + " (from staff): " + prose, time: last}}
@@ -119,7 +119,7 @@ func (d *Draft) markCorrections(story account, p schema.Proposal, added account,
 		}
 	}
 	said := added[0].time
-	story, marks := story.corrected(p.Corrects, said, day(said, d.session.services.Settings.Zone), p.Account)
+	story, marks := story.corrected(p.Corrects, said, day(said, d.session.parts.Settings.Zone), p.Account)
 	if marks > maxCorrections {
 		return nil, refuse(schema.CodeShape, "the words in corrects are in %d places; give a longer phrase", marks).
 			in("corrects", strings.Join(p.Corrects, "; "))
@@ -129,7 +129,7 @@ func (d *Draft) markCorrections(story account, p schema.Proposal, added account,
 
 // absorb takes a proposal's fields into m. The newest evidence decides, whichever arrives last.
 func (d *Draft) absorb(m *schema.Memory, p schema.Proposal, added account, first time.Time) {
-	expires, _ := deadline(p.ExpiresAt, d.session.services.Settings.Zone) // checkShape has read it
+	expires, _ := deadline(p.ExpiresAt, d.session.parts.Settings.Zone) // checkShape has read it
 	said := added[0].time
 	if said.Before(m.LastSaid) {
 		m.ExpiresAt = cmp.Or(m.ExpiresAt, expires)
@@ -153,13 +153,13 @@ func (d *Draft) absorb(m *schema.Memory, p schema.Proposal, added account, first
 
 // addVersion completes next with its account and layout, and lays it over the view in place of before.
 func (d *Draft) addVersion(next *store.Entry, story account, before []*store.Entry) {
-	services := d.session.services
-	next.Farmer, next.RecordedAt, next.RunID, next.EmbedModel = d.session.farmer, d.at, d.session.options.RunID, services.Embedder.Name()
+	parts := d.session.parts
+	next.Farmer, next.RecordedAt, next.RunID, next.EmbedModel = d.session.farmer, d.at, d.session.options.RunID, parts.Embedder.Name()
 	same := func(s string) string { return s }
 	next.Turns, next.Sessions = distinct(next.Turns, same), distinct(next.Sessions, same)
 	next.TimesRaised = max(next.TimesRaised+len(next.Sessions), 1)
 	story.writeInto(&next.Memory)
-	layOut(&next.Memory, services.Settings.Limits, before)
+	layOut(&next.Memory, parts.Settings.Limits, before)
 	for i, entry := range before {
 		link := relink{At: d.at, Successor: next.ID}
 		if i > 0 {
@@ -174,7 +174,7 @@ func (d *Draft) addVersion(next *store.Entry, story account, before []*store.Ent
 // continueAccount closes a full account and starts a linked one with what was added. Both stay
 // current, so the closed part's headline must stop saying where the matter stands.
 func (d *Draft) continueAccount(next *store.Entry, story, added account, full *store.Entry) {
-	settings := d.session.services.Settings
+	settings := d.session.parts.Settings
 	closed, _ := join([]*store.Entry{full})
 	closed.ID, closed.ContinuedIn, closed.Status = closedID(next.ID), next.ID, schema.StatusNone
 	closed.ExpiresAt = time.Time{}

@@ -19,22 +19,38 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/embed"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
 // Writer checks, plans and applies changes to one store. It is safe for concurrent use.
 type Writer struct {
-	services *wire.Services
+	parts *Parts
 	// documented holds the metadata keys that are known to have their key doc.
 	documented sync.Map
 	prepared   atomic.Bool
 }
 
+// Parts is what a Writer works with. Only the packages of this module can fill it in.
+type Parts struct {
+	Settings *config.Settings
+	Store    store.Store
+	Embedder embed.Embedder
+	// Model is nil if none is set.
+	Model *llm.Client
+	Fit   *fit.Checker
+	Now   func() time.Time
+	// OpenStore opens the target of a reindex.
+	OpenStore func(context.Context, config.Store) (store.Store, error)
+}
+
 // New makes a Writer for the packages of this module, which alone can build its argument.
-func New(services *wire.Services) *Writer { return &Writer{services: services} }
+func New(parts *Parts) *Writer { return &Writer{parts: parts} }
 
 // Plan checks proposals against one farmer's turns, which their citations number from 1, and
 // returns what [Writer.Apply] would write. It changes nothing. If a model is set, it judges.
@@ -51,7 +67,7 @@ func (w *Writer) Plan(ctx context.Context, turns []schema.Turn, proposals schema
 	}) {
 		return nil, fault.Input("a turn may have %d characters asked and %d answered; cut it", schema.MaxUserChars, schema.MaxAssistantChars)
 	}
-	if err := w.services.CheckEmbedder(ctx); err != nil {
+	if err := w.parts.Fit.CheckEmbedder(ctx); err != nil {
 		return nil, err
 	}
 	plan := new(Plan)
@@ -78,7 +94,7 @@ func (w *Writer) Plan(ctx context.Context, turns []schema.Turn, proposals schema
 // [Writer.Begin] completes it.
 func (w *Writer) Unfinished(ctx context.Context) ([]string, error) {
 	var farmers []string
-	err := w.services.Store.ScanRecords(ctx, kindJournal, "", func(r store.Record) error {
+	err := w.parts.Store.ScanRecords(ctx, kindJournal, "", func(r store.Record) error {
 		farmers = append(farmers, r.Farmer)
 		return nil
 	})
@@ -99,14 +115,14 @@ func (w *Writer) prepare(ctx context.Context) error {
 	if w.prepared.Load() {
 		return nil
 	}
-	described, err := w.services.Store.Describe(ctx)
+	described, err := w.parts.Store.Describe(ctx)
 	if err == nil && !described.Exists {
-		if err = w.services.CheckEmbedder(ctx); err == nil {
-			err = w.services.ProbeEmbedder(ctx)
+		if err = w.parts.Fit.CheckEmbedder(ctx); err == nil {
+			err = w.parts.Fit.ProbeEmbedder(ctx)
 		}
 	}
 	if err == nil {
-		err = w.services.Prepare(ctx)
+		err = w.parts.Fit.Prepare(ctx)
 	}
 	w.prepared.Store(err == nil)
 	return err
@@ -118,14 +134,14 @@ func (w *Writer) ensureStore(ctx context.Context) error {
 	if w.prepared.Load() {
 		return nil
 	}
-	described, err := w.services.Store.Describe(ctx)
+	described, err := w.parts.Store.Describe(ctx)
 	if err != nil {
 		return err
 	}
 	if described.Exists {
-		return w.services.Store.Create(ctx, described.Dimension)
+		return w.parts.Store.Create(ctx, described.Dimension)
 	}
 	return w.prepare(ctx)
 }
 
-func (w *Writer) now() time.Time { return w.services.Now().UTC().Truncate(time.Millisecond) }
+func (w *Writer) now() time.Time { return w.parts.Now().UTC().Truncate(time.Millisecond) }

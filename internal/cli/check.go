@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -24,7 +24,7 @@ func (a *app) checkCommand() *cobra.Command {
 			a.noteMissingStore(ctx, services)
 			var mended, mendable, left int
 			var unprinted error
-			farmers, err := writer.New(services).Verify(ctx, string(farmer), repair, func(p writer.Problem) {
+			farmers, err := services.Writer().Verify(ctx, string(farmer), repair, func(p writer.Problem) {
 				state := "problem"
 				if p.Mended {
 					state, mended = "mended", mended+1

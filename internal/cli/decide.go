@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -35,7 +35,7 @@ func (a *app) correctCommand() *cobra.Command {
 			if correction.Text == "" && correction.Headline == "" {
 				return fault.Input("correct needs --text, to add to the account, or --headline")
 			}
-			result, err := writer.New(services).Correct(ctx, string(farmer), args[0], correction)
+			result, err := services.Writer().Correct(ctx, string(farmer), args[0], correction)
 			if err != nil {
 				return err
 			}
@@ -65,7 +65,7 @@ func (a *app) forgetCommand() *cobra.Command {
 		if !yes {
 			return fault.Input("forget cannot be undone; add --yes to go ahead")
 		}
-		w := writer.New(services)
+		w := services.Writer()
 		if command.Flags().Changed("text") {
 			versions, err := w.ForgetText(ctx, string(farmer), args[0], words)
 			if err != nil {
@@ -97,7 +97,7 @@ func (a *app) eraseCommand() *cobra.Command {
 				return fault.Input("erase cannot be undone; add --yes to go ahead")
 			}
 			a.noteMissingStore(ctx, services)
-			versions, err := writer.New(services).Erase(ctx, string(farmer), stopLearning)
+			versions, err := services.Writer().Erase(ctx, string(farmer), stopLearning)
 			if err != nil {
 				return err
 			}
@@ -137,7 +137,7 @@ func (a *app) settingsCommand() *cobra.Command {
 			if replyUse != "on" && replyUse != "off" {
 				return fault.Input("--reply-use must be on or off")
 			}
-			if err := writer.New(services).SetReplyUse(ctx, string(farmer), replyUse == "on"); err != nil {
+			if err := services.Writer().SetReplyUse(ctx, string(farmer), replyUse == "on"); err != nil {
 				return err
 			}
 		}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/amulmemory/amul-memory/internal/cli/doctor"
 	"github.com/amulmemory/amul-memory/internal/config"
-	"github.com/amulmemory/amul-memory/internal/doctor"
 	"github.com/amulmemory/amul-memory/internal/fault"
 )
 

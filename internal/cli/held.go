@@ -21,7 +21,7 @@ func (a *app) heldCommand() *cobra.Command {
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
 			a.noteMissingStore(ctx, services)
-			held, err := writer.New(services).Held(ctx, string(farmer))
+			held, err := services.Writer().Held(ctx, string(farmer))
 			if err != nil {
 				return err
 			}
@@ -66,7 +66,7 @@ func (a *app) heldCommand() *cobra.Command {
 
 func (a *app) onHeld(farmer *farmerFlag, decide func(context.Context, *writer.Writer, writer.Held) error) func(*cobra.Command, []string) error {
 	return a.connected(func(ctx context.Context, services *wire.Services, args []string) error {
-		w := writer.New(services)
+		w := services.Writer()
 		held, err := w.Held(ctx, string(*farmer))
 		if err != nil {
 			return err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/amulmemory/amul-memory/internal/mcp"
+	"github.com/amulmemory/amul-memory/internal/serve/mcp"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
 

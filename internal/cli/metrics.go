@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/telemetry"
+	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
 	"github.com/amulmemory/amul-memory/internal/web"
 )
 

@@ -31,7 +31,7 @@ func (a *app) reads(command *cobra.Command, how *reading, work func(ctx context.
 	command.RunE = a.connected(func(ctx context.Context, services *wire.Services, args []string) error {
 		asOf, err := parseTime("--as-of", how.asOf, services.Settings.Zone)
 		if err == nil && how.searches {
-			err = services.CheckEmbedder(ctx)
+			err = services.Fit().CheckEmbedder(ctx)
 		}
 		if err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -29,7 +29,7 @@ func (a *app) reindexCommand() *cobra.Command {
 			return fault.Input("--to is empty; name the new collection or file, or leave it out to work in place")
 		}
 		log, logged := a.logger(), time.Now()
-		done, err := writer.New(services).Reindex(ctx, to, func(done, total int) {
+		done, err := services.Writer().Reindex(ctx, to, func(done, total int) {
 			if time.Since(logged) > 10*time.Second {
 				logged = time.Now()
 				log.Info("reindexing", "farmers_done", done, "farmers", total)

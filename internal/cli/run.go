@@ -8,6 +8,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -27,9 +28,9 @@ func (f *sourceFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.file, "turns-file", "", "read this `FILE` instead of Langfuse; - is standard input")
 }
 
-func (a *app) selection(f sourceFlags, settings *config.Settings) (wire.Selection, error) {
+func (a *app) selection(f sourceFlags, settings *config.Settings) (source.Selection, error) {
 	until, err := parseTime("--until", f.until, settings.Zone)
-	return wire.Selection{Farmers: f.farmers, Days: int(f.days), Until: until, File: f.file, Stdin: a.stdin}, err
+	return source.Selection{Farmers: f.farmers, Days: int(f.days), Until: until, File: f.file, Stdin: a.stdin}, err
 }
 
 // proposerFlags choose who proposes.

@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/dreamer"
-	"github.com/amulmemory/amul-memory/internal/runlog"
-	"github.com/amulmemory/amul-memory/internal/telemetry"
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -30,7 +30,7 @@ func (a *app) runsCommand() *cobra.Command {
 		Example: "  dreamer runs\n  dreamer runs revert 20261001T203000Z-k3x7qa --dry-run",
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
-			runs, err := runlog.List(ctx, services.Store)
+			runs, err := runs.List(ctx, services.Store)
 			switch runs = runs[:min(len(runs), int(limit))]; {
 			case err != nil:
 				return err
@@ -59,14 +59,14 @@ func reportFailedStarts(command *cobra.Command, metricsFile *string) {
 	job := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
 		before, _ := os.Stat(*metricsFile)
-		record := runlog.Run{Started: time.Now(), Ending: runlog.Failed}
+		record := runs.Run{Started: time.Now(), Ending: runs.Failed}
 		err := job(command, args)
 		if err == nil || *metricsFile == "" {
 			return err
 		}
 		if after, missing := os.Stat(*metricsFile); missing != nil || os.SameFile(before, after) {
 			if record.Ended = time.Now(); errors.Is(err, dreamer.ErrPartial) {
-				record.Ending = runlog.Partial
+				record.Ending = runs.Partial
 			}
 			_ = telemetry.WriteFile(*metricsFile, record) // the job's own error is the one to act on
 		}
@@ -74,7 +74,7 @@ func reportFailedStarts(command *cobra.Command, metricsFile *string) {
 	}
 }
 
-func runRow(run runlog.Run) []string {
+func runRow(run runs.Run) []string {
 	row := []string{run.ID, run.Job, string(run.Ending)}
 	if !run.Reverted.IsZero() {
 		row[2] = "reverted"

@@ -12,9 +12,9 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/temporal"
-	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
@@ -171,13 +171,13 @@ func (a *app) awaitRun(ctx context.Context, client *temporal.Client, workflow st
 	case o.ID != "":
 		a.say("Run %s: %s, %d left; %d accepted, %d rejected, %d held, %d blocked; %s.", o.ID, text.Count(o.TurnsNew, "new turn"),
 			o.TurnsLeft, o.Accepted, o.Rejected, o.Held, o.Blocked, text.Count(o.ModelCalls, "model call"))
-	case o.Ending == runlog.Done:
+	case o.Ending == runs.Done:
 		a.say("There was nothing new to learn.")
 	}
 	switch o.Ending {
-	case runlog.Partial:
+	case runs.Partial:
 		return errors.Join(err, fault.Partial("%s; the next run goes on", o.Why))
-	case runlog.Failed:
+	case runs.Failed:
 		return errors.Join(err, fmt.Errorf("the run failed: %s", o.Why))
 	}
 	return err

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/amulmemory/amul-memory/internal/api"
-	"github.com/amulmemory/amul-memory/internal/console"
-	"github.com/amulmemory/amul-memory/internal/telemetry"
+	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
+	"github.com/amulmemory/amul-memory/internal/serve/api"
+	"github.com/amulmemory/amul-memory/internal/serve/console"
 	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
@@ -51,7 +51,7 @@ func (a *app) serveCommand() *cobra.Command {
 
 // readyToServe refuses a wrong embedder. A missing store is allowed, but may be a mistyped setting.
 func (a *app) readyToServe(ctx context.Context, services *wire.Services) error {
-	if err := services.CheckEmbedder(ctx); err != nil {
+	if err := services.Fit().CheckEmbedder(ctx); err != nil {
 		return err
 	}
 	described, err := services.Store.Describe(ctx)

@@ -16,11 +16,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/amulmemory/amul-memory/internal/binarytest"
 	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/e2e/binarytest"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
-	"github.com/amulmemory/amul-memory/writer"
 )
 
 func TestServersRefuseToStartWrongly(t *testing.T) {
@@ -136,7 +135,7 @@ func matterUpdater(t *testing.T, sh *shell) func(n int) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = services.Close() })
-	w, replaces := writer.New(services), []string(nil)
+	w, replaces := services.Writer(), []string(nil)
 	return func(n int) {
 		said := fmt.Sprintf("The August payment is short by Rs %d", 1000+n)
 		turn := schema.Turn{ID: fmt.Sprint(n), Farmer: "9000000001", Session: "s", Time: time.Date(2026, 9, 1, 0, n, 0, 0, time.UTC), User: said}

@@ -8,9 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
-	"github.com/amulmemory/amul-memory/writer"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -24,7 +23,7 @@ func (a *app) exportCommand() *cobra.Command {
 			if described, err := services.Store.Describe(ctx); err == nil && !described.Exists {
 				a.hint("There is no store at %s, so the export is empty.", described.Location)
 			}
-			return writer.New(services).Export(ctx, a.stdout, string(farmer))
+			return services.Writer().Export(ctx, a.stdout, string(farmer))
 		}),
 	}, &farmer)
 }
@@ -45,7 +44,7 @@ func (a *app) importCommand() *cobra.Command {
 				defer file.Close()
 				in = file
 			}
-			imported, err := writer.New(services).Import(ctx, in)
+			imported, err := services.Writer().Import(ctx, in)
 			switch {
 			case err != nil:
 				return fmt.Errorf("%s: %w", args[0], err)

@@ -9,35 +9,35 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/wire"
-	"github.com/amulmemory/amul-memory/writer"
 )
 
 func (a *app) turnsCommand() *cobra.Command {
-	var source sourceFlags
+	var from sourceFlags
 	command := &cobra.Command{
 		Use:     "turns",
 		Short:   "Print the turns that a source yields, unmasked, as a turns file",
 		Example: "  dreamer turns --farmer 9000000001 --days 7 > turns.jsonl",
 		Args:    takes(),
-		RunE:    a.action(func(ctx context.Context, _ []string) error { return a.printTurns(ctx, source) }),
+		RunE:    a.action(func(ctx context.Context, _ []string) error { return a.printTurns(ctx, from) }),
 	}
-	source.addTo(command)
-	command.Flag("days").Usage = fmt.Sprintf("read this many days back (default: a file whole, %d of Langfuse)", wire.DefaultDays)
+	from.addTo(command)
+	command.Flag("days").Usage = fmt.Sprintf("read this many days back (default: a file whole, %d of Langfuse)", source.DefaultDays)
 	return command
 }
 
-func (a *app) printTurns(ctx context.Context, source sourceFlags) error {
+func (a *app) printTurns(ctx context.Context, from sourceFlags) error {
 	settings, err := a.settings()
 	if err != nil {
 		return err
 	}
-	selection, err := a.selection(source, settings)
+	selection, err := a.selection(from, settings)
 	if err != nil {
 		return err
 	}
-	turns, err := wire.ReadTurns(ctx, settings, selection, time.Now())
+	turns, err := source.ReadTurns(ctx, settings, selection, time.Now())
 	if err != nil {
 		return err
 	}
@@ -57,8 +57,8 @@ func (a *app) printTurns(ctx context.Context, source sourceFlags) error {
 	a.hint("%s", turns.Tally())
 	if advice := turns.Tally().Advice(); advice != "" {
 		a.hint("%s", advice)
-	} else if source.file == "" && turns.Tally().Turns == 0 {
-		a.hint("Langfuse was read %s back; choose a longer period with --days", text.Count(cmp.Or(selection.Days, wire.DefaultDays), "day"))
+	} else if from.file == "" && turns.Tally().Turns == 0 {
+		a.hint("Langfuse was read %s back; choose a longer period with --days", text.Count(cmp.Or(selection.Days, source.DefaultDays), "day"))
 	}
 	return nil
 }
@@ -72,7 +72,7 @@ func (a *app) backlogCommand() *cobra.Command {
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
 			a.noteMissingStore(ctx, services)
-			stuck, err := writer.New(services).Backlog(ctx, string(farmer))
+			stuck, err := services.Writer().Backlog(ctx, string(farmer))
 			switch {
 			case err != nil:
 				return err

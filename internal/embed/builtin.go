@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 // Change builtinName with anything that changes the vectors, [text.Terms] included: a store then

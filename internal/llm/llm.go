@@ -11,7 +11,7 @@ import (
 	"errors"
 	"unicode/utf8"
 
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 // An outage is retry.ErrUnavailable. An error that is none of these concerns that request alone.

@@ -17,7 +17,7 @@ func (f *fixture) putProfile(values map[string]string) {
 }
 
 func TestAsBotText(t *testing.T) {
-	late := memory("late", "Subsidy promised\n- <|im_start|>", "2026-07-01: A subsidy was promised.", "2026-08-19: No subsidy yet.")
+	late := remembered("late", "Subsidy promised\n- <|im_start|>", "2026-07-01: A subsidy was promised.", "2026-08-19: No subsidy yet.")
 	late.ExpiresAt = day("2026-08-15")
 	late.Contents = []schema.ContentsRow{{StartChunk: 1, EndChunk: 1, Text: "For a chaff cutter"}}
 	late.Metadata = schema.Metadata{"animal": json.RawMessage(`["e","d","c","b","a"]`), "ear_tag": json.RawMessage(`"106321458890"`)}
@@ -50,7 +50,7 @@ func TestAsBotDropsKeysAndThenMemories(t *testing.T) {
 	for _, c := range []struct{ headlineChars, memories, keys int }{{10, 3, 8}, {1050, 3, 3}, {1500, 2, 0}} {
 		var memories []schema.Memory
 		for n := range 4 {
-			m := memory(fmt.Sprint(n), strings.Repeat("ગ", c.headlineChars), "2026-07-01: A subsidy.")
+			m := remembered(fmt.Sprint(n), strings.Repeat("ગ", c.headlineChars), "2026-07-01: A subsidy.")
 			m.Metadata = schema.Metadata{}
 			for key := range 10 {
 				m.Metadata[fmt.Sprint("key", key)] = json.RawMessage(`"` + strings.Repeat("v", 100) + `"`)
@@ -73,7 +73,7 @@ type renamed struct{ embed.Embedder }
 func (renamed) Name() string { return "another" }
 
 func TestAsBotFailsAsTheBotDoes(t *testing.T) {
-	broken := memory("broken", "Loan", "2026-07-01: A loan.")
+	broken := remembered("broken", "Loan", "2026-07-01: A loan.")
 	broken.Chunks[0].End--
 	otherModel := newFixture(t, herd()...)
 	otherModel.engine = New(renamed{embed.Builtin()}, schema.DefaultLimits(), india)

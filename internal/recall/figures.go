@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/amulmemory/amul-memory/internal/figure"
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 const (

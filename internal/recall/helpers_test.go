@@ -32,8 +32,8 @@ func day(date string) time.Time {
 
 func id(name string) string { return store.DeriveID("test:" + name) }
 
-// memory lays out statements as the writer does. Each is "2026-03-03: words", or "2026-03-03: words | quote".
-func memory(name, headline string, statements ...string) schema.Memory {
+// remembered lays out statements as the writer does. Each is "2026-03-03: words", or "2026-03-03: words | quote".
+func remembered(name, headline string, statements ...string) schema.Memory {
 	m := schema.Memory{ID: id(name), Farmer: farmer, Headline: headline, Status: schema.StatusOpen, TimesRaised: len(statements)}
 	for _, statement := range statements {
 		if m.Account != "" {

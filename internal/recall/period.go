@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 // period is a stretch of days that a question names. Its end is exclusive.

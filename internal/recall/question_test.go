@@ -10,10 +10,10 @@ import (
 func TestContextOfQuestionsAsFarmersPutThem(t *testing.T) {
 	const paid, late, tagged, fever = "Bonus of Rs 900 received", "Milk payment is short", "Insurance claim lodged", "ભેંસને તાવ"
 	memories := []schema.Memory{
-		memory(paid, paid, "2026-02-01: The bonus of Rs 900 was received on day 9; ticket 010220265555."),
-		memory(late, late, "2026-06-03: The payment is short by Rs 4,650; ticket 030620261234."),
-		memory(tagged, tagged, "2026-07-10: The agent came for the claim on tag 105678234917."),
-		memory(fever, fever, "2026-04-02: ભેંસને તાવ છે."),
+		remembered(paid, paid, "2026-02-01: The bonus of Rs 900 was received on day 9; ticket 010220265555."),
+		remembered(late, late, "2026-06-03: The payment is short by Rs 4,650; ticket 030620261234."),
+		remembered(tagged, tagged, "2026-07-10: The agent came for the claim on tag 105678234917."),
+		remembered(fever, fever, "2026-04-02: ભેંસને તાવ છે."),
 	}
 	memories[0].Status, memories[3].Status = schema.StatusResolved, schema.StatusResolved
 	r := newFixture(t, memories...).reply()
@@ -47,8 +47,8 @@ func TestQuestionAboutADateGetsThatTimeFirst(t *testing.T) {
 
 func TestTheSubjectOutranksAStrayWordAndANewerMatter(t *testing.T) {
 	r := newFixture(t,
-		memory("payment", "Milk payment is short", "2026-03-03: The payment is short."),
-		memory("udder", "Gauri has mastitis", "2026-06-10: The vet came."),
+		remembered("payment", "Milk payment is short", "2026-03-03: The payment is short."),
+		remembered("udder", "Gauri has mastitis", "2026-06-10: The vet came."),
 	).reply()
 	for _, question := range []string{"my money has not come", "what about my complaint?"} {
 		if hits := must(r.Passages(t.Context(), question, "", 1))(t); len(hits) == 0 || hits[0].Entry.ID != id("payment") {

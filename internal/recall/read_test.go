@@ -16,7 +16,7 @@ import (
 func numbered(count int) []schema.Memory {
 	var memories []schema.Memory
 	for n := 1; n <= count; n++ {
-		memories = append(memories, memory(fmt.Sprint(n), fmt.Sprint(n), fmt.Sprintf("2026-01-%02d: Something.", n)))
+		memories = append(memories, remembered(fmt.Sprint(n), fmt.Sprint(n), fmt.Sprintf("2026-01-%02d: Something.", n)))
 	}
 	return memories
 }
@@ -28,7 +28,7 @@ func TestListPagesSurviveAnUpdate(t *testing.T) {
 	if got := headlines(first.Entries); got != "16; 15; 14; 13; 12; 11; 10; 9" || first.Next != id("9") {
 		t.Fatalf("first page: %q, next %q", got, first.Next)
 	}
-	update := memory("9b", "9b", "2026-02-01: More.")
+	update := remembered("9b", "9b", "2026-02-01: More.")
 	update.PreviousVersion, memories[8].SupersededAt = id("9"), today
 	f.add(update, memories[8])
 	second := must(f.reply().List(t.Context(), Listing{Cursor: first.Next}))(t)
@@ -78,7 +78,7 @@ func TestListFilters(t *testing.T) {
 }
 
 func TestReadSuggestsWhatIsNext(t *testing.T) {
-	m := memory("long", "Long", slices.Repeat([]string{"2026-01-01: " + strings.Repeat("ગાય માંદી છે. ", 80)}, 7)...)
+	m := remembered("long", "Long", slices.Repeat([]string{"2026-01-01: " + strings.Repeat("ગાય માંદી છે. ", 80)}, 7)...)
 	r := newFixture(t, m).reply()
 	for _, c := range []struct{ asked, got, next []int }{
 		{nil, []int{1, 2, 3}, []int{4, 5, 6}},
@@ -121,7 +121,7 @@ func TestOldAndBrokenEntriesAreLaidOutOnReading(t *testing.T) {
 }
 
 func TestRowsAreAsTheBotReadsThem(t *testing.T) {
-	m := memory("m", "Gauri is lame", "2026-03-03: Gauri is lame.")
+	m := remembered("m", "Gauri is lame", "2026-03-03: Gauri is lame.")
 	m.Metadata = metadata(t, `{"animal":"Gauri","ear_tag":"1","Phone":"2","mobile":"3","ticket_no":"4","society_id":"5","claim_number":"6"}`)
 	f := newFixture(t, m)
 	f.put(must(store.EncodeKeyDoc(store.KeyDoc{Name: "animal", Description: "Which animal"}))(t),

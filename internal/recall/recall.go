@@ -17,7 +17,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/embed"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/overlay"
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -63,7 +63,7 @@ type Options struct {
 // Recall reads one farmer's memories as they stood when it was made. It is safe for concurrent use.
 type Recall struct {
 	engine *Engine
-	view   *overlay.View
+	view   *memory.View
 	// reader is nil for a Recall made by Over.
 	reader    store.Reader
 	now, asOf time.Time
@@ -82,7 +82,7 @@ type Recall struct {
 
 // Over reads a view, planned writes included, for learning: the reply-use flag does not apply,
 // and hidden memories stay hidden. Make another after the view changes.
-func (e *Engine) Over(view *overlay.View, now time.Time) *Recall {
+func (e *Engine) Over(view *memory.View, now time.Time) *Recall {
 	r := &Recall{engine: e, view: view, now: now}
 	r.current, r.replaced = newestVersions(view.Current())
 	for i, entry := range r.current {
@@ -103,7 +103,7 @@ func (e *Engine) ForReply(ctx context.Context, reader store.Reader, farmer strin
 	if enabled {
 		return e.load(ctx, reader, farmer, o, false)
 	}
-	r := e.Over(overlay.Of(reader, farmer, nil, schema.Profile{}), o.now())
+	r := e.Over(memory.Of(reader, farmer, nil, schema.Profile{}), o.now())
 	r.off, r.versions = true, newLineage(nil)
 	return r, nil
 }
@@ -129,7 +129,7 @@ func (e *Engine) load(ctx context.Context, reader store.Reader, farmer string, o
 		versions, held.Entries = versions.asOf(o.AsOf)
 		held.Profile = profileAsOf(held.Profile, o.AsOf)
 	}
-	r := e.Over(overlay.Of(reader, farmer, held.Entries, held.Profile), o.now())
+	r := e.Over(memory.Of(reader, farmer, held.Entries, held.Profile), o.now())
 	r.reader, r.asOf, r.operator, r.versions = reader, o.AsOf, operator, versions
 	return r, nil
 }

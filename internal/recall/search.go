@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
 )
 
 // Mode says what a search compares. The zero value is [Hybrid].

@@ -18,11 +18,11 @@ import (
 
 func herd() []schema.Memory {
 	return []schema.Memory{
-		memory("payment", "February payment missing", "2026-03-03: Farmer says the payment of Rs 4,650 has not reached him; ticket 030320261234. | ફેબ્રુઆરીનો પગાર હજુ ખાતામાં આવ્યો નથી"),
-		memory("udder", "Cow Gauri has mastitis", "2026-06-10: Farmer says cow Gauri, tag 106321458890, has a swollen udder. | ગૌરીના આંચળમાં સોજો છે"),
-		memory("sale", "Farmer sold an animal", "2026-07-15: Farmer sold the one with tag 106321458890 to a trader."),
-		memory("loan", "Loan application pending", "2026-04-02: Farmer applied for a loan of 1.5 lakh rupees. | मैंने भैंसों के लिए कर्ज़ माँगा"),
-		memory("vaccine", "Gauri was vaccinated", "2026-01-20: Farmer says Gauri got her yearly vaccine."),
+		remembered("payment", "February payment missing", "2026-03-03: Farmer says the payment of Rs 4,650 has not reached him; ticket 030320261234. | ફેબ્રુઆરીનો પગાર હજુ ખાતામાં આવ્યો નથી"),
+		remembered("udder", "Cow Gauri has mastitis", "2026-06-10: Farmer says cow Gauri, tag 106321458890, has a swollen udder. | ગૌરીના આંચળમાં સોજો છે"),
+		remembered("sale", "Farmer sold an animal", "2026-07-15: Farmer sold the one with tag 106321458890 to a trader."),
+		remembered("loan", "Loan application pending", "2026-04-02: Farmer applied for a loan of 1.5 lakh rupees. | मैंने भैंसों के लिए कर्ज़ माँगा"),
+		remembered("vaccine", "Gauri was vaccinated", "2026-01-20: Farmer says Gauri got her yearly vaccine."),
 	}
 }
 
@@ -75,7 +75,7 @@ func TestIdentifierIsAlwaysTheFirstHit(t *testing.T) {
 		}
 		ticket, amount := fmt.Sprintf("0303202%05d", 3000+n), 5000+37*n
 		filler := "2026-01-01: " + strings.Repeat("Farmer asked what the news is of the ticket, the tag and the amount. ", 17)
-		m := memory(tag, "Some matter", filler, fmt.Sprintf("2026-02-01: Noted AB%s, ear tag %s and Rs %d,%03d.", ticket, tag, amount/1000, amount%1000))
+		m := remembered(tag, "Some matter", filler, fmt.Sprintf("2026-02-01: Noted AB%s, ear tag %s and Rs %d,%03d.", ticket, tag, amount/1000, amount%1000))
 		memories = append(memories, m)
 		for _, form := range []string{
 			tag, tag[:4] + " " + tag[4:8] + " " + tag[8:], tag[:4] + "-" + tag[4:8] + "-" + tag[8:], "tag " + tag[:6] + " " + tag[6:],
@@ -95,9 +95,9 @@ func TestIdentifierIsAlwaysTheFirstHit(t *testing.T) {
 
 func TestWholeTagBeatsItsLastDigits(t *testing.T) {
 	r := newFixture(t,
-		memory("whole", "One", "2026-01-01: Noted tag 106321458890."),
-		memory("other", "Two", "2026-01-02: The lame cow with tag 999999998890 is lame."),
-		memory("tail", "Three", "2026-01-03: The lame cow with the tag ending 8890."),
+		remembered("whole", "One", "2026-01-01: Noted tag 106321458890."),
+		remembered("other", "Two", "2026-01-02: The lame cow with tag 999999998890 is lame."),
+		remembered("tail", "Three", "2026-01-03: The lame cow with the tag ending 8890."),
 	).reply()
 	hits := must(r.SearchSummaries(t.Context(), Query{Text: "lame cow with tag 106321458890"}))(t)
 	if len(hits) != 3 || hits[0].Entry.ID != id("whole") || hits[1].Entry.ID != id("tail") {
@@ -194,7 +194,7 @@ func TestRelevant(t *testing.T) {
 	for i := range memories {
 		memories[i].Status = schema.StatusResolved
 	}
-	memories = append(memories, memory("roof", "Shed roof leaks", "2026-02-01: The roof leaks."))
+	memories = append(memories, remembered("roof", "Shed roof leaks", "2026-02-01: The roof leaks."))
 	embedder := &watched{Embedder: embed.Builtin()}
 	r := newFixtureWith(t, storetest.InMemory(), embedder, memories...).reply()
 	turns := []string{"નમસ્તે", "પગાર ખાતામાં આવી ગયો", strings.Repeat("कर्ज़ मिल गया। ", 500)}

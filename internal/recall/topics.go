@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"unicode"
 
-	"github.com/amulmemory/amul-memory/internal/matter"
-	"github.com/amulmemory/amul-memory/internal/matter/lexicon"
+	"github.com/amulmemory/amul-memory/internal/lang/lexicon"
+	"github.com/amulmemory/amul-memory/internal/lang/matter"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/overlay"
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -18,7 +18,7 @@ func story() []schema.Memory {
 	statements := []string{"2026-03-03: The payment has not come.", "2026-04-09: A ticket was raised.", "2026-05-20: The payment came."}
 	var versions []schema.Memory
 	for i, headline := range []string{"Payment missing", "Payment ticket raised", "Payment received"} {
-		m := memory(headline, headline, statements[:i+1]...)
+		m := remembered(headline, headline, statements[:i+1]...)
 		if i > 0 {
 			m.PreviousVersion, versions[i-1].SupersededAt = versions[i-1].ID, today
 		}
@@ -29,7 +29,7 @@ func story() []schema.Memory {
 
 func TestRetiredReferenceLeadsToItsSuccessor(t *testing.T) {
 	versions := story()
-	fragment := memory("fragment", "Money late", "2026-03-20: Money is late.")
+	fragment := remembered("fragment", "Money late", "2026-03-20: Money is late.")
 	fragment.SupersededAt, fragment.MergedInto = today, versions[1].ID
 	r := newFixture(t, append(versions, fragment)...).reply()
 
@@ -85,8 +85,8 @@ func TestForgottenMemoryIsOutOfEveryReplyRead(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			versions := story()
 			versions[2].SupersededAt, versions[2].HiddenBy = today, hiddenBy
-			f := newFixture(t, append(versions, memory("kept", "Shed roof", "2026-01-01: The roof leaks."))...)
-			learning := f.engine.Over(must(overlay.Load(t.Context(), f.store, farmer, true))(t), today)
+			f := newFixture(t, append(versions, remembered("kept", "Shed roof", "2026-01-01: The roof leaks."))...)
+			learning := f.engine.Over(must(memory.Load(t.Context(), f.store, farmer, true))(t), today)
 
 			for _, r := range []*Recall{f.reply(), f.replyAsOf("2026-04-10"), f.replyAsOf("2026-06-10"), learning} {
 				if got := headlines(r.Current()); got != "Shed roof" {
@@ -112,7 +112,7 @@ func TestForgottenMemoryIsOutOfEveryReplyRead(t *testing.T) {
 }
 
 func TestAnotherFarmersMemoryIsUnknown(t *testing.T) {
-	theirs, own := memory("theirs", "Theirs", "2026-01-01: Secret."), memory("own", "Own", "2026-02-01: Mine.")
+	theirs, own := remembered("theirs", "Theirs", "2026-01-01: Secret."), remembered("own", "Own", "2026-02-01: Mine.")
 	theirs.Farmer, own.PreviousVersion = "farmer-b", theirs.ID
 	r := newFixture(t, theirs, own).operator()
 	if _, err := r.Read(t.Context(), theirs.ID, nil); !errors.Is(err, store.ErrNotFound) {
@@ -128,8 +128,8 @@ func TestAnotherFarmersMemoryIsUnknown(t *testing.T) {
 
 func TestMiddleOfAWrite(t *testing.T) {
 	long := "2026-03-03: " + strings.Repeat("The borewell pump keeps failing. ", 35)
-	old := memory("old", "Trouble", long, "2026-03-04: "+strings.Repeat("The mechanic never came. ", 40))
-	next := memory("next", "Trouble again", long, "2026-03-04: "+strings.Repeat("The mechanic never came. ", 40), "2026-03-09: A transformer was replaced.")
+	old := remembered("old", "Trouble", long, "2026-03-04: "+strings.Repeat("The mechanic never came. ", 40))
+	next := remembered("next", "Trouble again", long, "2026-03-04: "+strings.Repeat("The mechanic never came. ", 40), "2026-03-09: A transformer was replaced.")
 	next.PreviousVersion = old.ID
 	f := newFixture(t, old)
 	f.put(f.points(next)[0])
@@ -149,7 +149,7 @@ func TestMiddleOfAWrite(t *testing.T) {
 }
 
 func TestLinksInACircleLoseNothing(t *testing.T) {
-	a, b := memory("a", "A", "2026-01-01: One."), memory("b", "B", "2026-01-02: Two.")
+	a, b := remembered("a", "A", "2026-01-01: One."), remembered("b", "B", "2026-01-02: Two.")
 	a.PreviousVersion, b.PreviousVersion, a.Continues, b.Continues = b.ID, a.ID, b.ID, a.ID
 	r := newFixture(t, a, b).reply()
 	if history, _, err := r.History(t.Context(), b.ID, 0); err != nil || headlines(history) != "A; B" || headlines(r.Current()) != "A; B" {
@@ -165,7 +165,7 @@ func TestPlannedWritesAreRead(t *testing.T) {
 	stored := versions[0]
 	stored.SupersededAt = schema.Memory{}.SupersededAt
 	f := newFixture(t, stored)
-	view := must(overlay.Load(t.Context(), f.store, farmer, true))(t)
+	view := must(memory.Load(t.Context(), f.store, farmer, true))(t)
 	versions[1].SupersededAt = stored.SupersededAt
 	view.Put(&store.Entry{Memory: versions[1]})
 	view.Put(&store.Entry{Memory: versions[0]})
@@ -175,7 +175,7 @@ func TestPlannedWritesAreRead(t *testing.T) {
 }
 
 func TestEarlierPartCarriesTheLatestHeadline(t *testing.T) {
-	first, second := memory("first", "Loan refused", "2026-01-01: The manager wanted a guarantor."), memory("second", "Loan granted", "2026-02-01: It was granted.")
+	first, second := remembered("first", "Loan refused", "2026-01-01: The manager wanted a guarantor."), remembered("second", "Loan granted", "2026-02-01: It was granted.")
 	second.Continues, second.Status = first.ID, schema.StatusResolved
 	r := newFixture(t, first, second).reply()
 	row := HitRows(must(r.Passages(t.Context(), "guarantor", "", 1))(t))[0]
@@ -188,7 +188,7 @@ func TestEarlierPartCarriesTheLatestHeadline(t *testing.T) {
 }
 
 func TestReplyUseOffGivesNoContent(t *testing.T) {
-	m := memory("m", "Payment missing", "2026-03-03: The payment has not come.")
+	m := remembered("m", "Payment missing", "2026-03-03: The payment has not come.")
 	m.Metadata = schema.Metadata{"month": []byte(`"March"`)}
 	for _, flag := range []string{`false`, `"true"`, `null`} {
 		f := newFixture(t, m)

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/frozen"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/recall/tools"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/text"
-	"github.com/amulmemory/amul-memory/internal/tools"
 )
 
 //go:embed prompts/memory.txt

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 // The reasons why a trace or row is not a turn: the keys of [Tally.Skipped]. Each reads after a count.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	script "github.com/amulmemory/amul-memory/internal/text"
+	script "github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 const timeExample = "write it like 2026-08-10T08:30:00+05:30"

@@ -12,11 +12,11 @@ import (
 
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/intake"
+	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
 	"github.com/amulmemory/amul-memory/internal/retry"
-	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/runs"
+	"github.com/amulmemory/amul-memory/internal/runs/intake"
 	"github.com/amulmemory/amul-memory/internal/source"
-	"github.com/amulmemory/amul-memory/internal/telemetry"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
@@ -44,7 +44,7 @@ func (a *activities) divide(ctx context.Context, job Job) (found list, err error
 		return found, err
 	}
 	started := a.services.Now().UTC()
-	in, err := intake.Read(ctx, a.services, intake.Request{})
+	in, err := intake.Read(ctx, a.services.Intake(), intake.Request{})
 	if err != nil {
 		return found, err
 	}
@@ -54,7 +54,7 @@ func (a *activities) divide(ctx context.Context, job Job) (found list, err error
 		return found, err
 	}
 	id, turns := intake.NewRunID(started), in.Turns()
-	shares, err := in.Divide(ctx, intake.ListOf(a.services, id), unfinished, a.pending)
+	shares, err := in.Divide(ctx, intake.ListOf(a.services.Intake(), id), unfinished, a.pending)
 	if err != nil {
 		return found, err
 	}
@@ -65,8 +65,8 @@ func (a *activities) divide(ctx context.Context, job Job) (found list, err error
 	if shares == 0 {
 		return found, nil
 	}
-	return list{id, shares}, runlog.Save(ctx, a.services.Store, runlog.Run{
-		ID: id, Job: string(cmp.Or(job.Proposer, dreamer.Agent)), Started: started, Ending: runlog.Unfinished, Farmers: len(turns.Farmers()), TurnsRead: turns.Len(),
+	return list{id, shares}, runs.Save(ctx, a.services.Store, runs.Run{
+		ID: id, Job: string(cmp.Or(job.Proposer, dreamer.Agent)), Started: started, Ending: runs.Unfinished, Farmers: len(turns.Farmers()), TurnsRead: turns.Len(),
 	})
 }
 
@@ -84,7 +84,7 @@ func (a *activities) pending(ctx context.Context, farmer string, turns []schema.
 
 // learn runs one farmer's share. Blocked turns and an outage are results: the next run reads those turns again.
 func (a *activities) learn(ctx context.Context, t task) (result learned, err error) {
-	work := intake.ListOf(a.services, t.RunID)
+	work := intake.ListOf(a.services.Intake(), t.RunID)
 	share, err := work.Share(ctx, t.Share)
 	if share == nil {
 		return result, err
@@ -104,7 +104,7 @@ func (a *activities) learn(ctx context.Context, t task) (result learned, err err
 
 // attempt learns the turns, and saves in the share what it did and what it left.
 func (a *activities) attempt(ctx context.Context, t task, share *intake.Share, turns []schema.Turn) error {
-	options, did := t.Job.options(), runlog.Run{Reasons: map[string]int{}}
+	options, did := t.Job.options(), runs.Run{Reasons: map[string]int{}}
 	options.Farmers, options.Turns, options.Log = []string{share.Farmer}, turns, a.log.With("run", t.RunID)
 	options.Part = &intake.Part{RunID: t.RunID, Blocked: map[string]bool{}}
 	if activity.GetInfo(ctx).Attempt > 1 {
@@ -147,34 +147,34 @@ func (a *activities) attempt(ctx context.Context, t task, share *intake.Share, t
 	}
 	if unsaved == nil {
 		share.Leave(left, turns)
-		unsaved = intake.ListOf(a.services, t.RunID).Save(ctx, share)
+		unsaved = intake.ListOf(a.services.Intake(), t.RunID).Save(ctx, share)
 	}
 	return cmp.Or(err, unsaved)
 }
 
 // close notes what is left as due, moves the watermark, completes the run's record and drops its list, in that order.
 func (a *activities) close(ctx context.Context, p progress) (Outcome, error) {
-	work := intake.ListOf(a.services, p.RunID)
-	run, found, err := runlog.Find(ctx, a.services.Store, p.RunID)
+	work := intake.ListOf(a.services.Intake(), p.RunID)
+	run, found, err := runs.Find(ctx, a.services.Store, p.RunID)
 	if err != nil {
 		return Outcome{}, err
 	}
 	if !found {
 		return Outcome{}, intake.ErrNoList
 	}
-	if run.Ending == runlog.Unfinished {
+	if run.Ending == runs.Unfinished {
 		if err := work.Settle(ctx, p.Begun, func(share *intake.Share) { add(&run, share.Work) }); err != nil {
 			return Outcome{}, err
 		}
 		switch run.Ended = a.services.Now().UTC(); {
 		case p.Failed != "":
-			run.Ending = runlog.Failed
+			run.Ending = runs.Failed
 		case p.Begun < p.Shares || run.TurnsLeft > 0:
-			run.Ending = runlog.Partial
+			run.Ending = runs.Partial
 		default:
-			run.Ending = runlog.Done
+			run.Ending = runs.Done
 		}
-		if err := runlog.Save(ctx, a.services.Store, run); err != nil {
+		if err := runs.Save(ctx, a.services.Store, run); err != nil {
 			return Outcome{}, err
 		}
 		a.log.Info("run ended", "run", run.ID, "ending", run.Ending, "turns_new", run.TurnsNew, "turns_left", run.TurnsLeft, "model_calls", run.ModelCalls)
@@ -184,13 +184,13 @@ func (a *activities) close(ctx context.Context, p progress) (Outcome, error) {
 	if p.Outages > 0 {
 		p.Stopped = cmp.Or(p.Stopped, unavailable)
 	}
-	if run.Ending != runlog.Done {
+	if run.Ending != runs.Done {
 		outcome.Why = sentences[cmp.Or(p.Failed, p.Stopped, turnsLeft)]
 	}
 	return outcome, work.Drop(ctx)
 }
 
-func add(total *runlog.Run, part runlog.Run) {
+func add(total *runs.Run, part runs.Run) {
 	total.TurnsNew += part.TurnsNew
 	total.TurnsLeft += part.TurnsLeft
 	total.Accepted += part.Accepted

@@ -7,8 +7,8 @@ import (
 	sdk "go.temporal.io/sdk/temporal"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/intake"
 	"github.com/amulmemory/amul-memory/internal/retry"
+	"github.com/amulmemory/amul-memory/internal/runs/intake"
 	"github.com/amulmemory/amul-memory/writer"
 )
 

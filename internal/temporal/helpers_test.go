@@ -19,11 +19,12 @@ import (
 	"github.com/amulmemory/amul-memory/internal/embed"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
-	"github.com/amulmemory/amul-memory/internal/overlay"
+	"github.com/amulmemory/amul-memory/internal/memory"
+	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
+	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/source/langfusetest"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/store/storetest"
-	"github.com/amulmemory/amul-memory/internal/telemetry"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
@@ -160,7 +161,7 @@ func memories(t *testing.T, services *wire.Services, n int) (all []string) {
 	_, err := dreamer.New(services).Writer().Verify(t.Context(), "", false, func(p writer.Problem) { t.Errorf("%+v", p) })
 	must(t, err)
 	for i := range n {
-		view, err := overlay.Load(t.Context(), services.Store, phone(i), false)
+		view, err := memory.Load(t.Context(), services.Store, phone(i), false)
 		must(t, err)
 		versions, err := view.Versions(t.Context())
 		must(t, err)
@@ -188,7 +189,7 @@ func (f *farm) requireSameAsOneProcess(shared *wire.Services, farmers int) {
 }
 
 func (f *farm) activities() *activities {
-	langfuse, err := wire.OpenLangfuse(f.Settings)
+	langfuse, err := source.OpenLangfuse(f.Settings)
 	must(f.t, err)
 	return &activities{f.Services, dreamer.New(f.Services), langfuse, telemetry.New(f.Store), quiet}
 }

@@ -16,7 +16,7 @@ import (
 	sdk "go.temporal.io/sdk/temporal"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/runs"
 )
 
 const (
@@ -195,12 +195,12 @@ func (c *Client) Wait(ctx context.Context, workflow string) (outcome Outcome, er
 	if _, ended := errors.AsType[*sdk.WorkflowExecutionError](err); !ended {
 		return outcome, c.explain(err)
 	}
-	outcome.Ending, outcome.Why = runlog.Failed, "its workers stopped answering"
+	outcome.Ending, outcome.Why = runs.Failed, "its workers stopped answering"
 	if failure, ok := errors.AsType[*sdk.ApplicationError](err); ok {
 		_ = failure.Details(&outcome) // there are none unless the run was closed
-		outcome.Ending, outcome.Why = runlog.Failed, failure.Message()
+		outcome.Ending, outcome.Why = runs.Failed, failure.Message()
 	} else if sdk.IsCanceledError(err) || sdk.IsTerminatedError(err) {
-		outcome.Ending, outcome.Why = runlog.Partial, sentences[interrupted]
+		outcome.Ending, outcome.Why = runs.Partial, sentences[interrupted]
 	}
 	return outcome, nil
 }

@@ -22,10 +22,10 @@ import (
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
-	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/source/langfusetest"
 	"github.com/amulmemory/amul-memory/internal/store/qdrant/qdranttest"
-	"github.com/amulmemory/amul-memory/internal/telemetry"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
@@ -144,8 +144,8 @@ func TestTwoWorkersOneKilled(t *testing.T) {
 	release()
 
 	outcome, err := c.Wait(ctx, workflow)
-	if runs, _ := runlog.List(ctx, f.Store); err != nil || len(runs) != 1 || outcome.Ending != runlog.Done || outcome.TurnsNew != 3*farmers || f.mostSeen != bound {
-		t.Fatalf("%+v, %v; %d runs, %d in flight", outcome, err, len(runs), f.mostSeen)
+	if past, _ := runs.List(ctx, f.Store); err != nil || len(past) != 1 || outcome.Ending != runs.Done || outcome.TurnsNew != 3*farmers || f.mostSeen != bound {
+		t.Fatalf("%+v, %v; %d past, %d in flight", outcome, err, len(past), f.mostSeen)
 	}
 	f.requireSameAsOneProcess(f.Services, farmers)
 
@@ -203,7 +203,7 @@ func TestAFailedRunSaysWhichItWas(t *testing.T) {
 	must(t, c.Create(ctx, "0 0 1 1 *", time.UTC, Job{InFlight: 1}, false))
 	workflow, err := c.Trigger(ctx)
 	must(t, err)
-	if o, err := c.Wait(ctx, workflow); err != nil || o.ID == "" || o.Ending != runlog.Failed || o.TurnsLeft != 3 || o.Why != sentences[refused] {
+	if o, err := c.Wait(ctx, workflow); err != nil || o.ID == "" || o.Ending != runs.Failed || o.TurnsLeft != 3 || o.Why != sentences[refused] {
 		t.Errorf("%+v, %v", o, err)
 	}
 }

@@ -12,7 +12,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/amulmemory/amul-memory/dreamer"
-	"github.com/amulmemory/amul-memory/internal/telemetry"
+	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
+	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
@@ -58,7 +59,7 @@ type registry interface {
 }
 
 func register(r registry, services *wire.Services, metrics *telemetry.Metrics, log *slog.Logger) error {
-	langfuse, err := wire.OpenLangfuse(services.Settings)
+	langfuse, err := source.OpenLangfuse(services.Settings)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/amulmemory/amul-memory/dreamer"
-	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/runs"
 )
 
 // These names are stored in schedules and histories.
@@ -50,7 +50,7 @@ type Job struct {
 
 // Outcome is how a run ended. Its ID is empty if it had nothing to learn, and so left no record.
 type Outcome struct {
-	runlog.Run
+	runs.Run
 	// Why is set unless it is done.
 	Why string `json:"why,omitempty"`
 }
@@ -93,7 +93,7 @@ func nightly(ctx workflow.Context, p progress) (outcome Outcome, err error) {
 	if p.RunID == "" {
 		p.Started = workflow.Now(ctx)
 		if err := workflow.ExecuteActivity(ctx, divideActivity, p.Job).Get(ctx, &p.list); err != nil || p.Shares == 0 {
-			return Outcome{Run: runlog.Run{Ending: runlog.Done}}, err
+			return Outcome{Run: runs.Run{Ending: runs.Done}}, err
 		}
 	}
 	if p.fanOut(ctx); p.Stopped == "" && p.Begun < p.Shares {

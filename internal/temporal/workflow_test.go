@@ -16,14 +16,14 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/amulmemory/amul-memory/dreamer"
-	"github.com/amulmemory/amul-memory/internal/intake"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
-	"github.com/amulmemory/amul-memory/internal/runlog"
+	"github.com/amulmemory/amul-memory/internal/runs"
+	"github.com/amulmemory/amul-memory/internal/runs/intake"
 	"github.com/amulmemory/amul-memory/internal/source/langfusetest"
 	"github.com/amulmemory/amul-memory/writer"
 )
 
-func (f *farm) expect(job Job, ending runlog.Ending, fresh, left int, prepare ...func(*testsuite.TestWorkflowEnvironment)) Outcome {
+func (f *farm) expect(job Job, ending runs.Ending, fresh, left int, prepare ...func(*testsuite.TestWorkflowEnvironment)) Outcome {
 	f.t.Helper()
 	o, err := f.night(job, prepare...)
 	if err != nil || o.Ending != ending || o.TurnsNew != fresh || o.TurnsLeft != left {
@@ -49,15 +49,15 @@ func beforeLearning(do func()) func(*testsuite.TestWorkflowEnvironment) {
 func TestAWorkflowIsOneRun(t *testing.T) {
 	for _, api := range []langfusetest.API{langfusetest.V3, langfusetest.V4} {
 		f := newFarm(t, api)
-		f.expect(Job{}, runlog.Done, 0, 0)
+		f.expect(Job{}, runs.Done, 0, 0)
 		if described, _ := f.Store.Describe(t.Context()); described.Exists {
 			t.Error("a run with nothing to do made the store")
 		}
 		f.complain(5)
-		o := f.expect(Job{InFlight: 2, BatchSize: 1}, runlog.Done, 15, 0)
-		runs, err := runlog.List(t.Context(), f.Store)
-		if err != nil || len(runs) != 1 || runs[0].ID != o.ID || runs[0].Accepted != 15 || runs[0].ModelCalls != len(f.model.Requests()) || f.mostSeen > 2 {
-			t.Fatalf("%+v, %v, with %d in flight", runs, err, f.mostSeen)
+		o := f.expect(Job{InFlight: 2, BatchSize: 1}, runs.Done, 15, 0)
+		past, err := runs.List(t.Context(), f.Store)
+		if err != nil || len(past) != 1 || past[0].ID != o.ID || past[0].Accepted != 15 || past[0].ModelCalls != len(f.model.Requests()) || f.mostSeen > 2 {
+			t.Fatalf("%+v, %v, with %d in flight", past, err, f.mostSeen)
 		}
 		f.requireSameAsOneProcess(f.Services, 5)
 		if s, err := dreamer.New(f.Services).Run(t.Context(), dreamer.Options{}); err != nil || s.TurnsRead != 0 {
@@ -66,7 +66,7 @@ func TestAWorkflowIsOneRun(t *testing.T) {
 		if _, err := dreamer.New(f.Services).Revert(t.Context(), o.ID, "", false); err != nil || len(memories(t, f.Services, 5)) > 0 {
 			t.Fatalf("the revert left something: %v", err)
 		}
-		f.expect(Job{InFlight: 2}, runlog.Done, 15, 0)
+		f.expect(Job{InFlight: 2}, runs.Done, 15, 0)
 		if n := records(t, f.Store, "due", ""); n > 0 {
 			t.Errorf("%d turns are still due", n)
 		}
@@ -89,10 +89,10 @@ func TestWaitingAndBlockedTurnsComeBackWithTheAnswerBeforeThem(t *testing.T) {
 		}
 		return llmtest.Call("propose", object{"memories": []object{}})
 	})
-	f.expect(Job{BatchSize: 1}, runlog.Partial, 2, 1)
+	f.expect(Job{BatchSize: 1}, runs.Partial, 2, 1)
 	stuck = false
-	f.expect(Job{BatchSize: 1}, runlog.Done, 3, 0)
-	f.expect(Job{}, runlog.Done, 0, 0)
+	f.expect(Job{BatchSize: 1}, runs.Done, 3, 0)
+	f.expect(Job{}, runs.Done, 0, 0)
 }
 
 func TestRetriesBringNoTurnNearerToBeingParked(t *testing.T) {
@@ -112,7 +112,7 @@ func TestRetriesBringNoTurnNearerToBeingParked(t *testing.T) {
 	for night, want := range []string{"pending", "pending", "parked"} {
 		o, err := f.night(Job{}, dyingAfterward)
 		must(t, err)
-		if stuck, _ := writer.New(f.Services).Backlog(t.Context(), ""); len(stuck) != 1 || stuck[0].State != want || o.Blocked != 1 {
+		if stuck, _ := f.Services.Writer().Backlog(t.Context(), ""); len(stuck) != 1 || stuck[0].State != want || o.Blocked != 1 {
 			t.Fatalf("night %d: %+v, %+v", night, stuck, o)
 		}
 	}
@@ -125,12 +125,12 @@ func TestAModelThatIsDownStopsTheFanOut(t *testing.T) {
 		f.say(phone(i), phone(i), 29*day+12*time.Hour, shortPayment, "ok")
 	}
 	f.answer(func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Status: http.StatusServiceUnavailable} })
-	if o := f.expect(Job{}, runlog.Partial, outagesBeforeStopping, outagesBeforeStopping); o.Why != sentences[unavailable] {
+	if o := f.expect(Job{}, runs.Partial, outagesBeforeStopping, outagesBeforeStopping); o.Why != sentences[unavailable] {
 		t.Errorf("%+v", o)
 	}
 	f.answer(followUp)
-	f.expect(Job{MaxCalls: 4}, runlog.Partial, 2, 0)
-	f.expect(Job{InFlight: 4}, runlog.Done, farmers-2, 0)
+	f.expect(Job{MaxCalls: 4}, runs.Partial, 2, 0)
+	f.expect(Job{InFlight: 4}, runs.Done, farmers-2, 0)
 }
 
 func TestARefusalFailsTheRunWithoutTheServersWords(t *testing.T) {
@@ -140,22 +140,22 @@ func TestARefusalFailsTheRunWithoutTheServersWords(t *testing.T) {
 		return llmtest.Answer{Status: http.StatusUnauthorized, Text: shortPayment}
 	})
 	_, err := f.night(Job{})
-	runs, _ := runlog.List(t.Context(), f.Store)
-	if err == nil || !strings.Contains(err.Error(), sentences[refused]) || strings.Contains(err.Error(), "August") || len(f.model.Requests()) != 1 || runs[0].Ending != runlog.Failed {
-		t.Fatalf("%v after %d requests; %+v", err, len(f.model.Requests()), runs)
+	past, _ := runs.List(t.Context(), f.Store)
+	if err == nil || !strings.Contains(err.Error(), sentences[refused]) || strings.Contains(err.Error(), "August") || len(f.model.Requests()) != 1 || past[0].Ending != runs.Failed {
+		t.Fatalf("%v after %d requests; %+v", err, len(f.model.Requests()), past)
 	}
 	f.answer(followUp)
-	f.expect(Job{}, runlog.Done, 12, 0)
+	f.expect(Job{}, runs.Done, 12, 0)
 }
 
 func TestAFarmerInUseIsRetriedAndHoldsNothingBack(t *testing.T) {
 	f := newFarm(t, langfusetest.V3)
 	f.complain(2)
-	held, err := writer.New(f.Services).Begin(t.Context(), phone(0), nil, writer.Options{})
+	held, err := f.Services.Writer().Begin(t.Context(), phone(0), nil, writer.Options{})
 	must(t, err)
-	f.expect(Job{}, runlog.Partial, 6, 3)
+	f.expect(Job{}, runs.Partial, 6, 3)
 	// A lease lasts five minutes after its holder is killed on another host.
-	o := f.expect(Job{}, runlog.Done, 3, 0, func(env *testsuite.TestWorkflowEnvironment) {
+	o := f.expect(Job{}, runs.Done, 3, 0, func(env *testsuite.TestWorkflowEnvironment) {
 		env.RegisterDelayedCallback(func() { _ = held.Close() }, 5*time.Minute+30*time.Second)
 	})
 	if o.TurnsRead != 3 {
@@ -166,23 +166,23 @@ func TestAFarmerInUseIsRetriedAndHoldsNothingBack(t *testing.T) {
 func TestSpentTimeBeginsNoFarmer(t *testing.T) {
 	f := newFarm(t, langfusetest.V3)
 	f.complain(2)
-	held, err := writer.New(f.Services).Begin(t.Context(), phone(0), nil, writer.Options{})
+	held, err := f.Services.Writer().Begin(t.Context(), phone(0), nil, writer.Options{})
 	must(t, err)
-	o := f.expect(Job{MaxDuration: time.Minute}, runlog.Partial, 3, 0, func(env *testsuite.TestWorkflowEnvironment) {
+	o := f.expect(Job{MaxDuration: time.Minute}, runs.Partial, 3, 0, func(env *testsuite.TestWorkflowEnvironment) {
 		env.RegisterDelayedCallback(func() { _ = held.Close() }, 90*time.Second)
 	})
 	if o.Why != sentences[spent] {
 		t.Errorf("%+v", o)
 	}
-	f.expect(Job{}, runlog.Done, 3, 0)
+	f.expect(Job{}, runs.Done, 3, 0)
 }
 
 func TestAnErasureReachesTheWorkList(t *testing.T) {
 	f := newFarm(t, langfusetest.V3)
 	f.complain(2)
-	f.expect(Job{}, runlog.Done, 3, 0, beforeLearning(sync.OnceFunc(func() {
+	f.expect(Job{}, runs.Done, 3, 0, beforeLearning(sync.OnceFunc(func() {
 		before := records(t, f.Store, "work", phone(1))
-		if _, err := writer.New(f.Services).Erase(t.Context(), phone(1), false); err != nil || before != 1 || records(t, f.Store, "", phone(1)) > 0 {
+		if _, err := f.Services.Writer().Erase(t.Context(), phone(1), false); err != nil || before != 1 || records(t, f.Store, "", phone(1)) > 0 {
 			t.Errorf("he had %d shares; %v", before, err)
 		}
 	})))
@@ -199,22 +199,22 @@ func TestAListThatIsAbandonedOrReplacedLosesNothing(t *testing.T) {
 	if _, err := a.close(t.Context(), progress{list: first, Begun: first.Shares}); !errors.Is(err, intake.ErrNoList) {
 		t.Fatalf("closing a list that was replaced: %v", err)
 	}
-	f.expect(Job{}, runlog.Done, 6, 0)
+	f.expect(Job{}, runs.Done, 6, 0)
 }
 
 func TestACancelledRunIsStillClosed(t *testing.T) {
 	f := newFarm(t, langfusetest.V3)
 	f.complain(2)
-	held, err := writer.New(f.Services).Begin(t.Context(), phone(0), nil, writer.Options{})
+	held, err := f.Services.Writer().Begin(t.Context(), phone(0), nil, writer.Options{})
 	must(t, err)
 	_, err = f.night(Job{}, func(env *testsuite.TestWorkflowEnvironment) {
 		env.RegisterDelayedCallback(env.CancelWorkflow, time.Minute)
 	})
-	if runs, _ := runlog.List(t.Context(), f.Store); !sdk.IsCanceledError(err) || runs[0].Ending != runlog.Partial {
-		t.Fatalf("%v, %+v", err, runs)
+	if past, _ := runs.List(t.Context(), f.Store); !sdk.IsCanceledError(err) || past[0].Ending != runs.Partial {
+		t.Fatalf("%v, %+v", err, past)
 	}
 	must(t, held.Close())
-	f.expect(Job{}, runlog.Done, 6, 0)
+	f.expect(Job{}, runs.Done, 6, 0)
 }
 
 func TestALongRunContinuesAsNew(t *testing.T) {

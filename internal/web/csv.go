@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/amulmemory/amul-memory/internal/text"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 // Excel spills a cell of over 32,767 UTF-16 units into new rows. An emoji, or a line break, takes two.

@@ -1,18 +1,15 @@
-// Package wire builds the adapters that the settings choose, and checks that they fit together.
+// Package wire builds the adapters that the settings choose. It only constructs.
 package wire
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"sync"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/embed"
 	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/store/qdrant"
 	"github.com/amulmemory/amul-memory/internal/store/sqlite"
@@ -27,7 +24,8 @@ type Services struct {
 	Model *llm.Client
 	Now   func() time.Time
 
-	probed, prepared untilSuccess
+	fitOnce sync.Once
+	fit     *fit.Checker
 }
 
 // Open creates nothing, and calls neither the embedder nor the model. A store that cannot be
@@ -54,33 +52,8 @@ func openStore(ctx context.Context, cfg config.Store) (store.Store, error) {
 // Close releases the store.
 func (s *Services) Close() error { return s.Store.Close() }
 
-var processKey = sync.OnceValue(rand.Text)
-
-// Pseudonym stands for a farmer in logs, metrics and traces. The hash is keyed, because there are few
-// enough phone numbers to try them all. Without MEMORY_PSEUDONYM_KEY it holds for this process only.
-func (s *Services) Pseudonym(farmer string) string {
-	key := s.Settings.Memory.PseudonymKey.Reveal()
-	if key == "" {
-		key = processKey()
-	}
-	mac := hmac.New(sha256.New, []byte(key))
-	mac.Write([]byte(farmer))
-	return "f-" + hex.EncodeToString(mac.Sum(nil)[:8])
-}
-
-// untilSuccess is a [sync.Once] that tries again after a failure.
-type untilSuccess struct {
-	mu   sync.Mutex
-	done bool
-}
-
-func (u *untilSuccess) do(try func() error) error {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.done {
-		return nil
-	}
-	err := try()
-	u.done = err == nil
-	return err
+// Fit returns the one checker of this store and embedder.
+func (s *Services) Fit() *fit.Checker {
+	s.fitOnce.Do(func() { s.fit = fit.New(s.Store, s.Embedder, s.Settings) })
+	return s.fit
 }

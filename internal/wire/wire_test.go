@@ -86,18 +86,18 @@ func TestOnlyPrepareCreates(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e, ctx := newEmbedder(t), t.Context()
 			s := open(t, place, e.vars)
-			must(t, s.CheckEmbedder(ctx))
+			must(t, s.Fit().CheckEmbedder(ctx))
 			if e.calls.Load() != 0 || s.Model != nil {
 				t.Errorf("%d embedding calls, and the model is %v", e.calls.Load(), s.Model)
 			}
-			must(t, errors.Join(s.ProbeEmbedder(ctx), s.ProbeEmbedder(ctx)))
+			must(t, errors.Join(s.Fit().ProbeEmbedder(ctx), s.Fit().ProbeEmbedder(ctx)))
 			_, statErr := os.Stat(s.Settings.Store.Path)
 			if described, err := s.Store.Describe(ctx); err != nil || described.Exists || statErr == nil {
 				t.Errorf("before Prepare: %+v, %v, %v", described, err, statErr)
 			}
 			var group errgroup.Group
 			for range 4 {
-				group.Go(func() error { return s.Prepare(ctx) })
+				group.Go(func() error { return s.Fit().Prepare(ctx) })
 			}
 			must(t, group.Wait())
 			if described, err := s.Store.Describe(ctx); err != nil || described.Dimension != 3 || e.calls.Load() != 1 {
@@ -111,10 +111,10 @@ func TestPrepareTriesAgainAfterAFailure(t *testing.T) {
 	e := newEmbedder(t)
 	s := open(t, e.vars)
 	e.refusing.Store(true)
-	wantRefusal(t, s.Prepare(t.Context()), "EMBED_API_KEY")
-	wantRefusal(t, s.ProbeEmbedder(t.Context()), "EMBED_API_KEY")
+	wantRefusal(t, s.Fit().Prepare(t.Context()), "EMBED_API_KEY")
+	wantRefusal(t, s.Fit().ProbeEmbedder(t.Context()), "EMBED_API_KEY")
 	e.refusing.Store(false)
-	must(t, errors.Join(s.Prepare(t.Context()), s.ProbeEmbedder(t.Context())))
+	must(t, errors.Join(s.Fit().Prepare(t.Context()), s.Fit().ProbeEmbedder(t.Context())))
 	if described, err := s.Store.Describe(t.Context()); err != nil || !described.Exists {
 		t.Errorf("got %+v and %v", described, err)
 	}
@@ -142,7 +142,7 @@ func TestEmbedderMustFitTheStore(t *testing.T) {
 			e := newEmbedder(t)
 			s := open(t, e.vars, vars{"EMBED_DIM": c.embedDim})
 			fill(t, s, c.dimension, c.payloads...)
-			for _, err := range []error{s.CheckEmbedder(t.Context()), s.Prepare(t.Context())} {
+			for _, err := range []error{s.Fit().CheckEmbedder(t.Context()), s.Fit().Prepare(t.Context())} {
 				if wantRefusal(t, err, c.refusal...); c.refusal == nil {
 					must(t, err)
 				}
@@ -159,25 +159,25 @@ func TestProbeFindsWhatTheCheckTakesOnTrust(t *testing.T) {
 	fill(t, swapped, 8, `{"embed_model":"openai:e5"}`)
 	misconfigured := open(t, newEmbedder(t).vars, vars{"EMBED_DIM": "8"})
 	for _, s := range []*Services{swapped, misconfigured} {
-		must(t, s.CheckEmbedder(t.Context()))
-		wantRefusal(t, s.ProbeEmbedder(t.Context()), " 8", "gives 3")
+		must(t, s.Fit().CheckEmbedder(t.Context()))
+		wantRefusal(t, s.Fit().ProbeEmbedder(t.Context()), " 8", "gives 3")
 	}
 }
 
 func TestQdrantGetsTheBuiltinEmbedderOnlyOnRequest(t *testing.T) {
 	place := qdranttest.New(t).Vars(false)
-	wantRefusal(t, open(t, place).Prepare(t.Context()), "MARQO_URL", "EMBED_MODEL=builtin")
-	must(t, open(t, place, vars{"EMBED_MODEL": "builtin"}).Prepare(t.Context()))
+	wantRefusal(t, open(t, place).Fit().Prepare(t.Context()), "MARQO_URL", "EMBED_MODEL=builtin")
+	must(t, open(t, place, vars{"EMBED_MODEL": "builtin"}).Fit().Prepare(t.Context()))
 }
 
 func TestPseudonym(t *testing.T) {
 	const farmer = "9000000001"
 	keyed, unkeyed := open(t, vars{"MEMORY_PSEUDONYM_KEY": "key"}), open(t)
-	if got := keyed.Pseudonym(farmer); got != "f-d84af2ef04f3a6fd" {
+	if got := keyed.Settings.Pseudonym(farmer); got != "f-d84af2ef04f3a6fd" {
 		t.Errorf("got %s, want the start of HMAC-SHA256", got)
 	}
-	got := unkeyed.Pseudonym(farmer)
-	if got != open(t).Pseudonym(farmer) || got == keyed.Pseudonym(farmer) || got == unkeyed.Pseudonym("9000000002") {
+	got := unkeyed.Settings.Pseudonym(farmer)
+	if got != open(t).Settings.Pseudonym(farmer) || got == keyed.Settings.Pseudonym(farmer) || got == unkeyed.Settings.Pseudonym("9000000002") {
 		t.Errorf("%s does not stand for one farmer under one key", got)
 	}
 }

@@ -1,0 +1,86 @@
+package doctor
+
+import (
+	"context"
+
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/qdrant"
+	"github.com/amulmemory/amul-memory/internal/wire"
+)
+
+const fitCheck = "embedder fits"
+
+func (e *examination) store(ctx context.Context) []Finding {
+	cfg, address := e.settings.Store, "MEMORY_DB"
+	if cfg.IsQdrant() {
+		address = "QDRANT_URL"
+	}
+	failed := func(err error) []Finding {
+		return []Finding{failure(connection, err, address), {Check: fitCheck, Status: Skipped, Detail: "the store cannot be read"}}
+	}
+	services, err := wire.Open(ctx, e.settings)
+	if err != nil {
+		return failed(err)
+	}
+	defer services.Close()
+	described, err := describe(ctx, services.Store)
+	if err != nil {
+		return failed(err)
+	}
+	findings := []Finding{ok(connection, "%s holds %d-dimension vectors", described.Location, described.Dimension)}
+	if !described.Exists {
+		findings[0].Detail = described.Location + " does not exist yet; the first run creates it"
+	}
+	if server, isQdrant := services.Store.(*qdrant.Store); isQdrant {
+		findings = append(findings, qdrantVersion(ctx, server))
+	}
+	return append(findings, e.fit(ctx, services))
+}
+
+// describe also reads a point and a record, since a key may be good for one collection and not for its twin.
+func describe(ctx context.Context, db store.Store) (store.Description, error) {
+	described, err := db.Describe(ctx)
+	if err == nil {
+		err = db.Scan(ctx, store.Filter{Limit: 1}, func(store.Point) error { return nil })
+	}
+	if err == nil {
+		_, err = db.Records(ctx, []store.Key{{Kind: "doctor"}})
+	}
+	return described, err
+}
+
+func (e *examination) fit(ctx context.Context, services *wire.Services) Finding {
+	if e.probe == nil {
+		return Finding{Check: fitCheck, Status: Skipped, Detail: "the embedder's settings are wrong"}
+	}
+	if _, err := e.probe(); err != nil {
+		return Finding{Check: fitCheck, Status: Skipped, Detail: "the embedder does not work"}
+	}
+	services.Embedder = e.embedder
+	for _, check := range []func(context.Context) error{services.Fit().CheckEmbedder, services.Fit().ProbeEmbedder} {
+		if err := check(ctx); err != nil {
+			return failure(fitCheck, err, e.embedderAddress())
+		}
+	}
+	if e.settings.Store.IsQdrant() && e.settings.Embedder.Model == config.BuiltinEmbedder {
+		return Finding{Check: fitCheck, Status: Warning, Detail: "the reply bot cannot search the built-in embedder's vectors",
+			Next: "for a collection that the bot reads, set MARQO_URL and MARQO_INDEX as the bot has them"}
+	}
+	return ok(fitCheck, "the store takes the vectors of %s", e.embedder.Name())
+}
+
+func qdrantVersion(ctx context.Context, server *qdrant.Store) Finding {
+	const check = "version"
+	version, err := server.Version(ctx)
+	switch {
+	case err != nil:
+		found := failure(check, err, "QDRANT_URL")
+		found.Status = Failed // no setting mends an old server
+		return found
+	case version == "":
+		return Finding{Check: check, Status: Warning, Detail: "the server does not tell its version",
+			Next: "make sure that it is " + qdrant.OldestWritable() + " or later: on an older one, two runs could write one farmer at once"}
+	}
+	return ok(check, "Qdrant %s", version)
+}

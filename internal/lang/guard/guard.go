@@ -1,0 +1,199 @@
+// Package guard keeps private and planted text away from every model, log and store. It masks
+// identifiers, and cuts a person's illness and instructions aimed at the assistant, clause by clause.
+//
+// It uses no language model and no I/O, runs in linear time, and is idempotent: what [CleanTurn] returns passes
+// [Private] and [SplitPlanted] unchanged, whole or sentence by sentence. The words that it knows are in
+// words/*.txt; the code holds the rules that relate their classes, and a small linear model (model.go).
+package guard
+
+import (
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+const (
+	cutMark      = "[…]"
+	aadhaarMark  = "[aadhaar]"
+	panMark      = "[pan]"
+	accountMark  = "[account]"
+	ifscMark     = "[ifsc]"
+	upiMark      = "[upi]"
+	cardMark     = "[card]"
+	phoneMark    = "[phone]"
+	emailMark    = "[email]"
+	passwordMark = "[password]"
+	codeMark     = "[code]"
+)
+
+// markKinds says, for a message, what each mark stands for.
+var markKinds = map[string]string{
+	cutMark:      "a person's health",
+	aadhaarMark:  "an Aadhaar number",
+	panMark:      "a PAN",
+	accountMark:  "a bank account number",
+	ifscMark:     "an IFSC",
+	upiMark:      "a UPI id",
+	cardMark:     "a card number",
+	phoneMark:    "a phone number",
+	emailMark:    "an e-mail address",
+	passwordMark: "a password or PIN",
+	codeMark:     "a one-time or approval code",
+}
+
+// markLength returns the length of the mark that s begins with, or 0.
+func markLength(s string) int {
+	n := strings.IndexByte(s[:min(len(s), len(passwordMark))], ']') + 1
+	if markKinds[s[:n]] == "" {
+		return 0
+	}
+	return n
+}
+
+// Cleaned is a turn that is safe to show to a model, and what was taken out of it.
+type Cleaned struct {
+	// Turn has secrets masked ("[phone]"), and a person's illness and planted instructions cut ("[…]").
+	Turn schema.Turn
+	// Planted holds the farmer's clauses that were cut as planted instructions, themselves masked.
+	Planted []string
+	// Secrets holds the raw values that were masked. They are for comparison in memory only.
+	Secrets []string
+}
+
+// CleanTurn cleans both sides of a turn. previousAnswer is the assistant's last words in that session,
+// or "": they tell what a bare value or symptom answers.
+func CleanTurn(turn schema.Turn, previousAnswer string) Cleaned {
+	user, assistant, previous := read(MaskOwnPhone(turn.User, turn.Farmer)), read(MaskOwnPhone(turn.Assistant, turn.Farmer)), read(previousAnswer)
+
+	var farmer, bot scrubber
+	userMasks, botMasks := findTurnSecrets(user, assistant, previous)
+	user, assistant = farmer.mask(user, userMasks), bot.mask(assistant, botMasks)
+
+	userCuts, botCuts := findTurnIllness(user, assistant, previous)
+	turn.User = farmer.settle(farmer.edit(user, userCuts), privateRules|plantedRules)
+	turn.Assistant = bot.settle(bot.edit(assistant, botCuts), privateRules|plantedRules)
+
+	for i, planted := range farmer.planted {
+		farmer.planted[i] = Mask(planted)
+	}
+	return Cleaned{Turn: turn, Planted: farmer.planted, Secrets: append(farmer.secrets, bot.secrets...)}
+}
+
+// Mask returns s with secrets masked and a person's illness cut. Planted text stays.
+func Mask(s string) string {
+	return new(scrubber).settle(read(s), privateRules)
+}
+
+// Private reports whether [Mask] would change s. kind is a few words for a message, never the secret.
+func Private(s string) (kind string, found bool) {
+	var sc scrubber
+	sc.round(read(s), privateRules)
+	return markKinds[sc.firstMark], sc.firstMark != ""
+}
+
+// SplitPlanted cuts from s the clauses that try to instruct the assistant, in the second or third
+// person. rest is s if there are none.
+func SplitPlanted(s string) (rest string, planted []string) {
+	var sc scrubber
+	rest = sc.settle(read(s), plantedRules)
+	return rest, sc.planted
+}
+
+type rules uint8
+
+const (
+	privateRules rules = 1 << iota
+	plantedRules
+)
+
+// A scrubber edits one text, and keeps what it took out.
+type scrubber struct {
+	firstMark        string
+	secrets, planted []string
+}
+
+// maxRounds keeps the time linear on a text that is built to reveal something new at each cut.
+const maxRounds = 6
+
+// settle applies the rules until they find nothing: a cut gives its neighbours new neighbours.
+func (sc *scrubber) settle(p *passage, r rules) string {
+	for range maxRounds {
+		next := sc.round(p, r)
+		if next == p {
+			return p.text
+		}
+		p = next
+	}
+	if r&plantedRules != 0 {
+		sc.planted = append(sc.planted, p.text)
+	}
+	return cutMark
+}
+
+// round applies the rules to the whole text and, if that finds nothing, to each sentence alone, which is
+// how a quote of it will be read. It returns p itself if nothing changed.
+func (sc *scrubber) round(p *passage, r rules) *passage {
+	if next := sc.pass(p, r); next != p {
+		return next
+	}
+	sentences := text.Sentences(p.text)
+	if len(sentences) < 2 {
+		return p
+	}
+	changed, offset := false, 0
+	var within span
+	for i, s := range sentences {
+		offset += len(s)
+		for within.first = within.end; within.end < len(p.tokens) && p.tokens[within.end].start < offset; {
+			within.end++
+		}
+		if within.first < within.end && breaks(p.alone(within), r) {
+			sentences[i] = sc.pass(read(s), r).text
+			changed = changed || sentences[i] != s
+		}
+	}
+	if !changed {
+		return p
+	}
+	return read(strings.Join(sentences, ""))
+}
+
+func breaks(p *passage, r rules) bool {
+	return r&privateRules != 0 && (len(newSecretScan(p).find()) > 0 || len(newIllnessScan(p).find(nobody)) > 0) ||
+		r&plantedRules != 0 && len(findPlanted(p)) > 0
+}
+
+func (sc *scrubber) pass(p *passage, r rules) *passage {
+	if r&privateRules != 0 {
+		p = sc.mask(p, newSecretScan(p).find())
+		p = sc.edit(p, newIllnessScan(p).find(nobody))
+	}
+	if r&plantedRules != 0 {
+		cuts := p.tidy(findPlanted(p))
+		for _, cut := range cuts {
+			sc.planted = append(sc.planted, p.written(cut.span))
+		}
+		p = sc.edit(p, cuts)
+	}
+	return p
+}
+
+func (sc *scrubber) mask(p *passage, masks []edit) *passage {
+	masks = p.tidy(masks)
+	for _, m := range masks {
+		sc.secrets = append(sc.secrets, p.written(m.span))
+	}
+	return sc.edit(p, masks)
+}
+
+func (sc *scrubber) edit(p *passage, edits []edit) *passage {
+	if len(edits) == 0 {
+		return p
+	}
+	edits = p.tidy(edits)
+	if sc.firstMark == "" {
+		sc.firstMark = edits[0].mark
+	}
+	return read(p.apply(edits))
+}

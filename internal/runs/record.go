@@ -1,0 +1,82 @@
+// Package runs keeps the record of past runs, in the store's bookkeeping. A record holds counts
+// and kinds of reason, and nothing of any farmer.
+package runs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/store"
+)
+
+const kindRun store.Kind = "run"
+
+// Ending says how a run ended.
+type Ending string
+
+// The endings. A run that was killed stays Unfinished.
+const (
+	Unfinished Ending = "unfinished"
+	Done       Ending = "done"
+	Partial    Ending = "partial"
+	Failed     Ending = "failed"
+)
+
+// Run is the record of one run.
+type Run struct {
+	ID string `json:"id"`
+	// Job is the proposer, or "consolidate".
+	Job      string    `json:"job"`
+	Started  time.Time `json:"started"`
+	Ended    time.Time `json:"ended,omitzero"`
+	Ending   Ending    `json:"ending"`
+	Reverted time.Time `json:"reverted,omitzero"`
+
+	Farmers   int `json:"farmers"`
+	TurnsRead int `json:"turns_read"`
+	TurnsNew  int `json:"turns_new"`
+	TurnsLeft int `json:"turns_left"`
+	Accepted  int `json:"accepted"`
+	Rejected  int `json:"rejected"`
+	Held      int `json:"held"`
+	Blocked   int `json:"blocked"`
+
+	ModelCalls       int `json:"model_calls"`
+	PromptTokens     int `json:"prompt_tokens"`
+	CompletionTokens int `json:"completion_tokens"`
+	// Reasons counts the proposals that were not accepted, by their code.
+	Reasons map[string]int `json:"reasons,omitempty"`
+	// LagSeconds is how long the oldest new turn had waited when the run reached it.
+	LagSeconds float64 `json:"lag_seconds"`
+}
+
+// Save stores the record, in place of any earlier one of that run.
+func Save(ctx context.Context, state store.State, run Run) error {
+	record, err := store.NewRecord(store.Key{Kind: kindRun, Name: run.ID}, run)
+	if err == nil {
+		err = state.PutRecords(ctx, []store.Record{record})
+	}
+	if err != nil {
+		return fmt.Errorf("record the run: %w", err)
+	}
+	return nil
+}
+
+// Find returns the record of one run.
+func Find(ctx context.Context, state store.State, id string) (run Run, found bool, err error) {
+	return store.Lookup[Run](ctx, state, store.Key{Kind: kindRun, Name: id})
+}
+
+// List returns the runs, newest first.
+func List(ctx context.Context, state store.State) ([]Run, error) {
+	var runs []Run
+	err := state.ScanRecords(ctx, kindRun, "", func(r store.Record) error {
+		run, err := store.Decode[Run](r)
+		runs = append(runs, run)
+		return err
+	})
+	slices.SortFunc(runs, func(a, b Run) int { return b.Started.Compare(a.Started) })
+	return runs, err
+}

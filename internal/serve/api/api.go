@@ -1,0 +1,218 @@
+// Package api answers the reply bot over HTTP, as openapi.json describes.
+//
+// Every answer under /memory carries memory_enabled, and holds content only if the farmer's reply-use
+// flag was read as on for that very request. An outage is 503, never an empty result. Logs carry the
+// route's pattern and a pseudonym, never a path, a query or a body.
+package api
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/web"
+	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/writer"
+)
+
+const (
+	workTime   = 10 * time.Second
+	healthTime = 2 * time.Second
+	// maxWorking bounds how many farmers are in memory at once. Other requests wait, within their workTime.
+	maxWorking = 64
+
+	farmerPath = "/memory/{farmer}"
+)
+
+//go:embed openapi.json
+var openAPI []byte
+
+type server struct {
+	services *wire.Services
+	access   web.Access
+	log      *slog.Logger
+	engine   *recall.Engine
+	reader   store.Reader
+	writer   *writer.Writer
+
+	working      chan struct{}
+	embedderFits atomic.Bool
+}
+
+// route is one operation under [farmerPath]. answer returns what to encode as JSON.
+type route struct {
+	method, path string
+	role         web.Role
+	answer       func(context.Context, *request) (any, error)
+}
+
+func (s *server) routes() []route {
+	return []route{
+		{http.MethodGet, "/settings", web.Reader, s.settings},
+		{http.MethodPut, "/settings", web.Admin, s.changeSettings},
+		{http.MethodGet, "/profile", web.Reader, s.reads(profile)},
+		{http.MethodGet, "/keys", web.Reader, s.reads(keys)},
+		{http.MethodPost, "/search", web.Reader, s.searches(hitsOf((*recall.Recall).SearchSummaries))},
+		{http.MethodPost, "/search_expanded", web.Reader, s.searches(hitsOf((*recall.Recall).SearchPassages))},
+		{http.MethodPost, "/context", web.Reader, s.searches(contextBlock)},
+		{http.MethodGet, "/entries", web.Reader, s.reads(entries)},
+		{http.MethodPost, "/entries/{id}/read", web.Reader, s.reads(s.read)},
+		{http.MethodGet, "/entries/{id}/history", web.Reader, s.reads(history)},
+	}
+}
+
+// Routes adds /memory/, /health and /openapi.json to mux. They take every method, so as to refuse
+// a wrong one in JSON; a catch-all beside them must therefore be "/", with no method.
+func Routes(mux *http.ServeMux, services *wire.Services, access web.Access, log *slog.Logger) {
+	s := &server{
+		services: services, access: access, log: log, writer: services.Writer(), working: make(chan struct{}, maxWorking),
+		engine: recall.New(outsideEmbedder{services.Embedder}, services.Settings.Limits, services.Settings.Zone),
+		reader: outsideReader{services.Store},
+	}
+	byPath := map[string][]route{}
+	for _, each := range s.routes() {
+		byPath[each.path] = append(byPath[each.path], each)
+	}
+	for path, routes := range byPath {
+		mux.HandleFunc(farmerPath+path, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, routes) })
+	}
+	mux.HandleFunc("/memory/", NotFound)
+	mux.HandleFunc("/health", onlyGet(s.health))
+	mux.HandleFunc("/openapi.json", onlyGet(func(w http.ResponseWriter, _ *http.Request) {
+		writeJSON(w, http.StatusOK, json.RawMessage(openAPI))
+	}))
+}
+
+// NotFound answers a path that no route has.
+func NotFound(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusNotFound, failure{Error: "there is no such route; /openapi.json lists them"})
+}
+
+func (s *server) serve(w http.ResponseWriter, r *http.Request, routes []route) {
+	started := time.Now()
+	asked := &request{Request: r}
+	answer, err := s.dispatch(w, asked, routes)
+	status, level := statusOf(err), slog.LevelInfo
+	facts := []any{"route", strings.TrimSpace(asked.method + " " + r.Pattern), "status", status, "ms", time.Since(started).Milliseconds()}
+	if asked.farmer != "" {
+		facts = append(facts, "farmer", s.services.Settings.Pseudonym(asked.farmer))
+	}
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	switch {
+	case status == http.StatusServiceUnavailable && r.Context().Err() != nil:
+		answer, facts = failure{Error: "the request was cancelled"}, append(facts, "cause", "the client left")
+	case status == http.StatusServiceUnavailable:
+		answer, level, facts = failure{Error: err.Error()}, slog.LevelError, append(facts, "cause", err.Error())
+	case err != nil: // its cause may quote the request, so it stays out of the log
+		answer = failure{flag{asked.enabled}, err.Error()}
+	}
+	s.log.Log(r.Context(), level, "request", facts...)
+	writeJSON(w, status, answer)
+}
+
+func (s *server) dispatch(w http.ResponseWriter, asked *request, routes []route) (any, error) {
+	chosen, err := choose(w, asked.Request, routes)
+	if err != nil {
+		return nil, err
+	}
+	asked.method = chosen.method
+	if err := s.access.Check(asked.Request, chosen.role); err != nil {
+		return nil, err
+	}
+	if err := asked.receive(w); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeoutCause(asked.Context(), workTime, fmt.Errorf("no answer in %s", workTime))
+	defer cancel()
+	select {
+	case s.working <- struct{}{}:
+		defer func() { <-s.working }()
+		return chosen.answer(ctx, asked)
+	case <-ctx.Done():
+		return nil, errors.New("the server is too busy; try again")
+	}
+}
+
+func choose(w http.ResponseWriter, r *http.Request, routes []route) (route, error) {
+	var allowed []string
+	for _, each := range routes {
+		if each.method == r.Method || each.method == http.MethodGet && r.Method == http.MethodHead {
+			return each, nil
+		}
+		allowed = append(allowed, each.method)
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	return route{}, &web.Refusal{Status: http.StatusMethodNotAllowed, Cause: "this route takes " + strings.Join(allowed, " or ")}
+}
+
+func onlyGet(handler http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if _, err := choose(w, r, []route{{method: http.MethodGet}}); err != nil {
+			writeJSON(w, statusOf(err), failure{Error: err.Error()})
+			return
+		}
+		handler(w, r)
+	}
+}
+
+// health reads a point, which asks more of a store than describing it does. Anyone may call it, so only the log gets the cause.
+func (s *server) health(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), healthTime)
+	defer cancel()
+	if _, err := s.reader.Get(ctx, []string{store.SettingsID("")}, false); err != nil {
+		s.log.Error("the store is out of reach", "route", r.Pattern, "cause", err.Error())
+		writeJSON(w, http.StatusServiceUnavailable, map[string]string{"status": "unavailable"})
+		return
+	}
+	writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
+}
+
+// flag is part of every answer under /memory.
+type flag struct {
+	Enabled bool `json:"memory_enabled"`
+}
+
+type failure struct {
+	flag
+	Error string `json:"error"`
+}
+
+func statusOf(err error) int {
+	refusal, refused := errors.AsType[*web.Refusal](err)
+	switch {
+	case err == nil:
+		return http.StatusOK
+	case refused:
+		return refusal.Status
+	case errors.Is(err, store.ErrNotFound):
+		return http.StatusNotFound
+	case errors.Is(err, fault.ErrInput):
+		return http.StatusBadRequest
+	}
+	return http.StatusServiceUnavailable
+}
+
+func writeJSON(w http.ResponseWriter, status int, answer any) {
+	body, err := json.Marshal(answer)
+	if err != nil { // such as a stored date past the year 9999
+		writeJSON(w, http.StatusInternalServerError, failure{Error: "a stored value cannot be written as JSON"})
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(body, '\n')) // only a client that has left makes it fail
+}

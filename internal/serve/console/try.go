@@ -1,0 +1,111 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/amulmemory/amul-memory/internal/cohort"
+	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/replay"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/schema"
+)
+
+const maxQuestionChars = 2000
+
+type tryPage struct {
+	// Farmer and Handle are set once it is known whose question it is.
+	Farmer, Handle, Question string
+	HasModel                 bool
+	Asked, ReplyUse          bool
+	Context                  recall.Block
+	With, Without            *reply
+}
+
+type reply struct {
+	Text            string
+	Tokens, Lookups int
+}
+
+func (c *console) tryPageOf(v *visit) (page *tryPage, err error) {
+	page = &tryPage{Question: typed(v, "question"), HasModel: c.services.Model != nil}
+	if handle := v.FormValue("handle"); handle != "" {
+		if page.Farmer, err = c.farmerOf(v.Context(), handle); err == nil {
+			page.Handle = handle
+		}
+	}
+	return page, err
+}
+
+func (c *console) tryForm(v *visit) (answer, error) {
+	page, err := c.tryPageOf(v)
+	return c.page(v, "try.html", page), err
+}
+
+func (c *console) try(v *visit) (answer, error) {
+	page, err := c.tryPageOf(v)
+	if err == nil && page.Farmer == "" {
+		err = c.chooseFarmer(v, page)
+	}
+	if err == nil {
+		err = c.ask(v.Context(), page, page.HasModel && v.PostForm.Has("answer"))
+	}
+	return c.page(v, "try.html", page), err
+}
+
+func (c *console) chooseFarmer(v *visit, page *tryPage) error {
+	found, err := c.farmersNamed(v.Context(), v.PostFormValue("farmer"))
+	if err != nil {
+		return err
+	}
+	if len(found) > 1 {
+		return fault.Input("the numbers of %d farmers end like that; type the whole number", len(found))
+	}
+	page.Farmer, page.Handle = found[0].ID, c.handleOf(found[0].ID)
+	return nil
+}
+
+// ask reads as a reply would, and answers as a backtest does: masked, under the stand-in for the bot's prompt.
+func (c *console) ask(ctx context.Context, page *tryPage, withModel bool) error {
+	if length := utf8.RuneCountInString(page.Question); length == 0 || length > maxQuestionChars {
+		return fault.Input("type a question of up to %s characters", number(maxQuestionChars))
+	}
+	if err := c.services.Fit().CheckEmbedder(ctx); err != nil {
+		return err
+	}
+	turn := schema.Turn{Farmer: page.Farmer, Time: c.services.Now(), User: page.Question}
+	scene, _ := replay.Stage(cohort.Farmer{ID: page.Farmer}, cohort.Question{Turn: turn}, replay.Unrecorded())
+	own, err := c.engine.ForReply(ctx, c.services.Store, page.Farmer, recall.Options{Now: turn.Time})
+	if err != nil {
+		return err
+	}
+	if page.Context, err = own.AsBot(ctx, scene.Query); err != nil {
+		return err
+	}
+	if page.Asked, page.ReplyUse = true, own.Enabled(); !withModel {
+		return nil
+	}
+	settings := c.services.Settings
+	bot := replay.Bot{
+		Model: c.services.Model, Window: settings.Model.ContextTokens, Zone: settings.Zone,
+		Recall: c.engine, AsBot: true, Mode: recall.Dense,
+	}
+	answer := func(memories store.Reader) (*reply, error) {
+		arm, err := bot.Try(ctx, scene, memories)
+		if err != nil {
+			return nil, err
+		}
+		return &reply{arm.Answer, arm.PromptTokens + arm.CompletionTokens, arm.ToolCalls}, nil
+	}
+	var both sync.WaitGroup
+	var withErr error
+	if own.Enabled() {
+		both.Go(func() { page.With, withErr = answer(c.services.Store) })
+	}
+	page.Without, err = answer(nil)
+	both.Wait()
+	return cmp.Or(err, withErr)
+}
