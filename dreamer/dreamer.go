@@ -36,6 +36,20 @@ func Open(ctx context.Context) (*Dreamer, error) {
 	if err != nil {
 		return nil, err
 	}
+	return connect(ctx, settings)
+}
+
+// OpenWith is [Open] with the settings given by their documented names, such as QDRANT_URL.
+// It reads neither the environment nor an env file.
+func OpenWith(ctx context.Context, settings map[string]string) (*Dreamer, error) {
+	parsed, err := config.From(settings)
+	if err != nil {
+		return nil, err
+	}
+	return connect(ctx, parsed)
+}
+
+func connect(ctx context.Context, settings *config.Settings) (*Dreamer, error) {
 	services, err := wire.Open(ctx, settings)
 	if err != nil {
 		return nil, err
