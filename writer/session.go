@@ -19,6 +19,9 @@ import (
 type Options struct {
 	// RunID is stored in each version written.
 	RunID string
+	// Model and PromptHash name the proposer, and are stored in each statement written.
+	Model      string
+	PromptHash string
 	// DryRun takes no lease and writes nothing; later drafts still see what earlier ones planned.
 	DryRun bool
 	// Plan, if set, receives what a dry run planned. Sessions may share one.
