@@ -29,7 +29,9 @@ func (s Status) Unsettled() bool { return s == StatusOpen || s == StatusPending 
 
 // Memory is one version of one matter. Its JSON names are those of the stored payload.
 type Memory struct {
-	ID       string `json:"id,omitempty"`
+	ID string `json:"id,omitempty"`
+	// MatterID is the same in every version of a matter, and in every part of its account.
+	MatterID string `json:"matter_id,omitempty"`
 	Farmer   string `json:"farmer_id"`
 	Headline string `json:"headline"`
 	// Account is the whole story: dated statements in date order.
@@ -39,9 +41,11 @@ type Memory struct {
 	// ExpiresAt is the matter's deadline, if it has one. It never hides the memory.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 
-	// FirstSaid and LastSaid are the times of the oldest and the newest turn behind the account.
+	// FirstSaid and LastSaid are when the farmer first and last spoke of the matter.
 	FirstSaid time.Time `json:"first_source_ts,omitzero"`
 	LastSaid  time.Time `json:"source_ts,omitzero"`
+	// StaffWroteAt is when staff last added to the account.
+	StaffWroteAt time.Time `json:"staff_ts,omitzero"`
 	// TimesRaised is the number of distinct sessions behind the account.
 	TimesRaised int         `json:"times_raised"`
 	Turns       []string    `json:"source_traces"`
@@ -59,6 +63,8 @@ type Memory struct {
 	Continues string `json:"continues,omitempty"`
 	// ContinuedIn is the other end of Continues.
 	ContinuedIn string `json:"continued_in,omitempty"`
+	// OtherLinks are the links of kinds that have no field above. [Memory.Links] gives all of them.
+	OtherLinks []Link `json:"other_links,omitempty"`
 
 	// SupersededAt is set once the version is retired, for its successor or because it is hidden.
 	SupersededAt time.Time `json:"superseded_at,omitzero"`
@@ -75,6 +81,14 @@ type Memory struct {
 
 // Current reports whether the reply bot can find m.
 func (m *Memory) Current() bool { return m.SupersededAt.IsZero() }
+
+// LastChanged is when the farmer or staff last added to the account.
+func (m *Memory) LastChanged() time.Time {
+	if m.StaffWroteAt.After(m.LastSaid) {
+		return m.StaffWroteAt
+	}
+	return m.LastSaid
+}
 
 // Predecessors returns the ids of the versions that m replaces.
 func (m *Memory) Predecessors() []string {
@@ -99,7 +113,8 @@ func (m *Memory) Passages() []string {
 	passages := make([]string, len(m.Chunks))
 	for i, chunk := range m.Chunks {
 		end := min(max(chunk.End, 0), len(account))
-		passages[i] = string(account[min(max(chunk.Start, 0), end):end])
+		start := min(max(chunk.Start, 0), end)
+		passages[i] = string(account[start:end])
 	}
 	return passages
 }
@@ -123,6 +138,16 @@ type Statement struct {
 	Start int       `json:"start"`
 	End   int       `json:"end"`
 	Time  time.Time `json:"time"`
+
+	// ID stays with the statement through later versions, corrections and merges.
+	ID string `json:"id,omitempty"`
+	// MatterID is the matter to which the statement was first added.
+	MatterID string `json:"matter_id,omitempty"`
+	// RunID, Model and PromptHash say what proposed it, where that is known.
+	RunID      string `json:"run_id,omitempty"`
+	Model      string `json:"model,omitempty"`
+	PromptHash string `json:"prompt_hash,omitempty"`
+	FromStaff  bool   `json:"from_staff,omitempty"`
 }
 
 // Evidence is a quote from a turn, with the place in the account of the statement it supports.

@@ -1,5 +1,6 @@
-// Package memory holds one farmer's memories in process, with planned writes laid over what is
-// stored. A later batch sees what an earlier one planned through it, in a dry run too.
+// Package memory holds one farmer's memories in process. A [View] lays planned writes over what is
+// stored, so that a later batch sees what an earlier one planned, in a dry run too. A [Lineage] is
+// the only reading of the links between versions.
 package memory
 
 import (
@@ -24,18 +25,47 @@ type View struct {
 	profilePayload json.RawMessage
 }
 
-// Load reads the farmer's current memories, with their vectors if asked.
+// Load reads the farmer's current memories, with their vectors if asked. Each has its matter id and
+// statement ids, which costs a second scan while a memory with earlier versions is stored without them.
 func Load(ctx context.Context, r store.Reader, farmer string, vectors bool) (*View, error) {
+	view, err := LoadAsStored(ctx, r, farmer, vectors)
+	if err != nil {
+		return nil, err
+	}
+	versions := view.current
+	if slices.ContainsFunc(view.current, needsAncestors) {
+		versions, err = view.storedAndPlanned(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	identified := NewLineage(versions).identified()
+	for i, entry := range view.current {
+		view.current[i] = identified.Find(entry.ID)
+	}
+	return view, nil
+}
+
+// LoadAsStored is [Load] in one scan, for searches: it derives no ids.
+func LoadAsStored(ctx context.Context, r store.Reader, farmer string, vectors bool) (*View, error) {
 	held, err := store.Load(ctx, r, store.Filter{Farmer: farmer, CurrentOnly: true, Vectors: vectors})
 	if err != nil {
 		return nil, err
 	}
-	return &View{farmer, r, held.Entries, map[string]*store.Entry{}, held.Profile, held.ProfilePayload}, nil
+	view := Of(r, farmer, held.Entries, held.Profile)
+	view.profilePayload = held.ProfilePayload
+	return view, nil
 }
 
 // Of makes a view in which the given entries are the current ones, such as those of an earlier date.
 func Of(r store.Reader, farmer string, entries []*store.Entry, profile schema.Profile) *View {
-	return &View{farmer, r, slices.SortedFunc(slices.Values(entries), store.ByAge), map[string]*store.Entry{}, profile, nil}
+	return &View{
+		farmer:  farmer,
+		reader:  r,
+		current: slices.SortedFunc(slices.Values(entries), store.ByAge),
+		retired: map[string]*store.Entry{},
+		profile: profile,
+	}
 }
 
 // Farmer returns whose memories these are.
@@ -47,22 +77,21 @@ func (v *View) Current() []*store.Entry { return v.current }
 
 // Find returns the current memory with that id, or nil.
 func (v *View) Find(id string) *store.Entry {
-	if i := slices.IndexFunc(v.current, func(e *store.Entry) bool { return e.ID == id }); i >= 0 {
-		return v.current[i]
+	for _, entry := range v.current {
+		if entry.ID == id {
+			return entry
+		}
 	}
 	return nil
 }
 
 // Follow is [View.Find], but goes on from a version that a planned write replaced to its successor.
 func (v *View) Follow(id string) *store.Entry {
-	for range len(v.retired) {
-		old := v.retired[id]
-		if old == nil {
-			break
-		}
-		id = old.SupersededBy
+	if entry := v.Find(id); entry != nil {
+		return entry
 	}
-	return v.Find(id)
+	known := slices.Concat(v.current, slices.SortedFunc(maps.Values(v.retired), store.ByAge))
+	return NewLineage(known).Current(id)
 }
 
 // Profile returns the standing record. The caller must not change its maps.
@@ -74,6 +103,23 @@ func (v *View) ProfilePayload() json.RawMessage { return v.profilePayload }
 // Versions returns every version of every memory, retired and hidden ones included, oldest first.
 // Those read from the store come without chunk points or vectors.
 func (v *View) Versions(ctx context.Context) ([]*store.Entry, error) {
+	lineage, err := v.Lineage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return lineage.Versions(), nil
+}
+
+// Lineage joins the versions that [View.Versions] gives.
+func (v *View) Lineage(ctx context.Context) (*Lineage, error) {
+	versions, err := v.storedAndPlanned(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return NewLineage(versions).identified(), nil
+}
+
+func (v *View) storedAndPlanned(ctx context.Context) ([]*store.Entry, error) {
 	held, err := store.Load(ctx, v.reader, store.Filter{Farmer: v.farmer, NotTypes: store.InternalTypes()})
 	if err != nil {
 		return nil, err
@@ -89,7 +135,8 @@ func (v *View) Versions(ctx context.Context) ([]*store.Entry, error) {
 // Clone returns a view that can change without changing v.
 func (v *View) Clone() *View {
 	clone := *v
-	clone.current, clone.retired = slices.Clone(v.current), maps.Clone(v.retired)
+	clone.current = slices.Clone(v.current)
+	clone.retired = maps.Clone(v.retired)
 	return &clone
 }
 

@@ -65,31 +65,56 @@ func decodePayload[T any](p Point, into *T) error {
 }
 
 // DecodeMemory reads a memory as any release, or the earlier Python service, stored it.
+// The ids that format 1 lacks depend on other versions, so package memory derives them.
 func DecodeMemory(p Point) (schema.Memory, error) {
 	var stored struct {
 		schema.Memory
 		ExpiresAt    LooseTime       `json:"expires_at"`
 		FirstSaid    LooseTime       `json:"first_source_ts"`
 		LastSaid     LooseTime       `json:"source_ts"`
+		StaffWroteAt LooseTime       `json:"staff_ts"`
 		SupersededAt LooseTime       `json:"superseded_at"`
 		RecordedAt   LooseTime       `json:"recorded_at"`
 		Evidence     []looseEvidence `json:"evidence"`
+		Links        []schema.Link   `json:"links"`
 	}
 	if err := decodePayload(p, &stored); err != nil {
 		return schema.Memory{}, err
 	}
 	m := stored.Memory
-	m.ID, m.ExpiresAt, m.RecordedAt = p.ID, stored.ExpiresAt.Time, stored.RecordedAt.Time
-	m.FirstSaid, m.LastSaid = stored.FirstSaid.Time, stored.LastSaid.Time
+	m.ID = p.ID
+	m.ExpiresAt = stored.ExpiresAt.Time
+	m.RecordedAt = stored.RecordedAt.Time
+	m.LastSaid = stored.LastSaid.Time
+	m.FirstSaid = stored.FirstSaid.Time
 	if m.FirstSaid.IsZero() {
 		m.FirstSaid = m.LastSaid
 	}
-	if m.SupersededAt = stored.SupersededAt.Time; stored.SupersededAt.Set && m.SupersededAt.IsZero() {
+	m.StaffWroteAt = stored.StaffWroteAt.Time
+	m.SupersededAt = stored.SupersededAt.Time
+	if stored.SupersededAt.Set && m.SupersededAt.IsZero() {
 		m.SupersededAt = time.Unix(0, 0).UTC() // the bot takes any value, even "", as retired
 	}
 	m.Evidence = strictEvidence(stored.Evidence)
+	m.OtherLinks = linksWithoutField(stored.Links)
 	return m, nil
 }
+
+// linksWithoutField drops the links that a flat field repeats. Other programs change only the flat
+// fields, so where the two differ, the flat field is right.
+func linksWithoutField(stored []schema.Link) []schema.Link {
+	var links []schema.Link
+	for _, link := range stored {
+		if !link.Kind.HasField() && link.Kind != "" && link.To != "" {
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
+// Foreign reports whether another program, such as the earlier Python service, wrote the account.
+// Such an entry has no statements, may lack chunks and contents, and its vectors may embed other words.
+func (e *Entry) Foreign() bool { return len(e.Statements) == 0 }
 
 type looseEvidence struct {
 	schema.Evidence
@@ -106,19 +131,25 @@ func strictEvidence(stored []looseEvidence) (evidence []schema.Evidence) {
 
 // EncodeMemory makes the point of a memory, without vectors. Unknown adds fields that other programs wrote.
 func EncodeMemory(m schema.Memory, unknown Fields) (Point, error) {
-	id := m.ID
-	m.ID = ""
-	m.Turns, m.Sessions, m.Evidence = orEmpty(m.Turns), orEmpty(m.Sessions), orEmpty(m.Evidence)
-	m.Chunks, m.Contents = orEmpty(m.Chunks), orEmpty(m.Contents)
-	if m.Metadata == nil {
-		m.Metadata = schema.Metadata{}
-	}
-	return encodePoint(id, struct {
+	type payload struct {
 		Type string `json:"type"`
 		schema.Memory
-		ChunkCount int `json:"chunk_count"`
-		Format     int `json:"format_version"`
-	}{TypeMemory, m, len(m.Chunks), FormatVersion}, unknown)
+		Links      []schema.Link `json:"links,omitempty"`
+		ChunkCount int           `json:"chunk_count"`
+		Format     int           `json:"format_version"`
+	}
+	stored := payload{Type: TypeMemory, Memory: m, Links: m.Links(), ChunkCount: len(m.Chunks), Format: FormatVersion}
+	stored.ID = ""
+	stored.OtherLinks = nil
+	stored.Turns = orEmpty(m.Turns)
+	stored.Sessions = orEmpty(m.Sessions)
+	stored.Evidence = orEmpty(m.Evidence)
+	stored.Chunks = orEmpty(m.Chunks)
+	stored.Contents = orEmpty(m.Contents)
+	if m.Metadata == nil {
+		stored.Metadata = schema.Metadata{}
+	}
+	return encodePoint(m.ID, stored, unknown)
 }
 
 // EncodeChunk makes the point of one of m's chunks, without its vector. It is retired if m is.
@@ -141,7 +172,7 @@ func UnknownFields(payload json.RawMessage) Fields {
 }
 
 var memoryFields = func() []string {
-	names := []string{"type", "chunk_count", "format_version"}
+	names := []string{"type", "links", "chunk_count", "format_version"}
 	for field := range reflect.TypeFor[schema.Memory]().Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		names = append(names, name)

@@ -34,6 +34,15 @@ func ProfileID(farmer string) string { return DeriveID("amul-memory-profile:" + 
 // KeyDocID is the id of the point that describes a metadata key.
 func KeyDocID(key string) string { return DeriveID("amul-memory-keydoc:" + key) }
 
+// MatterID is the id of the matter whose first version has the given id.
+func MatterID(firstVersion string) string { return DeriveID("amul-memory-matter:" + firstVersion) }
+
+// StatementID is the id of the statement that the given version adds.
+func StatementID(version string) string { return DeriveID("amul-memory-statement:" + version) }
+
+// ClosedPartID is the id of the version that closes an account when the given continuation starts.
+func ClosedPartID(continuation string) string { return DeriveID("amul-memory-closed:" + continuation) }
+
 // ChunkID is the id that we give a chunk. Other programs choose others, so find chunks by episode_id.
 func ChunkID(memory string, number int) string {
 	return DeriveID("amul-memory-chunk:" + memory + ":" + strconv.Itoa(number))

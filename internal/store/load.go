@@ -91,8 +91,12 @@ func Load(ctx context.Context, r Reader, filter Filter) (Holdings, error) {
 	return held, nil
 }
 
-// ByAge orders entries by their newest turn, oldest first, and the same way on every store.
+// ByAge orders entries by their last change, oldest first, and the same way on every store.
 func ByAge(a, b *Entry) int {
-	return cmp.Or(a.LastSaid.Compare(b.LastSaid), len(a.Account)-len(b.Account),
-		strings.Compare(a.Headline, b.Headline), strings.Compare(a.ID, b.ID))
+	return cmp.Or(
+		a.LastChanged().Compare(b.LastChanged()),
+		len(a.Account)-len(b.Account),
+		strings.Compare(a.Headline, b.Headline),
+		strings.Compare(a.ID, b.ID),
+	)
 }

@@ -8,8 +8,12 @@ import (
 	"errors"
 )
 
-// FormatVersion is the version of the payloads and records that this release writes.
+// FormatVersion is the version of the memories that this release writes, and the newest that it reads.
 const FormatVersion = 1
+
+// RecordFormat is the version that an export gives its bookkeeping lines. It is apart from
+// [FormatVersion], so that the export of an untouched store stays the same from release to release.
+const RecordFormat = 1
 
 // ErrNotFound means that the farmer has no memory with that reference.
 var ErrNotFound = errors.New("no such memory")

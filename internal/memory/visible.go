@@ -1,0 +1,40 @@
+package memory
+
+import (
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/store"
+)
+
+// WithoutHidden keeps the versions that lead to a current memory and to no hidden one. A memory
+// that another program retired without a successor was meant to go too.
+func (l *Lineage) WithoutHidden() *Lineage {
+	current := l.where((*store.Entry).Current)
+	hidden := l.where(func(e *store.Entry) bool { return e.HiddenBy != "" })
+	leadsToCurrent := idsOf(reach(l.previous, current...))
+	leadsToHidden := idsOf(reach(l.previous, hidden...))
+	return NewLineage(l.where(func(e *store.Entry) bool { return leadsToCurrent[e.ID] && !leadsToHidden[e.ID] }))
+}
+
+// AsOf returns the versions that hold nothing from after t, and those of them that were current then.
+func (l *Lineage) AsOf(t time.Time) (known *Lineage, current []*store.Entry) {
+	past := l.where(func(e *store.Entry) bool {
+		changed := e.LastChanged()
+		if changed.IsZero() {
+			changed = e.RecordedAt
+		}
+		return !changed.IsZero() && !changed.After(t)
+	})
+	var predecessors []*store.Entry
+	for _, entry := range past {
+		predecessors = append(predecessors, l.previous[entry.ID]...)
+	}
+	replaced := idsOf(reach(l.previous, predecessors...))
+	for _, entry := range past {
+		withdrawn := !entry.Current() && len(l.next[entry.ID]) == 0 && !entry.SupersededAt.After(t)
+		if !replaced[entry.ID] && !withdrawn {
+			current = append(current, entry)
+		}
+	}
+	return NewLineage(past), current
+}
