@@ -217,5 +217,3 @@ func checkScript(question string) error {
 	}
 	return nil
 }
-
-func hasText(s string) bool { return strings.TrimSpace(s) != "" }

@@ -240,6 +240,8 @@ func TestSettingsReachAFile(t *testing.T) {
 	equal(t, tally.String(), "3 traces: 2 turns, 1 other environments")
 }
 
+var india = time.FixedZone("IST", 5*60*60+30*60)
+
 func TestTimes(t *testing.T) {
 	for _, text := range []string{
 		"2026-09-14T03:00:00Z", `"2026-09-14T03:00:00.000Z"`, "2026-09-14t03:00:00z", "2026-09-14T08:30:00+05:30", "2026-09-14 08:30:00+0530", "2026-09-13 22:00:00 -05",

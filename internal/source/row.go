@@ -139,9 +139,12 @@ func (r *row) useStandIns() {
 }
 
 // label returns a field that names or identifies something.
-func (r *row) label(c column) string {
+func (r *row) label(c column) string { return strings.TrimSpace(r.text(c)) }
+
+// text returns a field as it was written.
+func (r *row) text(c column) string {
 	text, _ := textOf(r[c])
-	return strings.TrimSpace(text)
+	return text
 }
 
 // textOf returns a string, or a number or truth value exactly as it was written.
@@ -206,8 +209,3 @@ func descend(value gjson.Result, path string) (found gjson.Result) {
 	}
 	return found
 }
-
-var longNumber = regexp.MustCompile(`\d{10,}`)
-
-// withoutLongNumbers keeps a phone number out of a message that repeats a value.
-func withoutLongNumbers(value string) string { return longNumber.ReplaceAllString(value, "…") }

@@ -89,7 +89,8 @@ func (r *rules) judgeSpeaker(trace *row) verdict {
 	}
 	user := labelAt(trace, s.user)
 	turn := schema.Turn{ID: trace.label(colID), Farmer: schema.FarmerID(user), Session: labelAt(trace, cmp.Or(s.session, "session"))}
-	if phone, err := savedFarmer(trace.at(s.user)); err == nil && isPhone(phone) {
+	written, _ := textOf(trace.at(s.user))
+	if phone, err := savedFarmer(written); err == nil && isPhone(phone) {
 		turn.Farmer = phone
 	}
 	switch {

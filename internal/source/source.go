@@ -8,10 +8,8 @@ package source
 
 import (
 	"context"
-	"strings"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -28,25 +26,6 @@ type Source interface {
 	// Read yields the turns that q chooses, one at a time and in any order; it may repeat a turn.
 	// It stops at the first error, yield's included, and the tally then covers what was read.
 	Read(ctx context.Context, q Query, yield func(schema.Turn) error) (Tally, error)
-}
-
-// FromSlice returns a source of the given turns.
-func FromSlice(turns []schema.Turn) Source { return sliceSource(turns) }
-
-type sliceSource []schema.Turn
-
-func (s sliceSource) Read(ctx context.Context, q Query, yield func(schema.Turn) error) (Tally, error) {
-	out := newSink(q, yield)
-	for _, turn := range s {
-		if ctx.Err() != nil {
-			return out.tally, context.Cause(ctx)
-		}
-		turn.Farmer, turn.Time = schema.FarmerID(turn.Farmer), turn.Time.UTC()
-		if err := out.take(verdict{turn: completed(turn, time.UTC)}); err != nil {
-			return out.tally, err
-		}
-	}
-	return out.tally, nil
 }
 
 // verdict is what became of one trace or row: a turn, or the reason why it is none.
@@ -95,27 +74,3 @@ func (s *sink) take(v verdict) error {
 	}
 	return nil
 }
-
-// completed gives a turn the id and session that it lacks, the same at every reading. A farmer's
-// turns of one day in zone make a session.
-func completed(turn schema.Turn, zone *time.Location) schema.Turn {
-	if turn.ID == "" {
-		turn.ID = text.Digest(turn.Farmer, turn.Time.Format(time.RFC3339Nano), turn.User, turn.Assistant)
-	}
-	if turn.Session == "" {
-		day := turn.Time.In(zone).Format(time.DateOnly)
-		turn.Session = day + "-" + text.Digest(turn.Farmer, day)[:4]
-	}
-	return turn
-}
-
-// isAnonymous reports an id that many people share, or that a guest is given for one visit.
-func isAnonymous(id string) bool {
-	id = strings.ToLower(id)
-	return id == "" || id == "anon" || id == "anonymous" || strings.HasPrefix(id, "anon-")
-}
-
-// isPhone reports whether an id that [schema.FarmerID] returned is a phone number.
-func isPhone(farmer string) bool { return len(farmer) == 10 && isDigits(farmer) }
-
-func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

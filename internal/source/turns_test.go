@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bufio"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -102,48 +101,4 @@ func TestOneIDOnTwoTurns(t *testing.T) {
 		change(&second)
 		expectBadInput(t, FromSlice([]schema.Turn{first, second}), Query{}, "different "+differ)
 	}
-}
-
-// BenchmarkCollect reads a JSON Lines file of ten turns a farmer, shuffled, and then each farmer's
-// turns. The heap that it reports is the most that the process has had, so run one size at a time.
-func BenchmarkCollect(b *testing.B) {
-	for _, size := range []int{100_000, 1_000_000} {
-		b.Run(fmt.Sprintf("turns=%d", size), func(b *testing.B) {
-			src := NewFile(largeFile(b, size), nil, settings(b, nil))
-			for b.Loop() {
-				turns, err := Collect(b.Context(), src, Query{})
-				if err != nil || turns.Len() != size {
-					b.Fatal(err)
-				}
-				for _, farmer := range turns.Farmers() {
-					if own, err := turns.Of(farmer); len(own) != 10 {
-						b.Fatal(len(own), err)
-					}
-				}
-				equal(b, turns.Close(), nil)
-			}
-			var memory runtime.MemStats
-			runtime.ReadMemStats(&memory)
-			b.ReportMetric(float64(memory.HeapSys)/(1<<20), "heap-MiB")
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*size), "ns/turn")
-		})
-	}
-}
-
-func largeFile(b *testing.B, turns int) string {
-	file, err := os.Create(filepath.Join(b.TempDir(), "turns.jsonl"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer file.Close()
-	w, random, size := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 1)), 0
-	question, answer := strings.Repeat("મારી ભેંસ ઓછું ખાય છે. ", 2), strings.Repeat(`પશુચિકિત્સકને બતાવો.\n`, 7)
-	for i := range turns {
-		n, _ := fmt.Fprintf(w, `{"id": "%032x", "farmer": "%d", "session": "%016x", "time": "%s", "user": "%s", "assistant": "%s"}`+"\n",
-			i, 9000000000+i*7919%(turns/10), random.Uint64(), morning.Add(time.Duration(random.IntN(1e6))*time.Second).Format(time.RFC3339), question, answer)
-		size += n
-	}
-	equal(b, w.Flush(), nil)
-	b.SetBytes(int64(size))
-	return file.Name()
 }
