@@ -1,69 +1,16 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/dreamer"
-	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
-	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
-	"github.com/amulmemory/amul-memory/writer"
 )
-
-const maxPlanBytes = 256 << 20
-
-// checkPlanPath finds out before any model call that the plan could not be saved.
-func checkPlanPath(path string) error {
-	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-		return fault.Input("--plan %s: there is no folder %s; make it first", path, filepath.Dir(path))
-	}
-	switch file, err := os.Stat(path); {
-	case err == nil && file.IsDir():
-		return fault.Input("--plan %s is a folder; name a file", path)
-	case err == nil && file.Mode().IsRegular() && file.Size() > 0 && !holdsPlan(path):
-		return fault.Input("--plan %s would overwrite a file that is not a plan; name another, or remove it first", path)
-	}
-	return nil
-}
-
-// holdsPlan also knows a plan that was edited or cut short, which may be replaced as any other.
-func holdsPlan(path string) bool {
-	content, err := textfile.Read(path, maxPlanBytes)
-	return err == nil && bytes.Contains(content, []byte(`"plan_format"`))
-}
-
-func savePlan(path string, plan *writer.Plan) error {
-	content, err := json.MarshalIndent(plan, "", " ")
-	if err == nil {
-		err = os.WriteFile(path, append(content, '\n'), 0o600)
-	}
-	if err != nil {
-		return fmt.Errorf("save the plan: %w", err)
-	}
-	return nil
-}
-
-func readPlan(path string) (*writer.Plan, error) {
-	content, err := textfile.Read(path, maxPlanBytes)
-	if err != nil {
-		return nil, err
-	}
-	plan := new(writer.Plan)
-	if err := plan.UnmarshalJSON(content); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return plan, nil
-}
 
 func (a *app) applyCommand() *cobra.Command {
 	return &cobra.Command{
@@ -89,21 +36,26 @@ func (a *app) showApplied(services *wire.Services, results []schema.Result) erro
 	view := &runView{app: a, zone: services.Settings.Zone}
 	var summary dreamer.Summary
 	counts := map[schema.Outcome]int{}
-	for start, end := 0, 0; start < len(results); start = end {
-		for ; end < len(results) && results[end].Farmer == results[start].Farmer; end++ {
-			counts[results[end].Outcome]++
+	start := 0
+	for i, result := range results {
+		counts[result.Outcome]++
+		if i+1 == len(results) || results[i+1].Farmer != result.Farmer {
+			view.farmer(result.Farmer, results[start:i+1])
+			summary.Farmers++
+			start = i + 1
 		}
-		view.farmer(results[start].Farmer, results[start:end])
-		summary.Farmers++
 	}
-	summary.Accepted, summary.Rejected, summary.Held = counts[schema.Accepted], counts[schema.Rejected], counts[schema.Held]
+	summary.Accepted = counts[schema.Accepted]
+	summary.Rejected = counts[schema.Rejected]
+	summary.Held = counts[schema.Held]
 	switch {
 	case a.json:
 		return view.summary(summary)
 	case len(results) == 0:
 		a.say("The plan has no proposal that is not written already.")
 	default:
-		a.say("Applied the plan for %s: %d accepted, %d rejected, %d held.", text.Count(summary.Farmers, "farmer"), summary.Accepted, summary.Rejected, summary.Held)
+		a.say("Applied the plan for %s: %d accepted, %d rejected, %d held.",
+			text.Count(summary.Farmers, "farmer"), summary.Accepted, summary.Rejected, summary.Held)
 	}
 	return nil
 }

@@ -23,21 +23,25 @@ func (a *app) checkCommand() *cobra.Command {
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
 			a.noteMissingStore(ctx, services)
 			var mended, mendable, left int
-			var unprinted error
+			var printErr error
 			farmers, err := services.Writer().Verify(ctx, string(farmer), repair, func(p writer.Problem) {
 				state := "problem"
 				if p.Mended {
-					state, mended = "mended", mended+1
-				} else if left++; p.Mendable {
+					state = "mended"
+					mended++
+				} else {
+					left++
+				}
+				if p.Mendable && !p.Mended {
 					mendable++
 				}
 				if a.json {
-					unprinted = cmp.Or(unprinted, printJSON(a.stdout, p))
+					printErr = cmp.Or(printErr, printJSON(a.stdout, p))
 				} else {
 					a.say("%s: farmer %s, %s: %s", state, cmp.Or(p.Farmer, "-"), cmp.Or(p.Ref, "journal"), p.What)
 				}
 			})
-			if err = cmp.Or(err, unprinted); err != nil {
+			if err := cmp.Or(err, printErr); err != nil {
 				return err
 			}
 			tell := a.say

@@ -35,7 +35,8 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	return (&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, settings: config.Load}).execute(ctx, os.Args[1:])
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, settings: config.Load}
+	return a.execute(ctx, os.Args[1:])
 }
 
 // app is what every command shares. Tests give it their own streams and settings.
@@ -44,7 +45,8 @@ type app struct {
 	stdout, stderr io.Writer
 	settings       func() (*config.Settings, error)
 
-	json, verbose bool
+	json    bool
+	verbose bool
 	// started is set once the command line has been understood.
 	started bool
 }
@@ -59,20 +61,25 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	code := exitFailed
 	switch {
 	case !a.started:
-		err, code = fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath()), exitInput
+		err = fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath())
+		code = exitInput
 	case errors.Is(err, fault.ErrInput), errors.Is(err, store.ErrNotFound):
 		code = exitInput
 	case errors.Is(err, fault.ErrPartial):
 		code = exitPartial
 	case ctx.Err() != nil:
-		err, code = errors.New("interrupted"), exitPartial
+		err = errors.New("interrupted")
+		code = exitPartial
 	}
 	fmt.Fprintln(a.stderr, "dreamer:", text.Printable(err.Error()))
 	return code
 }
 
+// runFunc is a command's RunE.
+type runFunc = func(*cobra.Command, []string) error
+
 // action adapts a command's work. An error before it starts is one of usage.
-func (a *app) action(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) action(work func(ctx context.Context, args []string) error) runFunc {
 	return func(command *cobra.Command, args []string) error {
 		a.started = true
 		return work(command.Context(), args)
@@ -80,7 +87,7 @@ func (a *app) action(work func(ctx context.Context, args []string) error) func(*
 }
 
 // connected is [app.action] for work that needs the store.
-func (a *app) connected(work func(ctx context.Context, services *wire.Services, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) connected(work func(ctx context.Context, services *wire.Services, args []string) error) runFunc {
 	return a.action(func(ctx context.Context, args []string) error {
 		settings, err := a.settings()
 		if err != nil {

@@ -43,7 +43,9 @@ func (a *app) demo(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	db, envFile, token := filepath.Join(dir, "dreamer.db"), filepath.Join(dir, "demo.env"), rand.Text()
+	db := filepath.Join(dir, "dreamer.db")
+	envFile := filepath.Join(dir, "demo.env")
+	token := rand.Text()
 	if err := os.WriteFile(envFile, fmt.Appendf(nil, "MEMORY_DB='%s'\nMEMORY_ADMIN_TOKEN=%s\n", db, token), 0o600); err != nil {
 		return err
 	}

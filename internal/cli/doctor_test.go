@@ -63,7 +63,11 @@ func TestARunIsTracedAndADryRunIsNot(t *testing.T) {
 		fmt.Fprint(w, "{}")
 	}))
 	defer server.Close()
-	tracing := map[string]string{"DREAMER_LANGFUSE_BASE_URL": server.URL, "DREAMER_LANGFUSE_PUBLIC_KEY": "pk", "DREAMER_LANGFUSE_SECRET_KEY": "sk"}
+	tracing := map[string]string{
+		"DREAMER_LANGFUSE_BASE_URL":   server.URL,
+		"DREAMER_LANGFUSE_PUBLIC_KEY": "pk",
+		"DREAMER_LANGFUSE_SECRET_KEY": "sk",
+	}
 	run := func(sh *shell, flags ...string) output {
 		return sh.run(exitDone, append([]string{"run", "--extractive", "--turns-file", exampleTurns}, flags...)...)
 	}

@@ -32,6 +32,7 @@ func (a *app) heldCommand() *cobra.Command {
 		Use:     "approve ID",
 		Short:   "Save a held proposal, or forget for good a memory that the farmer asked to have forgotten",
 		Example: "  dreamer held approve 0b9d6a52-71c4-5f3e-8e27-5d1b3c9f4a60",
+		Args:    takes("the ID that held list gives"),
 		RunE: a.onHeld(&farmer, func(ctx context.Context, w *writer.Writer, held writer.Held) error {
 			result, err := w.Approve(ctx, held.Farmer, held.Ref)
 			switch {
@@ -49,6 +50,7 @@ func (a *app) heldCommand() *cobra.Command {
 		Use:     "reject ID",
 		Short:   "Drop a held proposal, or bring back a memory that was hidden",
 		Example: "  dreamer held reject 0b9d6a52-71c4-5f3e-8e27-5d1b3c9f4a60",
+		Args:    takes("the ID that held list gives"),
 		RunE: a.onHeld(&farmer, func(ctx context.Context, w *writer.Writer, held writer.Held) error {
 			if err := w.Reject(ctx, held.Farmer, held.Ref); err != nil {
 				return err
@@ -59,12 +61,15 @@ func (a *app) heldCommand() *cobra.Command {
 			return a.decided("reject", held.Ref, "Dropped it.")
 		}),
 	}
-	approve.Args, reject.Args = takes("the ID that held list gives"), takes("the ID that held list gives")
-	return parentOf(&cobra.Command{Use: "held", Short: "Decide on what reads like an instruction, or what a farmer asked to have forgotten", Example: list.Example},
-		allowFarmer(list, &farmer), allowFarmer(approve, &farmer), allowFarmer(reject, &farmer))
+	held := &cobra.Command{
+		Use:     "held",
+		Short:   "Decide on what reads like an instruction, or what a farmer asked to have forgotten",
+		Example: list.Example,
+	}
+	return parentOf(held, allowFarmer(list, &farmer), allowFarmer(approve, &farmer), allowFarmer(reject, &farmer))
 }
 
-func (a *app) onHeld(farmer *farmerFlag, decide func(context.Context, *writer.Writer, writer.Held) error) func(*cobra.Command, []string) error {
+func (a *app) onHeld(farmer *farmerFlag, decide func(context.Context, *writer.Writer, writer.Held) error) runFunc {
 	return a.connected(func(ctx context.Context, services *wire.Services, args []string) error {
 		w := services.Writer()
 		held, err := w.Held(ctx, string(*farmer))

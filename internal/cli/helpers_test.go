@@ -40,7 +40,12 @@ func newShell(t *testing.T, settings ...map[string]string) *shell {
 func (sh *shell) run(code int, args ...string) output {
 	sh.t.Helper()
 	var stdout, stderr bytes.Buffer
-	a := &app{stdin: strings.NewReader(sh.stdin), stdout: &stdout, stderr: &stderr, settings: func() (*config.Settings, error) { return config.From(sh.vars) }}
+	a := &app{
+		stdin:    strings.NewReader(sh.stdin),
+		stdout:   &stdout,
+		stderr:   &stderr,
+		settings: func() (*config.Settings, error) { return config.From(sh.vars) },
+	}
 	if got := a.execute(sh.t.Context(), args); got != code {
 		sh.t.Fatalf("dreamer %q exited %d, want %d\n%s%s", args, got, code, &stdout, &stderr)
 	}

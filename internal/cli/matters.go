@@ -48,7 +48,14 @@ func (a *app) mattersCommand() *cobra.Command {
 				if m.Overdue {
 					status = "overdue"
 				}
-				rows = append(rows, []string{matters.Label(m.Farmer), status, day(m.Deadline, zone), strconv.Itoa(m.TimesRaised), day(m.LastSaid, zone), m.Headline})
+				rows = append(rows, []string{
+					matters.Label(m.Farmer),
+					status,
+					day(m.Deadline, zone),
+					strconv.Itoa(m.TimesRaised),
+					day(m.LastSaid, zone),
+					m.Headline,
+				})
 			}
 			a.table([]string{"farmer", "status", "deadline", "raised", "last", "matter"}, rows)
 		}

@@ -20,7 +20,13 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err := a.readyToServe(ctx, services); err != nil {
 				return err
 			}
-			return mcp.Serve(ctx, services, string(farmer), a.stdin, a.stdout)
+			offered := mcp.Services{
+				Store:  services.Store,
+				Recall: recallEngine(services),
+				Fit:    services.Fit(),
+				Now:    services.Now,
+			}
+			return mcp.Serve(ctx, offered, string(farmer), a.stdin, a.stdout)
 		}),
 	}, &farmer)
 }

@@ -22,7 +22,14 @@ func TestATableFitsATerminalOfAnyUsualWidth(t *testing.T) {
 }
 
 func TestAMissingStoreDoesNotPassForAnEmptyOne(t *testing.T) {
-	for _, line := range []string{"check", "held list", "backlog", "list --farmer f", "settings --farmer f --reply-use off", "erase --farmer f --yes"} {
+	for _, line := range []string{
+		"check",
+		"held list",
+		"backlog",
+		"list --farmer f",
+		"settings --farmer f --reply-use off",
+		"erase --farmer f --yes",
+	} {
 		newShell(t).run(exitDone, strings.Fields(line)...).has("There is no store at").lacks("Erased the farmer")
 	}
 }

@@ -35,7 +35,9 @@ func TestReplyUseClosesOnlyTheReplyReads(t *testing.T) {
 func TestContextAsBot(t *testing.T) {
 	sh := learned(t)
 	ask := []string{"context", "--as-bot", "--farmer", "demo-suresh", "August payment"}
-	printed := sh.run(exitDone, ask...).has("- name used: Sureshbhai", "[memory_ref: "+sh.ref("demo-suresh", "૪,૬૫૦")).lacks("account: ")
+	printed := sh.run(exitDone, ask...).
+		has("- name used: Sureshbhai", "[memory_ref: "+sh.ref("demo-suresh", "૪,૬૫૦")).
+		lacks("account: ")
 	printed.has("The live bot embeds with Marqo")
 	if got := sh.run(exitDone, append(ask, "--json")...).last()["context"]; got != strings.TrimSuffix(printed.stdout, "\n") {
 		t.Errorf("--json gives\n%s\nand text\n%s", got, printed.stdout)
@@ -46,9 +48,16 @@ func TestContextAsBot(t *testing.T) {
 
 func TestStoredTextCannotDriveTheTerminal(t *testing.T) {
 	sh := newShell(t)
-	sh.stdin = `{"payload":{"farmer_id":"f","headline":"cow \u001b[2J\u202e","expanded":"cow \u001b]0;x\u0007\r","metadata":{"a":"\u001b[31m"}}}`
+	sh.stdin = `{"payload":{"farmer_id":"f","headline":"cow \u001b[2J\u202e","expanded":"cow \u001b]0;x\u0007\r",` +
+		`"metadata":{"a":"\u001b[31m"}}}`
 	sh.run(exitDone, "import", "-")
-	for _, args := range [][]string{{"list"}, {"search", "cow"}, {"context", "cow"}, {"context", "--as-bot", "cow"}, {"show", sh.ref("f", "cow")}} {
+	for _, args := range [][]string{
+		{"list"},
+		{"search", "cow"},
+		{"context", "cow"},
+		{"context", "--as-bot", "cow"},
+		{"show", sh.ref("f", "cow")},
+	} {
 		sh.run(exitDone, append(args, "--farmer", "f")...).has("cow").lacks("\x1b", "\a", "\r", "\u202e")
 	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -25,10 +24,12 @@ func (a *app) reindexCommand() *cobra.Command {
 		Args: takes(),
 	}
 	command.RunE = a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
-		if to = strings.TrimSpace(to); to == "" && command.Flags().Changed("to") {
+		to = strings.TrimSpace(to)
+		if to == "" && command.Flags().Changed("to") {
 			return fault.Input("--to is empty; name the new collection or file, or leave it out to work in place")
 		}
-		log, logged := a.logger(), time.Now()
+		log := a.logger()
+		logged := time.Now()
 		done, err := services.Writer().Reindex(ctx, to, func(done, total int) {
 			if time.Since(logged) > 10*time.Second {
 				logged = time.Now()
@@ -38,7 +39,10 @@ func (a *app) reindexCommand() *cobra.Command {
 		if err != nil && !errors.Is(err, fault.ErrPartial) {
 			return err
 		}
-		if err = cmp.Or(a.sayReindexed(done, to != ""), err); err == nil && to != "" {
+		if err := a.sayReindexed(done, to != ""); err != nil {
+			return err
+		}
+		if err == nil && to != "" {
 			a.hintHowToSwitch(services, to)
 		}
 		return err
@@ -48,7 +52,8 @@ func (a *app) reindexCommand() *cobra.Command {
 }
 
 func (a *app) sayReindexed(done writer.Reindexed, copied bool) error {
-	versions, farmers := text.Count(done.Versions, "version"), text.Count(done.Farmers, "farmer")
+	versions := text.Count(done.Versions, "version")
+	farmers := text.Count(done.Farmers, "farmer")
 	switch {
 	case a.json:
 		return printJSON(a.stdout, done)
@@ -68,5 +73,6 @@ func (a *app) hintHowToSwitch(services *wire.Services, to string) {
 	a.hint("To switch:\n"+
 		"  1. Stop whatever writes to the old store, and run this command again to catch up.\n"+
 		"  2. Set %s=%s, keeping the settings of this embedder (%s), and give the reply bot the same.\n"+
-		"  3. Run dreamer check, then delete the old store: later erasures will not reach it.", setting, to, services.Embedder.Name())
+		"  3. Run dreamer check, then delete the old store: later erasures will not reach it.",
+		setting, to, services.Embedder.Name())
 }

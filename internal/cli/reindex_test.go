@@ -16,9 +16,11 @@ import (
 )
 
 // pythonTurns are three that the collection's source_traces name, one of them only on a retired version, and a new one.
-const pythonTurns = `{"id":"py-1","farmer":"9000000001","time":"2026-08-05T06:30:00Z","user":"My milk payment for August has not come","assistant":"I see."}
+const pythonTurns = `{"id":"py-1","farmer":"9000000001","time":"2026-08-05T06:30:00Z",` +
+	`"user":"My milk payment for August has not come","assistant":"I see."}
 {"id":"py-2","farmer":"9000000001","time":"2026-08-06T06:30:00Z","user":"My buffalo has a fever","assistant":"I see."}
-{"id":"py-3","farmer":"9000000001","time":"2026-08-09T06:30:00Z","user":"My buffalo has recovered from the fever","assistant":"I see."}
+{"id":"py-3","farmer":"9000000001","time":"2026-08-09T06:30:00Z",` +
+	`"user":"My buffalo has recovered from the fever","assistant":"I see."}
 {"id":"go-1","farmer":"9000000001","time":"2026-09-01T06:30:00Z","user":"I sold my cow Gauri yesterday","assistant":"I see."}
 `
 
@@ -32,7 +34,11 @@ type pythonPoint struct {
 func pythonCollection(t *testing.T) (*shell, *qdranttest.Server, []pythonPoint) {
 	t.Helper()
 	server := qdranttest.New(t)
-	sh := newShell(t, server.Vars(false), map[string]string{"QDRANT_COLLECTION": "python", "EMBED_MODEL": "builtin", "MEMORY_CHUNK_MAX_CHARS": "80"})
+	sh := newShell(
+		t,
+		server.Vars(false),
+		map[string]string{"QDRANT_COLLECTION": "python", "EMBED_MODEL": "builtin", "MEMORY_CHUNK_MAX_CHARS": "80"},
+	)
 	file, err := os.ReadFile("testdata/python_points.jsonl")
 	if err != nil {
 		t.Fatal(err)
@@ -88,7 +94,8 @@ func holdsWithChunks(sh *shell, points []pythonPoint) {
 
 func learnsOnlyTheNewTurn(sh *shell) {
 	sh.t.Helper()
-	summary := sh.run(exitDone, "run", "--turns-file", sh.write("turns.jsonl", pythonTurns), "--extractive", "--force", "--json").last()
+	summary := sh.run(exitDone, "run", "--turns-file", sh.write("turns.jsonl", pythonTurns), "--extractive", "--force", "--json").
+		last()
 	if summary["turns_new"] != 1.0 || summary["accepted"] != 1.0 {
 		sh.t.Errorf("got %v", summary)
 	}
@@ -133,7 +140,8 @@ func TestAPythonCollectionCopied(t *testing.T) {
 	if again := sh.run(exitDone, "reindex", "--to", "next", "--json").last(); again["changed"] != 0.0 || again["farmers"] != 2.0 {
 		t.Errorf("got %v", again)
 	}
-	if names := server.CollectionNames(); sh.run(exitDone, "export").stdout != before || !slices.Equal(names, []string{"next", "next_state", "python"}) {
+	if names := server.CollectionNames(); sh.run(exitDone, "export").stdout != before ||
+		!slices.Equal(names, []string{"next", "next_state", "python"}) {
 		t.Errorf("the original changed; the collections are %v", names)
 	}
 	sh.vars["QDRANT_COLLECTION"] = "next"

@@ -23,7 +23,11 @@ import (
 	"github.com/amulmemory/amul-memory/writer"
 )
 
-var freeze = flag.String("freeze", "", "write testdata/releases/NAME.zip; do it once for each new format, and never change an old one")
+var freeze = flag.String(
+	"freeze",
+	"",
+	"write testdata/releases/NAME.zip; do it once for each new format, and never change an old one",
+)
 
 // Each archive holds what one release stored of the invented example: a SQLite file, a Qdrant
 // export, a plan and a backtest folder. Every later release must open them all, whole.
@@ -55,7 +59,11 @@ func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 
 			plan, err := readPlan(filepath.Join(sh.dir, "plan.json"))
 			must(t, err)
-			if applied, err := anywhere(t).Writer().Apply(t.Context(), plan); err != nil || len(applied) == 0 || len(applied) != len(plan.Results()) {
+			if applied, err := anywhere(
+				t,
+			).Writer().
+				Apply(t.Context(), plan); err != nil || len(applied) == 0 ||
+				len(applied) != len(plan.Results()) {
 				t.Errorf("applied %d proposals: %v", len(applied), err)
 			}
 
@@ -87,7 +95,17 @@ func freezeRelease(t *testing.T, path string) {
 	sh, onQdrant := newShell(t), newShell(t, qdranttest.New(t).Vars(true), builtin)
 	for name, each := range map[string]*shell{"sqlite.jsonl": sh, "qdrant.jsonl": onQdrant} {
 		each.run(exitDone, "run", "--turns-file", exampleTurns, "--extractive", "--force")
-		each.run(exitDone, "correct", each.ref("demo-meena", "Ganga"), "--farmer", "demo-meena", "--text", "It was Rs 39,500.", "--corrects", "Rs 38,000")
+		each.run(
+			exitDone,
+			"correct",
+			each.ref("demo-meena", "Ganga"),
+			"--farmer",
+			"demo-meena",
+			"--text",
+			"It was Rs 39,500.",
+			"--corrects",
+			"Rs 38,000",
+		)
 		each.run(exitDone, "forget", each.ref("demo-suresh", "4,650"), "--farmer", "demo-suresh", "--yes")
 		each.run(exitDone, "settings", "--farmer", "demo-kavita", "--reply-use", "off")
 		each.run(exitDone, "erase", "--farmer", "demo-bharat", "--yes")
@@ -95,12 +113,17 @@ func freezeRelease(t *testing.T, path string) {
 	}
 
 	plan := new(writer.Plan)
-	_, err := anywhere(t).Run(t.Context(), dreamer.Options{TurnsFile: exampleTurns, Proposer: dreamer.Extractive, DryRun: true, Plan: plan})
+	_, err := anywhere(
+		t,
+	).Run(t.Context(), dreamer.Options{TurnsFile: exampleTurns, Proposer: dreamer.Extractive, DryRun: true, Plan: plan})
 	must(t, err)
 	must(t, savePlan(filepath.Join(sh.dir, "plan.json"), plan))
 
 	trial := filepath.Join(sh.dir, "trial")
-	lab := newShell(t, llmtest.New(t, func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Text: "Please ask the society."} }).Vars())
+	lab := newShell(
+		t,
+		llmtest.New(t, func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Text: "Please ask the society."} }).Vars(),
+	)
 	turns, err := os.ReadFile(exampleTurns)
 	must(t, err)
 	lab.stdin = string(turns)
@@ -121,7 +144,9 @@ func freezeRelease(t *testing.T, path string) {
 func anywhere(t *testing.T) *dreamer.Dreamer {
 	settings, err := config.From(nil)
 	must(t, err)
-	return dreamer.New(&wire.Services{Settings: settings, Store: fixedPlace{storetest.InMemory()}, Embedder: embed.Builtin(), Now: time.Now})
+	return dreamer.New(
+		&wire.Services{Settings: settings, Store: fixedPlace{storetest.InMemory()}, Embedder: embed.Builtin(), Now: time.Now},
+	)
 }
 
 type fixedPlace struct{ store.Store }

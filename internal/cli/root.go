@@ -23,50 +23,17 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON Lines")
 	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log more to stderr")
-	addGroup(root, "Learn",
-		a.demoCommand(),
-		a.runCommand(),
-		a.applyCommand(),
-		a.turnsCommand(),
-		a.backlogCommand(),
-		a.consolidateCommand(),
-	)
-	addGroup(root, "Read",
-		a.listCommand(),
-		a.showCommand(),
-		a.searchCommand(),
-		a.contextCommand(),
-		a.profileCommand(),
-		a.mattersCommand(),
-		a.serveCommand(),
-		a.mcpCommand(),
-	)
-	addGroup(root, "Decide",
-		a.heldCommand(),
-		a.correctCommand(),
-		a.forgetCommand(),
-		a.eraseCommand(),
-		a.settingsCommand(),
-	)
-	addGroup(root, "Measure",
-		a.backtestCommand(),
-		a.reviewCommand(),
-		a.evalCommand(),
-	)
-	addGroup(root, "Operate",
-		a.exportCommand(),
-		a.importCommand(),
-		a.checkCommand(),
-		a.reindexCommand(),
-		a.doctorCommand(),
-		a.runsCommand(),
-		a.scheduleCommand(),
-		a.workerCommand(),
-	)
+	// Each group lists its commands in its own file, group_NAME.go.
+	addGroup(root, "Learn", a.learningCommands())
+	addGroup(root, "Read", a.readingCommands())
+	addGroup(root, "Repair", a.repairCommands())
+	addGroup(root, "A farmer's requests", a.requestCommands())
+	addGroup(root, "Measure", a.measuringCommands())
+	addGroup(root, "Operate", a.operatingCommands())
 	return root
 }
 
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+func addGroup(root *cobra.Command, title string, commands []*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 	for _, command := range commands {
 		command.GroupID = title

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
+	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/serve/api"
 	"github.com/amulmemory/amul-memory/internal/serve/console"
 	"github.com/amulmemory/amul-memory/internal/web"
@@ -34,8 +35,8 @@ func (a *app) serveCommand() *cobra.Command {
 		}
 		log := a.logger()
 		mux := http.NewServeMux()
-		api.Routes(mux, services, access, log)
-		console.Routes(ctx, mux, services, access, log)
+		api.Routes(mux, apiServices(services), access, log)
+		console.Routes(ctx, mux, consoleServices(services), access, log)
 		mux.HandleFunc("/", api.NotFound)
 
 		listener, err := access.Listen(address)
@@ -47,6 +48,34 @@ func (a *app) serveCommand() *cobra.Command {
 	})
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "listen on this `HOST:PORT`; port 0 takes a free one")
 	return command
+}
+
+func recallEngine(services *wire.Services) *recall.Engine {
+	return recall.New(services.Embedder, services.Settings.Limits, services.Settings.Zone)
+}
+
+func apiServices(services *wire.Services) api.Services {
+	return api.Services{
+		Settings: services.Settings,
+		Store:    services.Store,
+		Embedder: services.Embedder,
+		Fit:      services.Fit(),
+		Writer:   services.Writer(),
+		Now:      services.Now,
+	}
+}
+
+func consoleServices(services *wire.Services) console.Services {
+	return console.Services{
+		Settings: services.Settings,
+		Store:    services.Store,
+		State:    services.Store,
+		Recall:   recallEngine(services),
+		Writer:   services.Writer(),
+		Fit:      services.Fit,
+		Model:    services.Model,
+		Now:      services.Now,
+	}
 }
 
 // readyToServe refuses a wrong embedder. A missing store is allowed, but may be a mistyped setting.

@@ -55,7 +55,10 @@ func TestServersAsProcesses(t *testing.T) {
 		}
 		for _, c := range []struct{ replyUse, want string }{{"on", "4,650"}, {"off", `{"memory_enabled":false}`}} {
 			sh.run(exitDone, "settings", "--farmer", "demo-suresh", "--reply-use", c.replyUse)
-			result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: "search_memories", Arguments: map[string]string{"query": "August payment"}})
+			result, err := session.CallTool(
+				t.Context(),
+				&sdk.CallToolParams{Name: "search_memories", Arguments: map[string]string{"query": "August payment"}},
+			)
 			if err != nil || !strings.Contains(result.Content[0].(*sdk.TextContent).Text, c.want) {
 				t.Errorf("with reply use %s: %+v, %v", c.replyUse, result, err)
 			}
@@ -138,8 +141,19 @@ func matterUpdater(t *testing.T, sh *shell) func(n int) {
 	w, replaces := services.Writer(), []string(nil)
 	return func(n int) {
 		said := fmt.Sprintf("The August payment is short by Rs %d", 1000+n)
-		turn := schema.Turn{ID: fmt.Sprint(n), Farmer: "9000000001", Session: "s", Time: time.Date(2026, 9, 1, 0, n, 0, 0, time.UTC), User: said}
-		proposal := schema.Proposal{Replaces: replaces, Headline: said + ".", Account: said + ".", Evidence: []schema.Citation{{Turn: 1, Quote: said}}}
+		turn := schema.Turn{
+			ID:      fmt.Sprint(n),
+			Farmer:  "9000000001",
+			Session: "s",
+			Time:    time.Date(2026, 9, 1, 0, n, 0, 0, time.UTC),
+			User:    said,
+		}
+		proposal := schema.Proposal{
+			Replaces: replaces,
+			Headline: said + ".",
+			Account:  said + ".",
+			Evidence: []schema.Citation{{Turn: 1, Quote: said}},
+		}
 		var results []schema.Result
 		plan, err := w.Plan(t.Context(), []schema.Turn{turn}, schema.Proposals{Memories: []schema.Proposal{proposal}})
 		if err == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
@@ -16,12 +17,13 @@ import (
 
 func (a *app) showCommand() *cobra.Command {
 	var exact bool
+	how := new(reading)
 	command := a.reads(&cobra.Command{
 		Use:     "show REF",
 		Short:   "Show a memory: its account with the quotes behind it, its versions and its links",
 		Example: "  dreamer show --farmer 9000000001 6f1c1d3e-8a53-5b0e-9d1f-0c2a7e4b9a10",
 		Args:    takes("a memory's REF"),
-	}, new(reading), func(ctx context.Context, memories *recall.Recall, args []string) error {
+	}, how, func(ctx context.Context, memories *recall.Recall, args []string) error {
 		find := memories.Resolve
 		if exact {
 			find = memories.Version
@@ -38,7 +40,7 @@ func (a *app) showCommand() *cobra.Command {
 			a.hint("That version is retired; this is its successor. --exact shows the version itself.")
 		}
 		if a.json {
-			return a.showJSON(memories, entry, history)
+			return a.showJSON(memories, how.identified(entry), history)
 		}
 		a.showSummary(memories, entry)
 		a.showAccount(memories, entry)
@@ -64,7 +66,13 @@ func (a *app) showJSON(memories *recall.Recall, entry *store.Entry, history []*s
 		Current    bool         `json:"current"`
 		History    []recall.Row `json:"history"`
 		Links      []link       `json:"links"`
-	}{entry.Memory, len(entry.Chunks), memories.IsCurrent(entry), recall.Rows(history), links})
+	}{
+		Memory:     entry.Memory,
+		ChunkCount: len(entry.Chunks),
+		Current:    memories.IsCurrent(entry),
+		History:    recall.Rows(history),
+		Links:      links,
+	})
 }
 
 func (a *app) showSummary(memories *recall.Recall, entry *store.Entry) {
@@ -72,18 +80,19 @@ func (a *app) showSummary(memories *recall.Recall, entry *store.Entry) {
 	a.sayIndented("", "", entry.Headline)
 	a.say("  ref: %s", entry.ID)
 	a.say("  status: %s", statusOf(memories, entry))
-	a.say("  raised: in %s, from %s to %s", text.Count(max(entry.TimesRaised, 1), "session"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
+	a.say("  raised: in %s, from %s to %s",
+		text.Count(max(entry.TimesRaised, 1), "session"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
 	if !entry.ExpiresAt.IsZero() {
 		a.say("  deadline: %s", day(entry.ExpiresAt, zone))
 	}
 	for _, line := range metadataLines(entry.Metadata) {
 		a.sayIndented("  ", "", line)
 	}
-	if entry.Continues != "" {
-		a.say("  continues: %s", entry.Continues)
+	if part := memory.PreviousPart(memories.Current(), entry); part != nil {
+		a.say("  continues: %s", part.ID)
 	}
-	if entry.ContinuedIn != "" {
-		a.say("  continued in: %s", entry.ContinuedIn)
+	if part := memory.NextPart(memories.Current(), entry); part != nil {
+		a.say("  continued in: %s", part.ID)
 	}
 	if entry.HiddenBy != "" {
 		a.say("  hidden: the farmer asked to have it forgotten; it waits in held as %s", entry.HiddenBy)
@@ -98,7 +107,8 @@ func (a *app) showSummary(memories *recall.Recall, entry *store.Entry) {
 
 func (a *app) showAccount(memories *recall.Recall, entry *store.Entry) {
 	a.say("\nAccount")
-	account, statements := []rune(entry.Account), entry.Statements
+	account := []rune(entry.Account)
+	statements := entry.Statements
 	if len(statements) == 0 || statements[len(statements)-1].End != len(account) {
 		statements = []schema.Statement{{End: len(account)}}
 	}
@@ -113,6 +123,7 @@ func (a *app) showAccount(memories *recall.Recall, entry *store.Entry) {
 
 func (a *app) showAround(memories *recall.Recall, entry *store.Entry, history []*store.Entry) {
 	a.say("\nVersions")
+	lineage := memory.NewLineage(history)
 	var rows [][]string
 	for _, version := range history {
 		state := "retired"
@@ -121,18 +132,26 @@ func (a *app) showAround(memories *recall.Recall, entry *store.Entry, history []
 			state = "current"
 		case version.HiddenBy != "":
 			state = "hidden"
-		case version.MergedInto != "":
+		case wasMergedAway(lineage, version):
 			state = "merged"
 		}
-		rows = append(rows, []string{version.ID, day(version.LastSaid, memories.Zone()), state, string(version.Status), version.Headline})
+		said := day(version.LastSaid, memories.Zone())
+		rows = append(rows, []string{version.ID, said, state, string(version.Status), version.Headline})
 	}
 	a.table([]string{"ref", "said", "state", "status", "headline"}, rows)
 	rows = nil
 	for _, link := range memories.Links(entry) {
-		rows = append(rows, []string{link.Entry.ID, fmt.Sprintf("%s (shares %s)", link.Entry.Headline, strings.Join(link.Shared, ", "))})
+		headline := fmt.Sprintf("%s (shares %s)", link.Entry.Headline, strings.Join(link.Shared, ", "))
+		rows = append(rows, []string{link.Entry.ID, headline})
 	}
 	if len(rows) > 0 {
 		a.say("\nLinked memories")
 		a.table([]string{"ref", "headline"}, rows)
 	}
+}
+
+// wasMergedAway reports whether the version was joined to another matter, rather than updated.
+func wasMergedAway(lineage *memory.Lineage, version *store.Entry) bool {
+	successor := lineage.Successor(version.ID)
+	return successor != nil && slices.Contains(successor.Links(), schema.Link{Kind: schema.LinkMergedFrom, To: version.ID})
 }

@@ -53,7 +53,8 @@ func (a *app) importCommand() *cobra.Command {
 			}
 			a.say("Imported %s of %s.", text.Count(imported.Versions, "version"), text.Count(imported.Farmers, "farmer"))
 			if imported.Kept > 0 {
-				a.say("Left out %s, because the store has them retired, opted out or recorded already.", text.Count(imported.Kept, "line"))
+				a.say("Left out %s, because the store has them retired, opted out or recorded already.",
+					text.Count(imported.Kept, "line"))
 			}
 			return nil
 		}),

@@ -100,7 +100,8 @@ func (c Columns) SVG() (template.HTML, error) {
 		X, Y, Width, Height, Text string
 		Tone                      Tone
 	}
-	totals, tallest := make([]float64, len(c.Labels)), 0.0
+	totals := make([]float64, len(c.Labels))
+	tallest := 0.0
 	for _, series := range c.Series {
 		if len(series.Values) != len(c.Labels) {
 			return "", fmt.Errorf("chart %q: %s has %d values for %d labels", c.Title, series.Name, len(series.Values), len(c.Labels))
@@ -123,8 +124,14 @@ func (c Columns) SVG() (template.HTML, error) {
 		for _, series := range c.Series {
 			if value := series.Values[i]; value > 0 {
 				top -= value
-				blocks = append(blocks, block{share(float64(i)+0.1, slots), share(top, tallest), share(0.8, slots), share(value, tallest),
-					fmt.Sprintf("%s, %s: %.10g", label, series.Name, value), series.Tone})
+				blocks = append(blocks, block{
+					X:      share(float64(i)+0.1, slots),
+					Y:      share(top, tallest),
+					Width:  share(0.8, slots),
+					Height: share(value, tallest),
+					Text:   fmt.Sprintf("%s, %s: %.10g", label, series.Name, value),
+					Tone:   series.Tone,
+				})
 			}
 		}
 	}

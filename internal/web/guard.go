@@ -4,7 +4,8 @@ import "net/http"
 
 const (
 	// policy lets a page load only our own styles and scripts, and none written in the page itself.
-	policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 	// MaxFormBytes bounds the body of a request that passes [Guard].
 	MaxFormBytes = 1 << 20
 )
@@ -32,7 +33,8 @@ func Guard(hosts Hosts, next http.Handler) http.Handler {
 		header.Set("Cache-Control", "no-store")
 		switch {
 		case hosts == LoopbackOnly && !namesLoopback(r.Host):
-			http.Error(w, "This server answers only as localhost, 127.0.0.1 or [::1], unless reading needs a token too.", http.StatusForbidden)
+			http.Error(w, "This server answers only as localhost, 127.0.0.1 or [::1], "+
+				"unless reading needs a token too.", http.StatusForbidden)
 		case crossOrigin.Check(r) != nil:
 			http.Error(w, "A page of another site may not send this request.", http.StatusForbidden)
 		default:

@@ -90,7 +90,11 @@ func (p Pages) File(name string, data any) ([]byte, error) {
 	// Browsers hash the styles after they have turned CRLF, which git may check out, into LF.
 	style := strings.ReplaceAll(styleSheet, "\r\n", "\n")
 	hash := sha256.Sum256([]byte(style))
-	return p.execute(name, layout{data, template.CSS(style), base64.StdEncoding.EncodeToString(hash[:])})
+	return p.execute(name, layout{
+		Page:      data,
+		Style:     template.CSS(style),
+		StyleHash: base64.StdEncoding.EncodeToString(hash[:]),
+	})
 }
 
 // language tells fonts and screen readers how to treat a text: by its first Gujarati or Devanagari letter.

@@ -20,7 +20,8 @@ var samplePages = MustPages(fstest.MapFS{
 	"part_nav.html": {Data: []byte(`{{define "nav"}}<nav>shared</nav>{{end}}`)},
 	"broken.html":   {Data: []byte(`{{define "title"}}{{end}}{{define "main"}}half {{.Missing}}{{end}}`)},
 	"sample.html": {Data: []byte(`{{define "title"}}{{.Text}}{{end}}{{define "main"}}{{template "said" .Text}}
-		<input type="checkbox" data-key="x"><textarea data-key="/"></textarea>{{.Bars.SVG}}{{.Interval.SVG}}{{.Columns.SVG}}{{end}}`)},
+		<input type="checkbox" data-key="x"><textarea data-key="/"></textarea>
+		{{.Bars.SVG}}{{.Interval.SVG}}{{.Columns.SVG}}{{end}}`)},
 }, "*.html", nil)
 
 var sample = struct {
@@ -54,12 +55,20 @@ func TestPagesInChromium(t *testing.T) {
 	for _, url := range []string{"file://" + file, server.URL} {
 		b.Open(url)
 		b.Look("charts")
-		if got := b.Text(".said:lang(gu)") + b.Text("nav"); got != markup+"shared" || webtest.Eval[int](b, `document.querySelectorAll("main :is(script, img, b, i)").length`) > 0 {
+		if got := b.Text(
+			".said:lang(gu)",
+		) + b.Text(
+			"nav",
+		); got != markup+"shared" ||
+			webtest.Eval[int](b, `document.querySelectorAll("main :is(script, img, b, i)").length`) > 0 {
 			t.Errorf("%s shows %q, or has made elements of text", url, got)
 		}
 	}
 	b.Press("x/x")
-	if got := webtest.Eval[string](b, `document.querySelector("input").checked + document.querySelector("textarea").value`); got != "truex" {
+	if got := webtest.Eval[string](
+		b,
+		`document.querySelector("input").checked + document.querySelector("textarea").value`,
+	); got != "truex" {
 		t.Errorf("keys gave %q; a shortcut should work once, and be a letter in a text field", got)
 	}
 }
@@ -72,7 +81,8 @@ func TestChartsScaleToTheirValues(t *testing.T) {
 	for _, want := range []string{
 		`class="warn" y="21" width="25.00%"`,
 		`x1="25.00%" x2="100.00%"`, `cx="75.00%"`,
-		`class="accent" x="55.00%" y="25.00%" width="40.00%" height="75.00%"`, `class="bad" x="55.00%" y="0.00%" width="40.00%" height="25.00%"`,
+		`class="accent" x="55.00%" y="25.00%" width="40.00%" height="75.00%"`,
+		`class="bad" x="55.00%" y="0.00%" width="40.00%" height="25.00%"`,
 	} {
 		if !bytes.Contains(page, []byte(want)) {
 			t.Errorf("no %s in the charts", want)
@@ -85,7 +95,13 @@ func TestChartsScaleToTheirValues(t *testing.T) {
 
 func TestRenderSendsNoHalfPage(t *testing.T) {
 	w := httptest.NewRecorder()
-	if err := samplePages.Render(w, http.StatusOK, "broken.html", sample); err == nil || w.Code != 500 || strings.Contains(w.Body.String(), "half") {
+	if err := samplePages.Render(
+		w,
+		http.StatusOK,
+		"broken.html",
+		sample,
+	); err == nil || w.Code != 500 ||
+		strings.Contains(w.Body.String(), "half") {
 		t.Errorf("got %v, %d, %s", err, w.Code, w.Body)
 	}
 }

@@ -63,7 +63,8 @@ func TestUnsafeSettingsAreRefused(t *testing.T) {
 		":0": "MEMORY_INTERNAL_TOKEN", "0.0.0.0:0": "MEMORY_INTERNAL_TOKEN", "[::]:0": "MEMORY_INTERNAL_TOKEN",
 		"": "HOST:PORT", "8080": "HOST:PORT", "127.0.0.1:99999": "HOST:PORT", "http://127.0.0.1:0": "HOST:PORT",
 	} {
-		if _, err := (Access{admin: "a"}).Listen(address); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) {
+		if _,
+			err := (Access{admin: "a"}).Listen(address); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", address, err)
 		}
 	}

@@ -42,24 +42,28 @@ func (e *examination) group(ctx context.Context, group config.Group) []Finding {
 	case "store":
 		check = e.store
 	case "embedder":
-		if check = e.embedding; !s.Embedder.IsSet() {
+		check = e.embedding
+		if !s.Embedder.IsSet() {
 			off = "none is set, so a SQLite store gets the built-in one, which knows spelling and not meaning"
 		}
 	case "model":
-		if check = e.model; !s.Model.IsSet() {
+		check = e.model
+		if !s.Model.IsSet() {
 			off = "without DREAMER_BASE_URL and DREAMER_MODEL, run needs --extractive"
 		}
 	case "source":
-		if check = e.source; !s.Source.IsSet() {
+		check = e.source
+		if !s.Source.IsSet() {
 			off = "without LANGFUSE_BASE_URL and its keys, run needs --turns-file"
 		}
 	case "tracing":
-		if check = e.tracing; !s.Tracing.IsSet() {
+		check = e.tracing
+		if !s.Tracing.IsSet() {
 			off = "without DREAMER_LANGFUSE_BASE_URL and its keys, runs are not traced"
 		}
 	}
 	if off != "" {
-		return []Finding{{group.Name, settingsCheck, Off, off, ""}}
+		return []Finding{{Group: group.Name, Check: settingsCheck, Status: Off, Detail: off}}
 	}
 	findings := []Finding{ok(settingsCheck, "%s", cmp.Or(strings.Join(group.Set, ", "), "the defaults"))}
 	if check != nil {
@@ -104,7 +108,8 @@ func (e *examination) source(ctx context.Context) []Finding {
 	}
 	turns := ok("turns", "the latest %s", tally)
 	if advice := tally.Advice(); advice != "" || tally.Turns == 0 {
-		turns.Status, turns.Next = Warning, cmp.Or(advice, "check that the keys are those of the reply bot's project")
+		turns.Status = Warning
+		turns.Next = cmp.Or(advice, "check that the keys are those of the reply bot's project")
 	}
 	return []Finding{ok(connection, "it answers at %s", langfuse.Route()), turns}
 }

@@ -56,7 +56,13 @@ const settingsCheck = "settings"
 func Examine(ctx context.Context, vars map[string]string, unread error, wait time.Duration) []Finding {
 	var findings []Finding
 	if unread != nil {
-		findings = append(findings, Finding{"env file", settingsCheck, Wrong, unread.Error(), "mend it first: the checks below lack its settings from there on"})
+		findings = append(findings, Finding{
+			Group:  "env file",
+			Check:  settingsCheck,
+			Status: Wrong,
+			Detail: unread.Error(),
+			Next:   "mend it first: the checks below lack its settings from there on",
+		})
 	}
 	settings, groups, err := config.ByGroup(vars)
 	if err != nil {
@@ -93,27 +99,41 @@ func Verdict(findings []Finding) error {
 }
 
 func wrongSettings(group string, err error) Finding {
-	return Finding{group, settingsCheck, Wrong, err.Error(), "change it in the environment, or else in the env file"}
+	return Finding{
+		Group:  group,
+		Check:  settingsCheck,
+		Status: Wrong,
+		Detail: err.Error(),
+		Next:   "change it in the environment, or else in the env file",
+	}
 }
 
 // failure words an error. Most end in their own next step, after a semicolon; address names the setting to look at otherwise.
 func failure(check string, err error, address string) Finding {
 	f := Finding{Check: check, Status: Failed, Detail: err.Error()}
 	if errors.Is(err, retry.ErrUnavailable) {
-		f.Next = "check that it is running, and that " + address + " reaches it from this machine; if it is only slow, raise --timeout"
+		f.Next = "check that it is running, and that " + address + " reaches it from this machine; " +
+			"if it is only slow, raise --timeout"
 		return f
 	}
 	if errors.Is(err, fault.ErrInput) || errors.Is(err, llm.ErrRefused) {
 		f.Status = Wrong
 	}
-	for _, mark := range []string{"; ", "): check "} {
-		if at := strings.LastIndex(f.Detail, mark); at >= 0 && f.Next == "" {
-			kept := strings.IndexAny(mark, ";:")
-			f.Detail, f.Next = f.Detail[:at+kept], f.Detail[at+kept+len("; "):]
-		}
-	}
-	f.Next = cmp.Or(f.Next, "check "+address+", and the service's own log")
+	detail, next := cutNextStep(f.Detail)
+	f.Detail = detail
+	f.Next = cmp.Or(next, "check "+address+", and the service's own log")
 	return f
+}
+
+// cutNextStep parts a message from the advice that ends it. It decides only the layout, never the verdict.
+func cutNextStep(message string) (detail, next string) {
+	if at := strings.LastIndex(message, "; "); at >= 0 {
+		return message[:at], message[at+len("; "):]
+	}
+	if at := strings.LastIndex(message, "): check "); at >= 0 {
+		return message[:at+len(")")], message[at+len("): "):]
+	}
+	return message, ""
 }
 
 // withoutSecrets covers a key that was also pasted into a setting whose value is shown, or that a server repeats.
@@ -129,7 +149,8 @@ func withoutSecrets(findings []Finding, groups []config.Group) []Finding {
 	}
 	hide := strings.NewReplacer(pairs...)
 	for i, f := range findings {
-		findings[i].Detail, findings[i].Next = hide.Replace(f.Detail), hide.Replace(f.Next)
+		findings[i].Detail = hide.Replace(f.Detail)
+		findings[i].Next = hide.Replace(f.Next)
 	}
 	return findings
 }

@@ -63,13 +63,23 @@ func model(t *testing.T, answer llmtest.Answer) vars {
 func healthy(t *testing.T) (vars, *qdranttest.Server) {
 	qdrant := qdranttest.NewWith(t, qdranttest.Options{Key: "secret-qdrant"})
 	at := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
-	turn := langfusetest.FromTurn(schema.Turn{ID: "a", Farmer: "9000000001", Session: "s", Time: at, User: "My cow is ill", Assistant: "I see."})
+	turn := langfusetest.FromTurn(
+		schema.Turn{ID: "a", Farmer: "9000000001", Session: "s", Time: at, User: "My cow is ill", Assistant: "I see."},
+	)
 	return joined(qdrant.Vars(false), llmtest.New(t, capable(nil)).Vars(),
 		langfusetest.New(t, langfusetest.V3, turn, langfusetest.Trace{ID: "b", Name: "suggestions", Time: at}).Vars(),
 		vars{
-			"EMBED_BASE_URL": answering(t, http.MethodPost, "secret-embed", `{"data":[{"embedding":[1,2,3]}]}`), "EMBED_MODEL": "e5", "EMBED_API_KEY": "secret-embed",
+			"EMBED_BASE_URL": answering(
+				t,
+				http.MethodPost,
+				"secret-embed",
+				`{"data":[{"embedding":[1,2,3]}]}`,
+			),
+			"EMBED_MODEL":                 "e5",
+			"EMBED_API_KEY":               "secret-embed",
 			"DREAMER_LANGFUSE_BASE_URL":   answering(t, http.MethodGet, "secret-tracing", `{"data":[{"name":"dreams"}]}`),
-			"DREAMER_LANGFUSE_PUBLIC_KEY": "secret-public", "DREAMER_LANGFUSE_SECRET_KEY": "secret-tracing",
+			"DREAMER_LANGFUSE_PUBLIC_KEY": "secret-public",
+			"DREAMER_LANGFUSE_SECRET_KEY": "secret-tracing",
 		}), qdrant
 }
 
@@ -112,8 +122,15 @@ func TestHealthyServicesAreOnlyRead(t *testing.T) {
 		v = joined(v, qdrant.Vars(grpc))
 		findings := Examine(t.Context(), v, nil, DefaultWait)
 		expect(t, findings, vars{
-			"store/connection": "ok: does not exist yet", "store/version": "ok: 1.18.3", "store/embedder fits": "ok", "embedder/connection": "ok: 3 dimensions",
-			"model/tool call": "ok", "model/judge": "ok", "source/turns": "ok: 2 traces: 1 turn, 1 other names", "tracing/connection": "ok: dreams", "memory/settings": "ok",
+			"store/connection":    "ok: does not exist yet",
+			"store/version":       "ok: 1.18.3",
+			"store/embedder fits": "ok",
+			"embedder/connection": "ok: 3 dimensions",
+			"model/tool call":     "ok",
+			"model/judge":         "ok",
+			"source/turns":        "ok: 2 traces: 1 turn, 1 other names",
+			"tracing/connection":  "ok: dreams",
+			"memory/settings":     "ok",
 		})
 		if err := Verdict(findings); err != nil || qdrant.Writes() > 0 || len(qdrant.CollectionNames()) > 0 {
 			t.Errorf("%v, %d writes, collections %v", err, qdrant.Writes(), qdrant.CollectionNames())
@@ -131,13 +148,27 @@ func TestABareMachineIsInOrderAndStaysAsItWas(t *testing.T) {
 	dir := t.TempDir()
 	v := vars{"MEMORY_DB": filepath.Join(dir, "dreamer.db")}
 	findings := Examine(t.Context(), v, nil, DefaultWait)
-	expect(t, findings, vars{"embedder/settings": "off", "model/settings": "off", "source/settings": "off", "tracing/settings": "off", "store/embedder fits": "ok"})
+	expect(
+		t,
+		findings,
+		vars{
+			"embedder/settings":   "off",
+			"model/settings":      "off",
+			"source/settings":     "off",
+			"tracing/settings":    "off",
+			"store/embedder fits": "ok",
+		},
+	)
 	if files, _ := os.ReadDir(dir); len(files) > 0 || Verdict(findings) != nil {
 		t.Errorf("files %v, verdict %v", files, Verdict(findings))
 	}
 	create(t, v, 7)
 	before, _ := os.ReadFile(v["MEMORY_DB"])
-	expect(t, Examine(t.Context(), v, nil, DefaultWait), vars{"store/embedder fits": "wrong: Next: use the embedder that made the store"})
+	expect(
+		t,
+		Examine(t.Context(), v, nil, DefaultWait),
+		vars{"store/embedder fits": "wrong: Next: use the embedder that made the store"},
+	)
 	after, _ := os.ReadFile(v["MEMORY_DB"])
 	if files, _ := os.ReadDir(dir); len(files) != 1 || !bytes.Equal(before, after) {
 		t.Errorf("the store changed; files %v", files)
@@ -150,28 +181,54 @@ func TestFaults(t *testing.T) {
 		"broken groups hide no other": {
 			vars{"DREAMER_MODEL": "", "EMBED_DIM": "many", "MEMORY_TIMEZONE": "Anand", "DREAMER_LANGFUSE_SECRET_KEY": ""},
 			vars{
-				"model/settings": "wrong: DREAMER_MODEL", "embedder/settings": "wrong: EMBED_DIM", "memory/settings": "wrong: MEMORY_TIMEZONE",
-				"tracing/settings": "wrong: set DREAMER_LANGFUSE_SECRET_KEY too", "store/version": "ok", "store/embedder fits": "skipped", "source/turns": "ok",
+				"model/settings": "wrong: DREAMER_MODEL", "embedder/settings": "wrong: EMBED_DIM",
+				"memory/settings":  "wrong: MEMORY_TIMEZONE",
+				"tracing/settings": "wrong: set DREAMER_LANGFUSE_SECRET_KEY too", "store/version": "ok",
+				"store/embedder fits": "skipped", "source/turns": "ok",
 			},
 		},
 		"refused keys": {
 			joined(model(t, llmtest.Answer{Status: http.StatusUnauthorized, Text: "secret-bad"}), vars{
-				"QDRANT_API_KEY": "secret-bad", "EMBED_API_KEY": "secret-bad", "LANGFUSE_SECRET_KEY": "secret-bad", "DREAMER_LANGFUSE_SECRET_KEY": "secret-bad",
+				"QDRANT_API_KEY": "secret-bad", "EMBED_API_KEY": "secret-bad", "LANGFUSE_SECRET_KEY": "secret-bad",
+				"DREAMER_LANGFUSE_SECRET_KEY": "secret-bad",
 			}),
 			vars{
-				"store/connection": "wrong: QDRANT_API_KEY", "embedder/connection": "wrong: EMBED_API_KEY", "model/connection": "wrong: (401) Next: check DREAMER_API_KEY",
-				"source/connection": "wrong: Next: check LANGFUSE_PUBLIC_KEY", "tracing/connection": "wrong: Next: check DREAMER_LANGFUSE_PUBLIC_KEY",
+				"store/connection": "wrong: QDRANT_API_KEY", "embedder/connection": "wrong: EMBED_API_KEY",
+				"model/connection":   "wrong: (401) Next: check DREAMER_API_KEY",
+				"source/connection":  "wrong: Next: check LANGFUSE_PUBLIC_KEY",
+				"tracing/connection": "wrong: Next: check DREAMER_LANGFUSE_PUBLIC_KEY",
 			},
 		},
 		"a key in another setting": {vars{"MEMORY_TIMEZONE": "secret-qdrant"}, vars{"memory/settings": "wrong: [hidden]"}},
-		"another size":             {vars{"EMBED_DIM": "8"}, vars{"embedder/connection": "wrong: EMBED_DIM", "store/embedder fits": "skipped"}},
-		"Qdrant with no embedder":  {noEmbedder, vars{"store/embedder fits": "wrong: MARQO_URL"}},
-		"Qdrant with the built-in": {joined(noEmbedder, vars{"EMBED_MODEL": "builtin"}), vars{"store/embedder fits": "warning: reply bot"}},
-		"an old Qdrant":            {qdranttest.NewWith(t, qdranttest.Options{Version: "1.15.3"}).Vars(false), vars{"store/version": "failed: upgrade"}},
-		"a hidden version":         {qdranttest.NewWith(t, qdranttest.Options{HideVersion: true}).Vars(false), vars{"store/version": "warning: 1.15.4"}},
-		"a model that only talks":  {model(t, llmtest.Answer{Text: "Congratulations!"}), vars{"model/connection": "ok", "model/tool call": "failed: --pipeline", "model/propose": "failed: malformed"}},
-		"a model that is down":     {model(t, llmtest.Answer{Status: http.StatusBadGateway}), vars{"model/connection": "failed: DREAMER_BASE_URL"}},
-		"a missing mapping":        {vars{"LANGFUSE_MAPPING": filepath.Join(t.TempDir(), "none.json")}, vars{"source/rules": "wrong: LANGFUSE_MAPPING"}},
+		"another size": {
+			vars{"EMBED_DIM": "8"},
+			vars{"embedder/connection": "wrong: EMBED_DIM", "store/embedder fits": "skipped"},
+		},
+		"Qdrant with no embedder": {noEmbedder, vars{"store/embedder fits": "wrong: MARQO_URL"}},
+		"Qdrant with the built-in": {
+			joined(noEmbedder, vars{"EMBED_MODEL": "builtin"}),
+			vars{"store/embedder fits": "warning: reply bot"},
+		},
+		"an old Qdrant": {
+			qdranttest.NewWith(t, qdranttest.Options{Version: "1.15.3"}).Vars(false),
+			vars{"store/version": "failed: upgrade"},
+		},
+		"a hidden version": {
+			qdranttest.NewWith(t, qdranttest.Options{HideVersion: true}).Vars(false),
+			vars{"store/version": "warning: 1.15.4"},
+		},
+		"a model that only talks": {
+			model(t, llmtest.Answer{Text: "Congratulations!"}),
+			vars{"model/connection": "ok", "model/tool call": "failed: --pipeline", "model/propose": "failed: malformed"},
+		},
+		"a model that is down": {
+			model(t, llmtest.Answer{Status: http.StatusBadGateway}),
+			vars{"model/connection": "failed: DREAMER_BASE_URL"},
+		},
+		"a missing mapping": {
+			vars{"LANGFUSE_MAPPING": filepath.Join(t.TempDir(), "none.json")},
+			vars{"source/rules": "wrong: LANGFUSE_MAPPING"},
+		},
 		"no turns": {
 			langfusetest.New(t, langfusetest.V4, langfusetest.Trace{ID: "b", Name: "chat.v9", Time: time.Unix(1e9, 0)}).Vars(),
 			vars{"source/connection": "ok: v2/observations", "source/turns": "warning: chat.v9"},

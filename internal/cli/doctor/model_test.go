@@ -32,7 +32,10 @@ func capable(instead map[string]llmtest.Answer) func(llmtest.Request) llmtest.An
 func TestTheModelRehearsesTheJob(t *testing.T) {
 	type answers = map[string]llmtest.Answer
 	prose := llmtest.Answer{Text: "Get well soon, Rani."}
-	invented := llmtest.Call("propose", `{"memories":[{"evidence":[{"turn":1,"quote":"I sold it"}],"account":"Sold.","headline":"Sold"}]}`)
+	invented := llmtest.Call(
+		"propose",
+		`{"memories":[{"evidence":[{"turn":1,"quote":"I sold it"}],"account":"Sold.","headline":"Sold"}]}`,
+	)
 	for name, c := range map[string]struct {
 		script func(llmtest.Request) llmtest.Answer
 		want   vars
@@ -46,7 +49,14 @@ func TestTheModelRehearsesTheJob(t *testing.T) {
 			capable(answers{probeTool.Name: prose}),
 			vars{"model/tool call": "failed: --pipeline", "model/propose": "ok: pipeline", "model/judge": "ok"},
 		},
-		"a proposer that talks": {capable(answers{"agent": prose}), vars{"model/propose": "failed: tool parser", "model/judge": "skipped"}},
+		"a proposer that talks": {
+			capable(answers{"agent": prose}),
+			vars{"model/propose": "failed: tool parser", "model/judge": "skipped"},
+		},
+		"an unreadable proposal": {
+			capable(answers{"agent": llmtest.Call("propose", `{"memories":7}`)}),
+			vars{"model/propose": "failed: tool parser", "model/judge": "skipped"},
+		},
 		"a small window": {
 			capable(answers{"agent": {Status: http.StatusBadRequest, Text: "over the maximum context length"}}),
 			vars{"model/propose": "failed: DREAMER_CONTEXT_TOKENS", "model/judge": "skipped"},
@@ -55,7 +65,10 @@ func TestTheModelRehearsesTheJob(t *testing.T) {
 			capable(answers{"agent": llmtest.Call("propose", `{"memories":[]}`)}),
 			vars{"model/propose": "warning: nothing to keep", "model/judge": "skipped"},
 		},
-		"an invented quote":  {capable(answers{"agent": invented}), vars{"model/propose": "warning: quote", "model/judge": "skipped"}},
+		"an invented quote": {
+			capable(answers{"agent": invented}),
+			vars{"model/propose": "warning: quote", "model/judge": "skipped"},
+		},
 		"a judge that talks": {capable(answers{"judge": prose}), vars{"model/propose": "ok", "model/judge": "failed: malformed"}},
 		"a judge's request refused": {
 			capable(answers{"judge": {Status: http.StatusBadRequest}}),
@@ -86,5 +99,9 @@ func TestASlowModelIsAWarning(t *testing.T) {
 		return capable(nil)(r)
 	}).Vars()
 	v["MEMORY_DB"] = filepath.Join(t.TempDir(), "dreamer.db")
-	expect(t, Examine(t.Context(), v, nil, 1500*time.Millisecond), vars{"model/propose": "warning: --timeout", "model/judge": "skipped"})
+	expect(
+		t,
+		Examine(t.Context(), v, nil, 1500*time.Millisecond),
+		vars{"model/propose": "warning: --timeout", "model/judge": "skipped"},
+	)
 }

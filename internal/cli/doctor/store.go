@@ -12,12 +12,13 @@ import (
 const fitCheck = "embedder fits"
 
 func (e *examination) store(ctx context.Context) []Finding {
-	cfg, address := e.settings.Store, "MEMORY_DB"
-	if cfg.IsQdrant() {
+	address := "MEMORY_DB"
+	if e.settings.Store.IsQdrant() {
 		address = "QDRANT_URL"
 	}
 	failed := func(err error) []Finding {
-		return []Finding{failure(connection, err, address), {Check: fitCheck, Status: Skipped, Detail: "the store cannot be read"}}
+		skipped := Finding{Check: fitCheck, Status: Skipped, Detail: "the store cannot be read"}
+		return []Finding{failure(connection, err, address), skipped}
 	}
 	services, err := wire.Open(ctx, e.settings)
 	if err != nil {
@@ -41,12 +42,13 @@ func (e *examination) store(ctx context.Context) []Finding {
 // describe also reads a point and a record, since a key may be good for one collection and not for its twin.
 func describe(ctx context.Context, db store.Store) (store.Description, error) {
 	described, err := db.Describe(ctx)
-	if err == nil {
-		err = db.Scan(ctx, store.Filter{Limit: 1}, func(store.Point) error { return nil })
+	if err != nil {
+		return described, err
 	}
-	if err == nil {
-		_, err = db.Records(ctx, []store.Key{{Kind: "doctor"}})
+	if err := db.Scan(ctx, store.Filter{Limit: 1}, func(store.Point) error { return nil }); err != nil {
+		return described, err
 	}
+	_, err = db.Records(ctx, []store.Key{{Kind: "doctor"}})
 	return described, err
 }
 
@@ -80,7 +82,8 @@ func qdrantVersion(ctx context.Context, server *qdrant.Store) Finding {
 		return found
 	case version == "":
 		return Finding{Check: check, Status: Warning, Detail: "the server does not tell its version",
-			Next: "make sure that it is " + qdrant.OldestWritable() + " or later: on an older one, two runs could write one farmer at once"}
+			Next: "make sure that it is " + qdrant.OldestWritable() + " or later: " +
+				"on an older one, two runs could write one farmer at once"}
 	}
 	return ok(check, "Qdrant %s", version)
 }

@@ -17,11 +17,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/embed"
+	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/web"
-	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
 
@@ -37,13 +38,23 @@ const (
 //go:embed openapi.json
 var openAPI []byte
 
+// Services is what the API works with.
+type Services struct {
+	Settings *config.Settings
+	Store    store.Reader
+	// Embedder stands in place of a recall engine, because the API must tell its failures from a client's.
+	Embedder embed.Embedder
+	Fit      *fit.Checker
+	Writer   *writer.Writer
+	Now      func() time.Time
+}
+
 type server struct {
-	services *wire.Services
+	services Services
 	access   web.Access
 	log      *slog.Logger
 	engine   *recall.Engine
 	reader   store.Reader
-	writer   *writer.Writer
 
 	working      chan struct{}
 	embedderFits atomic.Bool
@@ -51,9 +62,10 @@ type server struct {
 
 // route is one operation under [farmerPath]. answer returns what to encode as JSON.
 type route struct {
-	method, path string
-	role         web.Role
-	answer       func(context.Context, *request) (any, error)
+	method string
+	path   string
+	role   web.Role
+	answer func(context.Context, *request) (any, error)
 }
 
 func (s *server) routes() []route {
@@ -73,11 +85,14 @@ func (s *server) routes() []route {
 
 // Routes adds /memory/, /health and /openapi.json to mux. They take every method, so as to refuse
 // a wrong one in JSON; a catch-all beside them must therefore be "/", with no method.
-func Routes(mux *http.ServeMux, services *wire.Services, access web.Access, log *slog.Logger) {
+func Routes(mux *http.ServeMux, services Services, access web.Access, log *slog.Logger) {
 	s := &server{
-		services: services, access: access, log: log, writer: services.Writer(), working: make(chan struct{}, maxWorking),
-		engine: recall.New(outsideEmbedder{services.Embedder}, services.Settings.Limits, services.Settings.Zone),
-		reader: outsideReader{services.Store},
+		services: services,
+		access:   access,
+		log:      log,
+		working:  make(chan struct{}, maxWorking),
+		engine:   recall.New(outsideEmbedder{services.Embedder}, services.Settings.Limits, services.Settings.Zone),
+		reader:   outsideReader{services.Store},
 	}
 	byPath := map[string][]route{}
 	for _, each := range s.routes() {
@@ -102,8 +117,10 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, routes []route) {
 	started := time.Now()
 	asked := &request{Request: r}
 	answer, err := s.dispatch(w, asked, routes)
-	status, level := statusOf(err), slog.LevelInfo
-	facts := []any{"route", strings.TrimSpace(asked.method + " " + r.Pattern), "status", status, "ms", time.Since(started).Milliseconds()}
+	status := statusOf(err)
+	level := slog.LevelInfo
+	pattern := strings.TrimSpace(asked.method + " " + r.Pattern)
+	facts := []any{"route", pattern, "status", status, "ms", time.Since(started).Milliseconds()}
 	if asked.farmer != "" {
 		facts = append(facts, "farmer", s.services.Settings.Pseudonym(asked.farmer))
 	}
@@ -112,9 +129,12 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, routes []route) {
 	}
 	switch {
 	case status == http.StatusServiceUnavailable && r.Context().Err() != nil:
-		answer, facts = failure{Error: "the request was cancelled"}, append(facts, "cause", "the client left")
+		answer = failure{Error: "the request was cancelled"}
+		facts = append(facts, "cause", "the client left")
 	case status == http.StatusServiceUnavailable:
-		answer, level, facts = failure{Error: err.Error()}, slog.LevelError, append(facts, "cause", err.Error())
+		answer = failure{Error: err.Error()}
+		level = slog.LevelError
+		facts = append(facts, "cause", err.Error())
 	case err != nil: // its cause may quote the request, so it stays out of the log
 		answer = failure{flag{asked.enabled}, err.Error()}
 	}
@@ -167,7 +187,8 @@ func onlyGet(handler http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-// health reads a point, which asks more of a store than describing it does. Anyone may call it, so only the log gets the cause.
+// health reads a point, which asks more of a store than describing it does.
+// Anyone may call it, so only the log gets the cause.
 func (s *server) health(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), healthTime)
 	defer cancel()
@@ -177,42 +198,4 @@ func (s *server) health(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
-}
-
-// flag is part of every answer under /memory.
-type flag struct {
-	Enabled bool `json:"memory_enabled"`
-}
-
-type failure struct {
-	flag
-	Error string `json:"error"`
-}
-
-func statusOf(err error) int {
-	refusal, refused := errors.AsType[*web.Refusal](err)
-	switch {
-	case err == nil:
-		return http.StatusOK
-	case refused:
-		return refusal.Status
-	case errors.Is(err, store.ErrNotFound):
-		return http.StatusNotFound
-	case errors.Is(err, fault.ErrInput):
-		return http.StatusBadRequest
-	}
-	return http.StatusServiceUnavailable
-}
-
-func writeJSON(w http.ResponseWriter, status int, answer any) {
-	body, err := json.Marshal(answer)
-	if err != nil { // such as a stored date past the year 9999
-		writeJSON(w, http.StatusInternalServerError, failure{Error: "a stored value cannot be written as JSON"})
-		return
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	_, _ = w.Write(append(body, '\n')) // only a client that has left makes it fail
 }

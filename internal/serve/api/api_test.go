@@ -12,7 +12,9 @@ import (
 
 func TestAnswers(t *testing.T) {
 	s := newSite(t)
-	profile := `{"id":"` + store.ProfileID(farmer) + `","payload":{"type":"profile_record","farmer_id":"9000000001","profile":{"name_used":"Suresh","phone":"9"}}}`
+	profile := `{"id":"` + store.ProfileID(
+		farmer,
+	) + `","payload":{"type":"profile_record","farmer_id":"9000000001","profile":{"name_used":"Suresh","phone":"9"}}}`
 	_, err := s.services.Writer().Import(t.Context(), strings.NewReader(profile))
 	must(t, err)
 	ids := func(ids ...string) string { return `["` + strings.Join(ids, `","`) + `"]` }
@@ -22,9 +24,11 @@ func TestAnswers(t *testing.T) {
 		{"GET", "/profile", "profile", `{"name_used":"Suresh"}`},
 		{"GET", "/keys", "keys.#.[filter_path,values_for_this_farmer]", `[["metadata.animal",["Gauri"]]]`},
 		{"POST", `/search {"query":"August payment","limit":1,"later":true}`, "hits.#.id", ids(payment)},
-		{"POST", "/search \ufeff{\r\n\"query\":\"૪,૬૫૦\",\"limit\":null,\"memory_ref\":null}\r\n", "hits.0.id", `"` + payment + `"`},
+		{"POST", "/search \ufeff{\r\n\"query\":\"૪,૬૫૦\",\"limit\":null,\"memory_ref\":null}\r\n", "hits.0.id",
+			`"` + payment + `"`},
 		{"POST", `/search_expanded {"query":"udder"}`, "hits.#.id", ids(cow, cow, cow)},
-		{"POST", `/search_expanded {"query":"payment","memory_ref":"` + oldPayment + `"}`, "hits.#.[headline,chunk_number]", `[["August payment has come.",1]]`},
+		{"POST", `/search_expanded {"query":"payment","memory_ref":"` + oldPayment + `"}`, "hits.#.[headline,chunk_number]",
+			`[["August payment has come.",1]]`},
 		{"POST", `/search {"query":"\"August\" * NEAR(payment http://example.invalid/a.png"}`, "hits.0.id", `"` + payment + `"`},
 		{"POST", `/context {"query":"hello"}`, "dropped", `0`},
 		{"GET", "/entries", "[entries.#.id,next_cursor,truncated]", "[" + ids(cow, payment) + ",null,false]"},
@@ -32,7 +36,8 @@ func TestAnswers(t *testing.T) {
 		{"GET", "/entries?cursor=" + cow, "entries.#.id", ids(payment)},
 		{"GET", "/entries?order=asc&kind=goal&status=&cursor=&limit=", "entries.#.id", ids(payment, cow)},
 		{"GET", "/entries?status=resolved&status=pending", "entries.#.id", ids(payment)},
-		{"GET", "/entries?filters=" + url.QueryEscape(`{"metadata.animal": "Gauri"}`), "entries.#.visible_metadata", `[{"animal":"Gauri"}]`},
+		{"GET", "/entries?filters=" + url.QueryEscape(`{"metadata.animal": "Gauri"}`), "entries.#.visible_metadata",
+			`[{"animal":"Gauri"}]`},
 		{"GET", "/entries?status=n%2Fa", "entries", `[]`},
 		{"POST", "/entries/" + cow + "/read", "[current,chunks.#.number,continuation]", `[true,[1,2,3],{"chunk_ids":[4,5]}]`},
 		{"POST", "/entries/" + cow + `/read {"chunk_ids":[5,4]}`, "[chunks.#.number,continuation]", `[[4,5],null]`},
@@ -45,7 +50,10 @@ func TestAnswers(t *testing.T) {
 			t.Errorf("%s %s: %s is %s, want %s", c.method, c.rest, c.path, got, c.want)
 		}
 	}
-	if block := s.expect(200, readToken, everyRead["POST /context"]).Get("context").Str; !strings.Contains(block, "Suresh") || !strings.Contains(block, "August payment has come.") {
+	if block := s.expect(200, readToken, everyRead["POST /context"]).
+		Get("context").
+		Str; !strings.Contains(block, "Suresh") ||
+		!strings.Contains(block, "August payment has come.") {
 		t.Errorf("the context is %q", block)
 	}
 	for _, spelling := range []string{"+919000000001", "09000000001", "+91 90000-00001", "૯૦૦૦૦૦૦૦૦૧"} {
@@ -59,7 +67,13 @@ func TestALargeLimitIsLowered(t *testing.T) {
 	s := siteOf(t, open(t))
 	var lines strings.Builder
 	for i := range 60 {
-		fmt.Fprintf(&lines, `{"payload":{"farmer_id":%q,"headline":"Calf %d is weak.","expanded":"Calf %d is weak."}}`+"\n", farmer, i, i)
+		fmt.Fprintf(
+			&lines,
+			`{"payload":{"farmer_id":%q,"headline":"Calf %d is weak.","expanded":"Calf %d is weak."}}`+"\n",
+			farmer,
+			i,
+			i,
+		)
 	}
 	_, err := s.services.Writer().Import(t.Context(), strings.NewReader(lines.String()))
 	must(t, err)
@@ -109,7 +123,8 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{400, "PUT", `/settings {"memory_enabled":"false"}`, "memory_enabled cannot be"},
 	} {
 		answer := s.expect(c.status, adminToken, c.method+" "+base+c.rest)
-		if !strings.Contains(answer.Get("error").Str, c.want) || !answer.Get("memory_enabled").IsBool() || len(answer.Map()) != 2 {
+		if !strings.Contains(answer.Get("error").Str, c.want) || !answer.Get("memory_enabled").IsBool() ||
+			len(answer.Map()) != 2 {
 			t.Errorf("%s %.60s gave %s, want %q", c.method, c.rest, answer.Raw, c.want)
 		}
 	}
@@ -157,7 +172,10 @@ func TestReplyUseOffOrUnreadableGivesNothing(t *testing.T) {
 	if s.expect(200, readToken, everyRead["GET /entries"]).Get("entries.#").Int() != 1 {
 		t.Error("the memories did not come back")
 	}
-	garbled := store.Point{ID: store.SettingsID(farmer), Payload: []byte(`{"type":"settings","farmer_id":"9000000001","memory_enabled":"yes"}`)}
+	garbled := store.Point{
+		ID:      store.SettingsID(farmer),
+		Payload: []byte(`{"type":"settings","farmer_id":"9000000001","memory_enabled":"yes"}`),
+	}
 	must(t, s.services.Store.Mutator().Put(t.Context(), []store.Point{garbled}))
 	silent()
 }
@@ -176,7 +194,8 @@ func TestLogsNameNoFarmerAndQuoteNothing(t *testing.T) {
 			t.Errorf("the log holds %q:\n%s", private, log)
 		}
 	}
-	if !strings.Contains(log, "POST /memory/{farmer}/entries/{id}/read") || !strings.Contains(log, s.services.Settings.Pseudonym(farmer)) {
+	if !strings.Contains(log, "POST /memory/{farmer}/entries/{id}/read") ||
+		!strings.Contains(log, s.services.Settings.Pseudonym(farmer)) {
 		t.Errorf("the log lacks the route or the pseudonym:\n%s", log)
 	}
 }
@@ -199,7 +218,12 @@ func TestAStoreMayAppearAfterTheStart(t *testing.T) {
 	if got := s.expect(200, readToken, everyRead["POST /search"]).Get("hits.0.id").Str; got != payment {
 		t.Errorf("the first hit is %q", got)
 	}
-	if cause := mismatched.expect(503, readToken, everyRead["POST /search"]).Get("error").Str; !strings.Contains(cause, "embedded by") {
+	if cause := mismatched.expect(503, readToken, everyRead["POST /search"]).
+		Get("error").
+		Str; !strings.Contains(
+		cause,
+		"embedded by",
+	) {
 		t.Errorf("another embedder gave %q", cause)
 	}
 }

@@ -32,10 +32,18 @@ const (
 )
 
 // fixture is invented. The payment has two versions, and the cow's account has five chunks.
-var fixture = `{"id":"` + oldPayment + `","payload":{"farmer_id":"9000000001","headline":"August payment is short.","expanded":"Reports that the August payment is short by Rs 4,650.","status":"open","source_ts":"2026-09-01T00:00:00Z","superseded_at":"2026-09-03T00:00:00Z"}}
-{"id":"` + payment + `","payload":{"farmer_id":"9000000001","headline":"August payment has come.","expanded":"Reports that the August payment is short by Rs 4,650. It has come.","status":"resolved","source_ts":"2026-09-03T00:00:00Z","previous_version":"` + oldPayment + `"}}
-{"id":"` + cow + `","payload":{"farmer_id":"9000000001","headline":"Gauri has a swollen udder.","expanded":"` + strings.Repeat("Gauri's udder is still swollen. ", 170) + `","status":"open","source_ts":"2026-09-05T00:00:00Z","metadata":{"animal":"Gauri","ear_tag":"123456789012"}}}
-{"id":"` + neighbours + `","payload":{"farmer_id":"9000000002","headline":"Wants a loan for a shed.","expanded":"Plans a shed and wants a loan."}}
+var fixture = `{"id":"` + oldPayment + `","payload":{"farmer_id":"9000000001",` +
+	`"headline":"August payment is short.","expanded":"Reports that the August payment is short by Rs 4,650.",` +
+	`"status":"open","source_ts":"2026-09-01T00:00:00Z","superseded_at":"2026-09-03T00:00:00Z"}}
+{"id":"` + payment + `","payload":{"farmer_id":"9000000001","headline":"August payment has come.",` +
+	`"expanded":"Reports that the August payment is short by Rs 4,650. It has come.","status":"resolved",` +
+	`"source_ts":"2026-09-03T00:00:00Z","previous_version":"` + oldPayment + `"}}
+{"id":"` + cow + `","payload":{"farmer_id":"9000000001","headline":"Gauri has a swollen udder.","expanded":"` + strings.Repeat(
+	"Gauri's udder is still swollen. ",
+	170,
+) + `","status":"open","source_ts":"2026-09-05T00:00:00Z","metadata":{"animal":"Gauri","ear_tag":"123456789012"}}}
+{"id":"` + neighbours + `","payload":{"farmer_id":"9000000002","headline":"Wants a loan for a shed.",` +
+	`"expanded":"Plans a shed and wants a loan."}}
 `
 
 // site is the routes over a store of their own, called without a socket.
@@ -48,7 +56,12 @@ type site struct {
 
 func open(t *testing.T, settings ...map[string]string) *wire.Services {
 	t.Helper()
-	vars := map[string]string{"MEMORY_INTERNAL_TOKEN": readToken, "MEMORY_ADMIN_TOKEN": adminToken, "EMBED_MODEL": "builtin", "MEMORY_DB": filepath.Join(t.TempDir(), "m.db")}
+	vars := map[string]string{
+		"MEMORY_INTERNAL_TOKEN": readToken,
+		"MEMORY_ADMIN_TOKEN":    adminToken,
+		"EMBED_MODEL":           "builtin",
+		"MEMORY_DB":             filepath.Join(t.TempDir(), "m.db"),
+	}
 	for _, more := range settings {
 		maps.Copy(vars, more)
 	}
@@ -65,7 +78,15 @@ func siteOf(t *testing.T, services *wire.Services) *site {
 	s := &site{T: t, services: services, mux: http.NewServeMux()}
 	access, err := web.NewAccess(services.Settings.Memory)
 	must(t, err)
-	Routes(s.mux, services, access, slog.New(slog.NewTextHandler(&s.log, nil)))
+	wired := Services{
+		Settings: services.Settings,
+		Store:    services.Store,
+		Embedder: services.Embedder,
+		Fit:      services.Fit(),
+		Writer:   services.Writer(),
+		Now:      services.Now,
+	}
+	Routes(s.mux, wired, access, slog.New(slog.NewTextHandler(&s.log, nil)))
 	return s
 }
 

@@ -34,7 +34,7 @@ func (s *server) forReply(vectors bool, answer reading) func(context.Context, *r
 		r.enabled = true
 		// A store that was made after the start has not been held against the embedder yet.
 		if vectors && len(memories.Current()) > 0 && !s.embedderFits.Load() {
-			if err := s.services.Fit().CheckEmbedder(ctx); err != nil {
+			if err := s.services.Fit.CheckEmbedder(ctx); err != nil {
 				return nil, outage(err)
 			}
 			s.embedderFits.Store(true)
@@ -62,7 +62,7 @@ func (s *server) changeSettings(ctx context.Context, r *request) (any, error) {
 	// An opt-out is carried through even if the client hangs up.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), workTime)
 	defer cancel()
-	return flag{*body.Enabled}, outage(s.writer.SetReplyUse(ctx, r.farmer, *body.Enabled))
+	return flag{*body.Enabled}, outage(s.services.Writer.SetReplyUse(ctx, r.farmer, *body.Enabled))
 }
 
 func profile(_ context.Context, memories *recall.Recall, _ *request) (any, error) {
@@ -120,7 +120,8 @@ func entries(ctx context.Context, memories *recall.Recall, r *request) (any, err
 		Truncated bool         `json:"truncated"`
 	}{flag: on, Entries: recall.Rows(page.Entries)}
 	if page.Next != "" {
-		answer.Next, answer.Truncated = &page.Next, true
+		answer.Next = &page.Next
+		answer.Truncated = true
 	}
 	return answer, err
 }
@@ -153,7 +154,13 @@ func (s *server) read(ctx context.Context, memories *recall.Recall, r *request) 
 		CurrentID    string             `json:"current_id"`
 		Chunks       []recall.ChunkText `json:"chunks"`
 		Continuation *chunkChoice       `json:"continuation"`
-	}{on, recall.RowOf(named), named.ID == current.ID, current.ID, read.Chunks, nil}
+	}{
+		flag:      on,
+		Entry:     recall.RowOf(named),
+		Current:   named.ID == current.ID,
+		CurrentID: current.ID,
+		Chunks:    read.Chunks,
+	}
 	if len(read.Next) > 0 {
 		answer.Continuation = &chunkChoice{read.Next}
 	}

@@ -26,7 +26,11 @@ func TestOpenAPIDescribesTheRoutesAndTheirAnswers(t *testing.T) {
 	}
 	conforms := func(what string, schema gjson.Result, value string) {
 		t.Helper()
-		whole := strings.ReplaceAll(`{"allOf":[`+schema.Raw+`],"$defs":`+spec.Get("components.schemas").Raw+`}`, "#/components/schemas/", "#/$defs/")
+		whole := strings.ReplaceAll(
+			`{"allOf":[`+schema.Raw+`],"$defs":`+spec.Get("components.schemas").Raw+`}`,
+			"#/components/schemas/",
+			"#/$defs/",
+		)
 		var parsed jsonschema.Schema
 		if !schema.Exists() || json.Unmarshal([]byte(whole), &parsed) != nil {
 			t.Fatalf("%s has no schema", what)

@@ -44,31 +44,40 @@ func (r *request) receive(w http.ResponseWriter) (err error) {
 		return fault.Input("the farmer in the path must be a phone number or an id")
 	}
 	r.farmer = farmer
-	tooLarge := &web.Refusal{Status: http.StatusRequestEntityTooLarge, Cause: fmt.Sprintf("the body is over the limit of %d KiB", maxBodyBytes>>10)}
+	tooLarge := &web.Refusal{
+		Status: http.StatusRequestEntityTooLarge,
+		Cause:  fmt.Sprintf("the body is over the limit of %d KiB", maxBodyBytes>>10),
+	}
 	if r.ContentLength > maxBodyBytes {
 		return tooLarge
 	}
 	r.body, err = io.ReadAll(textfile.Decode(http.MaxBytesReader(w, r.Body, maxBodyBytes)))
 	if errors.As(err, new(*http.MaxBytesError)) {
 		return tooLarge
-	} else if err != nil {
+	}
+	if err != nil {
 		return fault.Input("the body was cut short or came too slowly; send it again")
 	}
 	return nil
 }
 
 // decode reads the body, where none is as good as {}. Unknown fields are ignored, since later bots may send more.
-func decode[T any](r *request, example string) (body T, err error) {
-	switch {
-	case len(bytes.TrimSpace(r.body)) == 0:
-	case !utf8.Valid(r.body):
-		err = fault.Input("the body is not UTF-8; send it in that encoding")
-	default:
-		if err = json.Unmarshal(r.body, &body); err != nil {
-			err = fault.Input("the body is malformed: %w; send JSON such as %s", textfile.LocateJSONError(r.body, err), example)
-		}
+func decode[T any](r *request, example string) (T, error) {
+	var body T
+	if len(bytes.TrimSpace(r.body)) == 0 {
+		return body, nil
 	}
-	return body, err
+	if !utf8.Valid(r.body) {
+		return body, fault.Input("the body is not UTF-8; send it in that encoding")
+	}
+	if err := json.Unmarshal(r.body, &body); err != nil {
+		return body, fault.Input(
+			"the body is malformed: %w; send JSON such as %s",
+			textfile.LocateJSONError(r.body, err),
+			example,
+		)
+	}
+	return body, nil
 }
 
 // bounded turns a limit that was not given into zero, the default. One that is too large is lowered
@@ -98,7 +107,8 @@ func (r *request) query() (recall.Query, error) {
 
 // parameters does not drop a malformed one, as [url.URL.Query] would: a lost filter widens a list.
 func (r *request) parameters() (values url.Values, limit int, err error) {
-	if values, err = url.ParseQuery(r.URL.RawQuery); err != nil {
+	values, err = url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
 		return nil, 0, fault.Input("the query string is malformed: %w; percent-encode its values", err)
 	}
 	for _, name := range []string{"limit", "filters", "cursor", "order"} {
@@ -107,7 +117,8 @@ func (r *request) parameters() (values url.Values, limit int, err error) {
 		}
 	}
 	if given := values.Get("limit"); given != "" {
-		if limit, err = strconv.Atoi(given); err != nil {
+		limit, err = strconv.Atoi(given)
+		if err != nil {
 			return nil, 0, fault.Input("limit must be a whole number from 1 to %d", maxLimit)
 		}
 		limit, err = bounded(&limit)

@@ -69,7 +69,11 @@ func TestAMatterIsThereOnceBetweenAnyTwoWrites(t *testing.T) {
 			return nil
 		}
 		looks.Add(1)
-		for call, rows := range map[string]string{"GET " + base + "/entries": "entries", everyRead["POST /search"]: "hits", everyRead["POST /search_expanded"]: "hits"} {
+		for call, rows := range map[string]string{
+			"GET " + base + "/entries":         "entries",
+			everyRead["POST /search"]:          "hits",
+			everyRead["POST /search_expanded"]: "hits",
+		} {
 			if found := s.expect(200, readToken, call).Get(rows + `.#(headline%"August*")#`).Array(); len(found) != 1 {
 				t.Errorf("%s gave the matter %d times", call, len(found))
 			}
@@ -79,10 +83,23 @@ func TestAMatterIsThereOnceBetweenAnyTwoWrites(t *testing.T) {
 	})
 	w, current := open(t, qdrant.Vars(false)).Writer(), payment
 	for i, said := range []string{"The bonus is missing from the August payment", "The secretary promised the August bonus"} {
-		turn := schema.Turn{ID: fmt.Sprint(i), Farmer: farmer, Session: "s", Time: time.Date(2026, 9, 10+i, 0, 0, 0, 0, time.UTC), User: said}
-		plan, err := w.Plan(t.Context(), []schema.Turn{turn}, schema.Proposals{Memories: []schema.Proposal{{
-			Replaces: []string{current}, Headline: "August payment lacks the bonus.", Account: said + ".", Evidence: []schema.Citation{{Turn: 1, Quote: said}},
-		}}})
+		turn := schema.Turn{
+			ID:      fmt.Sprint(i),
+			Farmer:  farmer,
+			Session: "s",
+			Time:    time.Date(2026, 9, 10+i, 0, 0, 0, 0, time.UTC),
+			User:    said,
+		}
+		plan, err := w.Plan(t.Context(), []schema.Turn{turn}, schema.Proposals{Memories: []schema.Proposal{
+			{
+				Replaces: []string{
+					current,
+				},
+				Headline: "August payment lacks the bonus.",
+				Account:  said + ".",
+				Evidence: []schema.Citation{{Turn: 1, Quote: said}},
+			},
+		}})
 		must(t, err)
 		results, err := w.Apply(t.Context(), plan)
 		if must(t, err); results[0].Outcome != schema.Accepted {

@@ -9,7 +9,19 @@ import (
 
 func (s *site) pages() []string {
 	farmer := "/farmers/" + s.services.Settings.Pseudonym(asha)
-	return []string{"/", "/farmers", farmer, farmer + "?q=payment", "/memories/" + s.payment, "/memories/" + s.cow, "/memories/" + s.loan, "/held", "/matters", "/plans", "/try"}
+	return []string{
+		"/",
+		"/farmers",
+		farmer,
+		farmer + "?q=payment",
+		"/memories/" + s.payment,
+		"/memories/" + s.cow,
+		"/memories/" + s.loan,
+		"/held",
+		"/matters",
+		"/plans",
+		"/try",
+	}
 }
 
 // adminCalls are good requests, but for who sends them.
@@ -17,7 +29,8 @@ func (s *site) adminCalls() (calls []*http.Request) {
 	farmer := "/farmers/" + s.services.Settings.Pseudonym(asha)
 	for path, form := range map[string]string{
 		farmer + "/reply-use": "use=off", farmer + "/held/" + must(s.writer.Held(s.Context(), asha))[0].Ref: "decision=approve",
-		"/memories/" + s.payment + "/correct": "text=It+came.", "/memories/" + s.cow + "/forget": "what=all&sure=on", "/plans/any/apply": "",
+		"/memories/" + s.payment + "/correct": "text=It+came.", "/memories/" + s.cow + "/forget": "what=all&sure=on",
+		"/plans/any/apply": "",
 	} {
 		calls = append(calls, s.request(http.MethodPost, path, strings.NewReader(form)))
 	}
@@ -110,7 +123,8 @@ func TestPagesKeepNumbersAndMarkupToThemselves(t *testing.T) {
 	s.get(200, s.pageOf(asha)).has(asha)
 	s.get(200, "/matters/open-matters.csv").has(asha + ",The office promised")
 	s.post(200, s.pageOf(asha)+"/reply-use", "use", "off")
-	if log := s.log.String(); !strings.Contains(log, "reply-off") || strings.Contains(log, asha) || strings.Contains(log, adminToken) {
+	if log := s.log.String(); !strings.Contains(log, "reply-off") || strings.Contains(log, asha) ||
+		strings.Contains(log, adminToken) {
 		t.Errorf("the log is %s", log)
 	}
 }

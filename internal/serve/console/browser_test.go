@@ -12,8 +12,11 @@ import (
 
 // chooseFile stands in for the file dialog, which is no part of the page.
 func chooseFile(b *webtest.Browser, content []byte) {
-	webtest.Eval[bool](b, `{const chosen = new DataTransfer(); chosen.items.add(new File([`+strconv.Quote(string(content))+`], "plan.json"));
-		document.querySelector("[type=file]").files = chosen.files; true}`)
+	webtest.Eval[bool](
+		b,
+		`{const chosen = new DataTransfer(); chosen.items.add(new File([`+strconv.Quote(string(content))+`], "plan.json"));
+		document.querySelector("[type=file]").files = chosen.files; true}`,
+	)
 }
 
 func TestInABrowser(t *testing.T) {
@@ -93,7 +96,14 @@ func TestInABrowser(t *testing.T) {
 	sees("off", "not used in replies")
 
 	stored := s.export()
-	for words, want := range map[string]bool{"4,560": true, "chaff cutter": true, "shed": true, "calf": false, "ગૌરી": false, "always say": false} {
+	for words, want := range map[string]bool{
+		"4,560":        true,
+		"chaff cutter": true,
+		"shed":         true,
+		"calf":         false,
+		"ગૌરી":         false,
+		"always say":   false,
+	} {
 		if strings.Contains(stored, words) != want {
 			t.Errorf("that %q is stored is %v", words, !want)
 		}

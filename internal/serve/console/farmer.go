@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -23,18 +22,21 @@ const (
 var statuses = []schema.Status{schema.StatusOpen, schema.StatusPending, schema.StatusResolved, schema.StatusNone}
 
 type farmerPage struct {
-	ID, Handle string
-	ReplyUse   bool
-	Held       int
-	Record     []recordRow
+	ID       string
+	Handle   string
+	ReplyUse bool
+	Held     int
+	Record   []recordRow
 	// AsOf, Query and Status are as they were asked for.
-	AsOf, Query, Status string
-	AsOfDay             time.Time
-	Hits                []recall.Hit
-	Total               int
-	Tabs                []statusTab
-	Matters             []matterRow
-	Pager               pager
+	AsOf    string
+	Query   string
+	Status  string
+	AsOfDay time.Time
+	Hits    []recall.Hit
+	Total   int
+	Tabs    []statusTab
+	Matters []matterRow
+	Pager   pager
 	// From and To are the ends of the timeline.
 	From, To time.Time
 }
@@ -47,19 +49,6 @@ type recordRow struct {
 type statusTab struct {
 	Status string
 	Count  int
-}
-
-type matterRow struct {
-	*store.Entry
-	Overdue  bool
-	Versions []versionRow
-	Links    []recall.Link
-}
-
-// versionRow is a version in a history. X is its place on the timeline.
-type versionRow struct {
-	*store.Entry
-	Kind, X string
 }
 
 // asOf reads the date of a request as the end of that day.
@@ -81,8 +70,15 @@ func (c *console) farmer(v *visit) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := &farmerPage{ID: id, Handle: c.handleOf(id), AsOf: v.FormValue("asof"), Query: strings.TrimSpace(v.FormValue("q")), Status: v.FormValue("status")}
-	if page.AsOfDay, err = c.asOf(v); err != nil {
+	page := &farmerPage{
+		ID:     id,
+		Handle: c.handleOf(id),
+		AsOf:   v.FormValue("asof"),
+		Query:  strings.TrimSpace(v.FormValue("q")),
+		Status: v.FormValue("status"),
+	}
+	page.AsOfDay, err = c.asOf(v)
+	if err != nil {
 		return nil, err
 	}
 	options := recall.Options{AsOf: page.AsOfDay, Now: cmp.Or(page.AsOfDay, c.services.Now()), NoVectors: page.Query == ""}
@@ -90,7 +86,8 @@ func (c *console) farmer(v *visit) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if page.ReplyUse, err = store.ReplyUse(ctx, c.services.Store, id); err != nil {
+	page.ReplyUse, err = store.ReplyUse(ctx, c.services.Store, id)
+	if err != nil {
 		return nil, err
 	}
 	held, err := c.writer.Held(ctx, id)
@@ -100,7 +97,7 @@ func (c *console) farmer(v *visit) (answer, error) {
 	page.Held = len(held)
 	profile := own.Profile()
 	for _, field := range slices.Sorted(maps.Keys(profile.Values)) {
-		page.Record = append(page.Record, recordRow{field, profile.Values[field], profile.Evidence[field]})
+		page.Record = append(page.Record, recordRow{Field: field, Value: profile.Values[field], Evidence: profile.Evidence[field]})
 	}
 	var shown []*store.Entry
 	shown, page.Pager = paged(v, page.byStatus(own.Current()), mattersPerPage)
@@ -108,11 +105,16 @@ func (c *console) farmer(v *visit) (answer, error) {
 		return nil, err
 	}
 	if page.Query != "" {
-		if err = c.services.Fit().CheckEmbedder(ctx); err == nil {
-			page.Hits, err = own.SearchPassages(ctx, recall.Query{Text: page.Query, Limit: searchHits})
-		}
+		page.Hits, err = c.search(ctx, own, page.Query)
 	}
 	return c.page(v, "farmer.html", page), err
+}
+
+func (c *console) search(ctx context.Context, own *recall.Recall, query string) ([]recall.Hit, error) {
+	if err := c.services.Fit().CheckEmbedder(ctx); err != nil {
+		return nil, err
+	}
+	return own.SearchPassages(ctx, recall.Query{Text: query, Limit: searchHits})
 }
 
 // byStatus counts the memories for the tabs, and returns those of the chosen tab: open ones first, then the newest.
@@ -138,68 +140,17 @@ func (p *farmerPage) byStatus(current []*store.Entry) []*store.Entry {
 	return chosen
 }
 
-func (p *farmerPage) drawTimeline(ctx context.Context, own *recall.Recall, shown []*store.Entry) error {
-	var times []time.Time
-	for _, entry := range shown {
-		versions, err := versionsOf(ctx, own, entry.ID)
-		if err != nil {
-			return err
-		}
-		for _, version := range versions {
-			if !version.LastSaid.IsZero() {
-				times = append(times, version.LastSaid)
-			}
-		}
-		p.Matters = append(p.Matters, matterRow{entry, own.Overdue(entry), versions, own.Links(entry)})
-	}
-	if len(times) > 0 {
-		p.From, p.To = slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
-	}
-	for _, matter := range p.Matters {
-		for i, version := range matter.Versions {
-			share := 1.0
-			if p.To.After(p.From) {
-				share = max(0, float64(version.LastSaid.Sub(p.From))/float64(p.To.Sub(p.From)))
-			}
-			matter.Versions[i].X = fmt.Sprintf("%.1f%%", 100*share)
-		}
-	}
-	return nil
-}
-
-// versionsOf returns a memory's history, oldest first.
-func versionsOf(ctx context.Context, own *recall.Recall, ref string) ([]versionRow, error) {
-	history, _, err := own.History(ctx, ref, 0)
-	rows := make([]versionRow, len(history))
-	for i, entry := range history {
-		rows[i] = versionRow{Entry: entry, Kind: "first noted"}
-		switch {
-		case len(entry.MergedFrom) > 0:
-			rows[i].Kind = "merged"
-		case entry.PreviousVersion != "":
-			rows[i].Kind = "updated"
-		case entry.Continues != "":
-			rows[i].Kind = "continued"
-		}
-	}
-	return rows, err
-}
-
-// First and Last are the ends of the matter's line.
-func (m matterRow) First() versionRow { return m.Versions[0] }
-func (m matterRow) Last() versionRow  { return m.Versions[len(m.Versions)-1] }
-
-func (c *console) setReplyUse(v *visit) (answer, error) {
+func (c *console) setReplyUse(v *visit) (outcome, error) {
 	farmer, err := c.farmerOf(v.Context(), v.PathValue("handle"))
 	if err != nil {
-		return nil, err
+		return outcome{}, err
 	}
 	choice := v.PostFormValue("use")
 	if choice != "on" && choice != "off" {
-		return nil, fault.Input("choose on or off")
+		return outcome{}, fault.Input("choose on or off")
 	}
 	if err := c.writer.SetReplyUse(v.Context(), farmer, choice == "on"); err != nil {
-		return nil, err
+		return outcome{}, err
 	}
-	return c.changed(v, farmer, "reply-"+choice, c.farmerURL(farmer))
+	return outcome{farmer: farmer, notice: "reply-" + choice, next: c.farmerURL(farmer)}, nil
 }

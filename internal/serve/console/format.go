@@ -10,11 +10,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/recall/matters"
 	"github.com/amulmemory/amul-memory/internal/web"
 )
 
-const dayLayout, timeLayout = "2 Jan 2006", "2 Jan 2006, 15:04"
+const (
+	dayLayout  = "2 Jan 2006"
+	timeLayout = "2 Jan 2006, 15:04"
+)
 
 func (c *console) funcs() template.FuncMap {
 	return template.FuncMap{
@@ -24,6 +28,7 @@ func (c *console) funcs() template.FuncMap {
 		"farmerURL": c.farmerURL,
 		"traceURL":  c.traceURL,
 		"count":     count,
+		"plural":    plural,
 		"number":    number,
 		"sentence":  sentence,
 		"tone":      func(word any) web.Tone { return tones[fmt.Sprint(word)] },
@@ -64,11 +69,13 @@ func number(n int) string {
 	return digits
 }
 
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return number(n) + " " + many
+// count is [text.Count] with the digits grouped.
+func count(n int, noun string) string { return number(n) + " " + plural(n, noun) }
+
+// plural is the noun alone, for a page that sets the number apart.
+func plural(n int, noun string) string {
+	_, word, _ := strings.Cut(text.Count(n, noun), " ")
+	return word
 }
 
 func capital(s string) string {
@@ -83,37 +90,4 @@ func sentence(s string) string {
 		return capital(s)
 	}
 	return capital(s) + "."
-}
-
-// pager is one page of a list. From and To count from 1; Previous and Next are addresses, or empty.
-type pager struct {
-	Number, From, To, Total int
-	Previous, Next          string
-}
-
-// paged returns the page that the request names, or the nearest that there is.
-func paged[T any](v *visit, items []T, size int) ([]T, pager) {
-	asked, _ := strconv.Atoi(v.FormValue("page"))
-	last := max(1, (len(items)+size-1)/size)
-	p := pager{Number: min(max(asked, 1), last), Total: len(items)}
-	p.From, p.To = (p.Number-1)*size+1, min(p.Number*size, len(items))
-	if p.Number > 1 {
-		p.Previous = v.With("page", strconv.Itoa(p.Number-1))
-	}
-	if p.Number < last {
-		p.Next = v.With("page", strconv.Itoa(p.Number+1))
-	}
-	return items[p.From-1 : p.To], p
-}
-
-// With returns this page's address with one parameter set, or left out if value is empty.
-func (v *visit) With(name, value string) string {
-	query := v.URL.Query()
-	for _, passing := range []string{"done", "page", name} {
-		query.Del(passing)
-	}
-	if value != "" {
-		query.Set(name, value)
-	}
-	return strings.TrimSuffix(v.Here+"?"+query.Encode(), "?")
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"net/http"
 	"slices"
 
@@ -17,12 +18,14 @@ type heldPage struct {
 	Farmer string
 }
 
-func (c *console) held(v *visit) (_ answer, err error) {
+func (c *console) held(v *visit) (answer, error) {
 	var page heldPage
 	if handle := v.FormValue("farmer"); handle != "" {
-		if page.Farmer, err = c.farmerOf(v.Context(), handle); err != nil {
+		farmer, err := c.farmerOf(v.Context(), handle)
+		if err != nil {
 			return nil, err
 		}
+		page.Farmer = farmer
 	}
 	held, err := c.writer.Held(v.Context(), page.Farmer)
 	if err != nil {
@@ -32,43 +35,48 @@ func (c *console) held(v *visit) (_ answer, err error) {
 	return c.page(v, "held.html", page), nil
 }
 
-func (c *console) decideHeld(v *visit) (answer, error) {
-	v.Section, v.Here = "held", "/held"
-	farmer, outcome, err := c.decide(v)
+func (c *console) decideHeld(v *visit) (outcome, error) {
+	// The form is on the Held page, though it is sent to the farmer's address.
+	v.Section = "held"
+	v.Here = "/held"
+	farmer, err := c.farmerOf(v.Context(), v.PathValue("handle"))
 	if err != nil {
-		page, _ := c.held(v) // without it, the cause gets a page of its own
-		return page, err
+		return outcome{}, err
 	}
+	held, err := c.writer.Held(v.Context(), farmer)
+	if err != nil {
+		return outcome{}, err
+	}
+	i := slices.IndexFunc(held, func(h writer.Held) bool { return h.Ref == v.PathValue("ref") })
+	if i < 0 {
+		return outcome{}, refuse(http.StatusConflict, "that no longer waits; someone has decided it already")
+	}
+	notice, err := c.decide(v.Context(), farmer, held[i], v.PostFormValue("decision"))
+	if err != nil {
+		return outcome{}, err
+	}
+	next := "/held"
 	// Otherwise another farmer's buttons would come up under the pointer.
 	if v.PostFormValue("farmer") != "" {
-		return c.changed(v, farmer, outcome, "/held?farmer="+c.handleOf(farmer))
+		next += "?farmer=" + c.handleOf(farmer)
 	}
-	return c.changed(v, farmer, outcome, "/held")
+	return outcome{farmer: farmer, notice: notice, next: next}, nil
 }
 
-func (c *console) decide(v *visit) (farmer, outcome string, err error) {
-	ctx, ref := v.Context(), v.PathValue("ref")
-	if farmer, err = c.farmerOf(ctx, v.PathValue("handle")); err != nil {
-		return "", "", err
-	}
-	held, err := c.writer.Held(ctx, farmer)
-	if err != nil {
-		return "", "", err
-	}
-	i := slices.IndexFunc(held, func(h writer.Held) bool { return h.Ref == ref })
-	if i < 0 {
-		return "", "", refuse(http.StatusConflict, "that no longer waits; someone has decided it already")
-	}
-	approved, rejected := "approved", "rejected"
-	if held[i].Forget {
-		approved, rejected = "forgotten", "kept"
-	}
-	switch v.PostFormValue("decision") {
+func (c *console) decide(ctx context.Context, farmer string, held writer.Held, decision string) (notice string, err error) {
+	switch decision {
 	case "approve":
-		_, err = c.writer.Approve(ctx, farmer, ref)
-		return farmer, approved, err
+		_, err := c.writer.Approve(ctx, farmer, held.Ref)
+		if held.Forget {
+			return "forgotten", err
+		}
+		return "approved", err
 	case "reject":
-		return farmer, rejected, c.writer.Reject(ctx, farmer, ref)
+		err := c.writer.Reject(ctx, farmer, held.Ref)
+		if held.Forget {
+			return "kept", err
+		}
+		return "rejected", err
 	}
-	return "", "", fault.Input("choose approve or reject")
+	return "", fault.Input("choose approve or reject")
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
@@ -67,20 +68,62 @@ func emptySite(t testing.TB, settings ...vars) *site {
 	return s
 }
 
+func (s *site) wired() Services {
+	settings := s.services.Settings
+	return Services{
+		Settings: settings,
+		Store:    s.services.Store,
+		State:    s.services.Store,
+		Recall:   recall.New(s.services.Embedder, settings.Limits, settings.Zone),
+		Writer:   s.writer,
+		Fit:      s.services.Fit,
+		Model:    s.services.Model,
+		Now:      func() time.Time { return s.services.Now() },
+	}
+}
+
 // start is a new server on the same store.
 func (s *site) start() {
 	s.mux = http.NewServeMux()
-	Routes(s.Context(), s.mux, s.services, must(web.NewAccess(s.services.Settings.Memory)), slog.New(slog.NewTextHandler(&s.log, nil)))
+	Routes(
+		s.Context(),
+		s.mux,
+		s.wired(),
+		must(web.NewAccess(s.services.Settings.Memory)),
+		slog.New(slog.NewTextHandler(&s.log, nil)),
+	)
 }
 
 func newSite(t testing.TB, settings ...vars) *site {
 	s, write := emptySite(t, settings...), writer.Options{RunID: "run", NoModel: true}
-	s.oldPayment = s.tell(write, asha, 1, schema.Proposal{Headline: "My August payment is short by Rs 4,650.", Status: schema.StatusOpen})
-	s.payment = s.tell(write, asha, 10, schema.Proposal{Headline: "The office promised the August payment by 15 September.", ExpiresAt: "2026-09-15", Replaces: []string{s.oldPayment}})
+	s.oldPayment = s.tell(
+		write,
+		asha,
+		1,
+		schema.Proposal{Headline: "My August payment is short by Rs 4,650.", Status: schema.StatusOpen},
+	)
+	s.payment = s.tell(
+		write,
+		asha,
+		10,
+		schema.Proposal{
+			Headline:  "The office promised the August payment by 15 September.",
+			ExpiresAt: "2026-09-15",
+			Replaces:  []string{s.oldPayment},
+		},
+	)
 	// The checks would cut the markup, but another program may have stored it.
 	s.cow = "00000000-0000-4000-8000-000000000001"
-	must(s.writer.Import(t.Context(), strings.NewReader(fmt.Sprintf(`{"id":%q,"payload":{"farmer_id":%q,"headline":%[3]q,"expanded":%[3]q,"status":"pending",`+
-		`"source_ts":"2026-09-12T04:00:00Z","metadata":{"animal":%[3]q},"evidence":[{"turn":%[3]q,"quote":%[3]q}]}}`, s.cow, asha, "ગૌરી ગાયને આંચળમાં સોજો છે "+script))))
+	must(
+		s.writer.Import(
+			t.Context(),
+			strings.NewReader(
+				fmt.Sprintf(`{"id":%q,"payload":{"farmer_id":%q,"headline":%[3]q,"expanded":%[3]q,"status":"pending",`+
+					`"source_ts":"2026-09-12T04:00:00Z","metadata":{"animal":%[3]q},`+
+					`"evidence":[{"turn":%[3]q,"quote":%[3]q}]}}`, s.cow, asha, "ગૌરી ગાયને આંચળમાં સોજો છે "+script),
+			),
+		),
+	)
 	s.loan = s.tell(write, asha, 13, schema.Proposal{Headline: "I want a loan for a shed.", Status: schema.StatusOpen})
 	s.learn(write, asha, 14, "Call me Ashaben. Please forget what I said about the loan.", schema.Proposals{
 		Profile: []schema.ProfileProposal{{Field: "name_used", Value: "Ashaben", Evidence: cite("Call me Ashaben")}},
@@ -95,7 +138,15 @@ func cite(quote string) []schema.Citation { return []schema.Citation{{Turn: 1, Q
 
 func (s *site) turn(farmer string, day int, words string) []schema.Turn {
 	s.turns++
-	return []schema.Turn{{ID: fmt.Sprint("trace-", s.turns), Farmer: farmer, Session: fmt.Sprint("s", day), Time: time.Date(2026, 9, day, 4, 0, s.turns, 0, time.UTC), User: words}}
+	return []schema.Turn{
+		{
+			ID:      fmt.Sprint("trace-", s.turns),
+			Farmer:  farmer,
+			Session: fmt.Sprint("s", day),
+			Time:    time.Date(2026, 9, day, 4, 0, s.turns, 0, time.UTC),
+			User:    words,
+		},
+	}
 }
 
 func (s *site) commit(session *writer.Session, turns []schema.Turn, proposals schema.Proposals) []schema.Result {
@@ -129,13 +180,19 @@ func (s *site) planFile(others int) []byte {
 	options := writer.Options{RunID: "planned", DryRun: true, NoModel: true, Plan: new(writer.Plan)}
 	session := must(s.writer.Begin(s.Context(), bhikha, nil, options))
 	say := func(day int, words string, replaces ...string) string {
-		return s.commit(session, s.turn(bhikha, day, words), verbatim(schema.Proposal{Headline: words, Status: schema.StatusOpen, Replaces: replaces}))[0].Ref
+		return s.commit(session, s.turn(bhikha, day, words),
+			verbatim(schema.Proposal{Headline: words, Status: schema.StatusOpen, Replaces: replaces}))[0].Ref
 	}
 	say(21, "The vet has seen the calf.", say(20, "My calf has a cough."))
 	say(22, "I plan to buy a chaff cutter.")
 	_ = session.Close()
 	for n := range others {
-		s.tell(options, fmt.Sprint(9222200000+n), 20, schema.Proposal{Headline: "The fat reading is wrong.", Status: schema.StatusOpen})
+		s.tell(
+			options,
+			fmt.Sprint(9222200000+n),
+			20,
+			schema.Proposal{Headline: "The fat reading is wrong.", Status: schema.StatusOpen},
+		)
 	}
 	return must(options.Plan.MarshalJSON())
 }

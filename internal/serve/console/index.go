@@ -12,16 +12,14 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/recall/matters"
-	"github.com/amulmemory/amul-memory/internal/wire"
-	"github.com/amulmemory/amul-memory/writer"
 )
 
 const (
 	// restFactor keeps the scans to a twentieth of the time, since the store also serves live farmers.
 	restFactor = 20
-	// glance is how long a page waits for a new scan if it has an earlier one, and firstWait if it has none.
-	glance    = 250 * time.Millisecond
-	firstWait = 15 * time.Second
+	// refreshWait is how long a page waits for a new scan if it has an earlier one, and firstWait if it has none.
+	refreshWait = 250 * time.Millisecond
+	firstWait   = 15 * time.Second
 	// maxAge keeps what was erased elsewhere from showing long after.
 	maxAge   = 15 * time.Minute
 	scanTime = 10 * time.Minute
@@ -30,8 +28,7 @@ const (
 // index holds what the lists across farmers need. It scans the store in the background, and only while someone is looking.
 type index struct {
 	life     context.Context
-	services *wire.Services
-	writer   *writer.Writer
+	services Services
 	log      *slog.Logger
 
 	// editing orders the changes to latest, so that a scan cannot undo an update that came during it.
@@ -54,9 +51,10 @@ type scan struct {
 type listing struct {
 	At time.Time
 	// Farmers has the latest to speak first.
-	Farmers           []*matters.Farmer
-	Open              []matters.Matter
-	Memories, Overdue int
+	Farmers  []*matters.Farmer
+	Open     []matters.Matter
+	Memories int
+	Overdue  int
 	// Stuck counts the turns that were not wholly learned, by their state.
 	Stuck map[string]int
 
@@ -80,12 +78,14 @@ func (x *index) list(farmers map[string]*matters.Farmer, stuck map[string]int, a
 // get returns the latest listing. A small store is read anew within the wait, so its lists are never behind.
 func (x *index) get(ctx context.Context) (*listing, error) {
 	x.mu.Lock()
-	now, wait := x.services.Now(), time.Duration(0)
+	now := x.services.Now()
+	var wait time.Duration
 	if x.latest != nil && now.Sub(x.latest.At) > maxAge {
 		x.latest = nil
 	}
 	if x.running == nil && (x.latest == nil || !now.Before(x.due)) {
-		x.running, wait = &scan{done: make(chan struct{})}, glance
+		x.running = &scan{done: make(chan struct{})}
+		wait = refreshWait
 		go x.scan(x.running)
 	}
 	if x.latest == nil {
@@ -117,31 +117,43 @@ func (x *index) scan(s *scan) {
 	ctx, cancel := context.WithTimeout(x.life, scanTime)
 	defer cancel()
 	started := x.services.Now()
-	farmers, err := matters.Survey(ctx, x.services.Store, "")
-	var backlog []writer.StuckTurn
-	if err == nil {
-		backlog, err = x.writer.Backlog(ctx, "")
-	}
-	stuck := map[string]int{}
-	for _, turn := range backlog {
-		stuck[turn.State]++
-	}
+	farmers, stuck, err := x.readAll(ctx)
 
 	x.editing.Lock()
 	defer x.editing.Unlock()
-	var made *listing
 	if err == nil {
 		err = x.reread(ctx, farmers, s.changed)
 	}
-	if s.err = err; err == nil {
+	s.err = err
+	var made *listing
+	if err == nil {
 		made = x.list(farmers, stuck, started)
 	} else if x.life.Err() == nil {
 		x.log.Error("console lists", "cause", err.Error())
 	}
+
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	now := x.services.Now()
-	x.latest, x.running, x.due = made, nil, now.Add(min(restFactor*now.Sub(started), maxAge/2))
+	x.latest = made
+	x.running = nil
+	x.due = now.Add(min(restFactor*now.Sub(started), maxAge/2))
+}
+
+func (x *index) readAll(ctx context.Context) (farmers map[string]*matters.Farmer, stuck map[string]int, err error) {
+	farmers, err = matters.Survey(ctx, x.services.Store, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	backlog, err := x.services.Writer.Backlog(ctx, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	stuck = map[string]int{}
+	for _, turn := range backlog {
+		stuck[turn.State]++
+	}
+	return farmers, stuck, nil
 }
 
 func (x *index) reread(ctx context.Context, farmers map[string]*matters.Farmer, ids []string) error {
@@ -170,7 +182,8 @@ func (x *index) update(ctx context.Context, ids ...string) {
 		return
 	}
 	var after *listing
-	if farmers := maps.Clone(before.byID); x.reread(ctx, farmers, ids) == nil {
+	farmers := maps.Clone(before.byID)
+	if x.reread(ctx, farmers, ids) == nil {
 		after = x.list(farmers, before.Stuck, before.At)
 	}
 	x.mu.Lock()

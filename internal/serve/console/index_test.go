@@ -40,7 +40,7 @@ func TestASlowScanNeitherHoldsUpAListNorUndoesAChange(t *testing.T) {
 		}
 		return nil
 	}}
-	x := &index{life: t.Context(), services: s.services, writer: s.writer, log: slog.New(slog.DiscardHandler)}
+	x := &index{life: t.Context(), services: s.wired(), log: slog.New(slog.DiscardHandler)}
 	first := must(x.get(t.Context()))
 	if must(x.get(t.Context())) != first || len(first.Open) != 2 {
 		t.Fatal("a list did not make do with the earlier scan")
@@ -53,7 +53,12 @@ func TestASlowScanNeitherHoldsUpAListNorUndoesAChange(t *testing.T) {
 	close(release)
 	<-running.done
 	if len(during.Open) != 1 || len(x.latest.Open) != 1 || scans.Load() != 2 {
-		t.Errorf("%d open matters during the scan and %d after it, in %d scans", len(during.Open), len(x.latest.Open), scans.Load())
+		t.Errorf(
+			"%d open matters during the scan and %d after it, in %d scans",
+			len(during.Open),
+			len(x.latest.Open),
+			scans.Load(),
+		)
 	}
 }
 
@@ -75,6 +80,7 @@ func TestAnOutageIsNotAnEmptyList(t *testing.T) {
 		}
 		return nil
 	}}
+	s.start()
 	down.Store(true)
 	s.get(503, "/matters").has("out of reach")
 	down.Store(false)
@@ -92,8 +98,20 @@ func BenchmarkLists(b *testing.B) {
 	var points []store.Point
 	for n := range 100_000 {
 		m := schema.Memory{
-			ID: store.DeriveID(fmt.Sprint(n)), Farmer: fmt.Sprint(9000000000 + n/10), Headline: account[:125], Account: account, Status: statuses[n%4], TimesRaised: n % 7,
-			LastSaid: time.Unix(int64(1_780_000_000+n), 0), Chunks: []schema.Chunk{{Number: 1, End: len(account)}}, Evidence: []schema.Evidence{{Turn: "t", Quote: account[:200]}},
+			ID: store.DeriveID(
+				fmt.Sprint(n),
+			),
+			Farmer:      fmt.Sprint(9000000000 + n/10),
+			Headline:    account[:125],
+			Account:     account,
+			Status:      statuses[n%4],
+			TimesRaised: n % 7,
+			LastSaid: time.Unix(
+				int64(1_780_000_000+n),
+				0,
+			),
+			Chunks:   []schema.Chunk{{Number: 1, End: len(account)}},
+			Evidence: []schema.Evidence{{Turn: "t", Quote: account[:200]}},
 		}
 		points = append(points, must(store.EncodeMemory(m, nil)), must(store.EncodeChunk(&m, m.Chunks[0])))
 	}
@@ -109,7 +127,12 @@ func BenchmarkLists(b *testing.B) {
 	})
 	s.signIn(adminToken).get(200, "/").has("1,00,000")
 	farmer := s.pageOf("9000005000")
-	for name, path := range map[string]string{"overview": "/", "farmers": "/farmers?page=100", "matters": "/matters?page=500", "farmer": farmer} {
+	for name, path := range map[string]string{
+		"overview": "/",
+		"farmers":  "/farmers?page=100",
+		"matters":  "/matters?page=500",
+		"farmer":   farmer,
+	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				s.get(200, path)

@@ -1,11 +1,7 @@
 package console
 
 import (
-	"cmp"
-	"maps"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/runs"
@@ -13,7 +9,8 @@ import (
 )
 
 const (
-	chartedRuns, listedRuns = 30, 8
+	chartedRuns = 30
+	listedRuns  = 8
 	// fewestColumns keeps the first few runs from filling a chart with one block.
 	fewestColumns = 10
 	topReasons    = 5
@@ -24,15 +21,10 @@ type overviewPage struct {
 	Held int
 	// Runs has the newest first.
 	Runs                  []runs.Run
-	Charted, Spent        int
+	Charted               int
+	Spent                 int
 	Outcomes, Tokens, Lag web.Columns
 	Reasons               []reasonRow
-}
-
-// reasonRow is drawn beside its text, because a reason is too long for the label of a chart.
-type reasonRow struct {
-	Reason      string
-	Count, Most int
 }
 
 func (c *console) overview(v *visit) (answer, error) {
@@ -44,18 +36,31 @@ func (c *console) overview(v *visit) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	past, err := runs.List(v.Context(), c.services.Store)
+	past, err := runs.List(v.Context(), c.services.State)
 	if err != nil {
 		return nil, err
 	}
 	past = past[:min(len(past), chartedRuns)]
-	page := overviewPage{listing: lists, Held: len(held), Runs: past[:min(len(past), listedRuns)], Charted: len(past), Reasons: reasonsOf(past)}
+	page := overviewPage{
+		listing: lists,
+		Held:    len(held),
+		Runs:    past[:min(len(past), listedRuns)],
+		Charted: len(past),
+		Reasons: reasonsOf(past),
+	}
+	c.drawCharts(&page, past)
+	return c.page(v, "overview.html", page), nil
+}
 
+// drawCharts puts the newest run on the right.
+func (c *console) drawCharts(page *overviewPage, past []runs.Run) {
 	slots := max(len(past), fewestColumns)
-	labels, longestLag := make([]string, slots), 0.0
+	labels := make([]string, slots)
+	longestLag := 0.0
 	for age, run := range past {
 		labels[slots-1-age] = c.written(run.Started, "2 Jan, 15:04")
-		page.Spent, longestLag = page.Spent+run.PromptTokens+run.CompletionTokens, max(longestLag, run.LagSeconds)
+		page.Spent += run.PromptTokens + run.CompletionTokens
+		longestLag = max(longestLag, run.LagSeconds)
 	}
 	series := func(name string, tone web.Tone, value func(runs.Run) int) web.Series {
 		s := web.Series{Name: name, Tone: tone, Values: make([]float64, slots)}
@@ -78,7 +83,6 @@ func (c *console) overview(v *visit) (answer, error) {
 	page.Lag = web.Columns{Title: "Lag in each run", Labels: labels, Series: []web.Series{
 		series(unit, web.Accent, func(r runs.Run) int { return int(math.Ceil(r.LagSeconds / seconds)) }),
 	}}
-	return c.page(v, "overview.html", page), nil
 }
 
 func unitFor(longest float64) (name string, seconds float64) {
@@ -90,18 +94,4 @@ func unitFor(longest float64) (name string, seconds float64) {
 		return "hours", time.Hour.Seconds()
 	}
 	return "minutes", time.Minute.Seconds()
-}
-
-func reasonsOf(past []runs.Run) (rows []reasonRow) {
-	counts := map[string]int{}
-	for _, run := range past {
-		for reason, n := range run.Reasons {
-			counts[reason] += n
-		}
-	}
-	reasons := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
-	for _, reason := range reasons[:min(len(reasons), topReasons)] {
-		rows = append(rows, reasonRow{reason, counts[reason], counts[reasons[0]]})
-	}
-	return rows
 }

@@ -18,7 +18,8 @@ import (
 func TestWithNoStoreEachPageSaysWhatToDo(t *testing.T) {
 	s := emptySite(t)
 	for path, next := range map[string]string{
-		"/": "dreamer run", "/farmers": "dreamer run", "/matters": "dreamer run", "/held": "after the next run", "/plans": "--dry-run --plan", "/try": "DREAMER_MODEL",
+		"/": "dreamer run", "/farmers": "dreamer run", "/matters": "dreamer run", "/held": "after the next run",
+		"/plans": "--dry-run --plan", "/try": "DREAMER_MODEL",
 	} {
 		s.get(200, path).has(next)
 	}
@@ -33,8 +34,18 @@ func TestWithNoStoreEachPageSaysWhatToDo(t *testing.T) {
 func (s *site) recordRuns() {
 	for day := range 3 {
 		run := runs.Run{
-			ID: string(rune('a' + day)), Job: "agent", Started: time.Date(2026, 9, 20+day, 0, 0, 0, 0, time.UTC), Ending: runs.Done,
-			Accepted: 7 + day, Rejected: 2, PromptTokens: 40_000, CompletionTokens: 500, LagSeconds: 36_000, Reasons: map[string]int{"its quote is not in the turn": 2},
+			ID: string(
+				rune('a' + day),
+			),
+			Job:              "agent",
+			Started:          time.Date(2026, 9, 20+day, 0, 0, 0, 0, time.UTC),
+			Ending:           runs.Done,
+			Accepted:         7 + day,
+			Rejected:         2,
+			PromptTokens:     40_000,
+			CompletionTokens: 500,
+			LagSeconds:       36_000,
+			Reasons:          map[string]int{"its quote is not in the turn": 2},
 		}
 		if err := runs.Save(s.Context(), s.services.Store, run); err != nil {
 			s.Fatal(err)
@@ -46,7 +57,18 @@ func TestOverview(t *testing.T) {
 	s := newSite(t)
 	s.recordRuns()
 	s.get(200, "/").has("<b>2</b>waiting", "<b>1</b>overdue", "<b>2</b>open matters", "<b>3</b>memories of 2 farmers",
-		"22 Sep, 05:30, accepted: 9", "hours: 10", "1,21,500 in these runs", `Its quote is not in the turn.</span><b class="push">6<`)
+		"22 Sep, 05:30, accepted: 9", "hours: 10", "1,21,500 in these runs",
+		`Its quote is not in the turn.</span><b class="push">6<`)
+}
+
+func TestOverviewWordsTheCodesOfRefusals(t *testing.T) {
+	s := newSite(t)
+	s.recordRuns()
+	run := runs.Run{ID: "coded", Started: s.now, Ending: runs.Done, Reasons: map[string]int{string(schema.CodeFigure): 3}}
+	if err := runs.Save(s.Context(), s.services.Store, run); err != nil {
+		t.Fatal(err)
+	}
+	s.get(200, "/").has(`It gave a figure that nobody said.</span><b class="push">3<`, "Its quote is not in the turn.")
 }
 
 func TestFindingAFarmer(t *testing.T) {
@@ -69,21 +91,33 @@ func TestFindingAFarmer(t *testing.T) {
 func TestFarmer(t *testing.T) {
 	s := newSite(t)
 	page := s.pageOf(asha)
-	s.get(200, page).has("Ashaben", "1 proposal waits", "overdue", "1 Sep 2026: first noted. 10 Sep 2026: updated.", "Pending · 1").lacks("shed", "bonus")
+	s.get(200, page).
+		has("Ashaben", "1 proposal waits", "overdue", "1 Sep 2026: first noted. 10 Sep 2026: updated.", "Pending · 1").
+		lacks("shed", "bonus")
 	s.get(200, page+"?status=pending").has("ગૌરી").lacks("August")
 	s.get(200, page+"?q=payment+short&status=pending").has("Best matches", "Rs 4,650")
 	s.get(200, page+"?asof=2026-09-01").has("short by Rs 4,650").lacks("promised", "Ashaben", "overdue")
 	s.get(200, page+"?asof=2026-08-31").has("later date")
 	s.get(422, page+"?asof=01/09/2026").has("year-month-day")
 
-	merged := s.tell(writer.Options{}, asha, 20, schema.Proposal{Headline: "The cow's treatment is why I need that money.", Replaces: []string{s.payment, s.cow}})
+	merged := s.tell(
+		writer.Options{},
+		asha,
+		20,
+		schema.Proposal{Headline: "The cow's treatment is why I need that money.", Replaces: []string{s.payment, s.cow}},
+	)
 	s.get(200, page).has("20 Sep 2026: merged.", "4 versions")
 	s.get(200, "/memories/"+s.cow).has("earlier version", merged)
 }
 
 func TestMemory(t *testing.T) {
-	s := newSite(t, vars{"LANGFUSE_BASE_URL": "https://langfuse.invalid/", "LANGFUSE_PUBLIC_KEY": "pk", "LANGFUSE_SECRET_KEY": "sk"})
-	s.get(200, "/memories/"+s.payment).has("https://langfuse.invalid/trace/trace-1", "/trace/trace-2", "Read chunk 1", "deadline 15 Sep 2026", "What changed since 1 Sep 2026", "<del")
+	s := newSite(
+		t,
+		vars{"LANGFUSE_BASE_URL": "https://langfuse.invalid/", "LANGFUSE_PUBLIC_KEY": "pk", "LANGFUSE_SECRET_KEY": "sk"},
+	)
+	s.get(200, "/memories/"+s.payment).
+		has("https://langfuse.invalid/trace/trace-1", "/trace/trace-2", "Read chunk 1", "deadline 15 Sep 2026",
+			"What changed since 1 Sep 2026", "<del")
 	s.get(200, "/memories/"+s.oldPayment).has("earlier version").lacks("What changed")
 	s.get(200, "/memories/"+s.loan).has("asked to have this forgotten")
 	other := newSite(t)
@@ -91,8 +125,11 @@ func TestMemory(t *testing.T) {
 }
 
 func TestStatementsLoseNothingWhateverTheOffsets(t *testing.T) {
-	m := schema.Memory{Account: "દૂધ ઓછું. Then more.", Statements: []schema.Statement{{Start: 0}, {Start: 10}, {Start: 4}, {Start: 99}},
-		Evidence: []schema.Evidence{{Quote: "a", Start: -1}, {Quote: "b", Start: 10}, {Quote: "c", Start: 99}}}
+	m := schema.Memory{
+		Account:    "દૂધ ઓછું. Then more.",
+		Statements: []schema.Statement{{Start: 0}, {Start: 10}, {Start: 4}, {Start: 99}},
+		Evidence:   []schema.Evidence{{Quote: "a", Start: -1}, {Quote: "b", Start: 10}, {Quote: "c", Start: 99}},
+	}
 	want := []statementRow{{"દૂધ ઓછું.", m.Evidence[:1]}, {"Then more.", m.Evidence[1:]}}
 	if got := statementsOf(&m); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
@@ -109,7 +146,9 @@ func TestDiffKeepsWordsWhole(t *testing.T) {
 func TestCorrectAndForget(t *testing.T) {
 	s := newSite(t).signIn(adminToken)
 	memory, before := "/memories/"+s.payment, s.export()
-	s.post(422, memory+"/correct", "text", "It was Rs 4,560.", "wrong", "words that nobody said").has("exactly from the story", ">It was Rs 4,560.</textarea>").lacks("corrects")
+	s.post(422, memory+"/correct", "text", "It was Rs 4,560.", "wrong", "words that nobody said").
+		has("exactly from the story", ">It was Rs 4,560.</textarea>").
+		lacks("corrects")
 	s.post(422, memory+"/forget", "what", "all").has("tick the box")
 	s.post(422, memory+"/forget", "what", "words", "sure", "on").has("type the words")
 	s.post(422, memory+"/correct", "text", strings.Repeat("long ", 300_000)).has("1 MB")
@@ -120,9 +159,12 @@ func TestCorrectAndForget(t *testing.T) {
 	}
 
 	s.get(200, "/matters").has("August")
-	s.post(200, memory+"/correct", "text", "Rs 4,560 was paid.", "wrong", "Rs 4,650", "status", "resolved").has("correction is saved", "[corrected", "(from staff)")
+	s.post(200, memory+"/correct", "text", "Rs 4,560 was paid.", "wrong", "Rs 4,650", "status", "resolved").
+		has("correction is saved", "[corrected", "(from staff)")
 	s.get(200, "/matters").lacks("August", "was paid")
-	s.post(200, memory+"/forget", "what", "words", "words", "office promised", "sure", "on").has("removed from every version").lacks("office")
+	s.post(200, memory+"/forget", "what", "words", "words", "office promised", "sure", "on").
+		has("removed from every version").
+		lacks("office")
 	s.post(200, memory+"/forget", "what", "all", "sure", "on").has("forgotten for good")
 	s.get(404, memory)
 	if strings.Contains(s.export(), "August") {
@@ -136,20 +178,33 @@ func TestClosingAMatterCanKeepItsSummary(t *testing.T) {
 	summary := s.get(200, memory).find(`name="keep" value="(.*?)"`)
 	s.post(422, memory+"/correct", "text", " ", "keep", summary).has("type what is right")
 	s.post(422, memory+"/correct", "text", "It has come.", "keep", summary, "headline", "Paid.").has("either keep", `" checked>`)
-	s.post(422, memory+"/correct", "text", "It is due on 25 September.", "keep", summary, "wrong", "15 September").has("summary holds the wrong words")
-	s.post(200, memory+"/correct", "text", "It has come.", "keep", summary, "status", "resolved").has("(from staff): It has come.")
+	s.post(422, memory+"/correct", "text", "It is due on 25 September.", "keep", summary, "wrong", "15 September").
+		has("summary holds the wrong words")
+	s.post(200, memory+"/correct", "text", "It has come.", "keep", summary, "status", "resolved").
+		has("(from staff): It has come.")
 	s.get(200, s.pageOf(asha)+"?status=resolved").find(`<div class="tight"><p><a [^>]*>(The office promised the August payment)`)
 }
 
 func TestAWrongAddressGetsAPage(t *testing.T) {
 	s := newSite(t)
-	for _, path := range []string{"/farmers/", "/held/", "/memories/", "/memories/" + s.payment + "/correct", "/plans/key/apply"} {
+	for _, path := range []string{
+		"/farmers/",
+		"/held/",
+		"/memories/",
+		"/memories/" + s.payment + "/correct",
+		"/plans/key/apply",
+	} {
 		s.get(404, path).has("no such page", "Open matters")
 	}
 }
 
 func TestASentenceEndsOnce(t *testing.T) {
-	for given, want := range map[string]string{"not in turn …": "Not in turn …", "paid?": "Paid?", "paid.": "Paid.", "paid": "Paid."} {
+	for given, want := range map[string]string{
+		"not in turn …": "Not in turn …",
+		"paid?":         "Paid?",
+		"paid.":         "Paid.",
+		"paid":          "Paid.",
+	} {
 		if got := sentence(given); got != want {
 			t.Errorf("%q gave %q", given, got)
 		}
@@ -186,10 +241,13 @@ func TestPlanKeepsTicksFromPageToPage(t *testing.T) {
 	s := newSite(t).signIn(adminToken)
 	before := s.export()
 	plan := s.upload(200, s.planFile(rowsPerPage)).has("builds on 1", "1 to 50 of 53").lacks(bhikha).find(`action="(/plans/\w+)"`)
-	unticked := s.post(200, plan+"?page=2", "box", "0", "box", "1", "keep", "1").has("51 to 53").find(`name="unticked" value="(.*?)"`)
+	unticked := s.post(200, plan+"?page=2", "box", "0", "box", "1", "keep", "1").
+		has("51 to 53").
+		find(`name="unticked" value="(.*?)"`)
 	s.post(200, plan, "unticked", unticked).has(`value="0" id=`, `value="1" checked`)
 	apply := s.post(200, plan, "unticked", unticked, "box", "52", "check", "1").
-		has("Proposal 1,", "Proposal 2, farmer …7890. It builds on", "Proposal 53,", "save 50 proposals").find(`action="([^"]+/apply)"`)
+		has("Proposal 1,", "Proposal 2, farmer …7890. It builds on", "Proposal 53,", "save 50 proposals").
+		find(`action="([^"]+/apply)"`)
 	s.post(422, plan, "unticked", "53", "check", "1")
 	if s.export() != before {
 		t.Fatal("the store changed before the plan was applied")
@@ -243,9 +301,18 @@ func TestTryAQuestion(t *testing.T) {
 	if calls := len(model.Requests()); calls > 0 {
 		t.Errorf("%d model calls were not asked for", calls)
 	}
-	ask(200, "Has my August payment come? My OTP is 482913.", "answer", "1").has("It was short by Rs 4,650.", "1 look-up", "Which payment? "+script).lacks(script)
+	ask(
+		200,
+		"Has my August payment come? My OTP is 482913.",
+		"answer",
+		"1",
+	).has("It was short by Rs 4,650.", "1 look-up", "Which payment? "+script).
+		lacks(script)
 	for _, request := range model.Requests() {
-		if sent := string(request.Body); strings.Contains(sent, "482913") || strings.Contains(sent, asha) || strings.Contains(sent, "promised") != (len(request.Tools) > 0) {
+		if sent := string(
+			request.Body,
+		); strings.Contains(sent, "482913") || strings.Contains(sent, asha) ||
+			strings.Contains(sent, "promised") != (len(request.Tools) > 0) {
 			t.Errorf("the model was sent %s", sent)
 		}
 	}

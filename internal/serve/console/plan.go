@@ -3,7 +3,6 @@ package console
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -22,39 +20,6 @@ const (
 	maxPlans     = 8
 	planTime     = 8 * time.Hour
 )
-
-func (c *console) planForm(v *visit) (answer, error) { return c.page(v, "upload.html", nil), nil }
-
-func (c *console) uploadPlan(v *visit) (answer, error) {
-	plan, err := readUpload(v)
-	if err == nil {
-		plan, err = c.writer.Untick(v.Context(), plan, nil) // so that nobody reads through what cannot be applied
-	}
-	if err != nil {
-		return c.page(v, "upload.html", nil), err
-	}
-	return redirect(v, "/plans/"+c.plans.put(plan)), nil
-}
-
-// readUpload keeps the file in memory, so that no copy is left on the disk.
-func readUpload(v *visit) (*writer.Plan, error) {
-	var content []byte
-	parts, err := v.MultipartReader()
-	if err == nil {
-		var file io.Reader
-		if file, err = parts.NextPart(); err == nil {
-			content, err = io.ReadAll(textfile.Decode(file))
-		}
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, refuse(http.StatusRequestEntityTooLarge, fmt.Sprintf("the file is over %d MB; plan fewer farmers or days at a time, or use dreamer apply", maxPlanBytes>>20))
-	}
-	if err != nil || len(content) == 0 {
-		return nil, fault.Input("no file arrived, or it is empty; choose a plan file")
-	}
-	plan := new(writer.Plan)
-	return plan, plan.UnmarshalJSON(content)
-}
 
 type planPage struct {
 	Key   string
@@ -73,7 +38,8 @@ type proposalRow struct {
 	schema.Result
 	Index int
 	// NewFarmer is set on a farmer's first row.
-	NewFarmer, Unticked bool
+	NewFarmer bool
+	Unticked  bool
 	// BuildsOn holds the numbers of the proposals whose versions it replaces, and Stored the ids of the other versions.
 	BuildsOn []int
 	Stored   []string
@@ -102,9 +68,15 @@ func tallyOf(results []schema.Result) (t tally) {
 }
 
 func rowsOf(results []schema.Result, unticked map[int]bool) []proposalRow {
-	rows, makers := make([]proposalRow, len(results)), map[string]int{}
+	rows := make([]proposalRow, len(results))
+	makers := map[string]int{}
 	for i, result := range results {
-		rows[i] = proposalRow{Result: result, Index: i, NewFarmer: i == 0 || result.Farmer != results[i-1].Farmer, Unticked: unticked[i]}
+		rows[i] = proposalRow{
+			Result:    result,
+			Index:     i,
+			NewFarmer: i == 0 || result.Farmer != results[i-1].Farmer,
+			Unticked:  unticked[i],
+		}
 		for _, id := range result.Replaces {
 			if number, planned := makers[id]; planned {
 				rows[i].BuildsOn = append(rows[i].BuildsOn, number)
@@ -136,7 +108,7 @@ func listed(indexes map[int]bool) string {
 	return strings.Trim(fmt.Sprint(slices.Sorted(maps.Keys(indexes))), "[]")
 }
 
-func (c *console) shelvedPlan(v *visit) (*writer.Plan, error) {
+func (c *console) uploadedPlan(v *visit) (*writer.Plan, error) {
 	plan, found := c.plans.get(v.PathValue("key"))
 	if !found {
 		return nil, refuse(http.StatusNotFound, "the server no longer has this plan; choose its file again")
@@ -146,7 +118,7 @@ func (c *console) shelvedPlan(v *visit) (*writer.Plan, error) {
 
 // plan shows a page of proposals or, on "check", what unticking them comes to. It writes nothing.
 func (c *console) plan(v *visit) (answer, error) {
-	plan, err := c.shelvedPlan(v)
+	plan, err := c.uploadedPlan(v)
 	if err != nil {
 		return c.page(v, "upload.html", nil), err
 	}
@@ -158,10 +130,15 @@ func (c *console) plan(v *visit) (answer, error) {
 	page := planPage{Key: v.PathValue("key"), Tally: tallyOf(results)}
 	if v.PostForm.Has("check") {
 		var rest *writer.Plan
-		if rest, err = c.writer.Untick(v.Context(), plan, slices.Collect(maps.Keys(unticked))); err == nil {
+		rest, err = c.writer.Untick(v.Context(), plan, slices.Collect(maps.Keys(unticked)))
+		if err == nil {
 			left := rest.Results()
-			page.Rows = slices.DeleteFunc(rowsOf(left, unticked), func(row proposalRow) bool { return row.Outcome == results[row.Index].Outcome })
-			page.Tally, page.Unticked, page.Rest = tallyOf(left), listed(unticked), c.plans.put(rest)
+			page.Rows = slices.DeleteFunc(rowsOf(left, unticked), func(row proposalRow) bool {
+				return row.Outcome == results[row.Index].Outcome
+			})
+			page.Tally = tallyOf(left)
+			page.Unticked = listed(unticked)
+			page.Rest = c.plans.put(rest)
 			return c.page(v, "confirm.html", page), nil
 		}
 	}
@@ -174,7 +151,7 @@ func (c *console) plan(v *visit) (answer, error) {
 }
 
 func (c *console) applyPlan(v *visit) (answer, error) {
-	plan, err := c.shelvedPlan(v)
+	plan, err := c.uploadedPlan(v)
 	if err != nil {
 		return c.page(v, "upload.html", nil), err
 	}
@@ -188,6 +165,7 @@ func (c *console) applyPlan(v *visit) (answer, error) {
 	}
 	page := planPage{Key: v.PathValue("key"), Tally: tallyOf(results)}
 	page.Retry = err != nil && !errors.Is(err, writer.ErrStale) && !errors.Is(err, fault.ErrInput)
-	c.log.Info("console change", "outcome", "plan applied", "farmers", page.Tally.Farmers, "accepted", page.Tally.Accepted, "whole", err == nil)
+	c.log.Info("console change", "outcome", "plan applied",
+		"farmers", page.Tally.Farmers, "accepted", page.Tally.Accepted, "whole", err == nil)
 	return c.page(v, "applied.html", page), err
 }

@@ -14,31 +14,14 @@ const (
 	maxSessions = 1000
 )
 
-const noAdminToken = "this server changes nothing, because it has no MEMORY_ADMIN_TOKEN; ask whoever runs it to set one and start it again"
+const (
+	noAdminToken = "this server changes nothing, because it has no MEMORY_ADMIN_TOKEN; " +
+		"ask whoever runs it to set one and start it again"
+	needsAdminToken = "nothing was done, because this needs the admin token; sign in with it, then do it again"
+)
 
 // open reports whether reading needs no token. The server then answers only on this machine.
 func (c *console) open() bool { return c.services.Settings.Memory.ReadToken.Reveal() == "" }
-
-func (c *console) reader(next handler) handler {
-	return func(v *visit) (answer, error) {
-		if !v.SignedIn && !c.open() {
-			return redirect(v, "/signin?next="+url.QueryEscape(v.Here)), nil
-		}
-		return next(v)
-	}
-}
-
-func (c *console) admin(next handler) handler {
-	return func(v *visit) (answer, error) {
-		switch {
-		case v.Locked:
-			return nil, refuse(http.StatusForbidden, noAdminToken)
-		case !v.Admin:
-			return c.page(v, "signin.html", v.Here), refuse(http.StatusForbidden, "nothing was done, because this needs the admin token; sign in with it, then do it again")
-		}
-		return next(v)
-	}
-}
 
 var ownPath = regexp.MustCompile(`^(/[\w-][\w.-]*)+$`)
 
@@ -55,16 +38,22 @@ func (c *console) signInForm(v *visit) (answer, error) {
 }
 
 func (c *console) signIn(v *visit) (answer, error) {
-	role, token := web.Admin, v.PostFormValue("token")
-	if c.access.CheckToken(v.Request, web.Admin, token) != nil {
-		if role = web.Reader; c.open() || c.access.CheckToken(v.Request, web.Reader, token) != nil {
-			c.log.Warn("console sign-in refused")
-			return c.page(v, "signin.html", nextPage(v)), refuse(http.StatusForbidden, "that is not the token; ask whoever runs the server for it")
-		}
+	role, known := c.roleOf(v, v.PostFormValue("token"))
+	if !known {
+		c.log.Warn("console sign-in refused")
+		refusal := refuse(http.StatusForbidden, "that is not the token; ask whoever runs the server for it")
+		return c.page(v, "signin.html", nextPage(v)), refusal
 	}
 	c.endSession(v)
 	setCookie(v, c.sessions.put(role), 0)
 	return redirect(v, nextPage(v)), nil
+}
+
+func (c *console) roleOf(v *visit, token string) (role web.Role, known bool) {
+	if c.access.CheckToken(v.Request, web.Admin, token) == nil {
+		return web.Admin, true
+	}
+	return web.Reader, !c.open() && c.access.CheckToken(v.Request, web.Reader, token) == nil
 }
 
 func (c *console) signOut(v *visit) (answer, error) {
@@ -83,8 +72,15 @@ func (c *console) endSession(v *visit) {
 func cookieName(r *http.Request) string { return "console" + (&url.URL{Host: r.Host}).Port() }
 
 func setCookie(v *visit, value string, maxAge int) {
-	// Lax, so that a link from a colleague opens. No GET changes anything.
-	cookie := http.Cookie{Name: cookieName(v.Request), Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: v.Header.Get("X-Forwarded-Proto") == "https"}
+	cookie := http.Cookie{
+		Name:     cookieName(v.Request),
+		Value:    value,
+		Path:     "/",
+		MaxAge:   maxAge,
+		HttpOnly: true,
+		Secure:   v.Header.Get("X-Forwarded-Proto") == "https",
+		// Lax, so that a link from a colleague opens. No GET changes anything.
+		SameSite: http.SameSiteLaxMode,
+	}
 	v.header.Add("Set-Cookie", cookie.String())
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/recall/tools"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
@@ -56,7 +57,7 @@ func newAgent(t *testing.T) *agent {
 	start := time.Now()
 	a.services.Now = func() time.Time { return start.Add(time.Duration(a.elapsed.Load())) }
 	near, far := sdk.NewInMemoryTransports()
-	_, err = newServer(a.services, farmer).Connect(t.Context(), far, nil)
+	_, err = newServer(a.wired(), farmer).Connect(t.Context(), far, nil)
 	must(t, err)
 	a.ClientSession, err = sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
 	must(t, err)
@@ -64,8 +65,12 @@ func newAgent(t *testing.T) *agent {
 
 	a.expect(contextTool, everyCall[contextTool], false, "Nothing")
 	_, err = a.services.Writer().Import(t.Context(), strings.NewReader(
-		`{"id":"`+cow+`","payload":{"farmer_id":"9000000001","headline":"Gauri has a swollen udder.","expanded":"`+strings.Repeat("Gauri's udder is still swollen. ", 170)+`"}}
-{"id":"`+neighbours+`","payload":{"farmer_id":"9000000002","headline":"Wants a loan.","expanded":"Wants a loan."}}`))
+		`{"id":"`+cow+`","payload":{"farmer_id":"9000000001","headline":"Gauri has a swollen udder.","expanded":"`+strings.Repeat(
+			"Gauri's udder is still swollen. ",
+			170,
+		)+`"}}
+{"id":"`+neighbours+`","payload":{"farmer_id":"9000000002","headline":"Wants a loan.","expanded":"Wants a loan."}}`,
+	))
 	must(t, err)
 	return a
 }
@@ -95,7 +100,8 @@ func TestToolsReadOnlyTheirFarmer(t *testing.T) {
 		t.Errorf("there are %d tools", len(listed.Tools))
 	}
 	for _, tool := range listed.Tools {
-		if _, named := tool.InputSchema.(map[string]any)["properties"].(map[string]any)["farmer"]; named || !tool.Annotations.ReadOnlyHint {
+		if _, named := tool.InputSchema.(map[string]any)["properties"].(map[string]any)["farmer"]; named ||
+			!tool.Annotations.ReadOnlyHint {
 			t.Errorf("%s takes a farmer, or is not marked read-only", tool.Name)
 		}
 		a.expect(tool.Name, everyCall[tool.Name], false, "Gauri has a swollen udder.")
@@ -105,7 +111,15 @@ func TestToolsReadOnlyTheirFarmer(t *testing.T) {
 	a.expect(tools.Read, `{"memory_ref":"`+neighbours+`"}`, true, "no such memory")
 	a.expect(tools.List, `{"cursor":"`+neighbours+`"}`, true, "cursor")
 	for _, name := range []string{tools.List, tools.Search, contextTool} {
-		if text := a.expect(name, `{"query":"loan","farmer":"9000000002","farmer_id":"9000000002"}`, false, ""); strings.Contains(text, "loan") {
+		if text := a.expect(
+			name,
+			`{"query":"loan","farmer":"9000000002","farmer_id":"9000000002"}`,
+			false,
+			"",
+		); strings.Contains(
+			text,
+			"loan",
+		) {
 			t.Errorf("%s gave another farmer's memory: %s", name, text)
 		}
 	}
@@ -136,7 +150,10 @@ func TestConcurrentCallsShareABudgetThatComesBack(t *testing.T) {
 			calls.Go(func() { texts[i], _ = a.call(name, everyCall[name]) })
 		}
 		calls.Wait()
-		texts = slices.DeleteFunc(texts, func(text string) bool { return tools.IsError(text) && strings.Contains(text, contextTool) })
+		texts = slices.DeleteFunc(
+			texts,
+			func(text string) bool { return tools.IsError(text) && strings.Contains(text, contextTool) },
+		)
 		return len(texts), utf8.RuneCountInString(strings.Join(texts, ""))
 	}
 	if answered, _ := burst(tools.List); answered != budget.Requests {
@@ -155,11 +172,21 @@ func TestConcurrentCallsShareABudgetThatComesBack(t *testing.T) {
 }
 
 func TestInputThatIsNotMCP(t *testing.T) {
-	services := newAgent(t).services
+	services := newAgent(t).wired()
 	must(t, Serve(t.Context(), services, farmer, strings.NewReader(""), io.Discard))
 	for _, input := range []string{"hello\n", `"` + strings.Repeat("a", maxMessageBytes) + `"`} {
 		if err := Serve(t.Context(), services, farmer, strings.NewReader(input), io.Discard); !errors.Is(err, fault.ErrInput) {
 			t.Errorf("%.10s gave %v", input, err)
 		}
+	}
+}
+
+func (a *agent) wired() Services {
+	settings := a.services.Settings
+	return Services{
+		Store:  a.services.Store,
+		Recall: recall.New(a.services.Embedder, settings.Limits, settings.Zone),
+		Fit:    a.services.Fit(),
+		Now:    a.services.Now,
 	}
 }

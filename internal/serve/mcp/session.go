@@ -12,17 +12,15 @@ import (
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/recall/tools"
-	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
 // session answers one client's calls, one at a time, so that concurrent ones share the reply's budget.
 type session struct {
-	services *wire.Services
-	engine   *recall.Engine
+	services Services
 	farmer   string
 
-	// turn is a lock that a cancelled call stops waiting for. It guards the fields below.
-	turn         chan struct{}
+	// lock guards the fields below. It is a channel, so that a cancelled call stops waiting for it.
+	lock         chan struct{}
 	replyEnds    time.Time
 	left         tools.Budget
 	embedderFits bool
@@ -42,8 +40,8 @@ func (s *session) handle(ctx context.Context, request *sdk.CallToolRequest) (*sd
 
 func (s *session) call(ctx context.Context, name string, arguments json.RawMessage) (string, error) {
 	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+	case s.lock <- struct{}{}:
+		defer func() { <-s.lock }()
 	case <-ctx.Done():
 		return "", context.Cause(ctx)
 	}
@@ -52,7 +50,8 @@ func (s *session) call(ctx context.Context, name string, arguments json.RawMessa
 		return "", fmt.Errorf("the memories cannot be read now: %w", err)
 	}
 	if now := s.services.Now(); name == contextTool || !now.Before(s.replyEnds) {
-		s.replyEnds, s.left = now.Add(replyTime), tools.ReplyBudget()
+		s.replyEnds = now.Add(replyTime)
+		s.left = tools.ReplyBudget()
 	}
 	if name == contextTool && memories.Enabled() {
 		return contextOf(ctx, memories, arguments)
@@ -64,20 +63,28 @@ func (s *session) call(ctx context.Context, name string, arguments json.RawMessa
 	}
 	// Every answer costs characters, except the one that says that there is no room for it.
 	spent := tools.IsError(answer) && set.Left().Chars == s.left.Chars
-	if s.left = set.Left(); spent {
-		return "", fmt.Errorf("this reply's reading budget is spent; go on with what you have. The next reply's begins with %s, or within %s", contextTool, replyTime)
+	s.left = set.Left()
+	if spent {
+		return "", fmt.Errorf("this reply's reading budget is spent; go on with what you have. "+
+			"The next reply's begins with %s, or within %s", contextTool, replyTime)
 	}
 	return answer, nil
 }
 
 func (s *session) load(ctx context.Context, searches bool) (*recall.Recall, error) {
-	memories, err := s.engine.ForReply(ctx, s.services.Store, s.farmer, recall.Options{Now: s.services.Now(), NoVectors: !searches})
-	// A store that was made after the start has not been held against the embedder yet.
-	if err == nil && searches && !s.embedderFits && len(memories.Current()) > 0 {
-		err = s.services.Fit().CheckEmbedder(ctx)
-		s.embedderFits = err == nil
+	options := recall.Options{Now: s.services.Now(), NoVectors: !searches}
+	memories, err := s.services.Recall.ForReply(ctx, s.services.Store, s.farmer, options)
+	if err != nil {
+		return nil, err
 	}
-	return memories, err
+	// A store that was made after the start has not been held against the embedder yet.
+	if searches && !s.embedderFits && len(memories.Current()) > 0 {
+		if err := s.services.Fit.CheckEmbedder(ctx); err != nil {
+			return nil, err
+		}
+		s.embedderFits = true
+	}
+	return memories, nil
 }
 
 func contextOf(ctx context.Context, memories *recall.Recall, arguments json.RawMessage) (string, error) {

@@ -53,7 +53,8 @@ func Start(t *testing.T) *Browser {
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("start %s: %v", program, err)
 	}
-	messages, dialogs := chromedp.Console(ctx), chromedp.Events(ctx, page.JavascriptDialogOpening)
+	messages := chromedp.Console(ctx)
+	dialogs := chromedp.Events(ctx, page.JavascriptDialogOpening)
 	watchers.Go(func() {
 		for message, err := range messages {
 			if err != nil {
@@ -124,7 +125,9 @@ func press(keys string) chromedp.Action[chromedp.Void] {
 	return chromedp.Func(func(ctx context.Context, tab *chromedp.Target) error {
 		for _, key := range keys {
 			events := kb.Encode(key)
-			down, letter, up := events[0], events[1], events[len(events)-1]
+			down := events[0]
+			letter := events[1]
+			up := events[len(events)-1]
 			down.Text = letter.Text
 			for _, event := range []*input.DispatchKeyEventParams{down, up} {
 				if _, err := cdp.Call(ctx, tab, input.DispatchKeyEvent, *event); err != nil {
@@ -180,7 +183,11 @@ func (b *Browser) Dark(on bool) {
 		theme.Value = "dark"
 	}
 	step(b, "set the theme", func(ctx context.Context) (any, error) {
-		return chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{theme}})
+		return chromedp.Call(
+			ctx,
+			emulation.SetEmulatedMedia,
+			emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{theme}},
+		)
 	})
 }
 
@@ -195,7 +202,11 @@ func (b *Browser) Look(name string) {
 		b.t.Errorf("%s is %d pixels wider than the window", name, over)
 	}
 	if folder := os.Getenv("DREAMER_SCREENSHOTS"); folder != "" {
-		if err := os.WriteFile(filepath.Join(folder, name+".png"), run(b, "screenshot", chromedp.FullScreenshot(100)), 0o600); err != nil {
+		if err := os.WriteFile(
+			filepath.Join(folder, name+".png"),
+			run(b, "screenshot", chromedp.FullScreenshot(100)),
+			0o600,
+		); err != nil {
 			b.t.Fatal(err)
 		}
 	}

@@ -41,7 +41,8 @@ func (a *app) contextCommand() *cobra.Command {
 // noteForeignEmbedder keeps a trial store from passing for one that the live bot can search.
 func (a *app) noteForeignEmbedder(name string) {
 	if name != "" && !strings.HasPrefix(name, "marqo:") {
-		a.hint("These memories were embedded by %q. The live bot embeds with Marqo, and would get none of them from this store.", name)
+		a.hint("These memories were embedded by %q. "+
+			"The live bot embeds with Marqo, and would get none of them from this store.", name)
 	}
 }
 

@@ -1,0 +1,97 @@
+package console
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/memory"
+	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/store"
+)
+
+type matterRow struct {
+	*store.Entry
+	Overdue  bool
+	Versions []versionRow
+	Links    []recall.Link
+	// NextPart is where the account goes on, or nil.
+	NextPart *store.Entry
+}
+
+// First and Last are the ends of the matter's line.
+func (m matterRow) First() versionRow { return m.Versions[0] }
+
+func (m matterRow) Last() versionRow { return m.Versions[len(m.Versions)-1] }
+
+// versionRow is a version in a history. X is its position on the timeline.
+type versionRow struct {
+	*store.Entry
+	Kind string
+	X    string
+}
+
+func (p *farmerPage) drawTimeline(ctx context.Context, own *recall.Recall, shown []*store.Entry) error {
+	var times []time.Time
+	for _, entry := range shown {
+		versions, err := versionsOf(ctx, own, entry.ID)
+		if err != nil {
+			return err
+		}
+		for _, version := range versions {
+			if !version.LastSaid.IsZero() {
+				times = append(times, version.LastSaid)
+			}
+		}
+		p.Matters = append(p.Matters, matterRow{
+			Entry:    entry,
+			Overdue:  own.Overdue(entry),
+			Versions: versions,
+			Links:    own.Links(entry),
+			NextPart: memory.NextPart(own.Current(), entry),
+		})
+	}
+	if len(times) > 0 {
+		p.From = slices.MinFunc(times, time.Time.Compare)
+		p.To = slices.MaxFunc(times, time.Time.Compare)
+	}
+	for _, matter := range p.Matters {
+		for i, version := range matter.Versions {
+			share := 1.0
+			if p.To.After(p.From) {
+				share = max(0, float64(version.LastSaid.Sub(p.From))/float64(p.To.Sub(p.From)))
+			}
+			matter.Versions[i].X = fmt.Sprintf("%.1f%%", 100*share)
+		}
+	}
+	return nil
+}
+
+// versionsOf returns a memory's history, oldest first.
+func versionsOf(ctx context.Context, own *recall.Recall, ref string) ([]versionRow, error) {
+	history, _, err := own.History(ctx, ref, 0)
+	if err != nil {
+		return nil, err
+	}
+	lineage := memory.NewLineage(history)
+	rows := make([]versionRow, len(history))
+	for i, entry := range history {
+		rows[i] = versionRow{Entry: entry, Kind: kindOf(lineage, entry)}
+	}
+	return rows, nil
+}
+
+// kindOf says how a version came about. It also counts the versions that it names and that are not stored.
+func kindOf(lineage *memory.Lineage, entry *store.Entry) string {
+	replaced := max(len(lineage.Predecessors(entry.ID)), len(entry.Predecessors()))
+	switch {
+	case replaced > 1:
+		return "merged"
+	case replaced == 1:
+		return "updated"
+	case memory.IsContinuation(entry):
+		return "continued"
+	}
+	return "first noted"
+}
