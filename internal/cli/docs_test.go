@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +18,10 @@ var (
 	shellBlock   = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	commandLine  = regexp.MustCompile(`(?m)^(?:\$ |  )?(?:go run \./cmd/|bin/)?dreamer ([^#>|$\n]*)`)
 	shellWord    = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
-	markdownLink = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
+	commandBlock = regexp.MustCompile("(?s)```(?:sh|console)\n(.*?)```")
+	markdownLink = regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchor  = regexp.MustCompile(`[^a-z0-9 -]`)
 )
 
 // commandsIn returns the arguments of each dreamer command in a shell script.
@@ -37,6 +41,46 @@ func readText(t *testing.T, path string) string {
 	content, err := os.ReadFile(path)
 	must(t, err)
 	return string(content)
+}
+
+func manualPages(t *testing.T) []string {
+	t.Helper()
+	pages := []string{"../../README.md", "../../CHANGELOG.md", "../../examples/README.md"}
+	for _, pattern := range []string{"../../docs/*.md", "../../docs/*/*.md"} {
+		found, err := filepath.Glob(pattern)
+		must(t, err)
+		pages = append(pages, found...)
+	}
+	return pages
+}
+
+// anchorsIn returns the anchors that GitHub gives a page's headings.
+func anchorsIn(page string) []string {
+	var anchors []string
+	for _, match := range heading.FindAllStringSubmatch(page, -1) {
+		plain := notInAnchor.ReplaceAllString(strings.ToLower(match[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(plain, " ", "-"))
+	}
+	return anchors
+}
+
+func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
+	for _, page := range manualPages(t) {
+		for _, link := range markdownLink.FindAllStringSubmatch(readText(t, page), -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+				continue
+			}
+			anchor := link[2]
+			if anchor != "" && !slices.Contains(anchorsIn(readText(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading #%s", page, target, anchor)
+			}
+		}
+	}
 }
 
 func TestTheCommandsOfTheREADMEWork(t *testing.T) {
@@ -80,16 +124,9 @@ func TestEveryExampleIsACommandThatExists(t *testing.T) {
 		}
 	}
 	visit(new(app).rootCommand())
-	pages, _ := filepath.Glob("../../docs/*.md")
-	for _, page := range append(pages, "../../README.md") {
-		content := readText(t, page)
-		for _, block := range regexp.MustCompile("(?s)```(?:sh|console)\n(.*?)```").FindAllStringSubmatch(content, -1) {
+	for _, page := range manualPages(t) {
+		for _, block := range commandBlock.FindAllStringSubmatch(readText(t, page), -1) {
 			examples = append(examples, commandsIn(block[1])...)
-		}
-		for _, link := range markdownLink.FindAllStringSubmatch(content, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-				t.Errorf("%s: %v", page, err)
-			}
 		}
 	}
 	for _, args := range examples {
@@ -103,15 +140,23 @@ func TestEveryExampleIsACommandThatExists(t *testing.T) {
 	}
 }
 
-func TestTheExampleEnvFileNamesEverySetting(t *testing.T) {
+func TestTheExampleEnvFileAndTheReferenceNameEverySetting(t *testing.T) {
 	example := readText(t, "../../.env.example")
+	reference := readText(t, "../../docs/reference/settings.md")
 	for group := range reflect.TypeFor[config.Settings]().Fields() {
 		if group.Type.Kind() != reflect.Struct {
 			continue
 		}
 		for field := range group.Type.Fields() {
-			if name := field.Tag.Get("env"); name != "" && name != "-" && !strings.Contains(example, "#"+name+"=") {
+			name := field.Tag.Get("env")
+			if name == "" || name == "-" {
+				continue
+			}
+			if !strings.Contains(example, "#"+name+"=") {
 				t.Errorf("%s is not in .env.example", name)
+			}
+			if !strings.Contains(reference, "`"+name+"`") {
+				t.Errorf("%s is not in docs/reference/settings.md", name)
 			}
 		}
 	}
