@@ -26,10 +26,13 @@ import (
 func Split(account string, maxChars int) []schema.Chunk {
 	maxChars = max(maxChars, 1)
 	var chunks []schema.Chunk
-	for start, marked := 0, false; account != ""; {
+	start := 0
+	marked := false
+	for account != "" {
 		size := prefixBytes(account, maxChars)
 		if size < len(account) {
-			size, marked = bestCut(account[:size+prefixBytes(account[size:], lookahead)], size, marked)
+			window := account[:size+prefixBytes(account[size:], lookahead)]
+			size, marked = bestCut(window, size, marked)
 		}
 		end := start + utf8.RuneCountInString(account[:size])
 		chunks = append(chunks, schema.Chunk{Number: len(chunks) + 1, Start: start, End: end})
@@ -71,7 +74,9 @@ func bestCut(window string, limit int, marked bool) (int, bool) {
 	best := cut{at: limit, marked: marked}
 	sentences := text.Sentences(window)
 	sentenceEnd, newlines, seenText := 0, 0, false
-	for at, state := 0, -1; ; {
+	at := 0
+	state := -1 // uniseg's value for the start of a text
+	for {
 		var cluster string
 		cluster, _, _, state = uniseg.FirstGraphemeClusterInString(window[at:], state)
 		marked = strings.HasPrefix(window[at:], correctionMark) || marked && cluster != "]"

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"slices"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/store"
@@ -27,7 +28,11 @@ func (l *Lineage) AsOf(t time.Time) (known *Lineage, current []*store.Entry) {
 	})
 	var predecessors []*store.Entry
 	for _, entry := range past {
-		predecessors = append(predecessors, l.previous[entry.ID]...)
+		for _, old := range l.previous[entry.ID] {
+			if old != entry {
+				predecessors = append(predecessors, old)
+			}
+		}
 	}
 	replaced := idsOf(reach(l.previous, predecessors...))
 	for _, entry := range past {
@@ -37,4 +42,21 @@ func (l *Lineage) AsOf(t time.Time) (known *Lineage, current []*store.Entry) {
 		}
 	}
 	return NewLineage(past), current
+}
+
+// Newest drops each version whose successor is there too, as it is in the middle of a write, and gives
+// the dropped ones by the id of their successor. Links that run in a circle make no memory vanish.
+func (l *Lineage) Newest() (newest []*store.Entry, replaced map[string][]*store.Entry) {
+	newest = make([]*store.Entry, 0, len(l.versions))
+	replaced = map[string][]*store.Entry{}
+	for _, entry := range l.versions {
+		successors := l.next[entry.ID]
+		if len(successors) == 0 || slices.Contains(reach(l.next, successors...), entry) {
+			newest = append(newest, entry)
+			continue
+		}
+		successor := l.Successor(entry.ID)
+		replaced[successor.ID] = append(replaced[successor.ID], entry)
+	}
+	return newest, replaced
 }

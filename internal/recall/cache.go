@@ -11,9 +11,10 @@ const generationBytes = 16 << 20
 // indexCache keeps indexes by the text they were made from, so one is never stale and survives
 // a reload of its farmer. When the newer of its two generations is full, the older is dropped.
 type indexCache struct {
-	mu           sync.Mutex
-	newer, older map[uint64]*index
-	newerBytes   int
+	mu         sync.Mutex
+	newer      map[uint64]*index
+	older      map[uint64]*index
+	newerBytes int
 }
 
 var cacheSeed = maphash.MakeSeed()
@@ -40,7 +41,9 @@ func (c *indexCache) of(s source) *index {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.newer == nil || c.newerBytes >= generationBytes {
-		c.newer, c.older, c.newerBytes = map[uint64]*index{}, c.newer, 0
+		c.older = c.newer
+		c.newer = map[uint64]*index{}
+		c.newerBytes = 0
 	}
 	c.newer[sum] = x
 	c.newerBytes += x.bytes

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
@@ -85,7 +86,7 @@ func repeats(line string, shown []string) bool {
 
 // isWhole reports whether the passages are all that there is to read.
 func (x excerpt) isWhole() bool {
-	return x.entry.Continues == "" && len(x.passages) == len(x.entry.Chunks)
+	return !memory.IsContinuation(x.entry) && len(x.passages) == len(x.entry.Chunks)
 }
 
 func (r *Recall) factsOf(x excerpt) string {

@@ -20,7 +20,8 @@ const (
 
 // mention is a figure by value, whatever its script, grouping or words.
 type mention struct {
-	value, unit string
+	value string
+	unit  string
 	// digits is value less the letters of a code.
 	digits string
 }
@@ -28,7 +29,8 @@ type mention struct {
 func figuresIn(content string) []mention {
 	var mentions []mention
 	for _, f := range figure.Claims(content) {
-		if m := (mention{f.Value, f.Unit, digitsOf(f.Value)}); len(m.value) >= figureChars && !slices.Contains(mentions, m) {
+		m := mention{value: f.Value, unit: f.Unit, digits: digitsOf(f.Value)}
+		if len(m.value) >= figureChars && !slices.Contains(mentions, m) {
 			mentions = append(mentions, m)
 		}
 	}
@@ -51,7 +53,8 @@ const maxSought = 16
 func soughtFigures(question string, dated bool) []mention {
 	mentions := figuresIn(question)
 	for _, term := range text.Terms(question) {
-		if !dated && yearOf(term) > 0 && !slices.ContainsFunc(mentions, func(m mention) bool { return strings.Contains(m.digits, term) }) {
+		holdsTerm := func(m mention) bool { return strings.Contains(m.digits, term) }
+		if !dated && yearOf(term) > 0 && !slices.ContainsFunc(mentions, holdsTerm) {
 			mentions = append(mentions, mention{value: term, digits: term})
 		}
 	}

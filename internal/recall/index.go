@@ -53,7 +53,11 @@ type field struct {
 	figures func() []mention
 }
 
-type sentence struct{ start, end, line int32 }
+type sentence struct {
+	// start and end are positions in the terms of its field.
+	start, end int32
+	line       int32
+}
 
 // index is all that ranking derives from a memory's words.
 type index struct {
@@ -103,7 +107,11 @@ func overlaps(chunk schema.Chunk, start, end int) bool { return start < chunk.En
 func newIndex(s source) *index {
 	x := &index{chunks: make([]field, len(s.chunks)), named: sync.OnceValue(func() []key { return namedIn(s.headline, s.metadata) })}
 	add := func(f *field, content string) {
-		const overhead, keyBytes, sentenceBytes = 512, 8, 12
+		const (
+			overhead      = 512
+			keyBytes      = 8
+			sentenceBytes = 12
+		)
 		*f = newField(content)
 		x.bytes += overhead + 2*len(content) + keyBytes*(cap(f.terms)+cap(f.grams)) + sentenceBytes*cap(f.sentences)
 	}
@@ -116,7 +124,8 @@ func newIndex(s source) *index {
 
 func newField(content string) field {
 	f := field{
-		terms: make([]key, 0, len(content)/8), grams: make([]key, 0, len(content)/2),
+		terms:   make([]key, 0, len(content)/8),
+		grams:   make([]key, 0, len(content)/2),
 		figures: sync.OnceValue(func() []mention { return figuresIn(content) }),
 	}
 	var line int32
@@ -129,7 +138,7 @@ func newField(content string) field {
 			}
 		}
 		if len(f.terms) > start {
-			f.sentences = append(f.sentences, sentence{int32(start), int32(len(f.terms)), line})
+			f.sentences = append(f.sentences, sentence{start: int32(start), end: int32(len(f.terms)), line: line})
 		}
 		if strings.Contains(words, "\n") {
 			line++

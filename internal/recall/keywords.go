@@ -23,7 +23,7 @@ type frequencies struct {
 }
 
 func newFrequencies(texts, keys int) frequencies {
-	return frequencies{keys, make([]float64, texts*keys), make([]float64, texts)}
+	return frequencies{keys: keys, counts: make([]float64, texts*keys), lengths: make([]float64, texts)}
 }
 
 func (f frequencies) of(text int) []float64 { return f.counts[text*f.keys : (text+1)*f.keys] }
@@ -95,8 +95,9 @@ func saturated(count, relativeLength, effect float64) float64 {
 func bestSentences(sought []key, fields []*field) []float64 {
 	// Sentences are many, and few hold a sought term, so only those are kept.
 	type holder struct {
-		field, length int
-		terms         []int
+		field  int
+		length int
+		terms  []int
 	}
 	var holders []holder
 	holding := make([]float64, len(sought))
@@ -112,7 +113,7 @@ func bestSentences(sought []key, fields []*field) []float64 {
 				}
 			}
 			if terms != nil {
-				holders = append(holders, holder{i, int(s.end - s.start), terms})
+				holders = append(holders, holder{field: i, length: int(s.end - s.start), terms: terms})
 			}
 		}
 	}
@@ -122,7 +123,8 @@ func bestSentences(sought []key, fields []*field) []float64 {
 		for _, term := range h.terms {
 			score += rarityOf(holding[term], sentences)
 		}
-		scores[h.field] = max(scores[h.field], score*saturated(1, float64(h.length*sentences)/float64(length), sentenceLengthEffect))
+		relativeLength := float64(h.length*sentences) / float64(length)
+		scores[h.field] = max(scores[h.field], score*saturated(1, relativeLength, sentenceLengthEffect))
 	}
 	return scores
 }
@@ -130,9 +132,10 @@ func bestSentences(sought []key, fields []*field) []float64 {
 // nearPairs is BM25 over the pairs of sought terms that stand near each other on one line.
 func nearPairs(sought []key, fields []*field) []float64 {
 	type pair struct{ a, b int }
-	type place struct {
-		term     int
-		at, line int32
+	type occurrence struct {
+		term int
+		at   int32
+		line int32
 	}
 	type tally struct {
 		pair
@@ -140,26 +143,29 @@ func nearPairs(sought []key, fields []*field) []float64 {
 	}
 	var tallies []tally // in the order of the text, because the order of a sum decides ties
 	counts, holding, length := map[tally]float64{}, map[pair]float64{}, 0
-	var places []place
+	var occurrences []occurrence
 	for i, f := range fields {
-		places, length = places[:0], length+len(f.terms)
+		occurrences, length = occurrences[:0], length+len(f.terms)
 		for _, s := range f.sentences {
 			for at := s.start; at < s.end; at++ {
 				if term, found := slices.BinarySearch(sought, f.terms[at]); found {
-					places = append(places, place{term, at, s.line})
+					occurrences = append(occurrences, occurrence{term, at, s.line})
 				}
 			}
 		}
-		for n, first := range places {
-			for _, second := range places[n+1:] {
+		for n, first := range occurrences {
+			for _, second := range occurrences[n+1:] {
 				if second.line != first.line || second.at-first.at > pairDistance {
 					break
 				}
-				if t := (tally{pair{min(first.term, second.term), max(first.term, second.term)}, i}); t.a != t.b {
-					if counts[t]++; counts[t] == 1 {
-						tallies = append(tallies, t)
-						holding[t.pair]++
-					}
+				if first.term == second.term {
+					continue
+				}
+				t := tally{pair: pair{min(first.term, second.term), max(first.term, second.term)}, field: i}
+				counts[t]++
+				if counts[t] == 1 {
+					tallies = append(tallies, t)
+					holding[t.pair]++
 				}
 			}
 		}

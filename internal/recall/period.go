@@ -71,6 +71,9 @@ var (
 	dayNumber = regexp.MustCompile(`^([0-9]{1,2})(?:st|nd|rd|th|મી)?$`)
 )
 
+// periodReaders each try to read a period at one word. at gives the words around it by their distance.
+var periodReaders = []func(at func(int) string, now time.Time) (period, bool){numericDate, namedMonth, wholeYear, relativePeriod}
+
 // periodsIn reads the dates of a question, in the zone of now. Numeric dates put the day first.
 func periodsIn(question string, now time.Time) []period {
 	words := dateWord.FindAllString(text.Fold(question), -1)
@@ -82,7 +85,7 @@ func periodsIn(question string, now time.Time) []period {
 			}
 			return words[i+offset]
 		}
-		for _, read := range []func(func(int) string, time.Time) (period, bool){numericDate, namedMonth, wholeYear, relativePeriod} {
+		for _, read := range periodReaders {
 			if p, ok := read(at, now); ok {
 				periods = append(periods, p)
 				break
@@ -138,7 +141,8 @@ func namedMonth(at func(int) string, now time.Time) (period, bool) {
 func wholeYear(at func(int) string, now time.Time) (period, bool) {
 	year := yearOf(at(0))
 	start := time.Date(year, 1, 1, 0, 0, 0, 0, now.Location())
-	return period{start: start, end: start.AddDate(1, 0, 0)}, year > 0 && (at(-1) == "in" || at(-1) == "during" || at(1) == "માં" || at(1) == "में")
+	cued := at(-1) == "in" || at(-1) == "during" || at(1) == "માં" || at(1) == "में"
+	return period{start: start, end: start.AddDate(1, 0, 0)}, year > 0 && cued
 }
 
 func relativePeriod(at func(int) string, now time.Time) (period, bool) {

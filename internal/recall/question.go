@@ -9,7 +9,8 @@ import (
 type question struct {
 	text string
 	// terms and grams are sorted and distinct.
-	terms, grams []key
+	terms []key
+	grams []key
 	// about is the terms less those that spell a date.
 	about   []key
 	figures []mention
@@ -26,15 +27,17 @@ var (
 		કહ્યું કીધું પૂછ્યું વાત યાદ થયું બન્યું कहा बताया पूछा बात याद हुआ हुई हुए
 		kahyu kidhu vaat yaad thayu kaha bataya baat hua`)
 	// followUpTerms point back at a matter, and say nothing of what it is.
-	followUpTerms = termSet(`complaint complain problem issue matter case ticket request application pending unresolved status update news
-		progress remember earlier previous ફરિયાદ સમસ્યા તકલીફ અરજી ટિકિટ બાકી અપડેટ યાદ शिकायत समस्या परेशानी अर्जी टिकट बाकी अपडेट याद
+	followUpTerms = termSet(`complaint complain problem issue matter case ticket request application pending unresolved status
+		update news progress remember earlier previous
+		ફરિયાદ સમસ્યા તકલીફ અરજી ટિકિટ બાકી અપડેટ યાદ
+		शिकायत समस्या परेशानी अर्जी टिकट बाकी अपडेट याद
 		fariyad shikayat samasya arji baki baaki yaad`)
 	// followUpFillers may stand beside them.
 	followUpFillers = termSet(`still yet open last time old anything know give get go solve resolve fix
 		હજુ હજી જૂની છેલ્લી ઉકેલ આવ્યો अभी तक पुरानी पिछली हल haju haji abhi tak`)
 	// commonTerms are in so many of a dairy farmer's questions and memories that they say little.
-	commonTerms = termSet(`cow buffalo animal cattle milk dairy amul report want need know give get go come take make day today time
-		good best much many help status update news still yet
+	commonTerms = termSet(`cow buffalo animal cattle milk dairy amul report want need know give get go come take make
+		day today time good best much many help status update news still yet
 		ગાય ભેંસ પશુ દૂધ ડેરી અમૂલ આજે गाय भैंस पशु दूध डेयरी अमूल आज gay gaay bhens bhains dudh doodh`)
 	dateTerms = termSet(strings.Join(slices.Concat(monthNames[:], earlierWords, weekWords, monthWords, yearWords, yesterdays), " ") +
 		" મહિને અઠવાડિયે महीने mahine mahina")
@@ -61,7 +64,8 @@ func (r *Recall) parse(query string) *question {
 
 	terms := termsOf(query)
 	q.followUp = len(q.periods) == 0 && isFollowUp(terms)
-	if rest := slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return talkTerms[keyOf(term)] }); len(rest) > 0 {
+	rest := slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return talkTerms[keyOf(term)] })
+	if len(rest) > 0 {
 		terms = rest
 	}
 	for i, term := range terms {

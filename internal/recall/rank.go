@@ -32,7 +32,7 @@ const (
 // candidate is a chunk of a memory, or with number 0, its summary.
 type candidate struct {
 	*document
-	// owner is the memory's place in the corpus.
+	// owner is the memory's position in the corpus.
 	owner  int
 	number int
 	field  *field
@@ -107,9 +107,10 @@ func (r *Recall) scoreWords(q *question, all []candidate) {
 	for i := range all {
 		c := &all[i]
 		summary := i - c.number
+		byNeighbours := neighbours(byTerms[summary+1:][:len(c.chunks)], c.number-1, byTerms[i])
 		c.score += termsWeight*byTerms[i] + gramsWeight*byGrams[i] + sentenceWeight*bySentence[i] + pairsWeight*byPairs[i] +
 			memoryTermsWeight*byMemoryTerms[c.owner] + memoryGramsWeight*byMemoryGrams[c.owner] +
-			summaryWeight*byTerms[summary] + neighboursWeight*neighbours(byTerms[summary+1:][:len(c.chunks)], c.number-1, byTerms[i])
+			summaryWeight*byTerms[summary] + neighboursWeight*byNeighbours
 		c.found = byMemoryTerms[c.owner] > 0 || sharesMost(grams.of(i))
 	}
 }

@@ -11,7 +11,6 @@ package recall
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -65,9 +64,11 @@ type Recall struct {
 	engine *Engine
 	view   *memory.View
 	// reader is nil for a Recall made by Over.
-	reader    store.Reader
-	now, asOf time.Time
-	off       bool
+	reader store.Reader
+	now    time.Time
+	asOf   time.Time
+	// off is set when the reply-use flag is off.
+	off bool
 	// operator is set when the reader may see what the farmer asked to have forgotten.
 	operator bool
 	// current is oldest first, with one version of each memory, each soundly laid out.
@@ -77,14 +78,14 @@ type Recall struct {
 	corpus   func() []*document
 
 	mu       sync.Mutex
-	versions *lineage
+	versions *memory.Lineage
 }
 
 // Over reads a view, planned writes included, for learning: the reply-use flag does not apply,
 // and hidden memories stay hidden. Make another after the view changes.
 func (e *Engine) Over(view *memory.View, now time.Time) *Recall {
 	r := &Recall{engine: e, view: view, now: now}
-	r.current, r.replaced = newestVersions(view.Current())
+	r.current, r.replaced = memory.NewLineage(view.Current()).Newest()
 	for i, entry := range r.current {
 		r.current[i] = e.laidOut(entry)
 	}
@@ -104,7 +105,7 @@ func (e *Engine) ForReply(ctx context.Context, reader store.Reader, farmer strin
 		return e.load(ctx, reader, farmer, o, false)
 	}
 	r := e.Over(memory.Of(reader, farmer, nil, schema.Profile{}), o.now())
-	r.off, r.versions = true, newLineage(nil)
+	r.off, r.versions = true, memory.NewLineage(nil)
 	return r, nil
 }
 
@@ -121,16 +122,22 @@ func (e *Engine) load(ctx context.Context, reader store.Reader, farmer string, o
 	if err != nil {
 		return nil, err
 	}
-	var versions *lineage
+	current := held.Entries
+	profile := held.Profile
+	var versions *memory.Lineage
 	if !o.AsOf.IsZero() {
-		if versions = newLineage(held.Entries); !operator {
-			versions = versions.withoutHidden()
+		versions = memory.NewLineage(held.Entries)
+		if !operator {
+			versions = versions.WithoutHidden()
 		}
-		versions, held.Entries = versions.asOf(o.AsOf)
-		held.Profile = profileAsOf(held.Profile, o.AsOf)
+		versions, current = versions.AsOf(o.AsOf)
+		profile = profileAsOf(profile, o.AsOf)
 	}
-	r := e.Over(memory.Of(reader, farmer, held.Entries, held.Profile), o.now())
-	r.reader, r.asOf, r.operator, r.versions = reader, o.AsOf, operator, versions
+	r := e.Over(memory.Of(reader, farmer, current, profile), o.now())
+	r.reader = reader
+	r.asOf = o.AsOf
+	r.operator = operator
+	r.versions = versions
 	return r, nil
 }
 
@@ -158,26 +165,12 @@ func (r *Recall) Zone() *time.Location { return r.engine.zone }
 
 // find returns the current memory with that id, or nil.
 func (r *Recall) find(id string) *store.Entry {
-	if i := slices.IndexFunc(r.current, func(e *store.Entry) bool { return e.ID == id }); i >= 0 {
-		return r.current[i]
-	}
-	return nil
-}
-
-// newestVersions drops each version whose successor is there too, as it is in the middle of a write.
-func newestVersions(entries []*store.Entry) (newest []*store.Entry, replaced map[string][]*store.Entry) {
-	versions := newLineage(entries)
-	newest, replaced = make([]*store.Entry, 0, len(entries)), map[string][]*store.Entry{}
-	for _, entry := range entries {
-		// Links that run in a circle must not make a memory vanish.
-		next := versions.next[entry.ID]
-		if len(next) > 0 && !slices.Contains(versions.reach(versions.next, next...), entry) {
-			replaced[next[0].ID] = append(replaced[next[0].ID], entry)
-		} else {
-			newest = append(newest, entry)
+	for _, entry := range r.current {
+		if entry.ID == id {
+			return entry
 		}
 	}
-	return newest, replaced
+	return nil
 }
 
 // orDefault checks a caller's limit, where zero asks for the default.

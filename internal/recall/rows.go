@@ -28,10 +28,17 @@ type Row struct {
 // RowOf returns the row of an entry that a [Recall] gave.
 func RowOf(e *store.Entry) Row {
 	return Row{
-		ID: e.ID, Headline: e.Headline, Status: statusOf(e),
-		LastSaid: orNull(e.LastSaid), FirstSaid: orNull(e.FirstSaid), ExpiresAt: orNull(e.ExpiresAt),
-		TimesRaised: max(e.TimesRaised, 1), Contents: append([]schema.ContentsRow{}, e.Contents...),
-		PreviousVersion: orNull(e.PreviousVersion), ChunkCount: len(e.Chunks), VisibleMetadata: VisibleMetadata(e.Metadata),
+		ID:              e.ID,
+		Headline:        e.Headline,
+		Status:          statusOf(e),
+		LastSaid:        orNull(e.LastSaid),
+		FirstSaid:       orNull(e.FirstSaid),
+		ExpiresAt:       orNull(e.ExpiresAt),
+		TimesRaised:     max(e.TimesRaised, 1),
+		Contents:        append([]schema.ContentsRow{}, e.Contents...),
+		PreviousVersion: orNull(e.PreviousVersion),
+		ChunkCount:      len(e.Chunks),
+		VisibleMetadata: VisibleMetadata(e.Metadata),
 	}
 }
 
@@ -57,7 +64,7 @@ type HitRow struct {
 func HitRows(hits []Hit) []HitRow {
 	rows := make([]HitRow, len(hits))
 	for i, hit := range hits {
-		rows[i] = HitRow{RowOf(hit.Entry), hit.ChunkNumber, hit.Passage, hit.Score}
+		rows[i] = HitRow{Row: RowOf(hit.Entry), ChunkNumber: hit.ChunkNumber, Passage: hit.Passage, Score: hit.Score}
 		rows[i].Headline, rows[i].Status = hit.Latest.Headline, statusOf(hit.Latest)
 	}
 	return rows

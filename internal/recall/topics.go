@@ -74,16 +74,16 @@ func scoreFollowUp(q *question, all []candidate) {
 	}
 	allSettled := !slices.ContainsFunc(all, func(c candidate) bool { return unsettled(c.Entry) })
 	complains := lexicon.Read(q.text).Has(complaint)
-	place := 0.0
+	position := 0.0
 	for i := range all {
 		c := &all[i]
 		// Its words name nothing, so a likeness of spelling is chance.
 		c.score *= q.coverage(c)
 		if unsettled(c.Entry) || allSettled && c.owner == all[0].owner {
 			if c.number == 0 {
-				place++
+				position++
 			}
-			c.score, c.found, c.onTopic = c.score+topicWeight*(1+1/place), true, true
+			c.score, c.found, c.onTopic = c.score+topicWeight*(1+1/position), true, true
 			if complains && topicsOf(c.Summary()).Meets(offices) {
 				c.score += topicWeight
 			}

@@ -24,13 +24,13 @@ type Header struct {
 	Type   string `json:"type"`
 	Farmer string `json:"farmer_id"`
 	// Episode, Number, Start and End are set on chunks.
-	Episode      string    `json:"episode_id"`
-	Number       int       `json:"chunk_number"`
-	Start        int       `json:"start"`
-	End          int       `json:"end"`
-	SupersededAt LooseTime `json:"superseded_at"`
-	EmbedModel   string    `json:"embed_model"`
-	Format       int       `json:"format_version"`
+	Episode      string `json:"episode_id"`
+	Number       int    `json:"chunk_number"`
+	Start        int    `json:"start"`
+	End          int    `json:"end"`
+	SupersededAt Time   `json:"superseded_at"`
+	EmbedModel   string `json:"embed_model"`
+	Format       int    `json:"format_version"`
 }
 
 // IsMemory reports whether the point is a version of a memory.
@@ -54,11 +54,13 @@ func DecodeHeader(p Point) (Header, error) {
 // Decoding is most of the time of a search. The fast decoder stops at an odd field, so such a payload
 // goes to the standard one, which reads on.
 func decodePayload[T any](p Point, into *T) error {
-	if rest, err := fastjson.Parse(p.Payload, into, fastjson.DontMatchCaseInsensitiveStructFields); err == nil && len(rest) == 0 {
+	rest, err := fastjson.Parse(p.Payload, into, fastjson.DontMatchCaseInsensitiveStructFields)
+	if err == nil && len(rest) == 0 {
 		return nil
 	}
 	*into = *new(T)
-	if err := json.Unmarshal(p.Payload, into); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
+	err = json.Unmarshal(p.Payload, into)
+	if err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
 		return fmt.Errorf("point %s is damaged: %w", p.ID, err)
 	}
 	return nil
@@ -69,14 +71,14 @@ func decodePayload[T any](p Point, into *T) error {
 func DecodeMemory(p Point) (schema.Memory, error) {
 	var stored struct {
 		schema.Memory
-		ExpiresAt    LooseTime       `json:"expires_at"`
-		FirstSaid    LooseTime       `json:"first_source_ts"`
-		LastSaid     LooseTime       `json:"source_ts"`
-		StaffWroteAt LooseTime       `json:"staff_ts"`
-		SupersededAt LooseTime       `json:"superseded_at"`
-		RecordedAt   LooseTime       `json:"recorded_at"`
-		Evidence     []looseEvidence `json:"evidence"`
-		Links        []schema.Link   `json:"links"`
+		ExpiresAt    Time             `json:"expires_at"`
+		FirstSaid    Time             `json:"first_source_ts"`
+		LastSaid     Time             `json:"source_ts"`
+		StaffWroteAt Time             `json:"staff_ts"`
+		SupersededAt Time             `json:"superseded_at"`
+		RecordedAt   Time             `json:"recorded_at"`
+		Evidence     []storedEvidence `json:"evidence"`
+		Links        []schema.Link    `json:"links"`
 	}
 	if err := decodePayload(p, &stored); err != nil {
 		return schema.Memory{}, err
@@ -95,7 +97,7 @@ func DecodeMemory(p Point) (schema.Memory, error) {
 	if stored.SupersededAt.Set && m.SupersededAt.IsZero() {
 		m.SupersededAt = time.Unix(0, 0).UTC() // the bot takes any value, even "", as retired
 	}
-	m.Evidence = strictEvidence(stored.Evidence)
+	m.Evidence = decodeEvidence(stored.Evidence)
 	m.OtherLinks = linksWithoutField(stored.Links)
 	return m, nil
 }
@@ -116,12 +118,12 @@ func linksWithoutField(stored []schema.Link) []schema.Link {
 // Such an entry has no statements, may lack chunks and contents, and its vectors may embed other words.
 func (e *Entry) Foreign() bool { return len(e.Statements) == 0 }
 
-type looseEvidence struct {
+type storedEvidence struct {
 	schema.Evidence
-	Time LooseTime `json:"time"`
+	Time Time `json:"time"`
 }
 
-func strictEvidence(stored []looseEvidence) (evidence []schema.Evidence) {
+func decodeEvidence(stored []storedEvidence) (evidence []schema.Evidence) {
 	for _, e := range stored {
 		e.Evidence.Time = e.Time.Time
 		evidence = append(evidence, e.Evidence)
@@ -163,7 +165,16 @@ func EncodeChunk(m *schema.Memory, chunk schema.Chunk) (Point, error) {
 		End          int       `json:"end"`
 		SupersededAt time.Time `json:"superseded_at,omitzero"`
 		EmbedModel   string    `json:"embed_model"`
-	}{TypeChunk, m.Farmer, m.ID, chunk.Number, chunk.Start, chunk.End, m.SupersededAt, m.EmbedModel}, nil)
+	}{
+		Type:         TypeChunk,
+		Farmer:       m.Farmer,
+		Episode:      m.ID,
+		Number:       chunk.Number,
+		Start:        chunk.Start,
+		End:          chunk.End,
+		SupersededAt: m.SupersededAt,
+		EmbedModel:   m.EmbedModel,
+	}, nil)
 }
 
 // UnknownFields returns the fields of a memory's payload that [EncodeMemory] would not write.
@@ -191,15 +202,18 @@ func fieldsOtherThan(payload json.RawMessage, known []string) Fields {
 
 func encodePoint[T any](id string, known T, unknown Fields) (Point, error) {
 	payload, err := json.Marshal(known)
-	if err == nil && len(unknown) > 0 {
-		var more []byte
-		if more, err = json.Marshal(unknown); err == nil {
-			payload = append(append(bytes.TrimSuffix(payload, []byte("}")), ','), more[1:]...)
-		}
-	}
 	if err != nil {
 		return Point{}, fmt.Errorf("encode point %s: %w", id, err)
 	}
+	if len(unknown) == 0 {
+		return Point{ID: id, Payload: payload}, nil
+	}
+	more, err := json.Marshal(unknown)
+	if err != nil {
+		return Point{}, fmt.Errorf("encode point %s: %w", id, err)
+	}
+	// The two objects are joined as text, which keeps our own fields in their order.
+	payload = slices.Concat(bytes.TrimSuffix(payload, []byte("}")), []byte(","), bytes.TrimPrefix(more, []byte("{")))
 	return Point{ID: id, Payload: payload}, nil
 }
 
@@ -214,7 +228,8 @@ func orEmpty[T any](items []T) []T {
 func (f Fields) WithKnownNames() (Fields, error) {
 	respelled := make(Fields, len(f))
 	for name, value := range f {
-		if lower := strings.ToLower(strings.TrimSpace(name)); slices.Contains(memoryFields, lower) || slices.Contains(otherFields, lower) {
+		lower := strings.ToLower(strings.TrimSpace(name))
+		if slices.Contains(memoryFields, lower) || slices.Contains(otherFields, lower) {
 			name = lower
 		}
 		if _, twice := respelled[name]; twice {

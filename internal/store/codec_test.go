@@ -60,12 +60,12 @@ func TestABareMemoryHasWhatTheBotReads(t *testing.T) {
 
 func TestAChunkIsRetiredWithItsMemory(t *testing.T) {
 	m := fullMemory()
-	want := Header{Type: TypeChunk, Farmer: "f", Episode: m.ID, Number: 2, Start: 5, End: 9, EmbedModel: "e", SupersededAt: LooseTime{m.SupersededAt, true}}
+	want := Header{Type: TypeChunk, Farmer: "f", Episode: m.ID, Number: 2, Start: 5, End: 9, EmbedModel: "e", SupersededAt: Time{m.SupersededAt, true}}
 	for range 2 {
 		p := must(EncodeChunk(&m, schema.Chunk{Number: 2, Start: 5, End: 9}))
 		same(t, must(DecodeHeader(p)), want)
 		same(t, p.ID, ChunkID(m.ID, 2))
-		m.SupersededAt, want.SupersededAt = time.Time{}, LooseTime{}
+		m.SupersededAt, want.SupersededAt = time.Time{}, Time{}
 	}
 }
 
@@ -96,13 +96,13 @@ func TestRetiredIsWhatTheBotTakesForRetired(t *testing.T) {
 	}
 }
 
-func TestLooseTime(t *testing.T) {
+func TestStoredTimes(t *testing.T) {
 	for value, want := range map[string]time.Time{
 		`"2026-03-03T10:00:00Z"`: said, `"2026-03-03 15:30:00+05:30"`: said, `"2026-03-03T15:30:00+0530"`: said, `"2026-03-03T10:00:00.250000"`: said.Add(250 * time.Millisecond),
 		`"2026-03-03"`: said.Add(-10 * time.Hour), `1772532000`: said, `1772532000.5`: said.Add(500 * time.Millisecond),
 		`"03/04/2026"`: {}, `-5`: {}, `1e300`: {},
 	} {
-		var got LooseTime
+		var got Time
 		if err := json.Unmarshal([]byte(value), &got); err != nil || !got.Set || !got.Time.Equal(want) {
 			t.Errorf("%s gave %v and %v, want %v", value, got, err, want)
 		}

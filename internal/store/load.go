@@ -16,8 +16,10 @@ type Entry struct {
 	schema.Memory
 	// Payload is the stored JSON, fields that we do not know included.
 	Payload json.RawMessage
-	// HeadlineVector embeds the summary. AccountVector is set only on old entries without chunks.
-	HeadlineVector, AccountVector []float32
+	// HeadlineVector embeds the summary.
+	HeadlineVector []float32
+	// AccountVector is set only on foreign entries without chunks.
+	AccountVector []float32
 	// ChunkPoints are the chunk points that were found, by number. Some may be missing in the middle of a write.
 	ChunkPoints []ChunkPoint
 }
@@ -32,10 +34,11 @@ type ChunkPoint struct {
 
 // ChunkVector returns the vector of the chunk with that number, or nil.
 func (e *Entry) ChunkVector(number int) []float32 {
-	if i, found := slices.BinarySearchFunc(e.ChunkPoints, number, func(c ChunkPoint, n int) int { return c.Number - n }); found {
-		return e.ChunkPoints[i].Vector
+	i, found := slices.BinarySearchFunc(e.ChunkPoints, number, func(c ChunkPoint, n int) int { return c.Number - n })
+	if !found {
+		return nil
 	}
-	return nil
+	return e.ChunkPoints[i].Vector
 }
 
 // Holdings is what the collection holds of one farmer.
@@ -58,11 +61,17 @@ func Load(ctx context.Context, r Reader, filter Filter) (Holdings, error) {
 	chunks := map[string][]ChunkPoint{}
 	err := r.Scan(ctx, filter, func(p Point) error {
 		header, err := DecodeHeader(p)
+		if err != nil {
+			return err
+		}
 		switch {
-		case err != nil:
 		case header.Type == TypeChunk:
-			chunk := schema.Chunk{Number: header.Number, Start: header.Start, End: header.End}
-			chunks[header.Episode] = append(chunks[header.Episode], ChunkPoint{p.ID, chunk, header.SupersededAt.Set, p.Expanded})
+			chunks[header.Episode] = append(chunks[header.Episode], ChunkPoint{
+				ID:      p.ID,
+				Chunk:   schema.Chunk{Number: header.Number, Start: header.Start, End: header.End},
+				Retired: header.SupersededAt.Set,
+				Vector:  p.Expanded,
+			})
 		case header.Type == TypeProfile && p.ID == ProfileID(filter.Farmer):
 			held.Profile, err = DecodeProfile(p)
 			held.ProfilePayload = p.Payload

@@ -11,8 +11,8 @@ import (
 // DecodeProfile reads a standing record.
 func DecodeProfile(p Point) (schema.Profile, error) {
 	var stored struct {
-		Values   map[string]string          `json:"profile"`
-		Evidence map[string][]looseEvidence `json:"evidence"`
+		Values   map[string]string           `json:"profile"`
+		Evidence map[string][]storedEvidence `json:"evidence"`
 	}
 	err := decodePayload(p, &stored)
 	profile := schema.Profile{Values: stored.Values}
@@ -20,7 +20,7 @@ func DecodeProfile(p Point) (schema.Profile, error) {
 		profile.Evidence = map[string][]schema.Evidence{}
 	}
 	for field, evidence := range stored.Evidence {
-		profile.Evidence[field] = strictEvidence(evidence)
+		profile.Evidence[field] = decodeEvidence(evidence)
 	}
 	return profile, err
 }

@@ -84,9 +84,11 @@ func (s *Checker) fit(ctx context.Context) (store.Description, error) {
 		return described, err
 	}
 	other, ours, err := s.carriedEmbedder(ctx)
-	switch onlyServerKnowsSize := cfg.BaseURL != "" && cfg.Dimension == 0; {
-	case err != nil:
+	if err != nil {
 		return described, err
+	}
+	onlyServerKnowsSize := cfg.BaseURL != "" && cfg.Dimension == 0
+	switch {
 	case other != "":
 		return described, fault.Input("the memories in %s were embedded by %q (%d dimensions), and the settings choose %s; %s",
 			described.Location, other, described.Dimension, s.describeEmbedder(ctx, !onlyServerKnowsSize), wayOut)

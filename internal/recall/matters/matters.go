@@ -6,16 +6,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -44,8 +41,10 @@ type Farmer struct {
 // Survey reads one farmer, or with "" all of them. A matter counts once, even in the middle of a
 // write or if its account has several parts.
 func Survey(ctx context.Context, reader store.Reader, farmer string) (map[string]*Farmer, error) {
+	type version struct{ farmer, id string }
 	var rows []Matter
-	farmers, outdated := map[string]*Farmer{}, map[[2]string]bool{}
+	farmers := map[string]*Farmer{}
+	outdated := map[version]bool{}
 	filter := store.Filter{Farmer: farmer, CurrentOnly: true, NotTypes: store.InternalTypes()}
 	err := reader.Scan(ctx, filter, func(point store.Point) error {
 		m, err := store.DecodeMemory(point)
@@ -55,13 +54,14 @@ func Survey(ctx context.Context, reader store.Reader, farmer string) (map[string
 		if farmers[m.Farmer] == nil {
 			farmers[m.Farmer] = &Farmer{ID: m.Farmer}
 		}
-		for _, earlier := range append(m.Predecessors(), m.Continues) {
-			if earlier != "" && earlier != m.ID {
-				outdated[[2]string{m.Farmer, earlier}] = true
+		entry := &store.Entry{Memory: m}
+		for _, earlier := range memory.BuildsOn(entry) {
+			if earlier != m.ID {
+				outdated[version{m.Farmer, earlier}] = true
 			}
 		}
-		if m.ContinuedIn == "" {
-			rows = append(rows, Matter{m.Farmer, m.ID, m.Headline, m.Status, m.ExpiresAt, false, m.TimesRaised, m.FirstSaid, m.LastSaid})
+		if !memory.IsClosedPart(entry) {
+			rows = append(rows, matterOf(&m))
 		}
 		return nil
 	})
@@ -69,7 +69,7 @@ func Survey(ctx context.Context, reader store.Reader, farmer string) (map[string
 		return nil, fmt.Errorf("read memories: %w", err)
 	}
 	for _, row := range rows {
-		if outdated[[2]string{row.Farmer, row.Ref}] {
+		if outdated[version{row.Farmer, row.Ref}] {
 			continue
 		}
 		own := farmers[row.Farmer]
@@ -77,11 +77,24 @@ func Survey(ctx context.Context, reader store.Reader, farmer string) (map[string
 		if row.LastSaid.After(own.LastSaid) {
 			own.LastSaid = row.LastSaid
 		}
-		if row.Status == schema.StatusOpen || row.Status == schema.StatusPending {
+		if row.Status.Unsettled() {
 			own.Open = append(own.Open, row)
 		}
 	}
 	return farmers, nil
+}
+
+func matterOf(m *schema.Memory) Matter {
+	return Matter{
+		Farmer:      m.Farmer,
+		Ref:         m.ID,
+		Headline:    m.Headline,
+		Status:      m.Status,
+		Deadline:    m.ExpiresAt,
+		TimesRaised: m.TimesRaised,
+		FirstSaid:   m.FirstSaid,
+		LastSaid:    m.LastSaid,
+	}
 }
 
 // Rank lists the open matters: the overdue first, then the most often raised, then those that have waited longest.
@@ -107,35 +120,18 @@ func Rank(farmers map[string]*Farmer, now time.Time, zone *time.Location) []Matt
 	return ranked
 }
 
-// WriteCSV writes the matters for a spreadsheet, with each farmer's whole id.
-func WriteCSV(w io.Writer, matters []Matter, zone *time.Location) error {
-	day := func(t time.Time) string {
-		if t.IsZero() {
-			return ""
-		}
-		return t.In(zone).Format(time.DateOnly)
-	}
-	rows := [][]string{{"farmer", "matter", "status", "overdue", "deadline", "times_raised", "first_raised", "last_raised", "ref"}}
-	for _, m := range matters {
-		overdue := "no"
-		if m.Overdue {
-			overdue = "yes"
-		}
-		rows = append(rows, []string{m.Farmer, m.Headline, string(m.Status), overdue, day(m.Deadline), strconv.Itoa(m.TimesRaised), day(m.FirstSaid), day(m.LastSaid), m.Ref})
-	}
-	return web.WriteCSV(w, rows)
-}
-
 // Label is how a list names a farmer: by the last four characters of whatever could reach him, such as a phone number.
 func Label(farmer string) string {
 	const shown = 4
-	digits := strings.Map(func(r rune) rune {
-		if !unicode.IsDigit(r) {
-			return -1
+	digits := 0
+	for _, r := range farmer {
+		if unicode.IsDigit(r) {
+			digits++
 		}
-		return r
-	}, farmer)
-	if letters := []rune(farmer); len(letters) > shown && (utf8.RuneCountInString(digits) > shown || strings.Contains(farmer, "@")) {
+	}
+	letters := []rune(farmer)
+	couldReachHim := digits > shown || strings.Contains(farmer, "@")
+	if len(letters) > shown && couldReachHim {
 		return "…" + string(letters[len(letters)-shown:])
 	}
 	return farmer

@@ -27,8 +27,13 @@ type summary struct {
 func (s *Set) summaryOf(entry *store.Entry) summary {
 	latest := s.recall.LatestPart(entry)
 	out := summary{
-		MemoryRef: entry.ID, Headline: latest.Headline, Status: recall.RowOf(latest).Status, Date: s.date(latest.LastSaid),
-		Deadline: s.date(latest.ExpiresAt), Overdue: s.recall.Overdue(latest), ChunkCount: len(entry.Chunks),
+		MemoryRef:  entry.ID,
+		Headline:   latest.Headline,
+		Status:     recall.RowOf(latest).Status,
+		Date:       s.date(latest.LastSaid),
+		Deadline:   s.date(latest.ExpiresAt),
+		Overdue:    s.recall.Overdue(latest),
+		ChunkCount: len(entry.Chunks),
 	}
 	if latest != entry {
 		out.ContinuedIn = latest.ID
@@ -57,11 +62,14 @@ type searchResult struct {
 
 func (s *Set) search(ctx context.Context, a searchArguments) (result, error) {
 	found, err := s.recall.SearchPassages(ctx, recall.Query{Text: a.Query, MemoryRef: a.MemoryRef, Mode: s.Mode})
+	if err != nil {
+		return result{}, err
+	}
 	hits := make([]hit, len(found))
 	for i, h := range found {
 		hits[i] = hit{s.summaryOf(h.Entry), h.ChunkNumber, h.Passage}
 	}
-	return result{len(hits), func(n int) any { return searchResult{hits[:n], len(hits) - n} }}, err
+	return result{len(hits), func(n int) any { return searchResult{hits[:n], len(hits) - n} }}, nil
 }
 
 type listed struct {
@@ -77,6 +85,9 @@ type listResult struct {
 
 func (s *Set) list(ctx context.Context, a givenListArguments) (result, error) {
 	page, err := s.recall.List(ctx, recall.Listing{Statuses: a.Status, Filters: a.Filters, Cursor: a.Cursor})
+	if err != nil {
+		return result{}, err
+	}
 	note := ""
 	if len(page.Entries) == 0 && len(a.Filters) > 0 {
 		// A model that guessed a key or a spelling would conclude that the farmer has no such memory.
@@ -90,15 +101,16 @@ func (s *Set) list(ctx context.Context, a givenListArguments) (result, error) {
 		if n < len(entries) {
 			return listResult{Entries: entries[:n], NextCursor: entries[n-1].MemoryRef}
 		}
-		return listResult{entries, page.Next, note}
-	}}, err
+		return listResult{Entries: entries, NextCursor: page.Next, Note: note}
+	}}, nil
 }
 
 // plainMetadata decodes the values, so that no bracket can hide in an escape.
 func plainMetadata(entry *store.Entry) map[string]any {
 	plain := map[string]any{}
 	for name := range recall.VisibleMetadata(entry.Metadata) {
-		if values := entry.Metadata.Texts(name); len(values) == 1 {
+		values := entry.Metadata.Texts(name)
+		if len(values) == 1 {
 			plain[name] = values[0]
 		} else if len(values) > 1 {
 			plain[name] = values
@@ -146,7 +158,7 @@ func (s *Set) read(ctx context.Context, a readArguments) (result, error) {
 			return result{}, err
 		}
 		for _, v := range versions[:len(versions)-1] {
-			whole.History = append(whole.History, version{s.date(v.LastSaid), v.Status, v.Headline})
+			whole.History = append(whole.History, version{Date: s.date(v.LastChanged()), Status: v.Status, Headline: v.Headline})
 		}
 		whole.HistoryCut = cut
 	}

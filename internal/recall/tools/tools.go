@@ -36,7 +36,10 @@ func Definitions() []llm.Tool {
 }
 
 // Budget bounds the calls of one reply or batch, and the code points of their results.
-type Budget struct{ Requests, Chars int }
+type Budget struct {
+	Requests int
+	Chars    int
+}
 
 // ReplyBudget is what one reply may read.
 func ReplyBudget() Budget { return Budget{Requests: 6, Chars: 12000} }

@@ -28,7 +28,8 @@ type collection struct {
 	name   string
 	key    config.Secret
 	// page and batch shrink for good when the server refuses that many points.
-	page, batch atomic.Int64
+	page  atomic.Int64
+	batch atomic.Int64
 }
 
 func newCollection(server transport, name string, key config.Secret) *collection {
@@ -81,7 +82,8 @@ func (c *collection) scan(ctx context.Context, clauses []clause, vectors bool, l
 	}
 	var ours []clause
 	var offset *pb.PointId
-	for visited := 0; ; {
+	visited := 0
+	for {
 		size := int(c.page.Load())
 		if limit > 0 && len(ours) == 0 {
 			size = min(size, limit-visited)
@@ -101,7 +103,8 @@ func (c *collection) scan(ctx context.Context, clauses []clause, vectors bool, l
 		}
 		if err != nil && offset == nil {
 			return c.explainUnlessMissing("read", err)
-		} else if err != nil { // a collection that vanished between pages was not empty
+		}
+		if err != nil { // a collection that vanished between pages was not empty
 			return c.explain("read", err)
 		}
 		for _, p := range page.GetResult() {
@@ -197,8 +200,10 @@ func completed(status pb.UpdateStatus, err error) error {
 // inBatches sends the items in order, and lowers most when the server refuses a batch for its size.
 func inBatches[Item proto.Message](items []Item, most *atomic.Int64, send func([]Item) error) error {
 	for len(items) > 0 {
-		count, bytes := 1, proto.Size(items[0])
-		for limit := min(len(items), int(most.Load())); count < limit; count++ {
+		count := 1
+		bytes := proto.Size(items[0])
+		limit := min(len(items), int(most.Load()))
+		for ; count < limit; count++ {
 			if bytes += proto.Size(items[count]); bytes > batchBytes {
 				break
 			}

@@ -139,11 +139,14 @@ func (s *Store) checkLayout(memories, state *pb.CollectionInfo, dimension int) e
 		return nil
 	}
 	stored, err := s.dimension(memories)
-	if err == nil && stored != dimension {
+	if err != nil {
+		return err
+	}
+	if stored != dimension {
 		return fault.Input("collection %q holds %d-dimension vectors, the embedder gives %d; use the original embedder or a new collection",
 			s.memories.name, stored, dimension)
 	}
-	return err
+	return nil
 }
 
 // create returns the collection as it then is, whoever made it.
@@ -153,7 +156,8 @@ func (c *collection) create(ctx context.Context, vectors map[string]*pb.VectorPa
 		return nil, c.explain("create", err)
 	}
 	policy := requestPolicy
-	policy.Service, policy.Timeout = fmt.Sprintf("collection %q", c.name), policy.Deadline
+	policy.Service = fmt.Sprintf("collection %q", c.name)
+	policy.Timeout = policy.Deadline
 	return retry.Do(ctx, policy, func(ctx context.Context) (*pb.CollectionInfo, error) {
 		info, err := c.info(ctx)
 		if err == nil && info == nil { // a node of a cluster may not know of it yet

@@ -61,8 +61,13 @@ func (s *Store) Scan(ctx context.Context, filter store.Filter, visit func(store.
 			}
 			return visit(point)
 		})
-		if err != nil || len(seen) == before || len(seen) < int(s.memories.page.Load()) || pass == maxPasses {
+		if err != nil {
 			return err
+		}
+		foundNoMore := len(seen) == before
+		fitsOnePage := len(seen) < int(s.memories.page.Load())
+		if foundNoMore || fitsOnePage || pass == maxPasses {
+			return nil
 		}
 	}
 }
@@ -110,6 +115,9 @@ func (m mutator) staleVectors(ctx context.Context, points []store.Point) (map[st
 		wanted[p.ID] = p
 	}
 	stored, err := m.memories.get(ctx, pointIDs(slices.Collect(maps.Keys(wanted))), true)
+	if err != nil {
+		return nil, err
+	}
 	stale := map[string][]*pb.PointId{}
 	for _, p := range stored {
 		for name, vector := range namedVectors(wanted[idText(p.GetId())]) {
@@ -118,7 +126,7 @@ func (m mutator) staleVectors(ctx context.Context, points []store.Point) (map[st
 			}
 		}
 	}
-	return stale, err
+	return stale, nil
 }
 
 func (m mutator) Patch(ctx context.Context, ids []string, fields json.RawMessage) error {

@@ -27,9 +27,10 @@ var requestPolicy = retry.Policy{Tries: 5, FirstWait: 200 * time.Millisecond, Ti
 
 // Store is a pair of collections on one server.
 type Store struct {
-	server          transport
-	location        string
-	memories, state *collection
+	server   transport
+	location string
+	memories *collection
+	state    *collection
 	// version is nil until the server has been asked, and zero if it did not say.
 	version atomic.Pointer[version]
 }
@@ -51,8 +52,11 @@ func open(ctx context.Context, cfg config.Store, policy retry.Policy) (*Store, e
 	var server transport
 	if cfg.QdrantGRPCPort == 0 {
 		server = newREST(base, cfg.QdrantAPIKey, policy)
-	} else if server, err = newGRPC(address, cfg.QdrantGRPCPort, cfg.QdrantAPIKey, policy); err != nil {
-		return nil, err
+	} else {
+		server, err = newGRPC(address, cfg.QdrantGRPCPort, cfg.QdrantAPIKey, policy)
+		if err != nil {
+			return nil, err
+		}
 	}
 	s := &Store{
 		server:   server,

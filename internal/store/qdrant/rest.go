@@ -26,8 +26,9 @@ type restTransport struct {
 
 func newREST(base string, key config.Secret, policy retry.Policy) *restTransport {
 	policy.Service = "Qdrant at " + base
-	return &restTransport{base, key, retry.Client{
-		Policy: policy, MaxReply: maxReply,
+	return &restTransport{base: base, key: key, client: retry.Client{
+		Policy:   policy,
+		MaxReply: maxReply,
 		// No wait helps a request that is larger than a minute's whole allowance.
 		Final: func(status int, body []byte) bool {
 			return status == http.StatusTooManyRequests && overSize.Match(body)
@@ -104,12 +105,24 @@ func call[Result any](ctx context.Context, r *restTransport, method, path string
 
 var errNoResult = &refusal{codes.Unimplemented, "an answer without the expected result"}
 
-func (r *restTransport) update(ctx context.Context, method, path string, wait bool, ordering *pb.WriteOrdering, body object) (pb.UpdateStatus, error) {
-	query := fmt.Sprintf("?wait=%t&ordering=%s", wait, strings.ToLower(ordering.GetType().String()))
-	result, err := call[struct{ Status string }](ctx, r, method, path+query, body)
-	return map[string]pb.UpdateStatus{
-		"acknowledged": pb.UpdateStatus_Acknowledged, "completed": pb.UpdateStatus_Completed, "wait_timeout": pb.UpdateStatus_WaitTimeout,
-	}[result.Status], err
+// writeRequest is what every writing message has.
+type writeRequest interface {
+	GetCollectionName() string
+	GetWait() bool
+	GetOrdering() *pb.WriteOrdering
+}
+
+// update sends body to a path below the request's collection.
+func (r *restTransport) update(ctx context.Context, method, path string, req writeRequest, body object) (pb.UpdateStatus, error) {
+	query := fmt.Sprintf("?wait=%t&ordering=%s", req.GetWait(), strings.ToLower(req.GetOrdering().GetType().String()))
+	result, err := call[struct{ Status string }](ctx, r, method, collectionPath(req.GetCollectionName())+path+query, body)
+	return updateStatuses[result.Status], err
+}
+
+var updateStatuses = map[string]pb.UpdateStatus{
+	"acknowledged": pb.UpdateStatus_Acknowledged,
+	"completed":    pb.UpdateStatus_Completed,
+	"wait_timeout": pb.UpdateStatus_WaitTimeout,
 }
 
 func (r *restTransport) version(ctx context.Context) (string, error) {
@@ -162,7 +175,7 @@ func (r *restTransport) index(ctx context.Context, req *pb.CreateFieldIndexColle
 	if req.GetFieldIndexParams().GetKeywordIndexParams().GetIsTenant() {
 		body["field_schema"] = object{"type": kind, "is_tenant": true}
 	}
-	return r.update(ctx, http.MethodPut, collectionPath(req.GetCollectionName())+"/index", req.GetWait(), req.GetOrdering(), body)
+	return r.update(ctx, http.MethodPut, "/index", req, body)
 }
 
 func (r *restTransport) get(ctx context.Context, req *pb.GetPoints) ([]*pb.RetrievedPoint, error) {
@@ -216,7 +229,7 @@ func (r *restTransport) upsert(ctx context.Context, req *pb.UpsertPoints) (pb.Up
 	case pb.UpdateMode_UpdateOnly:
 		body["update_mode"] = "update_only"
 	}
-	return r.update(ctx, http.MethodPut, collectionPath(req.GetCollectionName())+"/points", req.GetWait(), req.GetOrdering(), body)
+	return r.update(ctx, http.MethodPut, "/points", req, body)
 }
 
 func (r *restTransport) setPayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
@@ -230,17 +243,17 @@ func (r *restTransport) overwritePayload(ctx context.Context, req *pb.SetPayload
 func (r *restTransport) changePayload(ctx context.Context, method string, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
 	body := restSelector(req.GetPointsSelector())
 	body["payload"] = plainObject(req.GetPayload())
-	return r.update(ctx, method, collectionPath(req.GetCollectionName())+"/points/payload", req.GetWait(), req.GetOrdering(), body)
+	return r.update(ctx, method, "/points/payload", req, body)
 }
 
 func (r *restTransport) deleteVectors(ctx context.Context, req *pb.DeletePointVectors) (pb.UpdateStatus, error) {
 	body := restSelector(req.GetPointsSelector())
 	body["vector"] = req.GetVectors().GetNames()
-	return r.update(ctx, http.MethodPost, collectionPath(req.GetCollectionName())+"/points/vectors/delete", req.GetWait(), req.GetOrdering(), body)
+	return r.update(ctx, http.MethodPost, "/points/vectors/delete", req, body)
 }
 
 func (r *restTransport) delete(ctx context.Context, req *pb.DeletePoints) (pb.UpdateStatus, error) {
-	return r.update(ctx, http.MethodPost, collectionPath(req.GetCollectionName())+"/points/delete", req.GetWait(), req.GetOrdering(), restSelector(req.GetPoints()))
+	return r.update(ctx, http.MethodPost, "/points/delete", req, restSelector(req.GetPoints()))
 }
 
 func (r *restTransport) close() error { return nil }

@@ -71,7 +71,8 @@ func (p *pool) transact(ctx context.Context, do func(*sql.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	if err = do(tx); err == nil {
+	err = do(tx)
+	if err == nil {
 		err = tx.Commit()
 	} else {
 		_ = tx.Rollback() // the first error says more

@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"math"
@@ -49,7 +48,12 @@ func (s *Store) Scan(ctx context.Context, filter store.Filter, visit func(store.
 	if f == nil {
 		return s.explain(err)
 	}
-	for left, after := cmp.Or(max(filter.Limit, 0), math.MaxInt), int64(-1); left > 0; {
+	left := math.MaxInt
+	if filter.Limit > 0 {
+		left = filter.Limit
+	}
+	after := int64(-1)
+	for left > 0 {
 		rows, more, err := f.readPage(ctx, filter, after, left)
 		if err != nil {
 			return s.explain(err)
@@ -58,7 +62,8 @@ func (s *Store) Scan(ctx context.Context, filter store.Filter, visit func(store.
 			if err := visit(r.Point); err != nil {
 				return err
 			}
-			left, after = left-1, r.slot
+			left--
+			after = r.slot
 		}
 		if !more {
 			break

@@ -22,9 +22,10 @@ func slots(farmer string) (first, last int64) {
 // row is a point with the columns that filters use.
 type row struct {
 	store.Point
-	slot        int64
-	farmer, typ string
-	retired     bool
+	slot    int64
+	farmer  string
+	typ     string
+	retired bool
 }
 
 func newRow(p store.Point, dimension int) (row, error) {
@@ -41,7 +42,7 @@ func newRow(p store.Point, dimension int) (row, error) {
 	// As in Qdrant, a farmer_id or type that is missing or no string matches no filter.
 	_ = json.Unmarshal(fields["farmer_id"], &r.farmer)
 	_ = json.Unmarshal(fields["type"], &r.typ)
-	var superseded store.LooseTime
+	var superseded store.Time
 	_ = json.Unmarshal(fields["superseded_at"], &superseded)
 	r.retired = superseded.Set
 	return r, nil

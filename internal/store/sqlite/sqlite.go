@@ -39,8 +39,9 @@ var _ store.Store = (*Store)(nil)
 
 // file is an open store. Readers have connections of their own, so that they never queue behind a write.
 type file struct {
-	dimension       int
-	readers, writer *pool
+	dimension int
+	readers   *pool
+	writer    *pool
 }
 
 // Open checks that path is a store of ours, or could become one. It creates nothing.
@@ -52,7 +53,8 @@ func Open(path string) (*Store, error) {
 	folder, err := filepath.EvalSymlinks(filepath.Dir(absolute))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Input("the folder %s does not exist; create it, or set MEMORY_DB to a file in another", filepath.Dir(absolute))
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fault.Input("the folder of %s: %w; check MEMORY_DB", absolute, err)
 	}
 	s := &Store{path: filepath.Join(folder, filepath.Base(absolute))}
@@ -90,7 +92,7 @@ func (s *Store) attach(ctx context.Context) (*file, error) {
 	if err != nil {
 		return nil, errors.Join(err, readers.close())
 	}
-	f := &file{dimension, readers, writer}
+	f := &file{dimension: dimension, readers: readers, writer: writer}
 	s.file.Store(f)
 	return f, nil
 }
@@ -110,15 +112,23 @@ func (s *Store) Create(ctx context.Context, dimension int) error {
 		return s.explain(fmt.Errorf("it cannot hold %d-dimension vectors", dimension))
 	}
 	f, err := s.attach(ctx)
-	if err == nil && f == nil {
-		if err = s.create(ctx, dimension); err == nil {
-			f, err = s.attachForWrite(ctx)
+	if err != nil {
+		return s.explain(err)
+	}
+	if f == nil {
+		if err := s.create(ctx, dimension); err != nil {
+			return s.explain(err)
 		}
 	}
-	if err == nil && f.dimension != dimension {
-		err = fault.Input("it holds %d-dimension vectors, and the embedder gives %d; use the original embedder, or reindex into a new file", f.dimension, dimension)
+	f, err = s.attachForWrite(ctx)
+	if err != nil {
+		return s.explain(err)
 	}
-	return s.explain(err)
+	if f.dimension != dimension {
+		return s.explain(fault.Input("it holds %d-dimension vectors, and the embedder gives %d; "+
+			"use the original embedder, or reindex into a new file", f.dimension, dimension))
+	}
+	return nil
 }
 
 func (s *Store) create(ctx context.Context, dimension int) error {
@@ -132,10 +142,13 @@ func (s *Store) create(ctx context.Context, dimension int) error {
 
 func (s *Store) attachForWrite(ctx context.Context) (*file, error) {
 	f, err := s.attach(ctx)
-	if err == nil && f == nil {
-		err = errNotCreated
+	if err != nil {
+		return nil, err
 	}
-	return f, err
+	if f == nil {
+		return nil, errNotCreated
+	}
+	return f, nil
 }
 
 // Mutator implements [store.Store].

@@ -271,7 +271,8 @@ func (s pointService) Delete(_ context.Context, req *pb.DeletePoints) (*pb.Point
 }
 
 func (s pointService) selected(name string, selector *pb.PointsSelector) (c *collection, keys []string, err error) {
-	switch c, err = s.find(name); {
+	c, err = s.find(name)
+	switch {
 	case err != nil:
 	case selector.GetFilter() != nil:
 		keys, err = s.matching(c, selector.GetFilter())

@@ -79,8 +79,10 @@ func followLinks(all []candidate) {
 		return slices.ContainsFunc(named, func(k key) bool { return slices.Contains(f.terms, k) })
 	}
 	for i := range all {
+		c := &all[i]
 		// The last chunk says how the linked matter stands.
-		if c := &all[i]; c.owner != best.owner && (names(c.field) || c.number == len(c.chunks) && names(&c.summary)) {
+		isLast := c.number == len(c.chunks)
+		if c.owner != best.owner && (names(c.field) || isLast && names(&c.summary)) {
 			c.score, c.found = c.score+linkShare*(best.score-c.score), true
 		}
 	}
