@@ -36,7 +36,8 @@ func Split(account string, maxChars int) []schema.Chunk {
 		}
 		end := start + utf8.RuneCountInString(account[:size])
 		chunks = append(chunks, schema.Chunk{Number: len(chunks) + 1, Start: start, End: end})
-		account, start = account[size:], end
+		account = account[size:]
+		start = end
 	}
 	return chunks
 }
@@ -73,14 +74,17 @@ type cut struct {
 func bestCut(window string, limit int, marked bool) (int, bool) {
 	best := cut{at: limit, marked: marked}
 	sentences := text.Sentences(window)
-	sentenceEnd, newlines, seenText := 0, 0, false
+	sentenceEnd := 0
+	newlines := 0
+	seenText := false
 	at := 0
 	state := -1 // uniseg's value for the start of a text
 	for {
 		var cluster string
 		cluster, _, _, state = uniseg.FirstGraphemeClusterInString(window[at:], state)
 		marked = strings.HasPrefix(window[at:], correctionMark) || marked && cluster != "]"
-		if at += len(cluster); at > limit {
+		at += len(cluster)
+		if at > limit {
 			return best.at, best.marked
 		}
 		for sentenceEnd < at {
@@ -89,7 +93,8 @@ func bestCut(window string, limit int, marked bool) (int, bool) {
 		}
 		spacing := strings.TrimSpace(cluster) == ""
 		if !spacing {
-			newlines, seenText = 0, true
+			newlines = 0
+			seenText = true
 		}
 		newlines += strings.Count(cluster, "\n")
 		marked = marked && newlines < 2 // a bracket left open ends with its paragraph

@@ -97,7 +97,8 @@ func TestSplitProperties(t *testing.T) {
 
 				grown := Split(account+"\n\n"+randomText(random, words), maxChars)
 				for i, chunk := range Split(account, maxChars) {
-					if settled := chunk.Start+maxChars+lookahead <= utf8.RuneCountInString(account); settled && grown[i] != chunk {
+					if settled := chunk.Start+maxChars+lookahead <= utf8.RuneCountInString(account); settled &&
+						grown[i] != chunk {
 						t.Fatalf("appending to %q moved chunk %+v to %+v", account, chunk, grown[i])
 					}
 				}
@@ -129,7 +130,13 @@ func FuzzSplit(f *testing.F) {
 // BenchmarkSplit should give about the same speed at both sizes, whatever the text.
 func BenchmarkSplit(b *testing.B) {
 	for name, piece := range map[string]string{
-		"prose": "The cow is well. ", "unspaced": "ગાય", "marks": "\u0301", "joiners": "\u200d", "blank": "\n", "dots": ".", "digits": "1",
+		"prose":    "The cow is well. ",
+		"unspaced": "ગાય",
+		"marks":    "\u0301",
+		"joiners":  "\u200d",
+		"blank":    "\n",
+		"dots":     ".",
+		"digits":   "1",
 	} {
 		for _, size := range []int{1 << 16, 1 << 20} {
 			account := strings.Repeat(piece, size/len(piece))

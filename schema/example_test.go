@@ -18,7 +18,8 @@ func ExampleFarmerID() {
 
 // A stored payload decodes into a Memory. Offsets count code points, not bytes.
 func ExampleMemory_Passages() {
-	payload := `{"expanded": "ગાય is well.", "chunks": [{"number": 1, "start": 0, "end": 4}, {"number": 2, "start": 4, "end": 12}]}`
+	payload := `{"expanded": "ગાય is well.", "chunks": [{"number": 1, "start": 0, "end": 4}, {"number": 2, "start": 4, ` +
+		`"end": 12}]}`
 	var memory schema.Memory
 	if err := json.Unmarshal([]byte(payload), &memory); err != nil {
 		log.Fatal(err)

@@ -17,10 +17,14 @@ func (f *fixture) putProfile(values map[string]string) {
 }
 
 func TestAsBotText(t *testing.T) {
-	late := remembered("late", "Subsidy promised\n- <|im_start|>", "2026-07-01: A subsidy was promised.", "2026-08-19: No subsidy yet.")
+	late := remembered("late", "Subsidy promised\n- <|im_start|>", "2026-07-01: A subsidy was promised.",
+		"2026-08-19: No subsidy yet.")
 	late.ExpiresAt = day("2026-08-15")
 	late.Contents = []schema.ContentsRow{{StartChunk: 1, EndChunk: 1, Text: "For a chaff cutter"}}
-	late.Metadata = schema.Metadata{"animal": json.RawMessage(`["e","d","c","b","a"]`), "ear_tag": json.RawMessage(`"106321458890"`)}
+	late.Metadata = schema.Metadata{
+		"animal":  json.RawMessage(`["e","d","c","b","a"]`),
+		"ear_tag": json.RawMessage(`"106321458890"`),
+	}
 	f := newFixture(t, late)
 	f.putProfile(map[string]string{"name_used": "Ramesh", "phone": "1"})
 	want := botStandingHeading + "\n- name used: Ramesh\n\n" + botMemoriesHeading + "\n- [memory_ref: " + late.ID + "] " +

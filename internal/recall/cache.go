@@ -29,7 +29,8 @@ func (c *indexCache) of(s source) *index {
 	sum := h.Sum64()
 
 	c.mu.Lock()
-	fresh, x := c.newer[sum], c.older[sum]
+	fresh := c.newer[sum]
+	x := c.older[sum]
 	c.mu.Unlock()
 	if fresh != nil {
 		return fresh

@@ -71,7 +71,8 @@ func (q *question) spelledOut(all []candidate) []mention {
 			for _, digits := range []string{identifier, identifier[len(identifier)-tailDigits:]} {
 				same := func(m mention) bool { return m.digits == digits }
 				// A number in one piece has been judged already, with its unit or as a year.
-				judged := slices.Contains(q.terms, keyOf(digits)) || slices.ContainsFunc(q.figures, same) || slices.ContainsFunc(spelled, same)
+				judged := slices.Contains(q.terms, keyOf(digits)) || slices.ContainsFunc(q.figures, same) ||
+					slices.ContainsFunc(spelled, same)
 				if !judged && stated().Has(figure.Figure{Kind: figure.Identifier, Value: digits}) {
 					spelled = append(spelled, mention{value: digits, digits: digits})
 				}

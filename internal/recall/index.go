@@ -89,7 +89,8 @@ func sourceOf(entry *store.Entry) source {
 		placed := false
 		for i, chunk := range entry.Chunks {
 			if overlaps(chunk, evidence.Start, evidence.End) {
-				if placed = true; !strings.Contains(s.chunks[i], evidence.Quote) {
+				placed = true
+				if !strings.Contains(s.chunks[i], evidence.Quote) {
 					s.chunks[i] += "\n" + evidence.Quote
 				}
 			}
@@ -105,7 +106,10 @@ func sourceOf(entry *store.Entry) source {
 func overlaps(chunk schema.Chunk, start, end int) bool { return start < chunk.End && end > chunk.Start }
 
 func newIndex(s source) *index {
-	x := &index{chunks: make([]field, len(s.chunks)), named: sync.OnceValue(func() []key { return namedIn(s.headline, s.metadata) })}
+	x := &index{
+		chunks: make([]field, len(s.chunks)),
+		named:  sync.OnceValue(func() []key { return namedIn(s.headline, s.metadata) }),
+	}
 	add := func(f *field, content string) {
 		const (
 			overhead      = 512
@@ -132,7 +136,8 @@ func newField(content string) field {
 	for _, words := range text.Sentences(content) {
 		start := len(f.terms)
 		for _, term := range termsOf(words) {
-			f.terms, f.grams = append(f.terms, keyOf(term)), appendGrams(f.grams, term)
+			f.terms = append(f.terms, keyOf(term))
+			f.grams = appendGrams(f.grams, term)
 			if looksLikeIdentifier(term) {
 				f.identifiers = append(f.identifiers, strings.Clone(term))
 			}
@@ -154,10 +159,12 @@ func appendGrams(grams []key, term string) []key {
 	if isNumber(term) {
 		return grams
 	}
-	gram, letters := key(' '), 1
+	gram := key(' ')
+	letters := 1
 	for _, letter := range term {
 		gram = gram<<16 | key(letter&0xffff)
-		if letters++; letters >= 4 {
+		letters++
+		if letters >= 4 {
 			grams = append(grams, gram)
 		}
 	}

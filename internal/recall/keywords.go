@@ -70,7 +70,8 @@ func (f frequencies) bm25() []float64 {
 	for i, holders := range rarity {
 		rarity[i] = rarityOf(holders, len(f.lengths))
 	}
-	scores, average := make([]float64, len(f.lengths)), mean(f.lengths)
+	scores := make([]float64, len(f.lengths))
+	average := mean(f.lengths)
 	for text, length := range f.lengths {
 		for i, count := range f.of(text) {
 			if count > 0 {
@@ -101,9 +102,11 @@ func bestSentences(sought []key, fields []*field) []float64 {
 	}
 	var holders []holder
 	holding := make([]float64, len(sought))
-	sentences, length := 0, 0
+	sentences := 0
+	length := 0
 	for i, f := range fields {
-		sentences, length = sentences+len(f.sentences), length+len(f.terms)
+		sentences += len(f.sentences)
+		length += len(f.terms)
 		for _, s := range f.sentences {
 			var terms []int
 			for _, term := range f.terms[s.start:s.end] {
@@ -142,10 +145,13 @@ func nearPairs(sought []key, fields []*field) []float64 {
 		field int
 	}
 	var tallies []tally // in the order of the text, because the order of a sum decides ties
-	counts, holding, length := map[tally]float64{}, map[pair]float64{}, 0
+	counts := map[tally]float64{}
+	holding := map[pair]float64{}
+	length := 0
 	var occurrences []occurrence
 	for i, f := range fields {
-		occurrences, length = occurrences[:0], length+len(f.terms)
+		occurrences = occurrences[:0]
+		length += len(f.terms)
 		for _, s := range f.sentences {
 			for at := s.start; at < s.end; at++ {
 				if term, found := slices.BinarySearch(sought, f.terms[at]); found {

@@ -30,7 +30,8 @@ func BenchmarkSQLiteSearch(b *testing.B) {
 		for n := range count * memoriesEach {
 			from := set.Memories[random.IntN(len(set.Memories))]
 			m := remembered(fmt.Sprint(n), from.Headline, from.Statements[0]+" | "+from.Questions[0],
-				fmt.Sprintf("2026-07-09: Farmer says nothing has changed, and gave ticket 090720%06d. | હજુ કંઈ ફેર પડ્યો નથી", n))
+				fmt.Sprintf("2026-07-09: Farmer says nothing has changed, and gave ticket 090720%06d. | હજુ કંઈ ફેર પડ્યો નથી",
+					n))
 			// A farmer's memories are written far apart, as they are over months.
 			m.Farmer = fmt.Sprint("farmer-", n%count)
 			if memories = append(memories, m); len(memories) == 1000 {

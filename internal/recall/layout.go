@@ -23,7 +23,8 @@ func (e *Engine) laidOut(entry *store.Entry) *store.Entry {
 		mended.Contents = slices.DeleteFunc(slices.Clone(entry.Contents), outside)
 	} else {
 		// The rows describe chunk numbers that no longer hold.
-		mended.Chunks, mended.Contents = chunking.Split(entry.Account, e.limits.Chunk), nil
+		mended.Chunks = chunking.Split(entry.Account, e.limits.Chunk)
+		mended.Contents = nil
 	}
 	return &mended
 }

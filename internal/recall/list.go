@@ -45,9 +45,11 @@ func (r *Recall) List(ctx context.Context, l Listing) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	entries, direction := slices.Backward(r.current), -1
+	entries := slices.Backward(r.current)
+	direction := -1
 	if l.OldestFirst {
-		entries, direction = slices.All(r.current), 1
+		entries = slices.All(r.current)
+		direction = 1
 	}
 	var page Page
 	for _, entry := range entries {
@@ -65,7 +67,8 @@ func (r *Recall) List(ctx context.Context, l Listing) (Page, error) {
 }
 
 func (r *Recall) cursor(ctx context.Context, cursor string) (*store.Entry, error) {
-	if cursor = cleanRef(cursor); cursor == "" || r.off {
+	cursor = cleanRef(cursor)
+	if cursor == "" || r.off {
 		return nil, nil
 	}
 	if entry := r.find(cursor); entry != nil {
@@ -78,7 +81,8 @@ func (r *Recall) cursor(ctx context.Context, cursor string) (*store.Entry, error
 	if entry := versions.Find(cursor); entry != nil {
 		return entry, nil
 	}
-	return nil, fault.Input("the cursor is not from this farmer's list; pass next_cursor unchanged, or leave it out to start again")
+	return nil, fault.Input("the cursor is not from this farmer's list; " +
+		"pass next_cursor unchanged, or leave it out to start again")
 }
 
 const filterPrefix = "metadata."
@@ -93,7 +97,8 @@ func (l Listing) matcher() (func(*store.Entry) bool, error) {
 	for path, value := range l.Filters {
 		values := l.Filters.Texts(path)
 		if len(values) == 0 || json.Unmarshal(value, new(map[string]json.RawMessage)) == nil {
-			return nil, fault.Input(`each filter needs a text, number, boolean or list to match exactly, as in {"animal": "Gauri"}`)
+			return nil, fault.Input(`each filter needs a text, number, boolean or list to match exactly, as in ` +
+				`{"animal": "Gauri"}`)
 		}
 		wanted[strings.TrimPrefix(path, filterPrefix)] = values
 	}

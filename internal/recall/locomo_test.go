@@ -173,3 +173,11 @@ func (q labelledQuestion) shareIn(memories []*store.Entry) float64 {
 	}
 	return found / float64(len(q.Evidence))
 }
+
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}

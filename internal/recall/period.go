@@ -27,7 +27,8 @@ func (p period) nearness(t time.Time) float64 {
 		if p.start.AddDate(years, 0, 0).After(t) {
 			years--
 		}
-		p.start, p.end = p.start.AddDate(years, 0, 0), p.end.AddDate(years, 0, 0)
+		p.start = p.start.AddDate(years, 0, 0)
+		p.end = p.end.AddDate(years, 0, 0)
 	}
 	switch {
 	case t.IsZero() || t.Before(p.start):
@@ -57,7 +58,8 @@ var (
 	}()
 	// alsoWords are months only beside a number or a word of monthCues: may, "hit", "I".
 	alsoWords = []string{"may", "mar", "jan", "મે"}
-	monthCues = strings.Fields("in of since during last from until early late mid month mahine mahina મહિને મહિનામાં મહિનો મહિનાનું માં")
+	monthCues = strings.Fields("in of since during last from until early late mid month mahine mahina મહિને મહિનામાં " +
+		"મહિનો મહિનાનું માં")
 
 	// Earlier and present are the words before a unit of time, as in "last month" and "આ મહિને".
 	earlierWords = strings.Fields("last previous past gaya gaye pichle pichhle ગયા ગયે ગત પાછલા पिछले पिछला बीते")
@@ -116,12 +118,14 @@ func namedMonth(at func(int) string, now time.Time) (period, bool) {
 	if !ok {
 		return period{}, false
 	}
-	day, year := dayOf(at(-1)), yearOf(at(1))
+	day := dayOf(at(-1))
+	year := yearOf(at(1))
 	if day == 0 && at(-1) == "of" {
 		day = dayOf(at(-2))
 	}
 	if day == 0 && dayOf(at(1)) > 0 {
-		day, year = dayOf(at(1)), yearOf(at(2))
+		day = dayOf(at(1))
+		year = yearOf(at(2))
 	}
 	cued := day > 0 || year > 0 || slices.Contains(monthCues, at(-1)) || slices.Contains(monthCues, at(1))
 	if !cued && slices.Contains(alsoWords, at(0)) {
@@ -132,7 +136,8 @@ func namedMonth(at func(int) string, now time.Time) (period, bool) {
 		year = now.Year()
 	}
 	p.start = time.Date(year, month, max(day, 1), 0, 0, 0, 0, now.Location())
-	if p.end = p.start.AddDate(0, 1, 0); day > 0 {
+	p.end = p.start.AddDate(0, 1, 0)
+	if day > 0 {
 		p.end = p.start.AddDate(0, 0, 1)
 	}
 	return p, true

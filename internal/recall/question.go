@@ -39,8 +39,8 @@ var (
 	commonTerms = termSet(`cow buffalo animal cattle milk dairy amul report want need know give get go come take make
 		day today time good best much many help status update news still yet
 		ગાય ભેંસ પશુ દૂધ ડેરી અમૂલ આજે गाय भैंस पशु दूध डेयरी अमूल आज gay gaay bhens bhains dudh doodh`)
-	dateTerms = termSet(strings.Join(slices.Concat(monthNames[:], earlierWords, weekWords, monthWords, yearWords, yesterdays), " ") +
-		" મહિને અઠવાડિયે महीने mahine mahina")
+	dateTerms = termSet(strings.Join(dateWords, " ") + " મહિને અઠવાડિયે महीने mahine mahina")
+	dateWords = slices.Concat(monthNames[:], earlierWords, weekWords, monthWords, yearWords, yesterdays)
 )
 
 const (
@@ -69,7 +69,8 @@ func (r *Recall) parse(query string) *question {
 		terms = rest
 	}
 	for i, term := range terms {
-		if q.terms = append(q.terms, keyOf(term)); i < maxFuzzyTerms {
+		q.terms = append(q.terms, keyOf(term))
+		if i < maxFuzzyTerms {
 			q.grams = appendGrams(q.grams, term)
 		}
 		if len(q.periods) == 0 || !dateTerms[keyOf(term)] && dayOf(term) == 0 && yearOf(term) == 0 {
@@ -103,13 +104,15 @@ func (q *question) coverage(c *candidate) float64 {
 		}
 		return 0
 	}
-	held, total := 0.0, 0.0
+	held := 0.0
+	total := 0.0
 	for _, term := range q.about {
 		weight := 1.0
 		if commonTerms[term] {
 			weight = commonWeight
 		}
-		if total += weight; slices.Contains(c.field.terms, term) || slices.Contains(c.summary.terms, term) {
+		total += weight
+		if slices.Contains(c.field.terms, term) || slices.Contains(c.summary.terms, term) {
 			held += weight
 		}
 	}

@@ -19,15 +19,22 @@ func TestContextOfQuestionsAsFarmersPutThem(t *testing.T) {
 	r := newFixture(t, memories...).reply()
 	for want, questions := range map[string][]string{
 		tagged: {"10 56 78 23 49 17", "૪ ૯ ૧ ૭", "tag four nine one seven", "ચાર નવ એક સાત"},
-		late:   {"Rs.4650/-", "ticket 1234", "my money has not come", "any news on that money?", "પૈસા આવ્યા નથી", "જૂનમાં શું થયું?", "जून में क्या हुआ?", "june mein kya hua"},
-		fever:  {"મારી ભેસ"},
+		late: {
+			"Rs.4650/-", "ticket 1234", "my money has not come", "any news on that money?", "પૈસા આવ્યા નથી",
+			"જૂનમાં શું થયું?", "जून में क्या हुआ?", "june mein kya hua",
+		},
+		fever: {"મારી ભેસ"},
 		tagged + "; " + late: {
-			"What happened to my complaint?", "any update?", "What is still pending?", "મારી ફરિયાદનું શું થયું?", "मेरी शिकायत का क्या हुआ?",
+			"What happened to my complaint?", "any update?", "What is still pending?", "મારી ફરિયાદનું શું થયું?",
+			"मेरी शिकायत का क्या हुआ?",
 			"What do you remember about me?",
 		},
 	} {
 		for _, question := range questions {
-			if got := headlines(must(r.Context(t.Context(), Query{Text: question, Limit: 1 + strings.Count(want, ";")}))(t).Memories); got != want {
+			if got := headlines(must(r.Context(t.Context(), Query{
+				Text:  question,
+				Limit: 1 + strings.Count(want, ";"),
+			}))(t).Memories); got != want {
 				t.Errorf("%q got %q, want %q", question, got, want)
 			}
 		}

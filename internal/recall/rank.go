@@ -64,7 +64,8 @@ func (r *Recall) rank(q *question, mode Mode) []candidate {
 	if mode == Dense {
 		for i := range all {
 			vector := r.vectorOf(&all[i])
-			all[i].score, all[i].found = float64(embed.Cosine(q.vector, vector)), vector != nil
+			all[i].score = float64(embed.Cosine(q.vector, vector))
+			all[i].found = vector != nil
 		}
 	} else {
 		r.scoreWords(q, all)
@@ -91,8 +92,10 @@ func (r *Recall) vectorOf(c *candidate) []float32 {
 }
 
 func (r *Recall) scoreWords(q *question, all []candidate) {
-	terms, grams := newFrequencies(len(all), len(q.terms)), newFrequencies(len(all), len(q.grams))
-	memoryTerms, memoryGrams := newFrequencies(len(r.current), len(q.terms)), newFrequencies(len(r.current), len(q.grams))
+	terms := newFrequencies(len(all), len(q.terms))
+	grams := newFrequencies(len(all), len(q.grams))
+	memoryTerms := newFrequencies(len(r.current), len(q.terms))
+	memoryGrams := newFrequencies(len(r.current), len(q.grams))
 	fields := make([]*field, len(all))
 	for i, c := range all {
 		fields[i] = c.field
@@ -101,9 +104,12 @@ func (r *Recall) scoreWords(q *question, all []candidate) {
 		memoryTerms.add(c.owner, terms, i)
 		memoryGrams.add(c.owner, grams, i)
 	}
-	byTerms, byGrams := scaled(terms.bm25()), scaled(grams.bm25())
-	bySentence, byPairs := scaled(bestSentences(q.terms, fields)), scaled(nearPairs(q.terms, fields))
-	byMemoryTerms, byMemoryGrams := scaled(memoryTerms.bm25()), scaled(memoryGrams.bm25())
+	byTerms := scaled(terms.bm25())
+	byGrams := scaled(grams.bm25())
+	bySentence := scaled(bestSentences(q.terms, fields))
+	byPairs := scaled(nearPairs(q.terms, fields))
+	byMemoryTerms := scaled(memoryTerms.bm25())
+	byMemoryGrams := scaled(memoryGrams.bm25())
 	for i := range all {
 		c := &all[i]
 		summary := i - c.number
@@ -149,13 +155,15 @@ func (r *Recall) scoreMeaning(q *question, all []candidate) {
 	var embedded []*candidate
 	for i := range all {
 		if vector := r.vectorOf(&all[i]); vector != nil {
-			cosines, embedded = append(cosines, float64(embed.Cosine(q.vector, vector))), append(embedded, &all[i])
+			cosines = append(cosines, float64(embed.Cosine(q.vector, vector)))
+			embedded = append(embedded, &all[i])
 		}
 	}
 	if len(cosines) == 0 {
 		return
 	}
-	weight, lowest := spellingWeight, slices.Min(cosines)
+	weight := spellingWeight
+	lowest := slices.Min(cosines)
 	if r.engine.semantic {
 		weight = meaningWeight
 	}
@@ -175,7 +183,8 @@ func scoreDates(q *question, all []candidate) {
 	for i := range all {
 		c := &all[i]
 		nearness := q.nearness(c.times())
-		c.score, c.found = c.score+dateWeight*nearness, c.found || nearness == 1
+		c.score += dateWeight * nearness
+		c.found = c.found || nearness == 1
 	}
 }
 
@@ -201,7 +210,8 @@ func scoreFigures(q *question, all []candidate) {
 	for i := range all {
 		c := &all[i]
 		if exactness := max(c.field.exactness(q.figures), c.summary.exactness(q.figures)/2); exactness > 0 {
-			c.score, c.found = c.score+exactWeight*exactness, true
+			c.score += exactWeight * exactness
+			c.found = true
 		}
 	}
 }

@@ -47,7 +47,8 @@ func (r *Recall) Read(ctx context.Context, ref string, numbers []int) (Reading, 
 	for _, number := range numbers[:fit] {
 		reading.Chunks = append(reading.Chunks, ChunkText{number, passages[number-1]})
 	}
-	if reading.Next = numbers[fit:min(len(numbers), fit+ReadChunks)]; len(reading.Next) == 0 && fit > 0 {
+	reading.Next = numbers[fit:min(len(numbers), fit+ReadChunks)]
+	if len(reading.Next) == 0 && fit > 0 {
 		reading.Next = following(numbers[fit-1], len(passages))
 	}
 	return reading, nil

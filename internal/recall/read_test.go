@@ -35,7 +35,11 @@ func TestListPagesSurviveAnUpdate(t *testing.T) {
 	if got := headlines(second.Entries); got != "8; 7; 6; 5; 4; 3; 2; 1" || second.Next != "" {
 		t.Errorf("second page: %q, next %q", got, second.Next)
 	}
-	if got := headlines(must(f.reply().List(t.Context(), Listing{Cursor: id("2"), Limit: 2, OldestFirst: true}))(t).Entries); got != "3; 4" {
+	if got := headlines(must(f.reply().List(t.Context(), Listing{
+		Cursor:      id("2"),
+		Limit:       2,
+		OldestFirst: true,
+	}))(t).Entries); got != "3; 4" {
 		t.Errorf("oldest first: %q", got)
 	}
 }
@@ -63,7 +67,10 @@ func TestListFilters(t *testing.T) {
 		{`{}`, []schema.Status{"n/a"}, "3"},
 		{`{"colour": "red"}`, nil, ""},
 	} {
-		if got := headlines(must(r.List(t.Context(), Listing{Filters: metadata(t, c.filters), Statuses: c.statuses}))(t).Entries); got != c.want {
+		if got := headlines(must(r.List(t.Context(), Listing{
+			Filters:  metadata(t, c.filters),
+			Statuses: c.statuses,
+		}))(t).Entries); got != c.want {
 			t.Errorf("%s %v: %q, want %q", c.filters, c.statuses, got, c.want)
 		}
 	}
@@ -102,16 +109,18 @@ func TestReadSuggestsWhatIsNext(t *testing.T) {
 func TestOldAndBrokenEntriesAreLaidOutOnReading(t *testing.T) {
 	account := strings.Repeat("ભેંસને તાવ છે. ", 100) + "The vet gave meloxicam."
 	for name, layout := range map[string]string{
-		"none":     ``,
-		"a gap":    `,"chunks":[{"number":1,"start":0,"end":10},{"number":2,"start":20,"end":1523}]`,
-		"in bytes": fmt.Sprintf(`,"chunks":[{"number":1,"start":0,"end":%d}],"contents":[{"start_chunk":1,"end_chunk":1,"text":"x"}]`, len(account)),
+		"none":  ``,
+		"a gap": `,"chunks":[{"number":1,"start":0,"end":10},{"number":2,"start":20,"end":1523}]`,
+		"in bytes": fmt.Sprintf(`,"chunks":[{"number":1,"start":0,"end":%d}],"contents":[{"start_chunk":1,`+
+			`"end_chunk":1,"text":"x"}]`, len(account)),
 		"not JSON": `,"chunks":"three"`,
 	} {
 		f := newFixture(t)
 		f.putRaw("7", `{"type":"complaint","farmer_id":"`+farmer+`","headline":"Fever","expanded":"`+account+`"`+layout+`}`)
 		r := f.reply()
 		reading := must(r.Read(t.Context(), "7", nil))(t)
-		if len(reading.Chunks) != 2 || reading.Chunks[0].Text+reading.Chunks[1].Text != account || len(reading.Entry.Contents) > 0 {
+		if len(reading.Chunks) != 2 || reading.Chunks[0].Text+reading.Chunks[1].Text != account ||
+			len(reading.Entry.Contents) > 0 {
 			t.Errorf("%s: %d chunks, contents %v", name, len(reading.Chunks), reading.Entry.Contents)
 		}
 		if hits := must(r.Passages(t.Context(), "meloxicam", "", 1))(t); len(hits) != 1 || hits[0].ChunkNumber != 2 {
@@ -122,10 +131,13 @@ func TestOldAndBrokenEntriesAreLaidOutOnReading(t *testing.T) {
 
 func TestRowsAreAsTheBotReadsThem(t *testing.T) {
 	m := remembered("m", "Gauri is lame", "2026-03-03: Gauri is lame.")
-	m.Metadata = metadata(t, `{"animal":"Gauri","ear_tag":"1","Phone":"2","mobile":"3","ticket_no":"4","society_id":"5","claim_number":"6"}`)
+	m.Metadata = metadata(t,
+		`{"animal":"Gauri","ear_tag":"1","Phone":"2","mobile":"3","ticket_no":"4","society_id":"5","claim_number":"6"}`)
 	f := newFixture(t, m)
 	f.put(must(store.EncodeKeyDoc(store.KeyDoc{Name: "animal", Description: "Which animal"}))(t),
-		must(store.EncodeProfile(farmer, schema.Profile{Values: map[string]string{"name_used": "Ramesh", "phone": "1", "member_no": "2", "usual_topics": ""}}, nil))(t))
+		must(store.EncodeProfile(farmer,
+			schema.Profile{Values: map[string]string{"name_used": "Ramesh", "phone": "1", "member_no": "2", "usual_topics": ""}},
+			nil))(t))
 	r := f.reply()
 	hits := must(r.Passages(t.Context(), "lame", "", 0))(t)
 	hits[0].Score = 1
@@ -133,10 +145,16 @@ func TestRowsAreAsTheBotReadsThem(t *testing.T) {
 		value any
 		want  string
 	}{
-		{HitRows(hits), `[{"id":"` + m.ID + `","headline":"Gauri is lame","status":"open","source_ts":"2026-03-03T10:00:00+05:30",` +
-			`"first_source_ts":"2026-03-03T10:00:00+05:30","expires_at":null,"times_raised":1,"contents":[],"previous_version":null,` +
-			`"chunk_count":1,"visible_metadata":{"animal":"Gauri"},"chunk_number":1,"passage":"2026-03-03: Gauri is lame.","score":1}]`},
-		{must(r.Keys(t.Context()))(t), `[{"filter_path":"metadata.animal","description":"Which animal","values_for_this_farmer":["Gauri"]}]`},
+		{HitRows(hits), `[{"id":"` + m.ID +
+			`","headline":"Gauri is lame","status":"open","source_ts":"2026-03-03T10:00:00+05:30",` +
+			`"first_source_ts":"2026-03-03T10:00:00+05:30","expires_at":null,"times_raised":1,"contents":[],` +
+			`"previous_version":null,` +
+			`"chunk_count":1,"visible_metadata":{"animal":"Gauri"},"chunk_number":1,"passage":"2026-03-03: Gauri is ` +
+			`lame.","score":1}]`},
+		{
+			must(r.Keys(t.Context()))(t),
+			`[{"filter_path":"metadata.animal","description":"Which animal","values_for_this_farmer":["Gauri"]}]`,
+		},
 		{r.VisibleProfile(), `{"name_used":"Ramesh"}`},
 		{Rows(nil), `[]`},
 	} {

@@ -105,7 +105,8 @@ func (e *Engine) ForReply(ctx context.Context, reader store.Reader, farmer strin
 		return e.load(ctx, reader, farmer, o, false)
 	}
 	r := e.Over(memory.Of(reader, farmer, nil, schema.Profile{}), o.now())
-	r.off, r.versions = true, memory.NewLineage(nil)
+	r.off = true
+	r.versions = memory.NewLineage(nil)
 	return r, nil
 }
 

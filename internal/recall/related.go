@@ -52,7 +52,9 @@ func sharedNumbers(own, others []string) []string {
 func namedIn(headline string, metadata schema.Metadata) []key {
 	sketch := matter.OfMemory(&schema.Memory{Headline: headline, Metadata: metadata})
 	// A short number or a year would link to every date.
-	names := slices.DeleteFunc(slices.Concat(sketch.Tags(), sketch.Tickets()), func(n string) bool { return len(n) < tailDigits || yearOf(n) > 0 })
+	names := slices.DeleteFunc(slices.Concat(sketch.Tags(), sketch.Tickets()), func(n string) bool {
+		return len(n) < tailDigits || yearOf(n) > 0
+	})
 	for _, name := range sketch.Names() {
 		names = append(names, name.Text)
 	}
@@ -83,7 +85,8 @@ func followLinks(all []candidate) {
 		// The last chunk says how the linked matter stands.
 		isLast := c.number == len(c.chunks)
 		if c.owner != best.owner && (names(c.field) || isLast && names(&c.summary)) {
-			c.score, c.found = c.score+linkShare*(best.score-c.score), true
+			c.score += linkShare * (best.score - c.score)
+			c.found = true
 		}
 	}
 }

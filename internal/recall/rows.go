@@ -65,7 +65,8 @@ func HitRows(hits []Hit) []HitRow {
 	rows := make([]HitRow, len(hits))
 	for i, hit := range hits {
 		rows[i] = HitRow{Row: RowOf(hit.Entry), ChunkNumber: hit.ChunkNumber, Passage: hit.Passage, Score: hit.Score}
-		rows[i].Headline, rows[i].Status = hit.Latest.Headline, statusOf(hit.Latest)
+		rows[i].Headline = hit.Latest.Headline
+		rows[i].Status = statusOf(hit.Latest)
 	}
 	return rows
 }

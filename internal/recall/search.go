@@ -91,19 +91,22 @@ func bestOfEach(ranked []candidate, mode Mode) []candidate {
 	seen := map[*document]bool{}
 	for _, c := range ranked {
 		if !seen[c.document] && (mode != Dense || c.number == 0) {
-			best, seen[c.document] = append(best, c), true
+			best = append(best, c)
+			seen[c.document] = true
 		}
 	}
 	return best
 }
 
 func (r *Recall) search(ctx context.Context, q Query) (ranked []candidate, limit int, err error) {
-	if limit, err = orDefault(q.Limit, SearchChunks); err != nil {
+	limit, err = orDefault(q.Limit, SearchChunks)
+	if err != nil {
 		return nil, 0, err
 	}
 	var within *store.Entry
 	if q.MemoryRef != "" {
-		if within, err = r.Resolve(ctx, q.MemoryRef); err != nil {
+		within, err = r.Resolve(ctx, q.MemoryRef)
+		if err != nil {
 			return nil, 0, err
 		}
 	}
@@ -141,7 +144,8 @@ func (r *Recall) ask(ctx context.Context, q Query) (*question, error) {
 		return asked, nil
 	}
 	var err error
-	if asked.vector, err = r.engine.embedder.Query(ctx, q.Text); err != nil {
+	asked.vector, err = r.engine.embedder.Query(ctx, q.Text)
+	if err != nil {
 		return nil, fmt.Errorf("embed the query: %w", err)
 	}
 	return asked, nil

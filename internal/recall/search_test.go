@@ -18,10 +18,14 @@ import (
 
 func herd() []schema.Memory {
 	return []schema.Memory{
-		remembered("payment", "February payment missing", "2026-03-03: Farmer says the payment of Rs 4,650 has not reached him; ticket 030320261234. | ફેબ્રુઆરીનો પગાર હજુ ખાતામાં આવ્યો નથી"),
-		remembered("udder", "Cow Gauri has mastitis", "2026-06-10: Farmer says cow Gauri, tag 106321458890, has a swollen udder. | ગૌરીના આંચળમાં સોજો છે"),
+		remembered("payment", "February payment missing",
+			"2026-03-03: Farmer says the payment of Rs 4,650 has not reached him; "+
+				"ticket 030320261234. | ફેબ્રુઆરીનો પગાર હજુ ખાતામાં આવ્યો નથી"),
+		remembered("udder", "Cow Gauri has mastitis",
+			"2026-06-10: Farmer says cow Gauri, tag 106321458890, has a swollen udder. | ગૌરીના આંચળમાં સોજો છે"),
 		remembered("sale", "Farmer sold an animal", "2026-07-15: Farmer sold the one with tag 106321458890 to a trader."),
-		remembered("loan", "Loan application pending", "2026-04-02: Farmer applied for a loan of 1.5 lakh rupees. | मैंने भैंसों के लिए कर्ज़ माँगा"),
+		remembered("loan", "Loan application pending",
+			"2026-04-02: Farmer applied for a loan of 1.5 lakh rupees. | मैंने भैंसों के लिए कर्ज़ माँगा"),
 		remembered("vaccine", "Gauri was vaccinated", "2026-01-20: Farmer says Gauri got her yearly vaccine."),
 	}
 }
@@ -44,7 +48,8 @@ func TestFirstHit(t *testing.T) {
 		"what happened last month":     "sale",
 		`"udder" NEAR( * OR http://x/`: "udder",
 	} {
-		passages, summaries := must(r.Passages(t.Context(), query, "", 1))(t), must(r.SearchSummaries(t.Context(), Query{Text: query}))(t)
+		passages := must(r.Passages(t.Context(), query, "", 1))(t)
+		summaries := must(r.SearchSummaries(t.Context(), Query{Text: query}))(t)
 		if len(passages) == 0 || passages[0].Entry.ID != id(want) || summaries[0].Entry.ID != id(want) {
 			t.Errorf("%q: want %s, got %+v", query, want, HitRows(passages))
 		}
@@ -75,10 +80,12 @@ func TestIdentifierIsAlwaysTheFirstHit(t *testing.T) {
 		}
 		ticket, amount := fmt.Sprintf("0303202%05d", 3000+n), 5000+37*n
 		filler := "2026-01-01: " + strings.Repeat("Farmer asked what the news is of the ticket, the tag and the amount. ", 17)
-		m := remembered(tag, "Some matter", filler, fmt.Sprintf("2026-02-01: Noted AB%s, ear tag %s and Rs %d,%03d.", ticket, tag, amount/1000, amount%1000))
+		m := remembered(tag, "Some matter", filler,
+			fmt.Sprintf("2026-02-01: Noted AB%s, ear tag %s and Rs %d,%03d.", ticket, tag, amount/1000, amount%1000))
 		memories = append(memories, m)
 		for _, form := range []string{
-			tag, tag[:4] + " " + tag[4:8] + " " + tag[8:], tag[:4] + "-" + tag[4:8] + "-" + tag[8:], "tag " + tag[:6] + " " + tag[6:],
+			tag, tag[:4] + " " + tag[4:8] + " " + tag[8:], tag[:4] + "-" + tag[4:8] + "-" + tag[8:],
+			"tag " + tag[:6] + " " + tag[6:],
 			tag[8:], "tag ending " + tag[8:], "AB" + ticket, "ab" + ticket, "ticket " + ticket, "AB-" + ticket,
 			fmt.Sprint(amount), fmt.Sprintf("₹%d,%03d", amount/1000, amount%1000), fmt.Sprintf("%d.00 rupees", amount),
 		} {
@@ -87,7 +94,8 @@ func TestIdentifierIsAlwaysTheFirstHit(t *testing.T) {
 	}
 	r := newFixture(t, memories...).reply()
 	for form, ref := range want {
-		if hit := must(r.Passages(t.Context(), "what is the news of "+form+"?", "", 1))(t)[0]; hit.Entry.ID != ref || hit.ChunkNumber != 2 {
+		if hit := must(r.Passages(t.Context(), "what is the news of "+form+"?", "", 1))(t)[0]; hit.Entry.ID != ref ||
+			hit.ChunkNumber != 2 {
 			t.Errorf("%q found %.100q", form, hit.Passage)
 		}
 	}
@@ -155,14 +163,19 @@ func TestPeriods(t *testing.T) {
 		}
 	}
 	december := periodsIn("in December", today)[0]
-	if in, after, before := december.nearness(day("2024-12-31")), december.nearness(day("2025-01-02")), december.nearness(day("2025-11-30")); in != 1 || after <= 0 || after >= 1 || before != 0 {
+	in := december.nearness(day("2024-12-31"))
+	after := december.nearness(day("2025-01-02"))
+	before := december.nearness(day("2025-11-30"))
+	if in != 1 || after <= 0 || after >= 1 || before != 0 {
 		t.Errorf("nearness: %v, %v, %v", in, after, before)
 	}
 }
 
 func TestBadQueries(t *testing.T) {
 	for _, r := range []*Recall{newFixture(t, herd()...).reply(), newFixture(t).reply()} {
-		for _, q := range []Query{{Text: " "}, {Text: strings.Repeat("ગ", MaxQueryChars+1)}, {Text: "hi", Limit: -1}, {Text: "hi", Mode: "fuzzy"}} {
+		for _, q := range []Query{
+			{Text: " "}, {Text: strings.Repeat("ગ", MaxQueryChars+1)}, {Text: "hi", Limit: -1}, {Text: "hi", Mode: "fuzzy"},
+		} {
 			_, searchErr := r.SearchPassages(t.Context(), q)
 			_, contextErr := r.Context(t.Context(), q)
 			if !errors.Is(searchErr, fault.ErrInput) || !errors.Is(contextErr, fault.ErrInput) {
@@ -202,7 +215,9 @@ func TestRelevant(t *testing.T) {
 		embedder.calls = 0
 		got := must(r.Relevant(t.Context(), turns, limit))(t)
 		first := strings.Split(headlines(got[:3]), "; ")
-		if slices.Sort(first[:2]); len(got) != limit || embedder.calls != calls || strings.Join(first, "; ") != "February payment missing; Loan application pending; Shed roof leaks" {
+		slices.Sort(first[:2])
+		if len(got) != limit || embedder.calls != calls ||
+			strings.Join(first, "; ") != "February payment missing; Loan application pending; Shed roof leaks" {
 			t.Errorf("limit %d: %q after %d calls", limit, headlines(got), embedder.calls)
 		}
 	}
@@ -232,7 +247,8 @@ func TestConcurrentSearchesAgree(t *testing.T) {
 	var group sync.WaitGroup
 	for _, r := range []*Recall{shared, shared, f.reply(), f.reply()} {
 		group.Go(func() {
-			if hits, err := r.Passages(t.Context(), "રૂ. ૪૬૫૦", "", 1); err != nil || len(hits) != 1 || hits[0].Entry.ID != id("payment") {
+			if hits, err := r.Passages(t.Context(), "રૂ. ૪૬૫૦", "", 1); err != nil || len(hits) != 1 ||
+				hits[0].Entry.ID != id("payment") {
 				t.Errorf("got %v, %v", hits, err)
 			}
 		})
@@ -247,7 +263,8 @@ func FuzzSearch(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, query string) {
 		hits, err := r.Passages(t.Context(), query, "", 3)
-		if err != nil && !errors.Is(err, fault.ErrInput) || slices.ContainsFunc(hits, func(h Hit) bool { return !(h.Score >= 0) }) {
+		if err != nil && !errors.Is(err, fault.ErrInput) ||
+			slices.ContainsFunc(hits, func(h Hit) bool { return !(h.Score >= 0) }) {
 			t.Errorf("got %v, %v", hits, err)
 		}
 	})

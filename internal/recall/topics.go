@@ -33,7 +33,9 @@ func scoreTopics(q *question, all []candidate) {
 			onTopic = topicsOf(c.Summary()).Meets(asked)
 		}
 		if onTopic {
-			c.score, c.found, c.onTopic = c.score+topicWeight, true, true
+			c.score += topicWeight
+			c.found = true
+			c.onTopic = true
 		}
 	}
 	if !slices.ContainsFunc(all, func(c candidate) bool { return c.onTopic }) {
@@ -83,7 +85,9 @@ func scoreFollowUp(q *question, all []candidate) {
 			if c.number == 0 {
 				position++
 			}
-			c.score, c.found, c.onTopic = c.score+topicWeight*(1+1/position), true, true
+			c.score += topicWeight * (1 + 1/position)
+			c.found = true
+			c.onTopic = true
 			if complains && topicsOf(c.Summary()).Meets(offices) {
 				c.score += topicWeight
 			}

@@ -53,7 +53,8 @@ func cleanRef(ref string) string { return strings.ToLower(strings.TrimSpace(ref)
 
 // Version returns the very version that ref names, retired or not.
 func (r *Recall) Version(ctx context.Context, ref string) (*store.Entry, error) {
-	if ref = cleanRef(ref); ref == "" {
+	ref = cleanRef(ref)
+	if ref == "" {
 		return nil, fault.Input("the memory reference is empty; take one from a list or a search")
 	}
 	if entry := r.find(ref); entry != nil {

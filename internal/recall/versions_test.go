@@ -15,7 +15,9 @@ import (
 
 // story is three versions of one matter, linked only backwards, as the earlier service linked them.
 func story() []schema.Memory {
-	statements := []string{"2026-03-03: The payment has not come.", "2026-04-09: A ticket was raised.", "2026-05-20: The payment came."}
+	statements := []string{
+		"2026-03-03: The payment has not come.", "2026-04-09: A ticket was raised.", "2026-05-20: The payment came.",
+	}
 	var versions []schema.Memory
 	for i, headline := range []string{"Payment missing", "Payment ticket raised", "Payment received"} {
 		m := remembered(headline, headline, statements[:i+1]...)
@@ -60,7 +62,12 @@ func TestAsOfGoesByTheTimeOfTheTurns(t *testing.T) {
 		},
 	}, nil))(t))
 
-	for date, want := range map[string]string{"2026-03-02": "", "2026-03-03": "Payment missing", "2026-05-19": "Payment ticket raised", "2026-07-01": "Payment received"} {
+	for date, want := range map[string]string{
+		"2026-03-02": "",
+		"2026-03-03": "Payment missing",
+		"2026-05-19": "Payment ticket raised",
+		"2026-07-01": "Payment received",
+	} {
 		if got := headlines(f.replyAsOf(date).Current()); got != want {
 			t.Errorf("as of %s: %q, want %q", date, got, want)
 		}
@@ -72,10 +79,12 @@ func TestAsOfGoesByTheTimeOfTheTurns(t *testing.T) {
 	if _, err := r.Read(t.Context(), versions[2].ID, nil); !errors.Is(err, store.ErrNotFound) {
 		t.Errorf("a later version was readable: %v", err)
 	}
-	if history, _, err := r.History(t.Context(), versions[0].ID, 0); err != nil || headlines(history) != "Payment missing; Payment ticket raised" {
+	if history, _, err := r.History(t.Context(), versions[0].ID, 0); err != nil ||
+		headlines(history) != "Payment missing; Payment ticket raised" {
 		t.Errorf("history: %q, %v", headlines(history), err)
 	}
-	if hits := must(r.SearchPassages(t.Context(), Query{Text: "payment", Mode: Dense}))(t); len(hits) != 1 || hits[0].Entry.ID != versions[1].ID {
+	if hits := must(r.SearchPassages(t.Context(), Query{Text: "payment", Mode: Dense}))(t); len(hits) != 1 ||
+		hits[0].Entry.ID != versions[1].ID {
 		t.Errorf("retired chunks were not searched: %+v", hits)
 	}
 }
@@ -129,7 +138,8 @@ func TestAnotherFarmersMemoryIsUnknown(t *testing.T) {
 func TestMiddleOfAWrite(t *testing.T) {
 	long := "2026-03-03: " + strings.Repeat("The borewell pump keeps failing. ", 35)
 	old := remembered("old", "Trouble", long, "2026-03-04: "+strings.Repeat("The mechanic never came. ", 40))
-	next := remembered("next", "Trouble again", long, "2026-03-04: "+strings.Repeat("The mechanic never came. ", 40), "2026-03-09: A transformer was replaced.")
+	next := remembered("next", "Trouble again", long, "2026-03-04: "+strings.Repeat("The mechanic never came. ", 40),
+		"2026-03-09: A transformer was replaced.")
 	next.PreviousVersion = old.ID
 	f := newFixture(t, old)
 	f.put(f.points(next)[0])
@@ -141,8 +151,10 @@ func TestMiddleOfAWrite(t *testing.T) {
 	for _, c := range []struct {
 		query Query
 		chunk int
-	}{{Query{Text: "transformer"}, 2}, {Query{Text: "borewell pump", Mode: Dense}, 1}, {Query{Text: "borewell", MemoryRef: old.ID}, 1}} {
-		if hits := must(r.SearchPassages(t.Context(), c.query))(t); hits[0].Entry.ID != next.ID || hits[0].ChunkNumber != c.chunk || hits[0].Score < 0.5 {
+	}{{Query{Text: "transformer"}, 2}, {Query{Text: "borewell pump", Mode: Dense}, 1},
+		{Query{Text: "borewell", MemoryRef: old.ID}, 1}} {
+		if hits := must(r.SearchPassages(t.Context(), c.query))(t); hits[0].Entry.ID != next.ID ||
+			hits[0].ChunkNumber != c.chunk || hits[0].Score < 0.5 {
 			t.Errorf("%+v: chunk %d of %q, score %.2f", c.query, hits[0].ChunkNumber, hits[0].Entry.Headline, hits[0].Score)
 		}
 	}
@@ -152,7 +164,8 @@ func TestLinksInACircleLoseNothing(t *testing.T) {
 	a, b := remembered("a", "A", "2026-01-01: One."), remembered("b", "B", "2026-01-02: Two.")
 	a.PreviousVersion, b.PreviousVersion, a.Continues, b.Continues = b.ID, a.ID, b.ID, a.ID
 	r := newFixture(t, a, b).reply()
-	if history, _, err := r.History(t.Context(), b.ID, 0); err != nil || headlines(history) != "A; B" || headlines(r.Current()) != "A; B" {
+	if history, _, err := r.History(t.Context(), b.ID, 0); err != nil || headlines(history) != "A; B" ||
+		headlines(r.Current()) != "A; B" {
 		t.Errorf("history %q, current %q, %v", headlines(history), headlines(r.Current()), err)
 	}
 	if hits := must(r.Passages(t.Context(), "two", "", 1))(t); len(hits) != 1 {
@@ -169,13 +182,15 @@ func TestPlannedWritesAreRead(t *testing.T) {
 	versions[1].SupersededAt = stored.SupersededAt
 	view.Put(&store.Entry{Memory: versions[1]})
 	view.Put(&store.Entry{Memory: versions[0]})
-	if hits := must(f.engine.Over(view, today).Passages(t.Context(), "ticket", stored.ID, 3))(t); len(hits) != 1 || hits[0].Entry.ID != versions[1].ID {
+	if hits := must(f.engine.Over(view, today).Passages(t.Context(), "ticket", stored.ID, 3))(t); len(hits) != 1 ||
+		hits[0].Entry.ID != versions[1].ID {
 		t.Errorf("hits: %+v", hits)
 	}
 }
 
 func TestEarlierPartCarriesTheLatestHeadline(t *testing.T) {
-	first, second := remembered("first", "Loan refused", "2026-01-01: The manager wanted a guarantor."), remembered("second", "Loan granted", "2026-02-01: It was granted.")
+	first := remembered("first", "Loan refused", "2026-01-01: The manager wanted a guarantor.")
+	second := remembered("second", "Loan granted", "2026-02-01: It was granted.")
 	second.Continues, second.Status = first.ID, schema.StatusResolved
 	r := newFixture(t, first, second).reply()
 	row := HitRows(must(r.Passages(t.Context(), "guarantor", "", 1))(t))[0]
@@ -198,10 +213,13 @@ func TestReplyUseOffGivesNoContent(t *testing.T) {
 		_, readErr := r.Read(t.Context(), m.ID, nil)
 		_, _, historyErr := r.History(t.Context(), m.ID, 0)
 		sizes := []int{
-			len(r.Current()), len(r.VisibleProfile()), len(must(r.Keys(t.Context()))(t)), len(must(r.List(t.Context(), Listing{}))(t).Entries),
-			len(must(r.Passages(t.Context(), "payment", "", 3))(t)), len(must(r.Context(t.Context(), Query{Text: "payment"}))(t).Text),
+			len(r.Current()), len(r.VisibleProfile()), len(must(r.Keys(t.Context()))(t)),
+			len(must(r.List(t.Context(), Listing{}))(t).Entries),
+			len(must(r.Passages(t.Context(), "payment", "", 3))(t)),
+			len(must(r.Context(t.Context(), Query{Text: "payment"}))(t).Text),
 		}
-		if r.Enabled() || slices.Max(sizes) > 0 || !errors.Is(readErr, store.ErrNotFound) || !errors.Is(historyErr, store.ErrNotFound) {
+		if r.Enabled() || slices.Max(sizes) > 0 || !errors.Is(readErr, store.ErrNotFound) ||
+			!errors.Is(historyErr, store.ErrNotFound) {
 			t.Errorf("flag %s: enabled %v, sizes %v, %v, %v", flag, r.Enabled(), sizes, readErr, historyErr)
 		}
 		if len(f.operator().Current()) != 1 {

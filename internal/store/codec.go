@@ -43,7 +43,8 @@ func DecodeHeader(p Point) (Header, error) {
 		return header, err
 	}
 	if header.Format > FormatVersion {
-		return header, fmt.Errorf("point %s has format %d, and this release reads up to %d; upgrade dreamer", p.ID, header.Format, FormatVersion)
+		return header, fmt.Errorf("point %s has format %d, and this release reads up to %d; upgrade dreamer",
+			p.ID, header.Format, FormatVersion)
 	}
 	return header, nil
 }

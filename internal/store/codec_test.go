@@ -31,20 +31,42 @@ func same[T any](t *testing.T, got, want T) {
 
 func fullMemory() schema.Memory {
 	return schema.Memory{
-		ID: DeriveID("m"), Farmer: "f", Headline: `Gauri's "tag" <lost> & 🐄`, Account: "૪,૬૫૦ short.\n\u2028\\", Status: schema.StatusOpen,
+		ID:        DeriveID("m"),
+		Farmer:    "f",
+		Headline:  `Gauri's "tag" <lost> & 🐄`,
+		Account:   "૪,૬૫૦ short.\n\u2028\\",
+		Status:    schema.StatusOpen,
 		Metadata:  schema.Metadata{"ticket": json.RawMessage(`9007199254740993`), "animals": json.RawMessage(`["Gauri",null]`)},
 		ExpiresAt: said.AddDate(0, 1, 0), FirstSaid: said, LastSaid: said.Add(time.Nanosecond), TimesRaised: 2,
 		Turns: []string{"t1"}, Sessions: []string{"s1", "s2"},
-		Evidence:   []schema.Evidence{{Turn: "t1", Session: "s1", Time: said.In(time.FixedZone("", 19800)), Quote: "૪,૬૫૦", ByAssistant: true, Start: 1, End: 5}},
+		Evidence: []schema.Evidence{
+			{
+				Turn:        "t1",
+				Session:     "s1",
+				Time:        said.In(time.FixedZone("", 19800)),
+				Quote:       "૪,૬૫૦",
+				ByAssistant: true,
+				Start:       1,
+				End:         5,
+			},
+		},
 		Statements: []schema.Statement{{End: 12, Time: said}}, Chunks: []schema.Chunk{{Number: 1, End: 15}},
-		Contents:        []schema.ContentsRow{{StartChunk: 1, EndChunk: 1, Text: "Payment"}},
+		Contents: []schema.ContentsRow{{StartChunk: 1, EndChunk: 1, Text: "Payment"}},
+		MatterID: "m", StaffWroteAt: said.Add(time.Minute), OtherLinks: []schema.Link{{Kind: "apart_from", To: "a"}},
 		PreviousVersion: "p", MergedFrom: []string{"q"}, Continues: "c", ContinuedIn: "d",
-		SupersededAt: said.Add(time.Hour), SupersededBy: "n", MergedInto: "n", HiddenBy: "h", RecordedAt: said, RunID: "r", EmbedModel: "e",
+		SupersededAt: said.Add(time.Hour),
+		SupersededBy: "n",
+		MergedInto:   "n",
+		HiddenBy:     "h",
+		RecordedAt:   said,
+		RunID:        "r",
+		EmbedModel:   "e",
 	}
 }
 
 func TestMemoryRoundTrip(t *testing.T) {
-	m, unknown := fullMemory(), Fields{"theirs": json.RawMessage(`{"n":12345678901234567890}`), "Status": json.RawMessage(`"theirs"`)}
+	m := fullMemory()
+	unknown := Fields{"theirs": json.RawMessage(`{"n":12345678901234567890}`), "Status": json.RawMessage(`"theirs"`)}
 	p := must(EncodeMemory(m, unknown))
 	same(t, UnknownFields(p.Payload), unknown)
 	decoded := must(DecodeMemory(p))
@@ -54,13 +76,23 @@ func TestMemoryRoundTrip(t *testing.T) {
 
 func TestABareMemoryHasWhatTheBotReads(t *testing.T) {
 	p := must(EncodeMemory(schema.Memory{ID: "7", Farmer: "f", Headline: "h", Account: "a", Status: schema.StatusNone}, nil))
-	same(t, string(p.Payload), `{"type":"memory","farmer_id":"f","headline":"h","expanded":"a","status":"n/a","metadata":{},"times_raised":0,`+
-		`"source_traces":[],"source_sessions":[],"evidence":[],"chunks":[],"contents":[],"chunk_count":0,"format_version":1}`)
+	same(t, string(p.Payload),
+		`{"type":"memory","farmer_id":"f","headline":"h","expanded":"a","status":"n/a","metadata":{},"times_raised":0,`+
+			`"source_traces":[],"source_sessions":[],"evidence":[],"chunks":[],"contents":[],"chunk_count":0,"format_version":1}`)
 }
 
 func TestAChunkIsRetiredWithItsMemory(t *testing.T) {
 	m := fullMemory()
-	want := Header{Type: TypeChunk, Farmer: "f", Episode: m.ID, Number: 2, Start: 5, End: 9, EmbedModel: "e", SupersededAt: Time{m.SupersededAt, true}}
+	want := Header{
+		Type:         TypeChunk,
+		Farmer:       "f",
+		Episode:      m.ID,
+		Number:       2,
+		Start:        5,
+		End:          9,
+		EmbedModel:   "e",
+		SupersededAt: Time{m.SupersededAt, true},
+	}
 	for range 2 {
 		p := must(EncodeChunk(&m, schema.Chunk{Number: 2, Start: 5, End: 9}))
 		same(t, must(DecodeHeader(p)), want)
@@ -71,7 +103,8 @@ func TestAChunkIsRetiredWithItsMemory(t *testing.T) {
 
 func TestOneOddFieldCostsOnlyItself(t *testing.T) {
 	for _, odd := range []string{
-		`"times_raised":"two"`, `"times_raised":1.5`, `"metadata":[]`, `"source_traces":"t1"`, `"evidence":"quote"`, `"chunks":{}`,
+		`"times_raised":"two"`, `"times_raised":1.5`, `"metadata":[]`, `"source_traces":"t1"`, `"evidence":"quote"`,
+		`"chunks":{}`,
 		`"expires_at":"next month"`, `"expires_at":{}`, `"previous_version":7`, `"status":null`, `"contents":null`,
 	} {
 		got := must(DecodeMemory(stored(`{"headline":"h",` + odd + `,"expanded":"a","source_ts":"2026-03-03 10:00:00"}`)))
@@ -80,7 +113,12 @@ func TestOneOddFieldCostsOnlyItself(t *testing.T) {
 }
 
 func TestDamagedAndNewerPayloadsAreErrors(t *testing.T) {
-	for payload, want := range map[string]string{`{"type":`: "point 7 is damaged", `{} {}`: "point 7 is damaged", ``: "point 7 is damaged", `{"format_version":2}`: "upgrade dreamer"} {
+	for payload, want := range map[string]string{
+		`{"type":`:             "point 7 is damaged",
+		`{} {}`:                "point 7 is damaged",
+		``:                     "point 7 is damaged",
+		`{"format_version":2}`: "upgrade dreamer",
+	} {
 		if _, err := DecodeHeader(stored(payload)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", payload, err, want)
 		}
@@ -88,9 +126,18 @@ func TestDamagedAndNewerPayloadsAreErrors(t *testing.T) {
 }
 
 func TestRetiredIsWhatTheBotTakesForRetired(t *testing.T) {
-	for value, current := range map[string]bool{`null`: true, `[]`: true, `""`: false, `"never"`: false, `0`: false, `false`: false, `"2026-03-03"`: false} {
+	for value, current := range map[string]bool{
+		`null`:         true,
+		`[]`:           true,
+		`""`:           false,
+		`"never"`:      false,
+		`0`:            false,
+		`false`:        false,
+		`"2026-03-03"`: false,
+	} {
 		p := stored(`{"superseded_at": ` + value + ` }`)
-		if m, header := must(DecodeMemory(p)), must(DecodeHeader(p)); m.Current() != current || header.SupersededAt.Set == current {
+		if m, header := must(DecodeMemory(p)), must(DecodeHeader(p)); m.Current() != current ||
+			header.SupersededAt.Set == current {
 			t.Errorf("with %s, Current is %v and Set is %v", value, m.Current(), header.SupersededAt.Set)
 		}
 	}
@@ -98,9 +145,14 @@ func TestRetiredIsWhatTheBotTakesForRetired(t *testing.T) {
 
 func TestStoredTimes(t *testing.T) {
 	for value, want := range map[string]time.Time{
-		`"2026-03-03T10:00:00Z"`: said, `"2026-03-03 15:30:00+05:30"`: said, `"2026-03-03T15:30:00+0530"`: said, `"2026-03-03T10:00:00.250000"`: said.Add(250 * time.Millisecond),
-		`"2026-03-03"`: said.Add(-10 * time.Hour), `1772532000`: said, `1772532000.5`: said.Add(500 * time.Millisecond),
-		`"03/04/2026"`: {}, `-5`: {}, `1e300`: {},
+		`"2026-03-03T10:00:00Z"`:       said,
+		`"2026-03-03 15:30:00+05:30"`:  said,
+		`"2026-03-03T15:30:00+0530"`:   said,
+		`"2026-03-03T10:00:00.250000"`: said.Add(250 * time.Millisecond),
+		`"2026-03-03"`:                 said.Add(-10 * time.Hour),
+		`1772532000`:                   said,
+		`1772532000.5`:                 said.Add(500 * time.Millisecond),
+		`"03/04/2026"`:                 {}, `-5`: {}, `1e300`: {},
 	} {
 		var got Time
 		if err := json.Unmarshal([]byte(value), &got); err != nil || !got.Set || !got.Time.Equal(want) {
@@ -155,4 +207,19 @@ func FuzzDecodeMemory(f *testing.F) {
 			same(t, must(DecodeMemory(again)).Account, m.Account)
 		}
 	})
+}
+
+func TestTheFlatFieldsDecideTheLinksThatTheyRepeat(t *testing.T) {
+	m := must(DecodeMemory(stored(`{"previous_version":"new","links":[{"kind":"replaces","to":"stale"},
+		{"kind":"continues","to":"cleared"},{"kind":"split_from","to":"s"}]}`)))
+	want := []schema.Link{{Kind: schema.LinkReplaces, To: "new"}, {Kind: "split_from", To: "s"}}
+	same(t, m.Links(), want)
+
+	var written Fields
+	if err := json.Unmarshal(must(EncodeMemory(m, nil)).Payload, &written); err != nil {
+		t.Fatal(err)
+	}
+	same(t, string(written["links"]), string(must(json.Marshal(want))))
+	same(t, string(written["previous_version"]), `"new"`)
+	same(t, string(written["other_links"]), "")
 }

@@ -58,9 +58,14 @@ func TestLoadJoinsAFarmersPoints(t *testing.T) {
 
 func TestReplyUse(t *testing.T) {
 	for payload, want := range map[string]bool{
-		`{"memory_enabled":true}`: true, `{"memory_enabled":false}`: false, `{"memory_enabled":"true"}`: false, `{"memory_enabled":null}`: false, `{}`: false,
+		`{"memory_enabled":true}`:   true,
+		`{"memory_enabled":false}`:  false,
+		`{"memory_enabled":"true"}`: false,
+		`{"memory_enabled":null}`:   false,
+		`{}`:                        false,
 	} {
-		if got, err := store.ReplyUse(t.Context(), holding(t, map[string]string{store.SettingsID("f"): payload}), "f"); got != want || err != nil {
+		if got, err := store.ReplyUse(t.Context(), holding(t, map[string]string{store.SettingsID("f"): payload}),
+			"f"); got != want || err != nil {
 			t.Errorf("%s gave %v and %v", payload, got, err)
 		}
 	}
@@ -93,7 +98,8 @@ func TestLookup(t *testing.T) {
 	if value, found, err := store.Lookup[int](t.Context(), s, key); value != 7 || !found || err != nil {
 		t.Errorf("got %v, %v and %v", value, found, err)
 	}
-	if _, found, err := store.Lookup[string](t.Context(), s, key); found || err == nil || strings.Contains(err.Error(), key.Farmer) {
+	if _, found, err := store.Lookup[string](t.Context(), s, key); found || err == nil ||
+		strings.Contains(err.Error(), key.Farmer) {
 		t.Errorf("a record of another shape gave %v and %v", found, err)
 	}
 }

@@ -64,7 +64,8 @@ func (s *Checker) Prepare(ctx context.Context) error {
 		}
 		dimension := described.Dimension
 		if !described.Exists {
-			if dimension, err = s.embedder.Dimension(ctx); err != nil {
+			dimension, err = s.embedder.Dimension(ctx)
+			if err != nil {
 				return err
 			}
 		}

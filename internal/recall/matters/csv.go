@@ -16,13 +16,18 @@ func WriteCSV(w io.Writer, matters []Matter, zone *time.Location) error {
 		}
 		return t.In(zone).Format(time.DateOnly)
 	}
-	rows := [][]string{{"farmer", "matter", "status", "overdue", "deadline", "times_raised", "first_raised", "last_raised", "ref"}}
+	rows := [][]string{
+		{"farmer", "matter", "status", "overdue", "deadline", "times_raised", "first_raised", "last_raised", "ref"},
+	}
 	for _, m := range matters {
 		overdue := "no"
 		if m.Overdue {
 			overdue = "yes"
 		}
-		rows = append(rows, []string{m.Farmer, m.Headline, string(m.Status), overdue, day(m.Deadline), strconv.Itoa(m.TimesRaised), day(m.FirstSaid), day(m.LastSaid), m.Ref})
+		rows = append(rows, []string{
+			m.Farmer, m.Headline, string(m.Status), overdue, day(m.Deadline), strconv.Itoa(m.TimesRaised), day(m.FirstSaid),
+			day(m.LastSaid), m.Ref,
+		})
 	}
 	return web.WriteCSV(w, rows)
 }

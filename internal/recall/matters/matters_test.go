@@ -80,8 +80,12 @@ func TestCSVHoldsNoFormula(t *testing.T) {
 
 func TestLabelHidesWhatCouldReachAFarmer(t *testing.T) {
 	for id, want := range map[string]string{
-		"9876543210": "…3210", "+44 7700 900123": "…0123", "wa:919876543210": "…3210", "૯૮૭૬૫૪૩૨૧૦-x": "…૧૦-x", "asha@example.org": "….org",
-		"demo-asha": "demo-asha", "farmer-12": "farmer-12", "": "",
+		"9876543210":       "…3210",
+		"+44 7700 900123":  "…0123",
+		"wa:919876543210":  "…3210",
+		"૯૮૭૬૫૪૩૨૧૦-x":     "…૧૦-x",
+		"asha@example.org": "….org",
+		"demo-asha":        "demo-asha", "farmer-12": "farmer-12", "": "",
 	} {
 		if got := Label(id); got != want {
 			t.Errorf("Label(%q) is %q, want %q", id, got, want)

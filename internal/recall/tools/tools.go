@@ -29,7 +29,8 @@ const (
 // Definitions describes the tools to a model. They are short, since every prompt pays for them.
 func Definitions() []llm.Tool {
 	return []llm.Tool{
-		llm.ToolFor[searchArguments](Search, "Find passages in the farmer's memories by words, a date, a ticket, a tag or an amount."),
+		llm.ToolFor[searchArguments](Search,
+			"Find passages in the farmer's memories by words, a date, a ticket, a tag or an amount."),
 		llm.ToolFor[listArguments](List, "List the farmer's memories, newest first."),
 		llm.ToolFor[readArguments](Read, "Read up to 3 chunks of a memory."),
 	}

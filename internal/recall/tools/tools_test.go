@@ -66,17 +66,30 @@ func TestResults(t *testing.T) {
 	old, current := entry("old", "Payment missing", "Not paid.", 30), entry("new", "Payment promised", "Not paid. Promised.", 10)
 	old.SupersededAt, current.PreviousVersion, current.ExpiresAt = now, "old", now.AddDate(0, 0, -2)
 	current.Metadata = schema.Metadata{"month": []byte(`"July"`), "ticket_no": []byte(`"1"`)}
-	const summary = `"memory_ref":"new","headline":"Payment promised","status":"open","date":"2026-08-10","deadline":"2026-08-18","overdue":true,"chunk_count":1`
+	const summary = `"memory_ref":"new","headline":"Payment promised","status":"open","date":"2026-08-10",` +
+		`"deadline":"2026-08-18","overdue":true,"chunk_count":1`
 	for _, c := range []struct{ name, arguments, want string }{
-		{tools.Search, `{"query":"payment","farmer_id":"other"}`, `{"hits":[{` + summary + `,"chunk_number":1,"passage":"Not paid. Promised."}]}`},
+		{
+			tools.Search, `{"query":"payment","farmer_id":"other"}`,
+			`{"hits":[{` + summary + `,"chunk_number":1,"passage":"Not paid. Promised."}]}`,
+		},
 		{tools.Search, `{"query":"xylophone","memory_ref":null}`, `{"hits":[]}`},
-		{tools.List, `{"status":"open","filters":{"month":"July"}}`, `{"entries":[{` + summary + `,"metadata":{"month":"July"}}]}`},
-		{tools.List, `{"filters":{"Month":"july"}}`, `{"entries":[],"note":"filters match metadata keys and values exactly; list without them to see those, or search"}`},
+		{
+			tools.List, `{"status":"open","filters":{"month":"July"}}`,
+			`{"entries":[{` + summary + `,"metadata":{"month":"July"}}]}`,
+		},
+		{
+			tools.List, `{"filters":{"Month":"july"}}`,
+			`{"entries":[],"note":"filters match metadata keys and values exactly; list without them to see those, or search"}`,
+		},
 		{tools.List, `{"status":["resolved","pending"],"cursor":""}`, `{"entries":[]}`},
-		{tools.Read, `{"memory_ref":"old","chunks":1,"history":true}`, `{` + summary + `,"note":"that version was replaced; this is the current one",` +
-			`"chunks":[{"number":1,"text":"Not paid. Promised."}],"history":[{"date":"2026-07-21","status":"open","headline":"Payment missing"}]}`},
+		{tools.Read, `{"memory_ref":"old","chunks":1,"history":true}`, `{` + summary +
+			`,"note":"that version was replaced; this is the current one",` +
+			`"chunks":[{"number":1,"text":"Not paid. Promised."}],` +
+			`"history":[{"date":"2026-07-21","status":"open","headline":"Payment missing"}]}`},
 	} {
-		if got := call(t, tools.New(over(embed.Builtin(), old, current), tools.ReplyBudget()), c.name, c.arguments).raw; got != c.want {
+		got := call(t, tools.New(over(embed.Builtin(), old, current), tools.ReplyBudget()), c.name, c.arguments).raw
+		if got != c.want {
 			t.Errorf("%s\ngot  %s\nwant %s", c.arguments, got, c.want)
 		}
 	}
@@ -113,7 +126,8 @@ func TestMistakesTellTheModelWhatToMend(t *testing.T) {
 		{tools.Read, `{"memory_ref":"long","chunks":[9]}`, "has 5"},
 		{tools.Read, `{"memory_ref":"long","chunks":["one"]}`, "chunks has the wrong type"},
 	} {
-		if got := call(t, tools.New(over(embed.Builtin(), long), tools.ReplyBudget()), c.name, c.arguments); !strings.Contains(got.Error, c.want) {
+		got := call(t, tools.New(over(embed.Builtin(), long), tools.ReplyBudget()), c.name, c.arguments)
+		if !strings.Contains(got.Error, c.want) {
 			t.Errorf("%s %s: %s", c.name, c.arguments, got.raw)
 		}
 	}
@@ -127,11 +141,13 @@ func TestSmallBudgetDropsWholeItems(t *testing.T) {
 	r := over(embed.Builtin(), entries...)
 	small := func() *tools.Set { return tools.New(r, tools.Budget{Requests: 2, Chars: 1500}) }
 
-	if got := call(t, small(), tools.Search, `{"query":"તાવ"}`); len(got.Hits) != 1 || got.LeftOut != 2 || !slices.Contains(long.Passages(), got.Hits[0].Passage) {
+	got := call(t, small(), tools.Search, `{"query":"તાવ"}`)
+	if len(got.Hits) != 1 || got.LeftOut != 2 || !slices.Contains(long.Passages(), got.Hits[0].Passage) {
 		t.Errorf("search: %s", got.raw)
 	}
 	s := small()
-	if got := call(t, s, tools.Read, `{"memory_ref":"long"}`); len(got.Chunks) != 1 || got.Chunks[0].Text != long.Passages()[0] || !slices.Equal(got.NextChunks, []int{2, 3}) {
+	got = call(t, s, tools.Read, `{"memory_ref":"long"}`)
+	if len(got.Chunks) != 1 || got.Chunks[0].Text != long.Passages()[0] || !slices.Equal(got.NextChunks, []int{2, 3}) {
 		t.Errorf("read: %s", got.raw)
 	}
 	if got := call(t, s, tools.Read, `{"memory_ref":"long","chunks":[2]}`); !strings.Contains(got.Error, "budget") {
@@ -148,7 +164,10 @@ func TestSmallBudgetDropsWholeItems(t *testing.T) {
 }
 
 func TestConcurrentCallsShareTheBudget(t *testing.T) {
-	for arguments, limitedByChars := range map[string]bool{`{"memory_ref":"long"}`: true, `{"memory_ref":"long","chunks":[1]}`: false} {
+	for arguments, limitedByChars := range map[string]bool{
+		`{"memory_ref":"long"}`:              true,
+		`{"memory_ref":"long","chunks":[1]}`: false,
+	} {
 		s := tools.New(over(embed.Builtin(), long), tools.ReplyBudget())
 		answers := make([]answer, 20)
 		var group sync.WaitGroup
@@ -162,7 +181,8 @@ func TestConcurrentCallsShareTheBudget(t *testing.T) {
 				served, chars = served+1, chars+utf8.RuneCountInString(a.raw)
 			}
 		}
-		if chars > 12000 || limitedByChars && chars < 10000 || !limitedByChars && served != 6 || s.Left() != (tools.Budget{Chars: 12000 - chars}) {
+		if chars > 12000 || limitedByChars && chars < 10000 || !limitedByChars && served != 6 ||
+			s.Left() != (tools.Budget{Chars: 12000 - chars}) {
 			t.Errorf("%s: %d served, %d characters, %+v left", arguments, served, chars, s.Left())
 		}
 	}
@@ -196,7 +216,8 @@ func TestReplyUseOff(t *testing.T) {
 	s := storetest.InMemory()
 	flag, flagErr := store.EncodeSettings("f", false, nil)
 	memory, memoryErr := store.EncodeMemory(entry(store.DeriveID("m"), "Fever", "Fever.", 1).Memory, nil)
-	if err := errors.Join(flagErr, memoryErr, s.Create(t.Context(), 4), s.Mutator().Put(t.Context(), []store.Point{flag, memory})); err != nil {
+	if err := errors.Join(flagErr, memoryErr, s.Create(t.Context(), 4),
+		s.Mutator().Put(t.Context(), []store.Point{flag, memory})); err != nil {
 		t.Fatal(err)
 	}
 	r, err := recall.New(embed.Builtin(), schema.DefaultLimits(), time.UTC).ForReply(t.Context(), s, "f", recall.Options{})
@@ -207,7 +228,8 @@ func TestReplyUseOff(t *testing.T) {
 		if !json.Valid(tool.Parameters) {
 			t.Errorf("%s has no valid schema", tool.Name)
 		}
-		if got := call(t, tools.New(r, tools.ReplyBudget()), tool.Name, `{"query":"fever","memory_ref":"`+memory.ID+`"}`).raw; got != `{"memory_enabled":false}` {
+		got := call(t, tools.New(r, tools.ReplyBudget()), tool.Name, `{"query":"fever","memory_ref":"`+memory.ID+`"}`).raw
+		if got != `{"memory_enabled":false}` {
 			t.Errorf("%s: %s", tool.Name, got)
 		}
 	}

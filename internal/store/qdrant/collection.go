@@ -74,7 +74,9 @@ func (c *collection) get(ctx context.Context, ids []*pb.PointId, vectors bool) (
 
 // scan visits the points that pass all clauses; at most limit, unless that is zero. Where strict mode
 // refuses a clause, as for want of an index, it is tested here, so that reading needs no write.
-func (c *collection) scan(ctx context.Context, clauses []clause, vectors bool, limit int, visit func(*pb.RetrievedPoint) error) error {
+func (c *collection) scan(
+	ctx context.Context, clauses []clause, vectors bool, limit int, visit func(*pb.RetrievedPoint) error,
+) error {
 	for _, each := range clauses {
 		if !each.negated && len(each.oneOf) == 1 && !utf8.ValidString(each.oneOf[0]) {
 			return nil // no stored text can equal it, and protobuf cannot carry it
@@ -114,7 +116,8 @@ func (c *collection) scan(ctx context.Context, clauses []clause, vectors bool, l
 			if err := visit(p); err != nil {
 				return err
 			}
-			if visited++; visited == limit {
+			visited++
+			if visited == limit {
 				return nil
 			}
 		}
@@ -141,7 +144,12 @@ func refusedClause(err error, clauses []clause) int {
 func (c *collection) upsert(ctx context.Context, points []*pb.PointStruct, condition *pb.Filter, mode *pb.UpdateMode) error {
 	return c.explain("write to", inBatches(points, &c.batch, func(points []*pb.PointStruct) error {
 		return completed(c.server.upsert(ctx, &pb.UpsertPoints{
-			CollectionName: c.name, Points: points, UpdateFilter: condition, UpdateMode: mode, Wait: new(true), Ordering: strong(),
+			CollectionName: c.name,
+			Points:         points,
+			UpdateFilter:   condition,
+			UpdateMode:     mode,
+			Wait:           new(true),
+			Ordering:       strong(),
 		}))
 	}))
 }
@@ -157,7 +165,13 @@ func (c *collection) overwritePayload(ctx context.Context, id *pb.PointId, field
 }
 
 func (c *collection) payloadRequest(fields payload, ids ...*pb.PointId) *pb.SetPayloadPoints {
-	return &pb.SetPayloadPoints{CollectionName: c.name, Payload: fields, PointsSelector: existing(ids), Wait: new(true), Ordering: strong()}
+	return &pb.SetPayloadPoints{
+		CollectionName: c.name,
+		Payload:        fields,
+		PointsSelector: existing(ids),
+		Wait:           new(true),
+		Ordering:       strong(),
+	}
 }
 
 // existing selects by filter, because with a list of ids Qdrant stops at the first that is absent.
@@ -168,7 +182,11 @@ func existing(ids []*pb.PointId) *pb.PointsSelector {
 func (c *collection) deleteVector(ctx context.Context, name string, ids []*pb.PointId) error {
 	return c.explain("write to", inBatches(ids, &c.batch, func(ids []*pb.PointId) error {
 		return completed(c.server.deleteVectors(ctx, &pb.DeletePointVectors{
-			CollectionName: c.name, Vectors: &pb.VectorsSelector{Names: []string{name}}, PointsSelector: existing(ids), Wait: new(true), Ordering: strong(),
+			CollectionName: c.name,
+			Vectors:        &pb.VectorsSelector{Names: []string{name}},
+			PointsSelector: existing(ids),
+			Wait:           new(true),
+			Ordering:       strong(),
 		}))
 	}))
 }
@@ -184,7 +202,8 @@ func (c *collection) deleteWhere(ctx context.Context, conditions ...*pb.Conditio
 }
 
 func (c *collection) delete(ctx context.Context, selector *pb.PointsSelector) error {
-	return completed(c.server.delete(ctx, &pb.DeletePoints{CollectionName: c.name, Points: selector, Wait: new(true), Ordering: strong()}))
+	return completed(c.server.delete(ctx,
+		&pb.DeletePoints{CollectionName: c.name, Points: selector, Wait: new(true), Ordering: strong()}))
 }
 
 // strong sends writes through one fixed replica, so that all replicas judge a condition alike.
@@ -192,7 +211,8 @@ func strong() *pb.WriteOrdering { return &pb.WriteOrdering{Type: pb.WriteOrderin
 
 func completed(status pb.UpdateStatus, err error) error {
 	if err == nil && status != pb.UpdateStatus_Completed {
-		return fmt.Errorf("the store is %w: Qdrant took the write but did not finish it (status %s)", retry.ErrUnavailable, status)
+		return fmt.Errorf("the store is %w: Qdrant took the write but did not finish it (status %s)",
+			retry.ErrUnavailable, status)
 	}
 	return err
 }
@@ -204,7 +224,8 @@ func inBatches[Item proto.Message](items []Item, most *atomic.Int64, send func([
 		bytes := proto.Size(items[0])
 		limit := min(len(items), int(most.Load()))
 		for ; count < limit; count++ {
-			if bytes += proto.Size(items[count]); bytes > batchBytes {
+			bytes += proto.Size(items[count])
+			if bytes > batchBytes {
 				break
 			}
 		}

@@ -53,7 +53,10 @@ func TestOnlyARealNotFoundIsMissing(t *testing.T) {
 			_, getErr := s.Get(t.Context(), []string{"1"}, false)
 			_, recordsErr := s.Records(t.Context(), []store.Key{leaseKey})
 			scanErr := s.Scan(t.Context(), store.Filter{}, func(store.Point) error { return nil })
-			for _, err := range []error{openErr, getErr, recordsErr, scanErr, s.Create(t.Context(), 2), s.Mutator().Delete(t.Context(), []string{"1"})} {
+			for _, err := range []error{
+				openErr, getErr, recordsErr, scanErr, s.Create(t.Context(), 2),
+				s.Mutator().Delete(t.Context(), []string{"1"}),
+			} {
 				if fails(t, err, c.kind, "amul_memory"); strings.Contains(err.Error(), "s3cret") {
 					t.Errorf("%q shows the key", err)
 				}
@@ -69,7 +72,8 @@ func TestAnotherServerAtTheAddress(t *testing.T) {
 	for _, c := range []struct {
 		status int
 		body   string
-	}{{404, ""}, {404, `{"detail":"Collection not found"}`}, {200, "<html>Sign in</html>"}, {200, `{}`}, {200, `{"result":{}}`}, {302, ""}} {
+	}{{404, ""}, {404, `{"detail":"Collection not found"}`}, {200, "<html>Sign in</html>"}, {200, `{}`}, {200, `{"result":{}}`},
+		{302, ""}} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(c.status)
 			io.WriteString(w, c.body) //nolint:errcheck // the client reports it
@@ -115,7 +119,8 @@ func TestStrictRefusals(t *testing.T) {
 		fails(t, s.Mutator().Put(t.Context(), points), fault.ErrInput, "strict mode", "Max points count")
 
 		once(server, "Points/Upsert", func() error {
-			return status.Error(codes.ResourceExhausted, "Write rate limit exceeded, request larger than rate limiter capacity, please try to split your request")
+			return status.Error(codes.ResourceExhausted,
+				"Write rate limit exceeded, request larger than rate limiter capacity, please try to split your request")
 		})
 		before := server.Writes()
 		if must(t, s.Mutator().Put(t.Context(), points)); server.Writes()-before != 2 {
@@ -140,7 +145,8 @@ func TestCollectionDroppedBetweenPages(t *testing.T) {
 		s := created(t, settings(t, qdranttest.NewWith(t, qdranttest.Options{Strict: qdranttest.Strict{MaxLimit: 1}}).Vars(grpc)))
 		points, _ := numbered(2, `{}`)
 		must(t, s.Mutator().Put(t.Context(), points))
-		fails(t, s.Scan(t.Context(), store.Filter{}, func(store.Point) error { return s.Drop(t.Context()) }), nil, "does not exist")
+		fails(t, s.Scan(t.Context(), store.Filter{}, func(store.Point) error { return s.Drop(t.Context()) }), nil,
+			"does not exist")
 	})
 }
 
@@ -196,7 +202,10 @@ func TestServerWithoutConditionalWritesOnlyReads(t *testing.T) {
 
 func TestSwapOnEveryWritableVersion(t *testing.T) {
 	overBoth(t, func(t *testing.T, grpc bool) {
-		for _, options := range []qdranttest.Options{{Version: "1.15.4"}, {Version: "1.16.3-dev"}, {Version: "1.16.0", HideVersion: true}, {Version: "1.17.0"}, {Version: "2.0.0"}} {
+		for _, options := range []qdranttest.Options{
+			{Version: "1.15.4"}, {Version: "1.16.3-dev"}, {Version: "1.16.0", HideVersion: true}, {Version: "1.17.0"},
+			{Version: "2.0.0"},
+		} {
 			server := qdranttest.NewWith(t, options)
 			s := created(t, settings(t, server.Vars(grpc)))
 			overtake := func(old, next string) {

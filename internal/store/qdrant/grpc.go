@@ -40,7 +40,12 @@ func newGRPC(address *url.URL, port int, key config.Secret, policy retry.Policy)
 			grpc.WithDisableServiceConfig(),
 			// By default gRPC waits up to two minutes to reconnect, and fails every call meanwhile.
 			grpc.WithConnectParams(grpc.ConnectParams{
-				Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 2, Jitter: 0.2, MaxDelay: time.Second},
+				Backoff: backoff.Config{
+					BaseDelay:  100 * time.Millisecond,
+					Multiplier: 2,
+					Jitter:     0.2,
+					MaxDelay:   time.Second,
+				},
 				MinConnectTimeout: 10 * time.Second,
 			}),
 		},

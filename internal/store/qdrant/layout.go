@@ -60,9 +60,11 @@ func (s *Store) Describe(ctx context.Context) (store.Description, error) {
 
 func (s *Store) dimension(info *pb.CollectionInfo) (int, error) {
 	named := vectorsOf(info).GetParamsMap().GetMap()
-	headline, expanded := named[headlineVector].GetSize(), named[expandedVector].GetSize()
+	headline := named[headlineVector].GetSize()
+	expanded := named[expandedVector].GetSize()
 	if headline == 0 || headline != expanded {
-		return 0, fault.Input("collection %q has %s, but memories need vectors %q and %q of one size; set QDRANT_COLLECTION to another name",
+		return 0, fault.Input("collection %q has %s, but memories need vectors %q and %q of one size; "+
+			"set QDRANT_COLLECTION to another name",
 			s.memories.name, describeVectors(vectorsOf(info)), headlineVector, expandedVector)
 	}
 	return int(headline), nil
@@ -83,7 +85,8 @@ func describeVectors(vectors *pb.VectorsConfig) string {
 	if vectors.GetParams() != nil {
 		return "one unnamed vector"
 	}
-	named, list := vectors.GetParamsMap().GetMap(), "vectors"
+	named := vectors.GetParamsMap().GetMap()
+	list := "vectors"
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		list += fmt.Sprintf(" %q (%d)", name, named[name].GetSize())
 	}
@@ -111,12 +114,14 @@ func (s *Store) Create(ctx context.Context, dimension int) error {
 	}
 	if memories == nil {
 		params := &pb.VectorParams{Size: uint64(dimension), Distance: pb.Distance_Cosine}
-		if memories, err = s.memories.create(ctx, map[string]*pb.VectorParams{headlineVector: params, expandedVector: params}); err != nil {
+		memories, err = s.memories.create(ctx, map[string]*pb.VectorParams{headlineVector: params, expandedVector: params})
+		if err != nil {
 			return err
 		}
 	}
 	if state == nil {
-		if state, err = s.state.create(ctx, nil); err != nil {
+		state, err = s.state.create(ctx, nil)
+		if err != nil {
 			return err
 		}
 	}
@@ -143,7 +148,8 @@ func (s *Store) checkLayout(memories, state *pb.CollectionInfo, dimension int) e
 		return err
 	}
 	if stored != dimension {
-		return fault.Input("collection %q holds %d-dimension vectors, the embedder gives %d; use the original embedder or a new collection",
+		return fault.Input("collection %q holds %d-dimension vectors, the embedder gives %d; "+
+			"use the original embedder or a new collection",
 			s.memories.name, stored, dimension)
 	}
 	return nil
@@ -173,7 +179,13 @@ func (c *collection) addIndexes(ctx context.Context, info *pb.CollectionInfo, wa
 		if _, indexed := info.GetPayloadSchema()[want.field]; indexed {
 			continue
 		}
-		req := &pb.CreateFieldIndexCollection{CollectionName: c.name, FieldName: want.field, FieldType: &want.kind, Wait: new(true), Ordering: strong()}
+		req := &pb.CreateFieldIndexCollection{
+			CollectionName: c.name,
+			FieldName:      want.field,
+			FieldType:      &want.kind,
+			Wait:           new(true),
+			Ordering:       strong(),
+		}
 		if want.field == farmerField {
 			req.FieldIndexParams = pb.NewPayloadIndexParamsKeyword(&pb.KeywordIndexParams{IsTenant: new(true)})
 		}

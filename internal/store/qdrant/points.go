@@ -24,7 +24,8 @@ func (s *Store) Get(ctx context.Context, ids []string, vectors bool) ([]store.Po
 	}
 	points := make([]store.Point, len(found))
 	for i, p := range found {
-		if points[i], err = decodePoint(p); err != nil {
+		points[i], err = decodePoint(p)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -82,7 +83,8 @@ type mutator struct{ memories *collection }
 func (m mutator) Put(ctx context.Context, points []store.Point) (err error) {
 	encoded := make([]*pb.PointStruct, len(points))
 	for i, p := range points {
-		if encoded[i], err = encodePoint(p); err != nil {
+		encoded[i], err = encodePoint(p)
+		if err != nil {
 			return err
 		}
 	}
@@ -97,7 +99,8 @@ func (m mutator) Put(ctx context.Context, points []store.Point) (err error) {
 	if err := m.memories.upsert(ctx, encoded, nil, nil); err != nil || len(stale) == 0 {
 		return err
 	}
-	if stale, err = m.staleVectors(ctx, points); err != nil {
+	stale, err = m.staleVectors(ctx, points)
+	if err != nil {
 		return err
 	}
 	for name, ids := range stale {
@@ -155,7 +158,8 @@ func (m mutator) restoreNulls(ctx context.Context, ids []string, nulls payload) 
 	}
 	for _, p := range points {
 		whole := maps.Clone(nulls)
-		if maps.Copy(whole, p.GetPayload()); len(whole) == len(p.GetPayload()) {
+		maps.Copy(whole, p.GetPayload())
+		if len(whole) == len(p.GetPayload()) {
 			continue
 		}
 		if err := m.memories.overwritePayload(ctx, p.GetId(), whole); err != nil {
@@ -230,7 +234,12 @@ func decodePoint(p *pb.RetrievedPoint) (store.Point, error) {
 	if err != nil {
 		return store.Point{}, fmt.Errorf("point %s is damaged: %w", id, err)
 	}
-	return store.Point{ID: id, Payload: fields, Headline: storedVector(p, headlineVector), Expanded: storedVector(p, expandedVector)}, nil
+	return store.Point{
+		ID:       id,
+		Payload:  fields,
+		Headline: storedVector(p, headlineVector),
+		Expanded: storedVector(p, expandedVector),
+	}, nil
 }
 
 func namedVectors(p store.Point) map[string][]float32 {

@@ -23,7 +23,12 @@ import (
 const writeDeadline = 55 * time.Second
 
 // requestPolicy gives up on a refused connection after about three seconds.
-var requestPolicy = retry.Policy{Tries: 5, FirstWait: 200 * time.Millisecond, Timeout: 20 * time.Second, Deadline: 45 * time.Second}
+var requestPolicy = retry.Policy{
+	Tries:     5,
+	FirstWait: 200 * time.Millisecond,
+	Timeout:   20 * time.Second,
+	Deadline:  45 * time.Second,
+}
 
 // Store is a pair of collections on one server.
 type Store struct {

@@ -33,8 +33,10 @@ func TestContract(t *testing.T) {
 }
 
 func TestNumbersSurviveAReadAndRewrite(t *testing.T) {
-	const given = `{"a":340111222333,"b":9007199254740993,"c":3.0,"d":-0.5,"e":1e21,"f":123456789012345678901234,"g":1e999,"h":[null,{"i":null}]}`
-	const want = `{"a":340111222333,"b":9007199254740993,"c":3.0,"d":-0.5,"e":1e+21,"f":"123456789012345678901234","g":"1e999","h":[null,{"i":null}]}`
+	const given = `{"a":340111222333,"b":9007199254740993,"c":3.0,"d":-0.5,"e":1e21,"f":123456789012345678901234,` +
+		`"g":1e999,"h":[null,{"i":null}]}`
+	const want = `{"a":340111222333,"b":9007199254740993,"c":3.0,"d":-0.5,"e":1e+21,"f":"123456789012345678901234",` +
+		`"g":"1e999","h":[null,{"i":null}]}`
 	everywhere(t, func(t *testing.T, fresh target) {
 		s := created(t, fresh(t, qdranttest.Options{}))
 		points, ids := numbered(1, given)
@@ -117,7 +119,11 @@ func TestPythonEraCollectionUnderStrictMode(t *testing.T) {
 			if got := scanned(t, s, filter); !slices.Equal(got, []string{"4", "6"}) {
 				t.Errorf("current memories are %v", got)
 			}
-			if got := scanned(t, s, store.Filter{Types: []string{"memory"}, CurrentOnly: true, Limit: 1}); !slices.Equal(got, []string{"5"}) {
+			if got := scanned(t, s, store.Filter{
+				Types:       []string{"memory"},
+				CurrentOnly: true,
+				Limit:       1,
+			}); !slices.Equal(got, []string{"5"}) {
 				t.Errorf("the first current memory is %v", got)
 			}
 			if got, err := s.Get(t.Context(), []string{"7"}, true); err != nil || string(got[0].Payload) != "{}" {
@@ -128,13 +134,21 @@ func TestPythonEraCollectionUnderStrictMode(t *testing.T) {
 			}
 		}
 		reads()
-		if names, err := s.Collections(t.Context()); err != nil || !slices.Contains(names, cfg.Collection) || slices.Contains(names, s.state.name) {
+		if names, err := s.Collections(t.Context()); err != nil || !slices.Contains(names, cfg.Collection) ||
+			slices.Contains(names, s.state.name) {
 			t.Errorf("after reading, the collections are %v, %v", names, err)
 		}
 		must(t, s.Create(t.Context(), 2))
 		reads()
 		indexes := indexesOf(t, cfg)
-		for field, want := range map[string]string{"farmer_id": "keyword", "type": "keyword", "superseded_at": "datetime", "episode_id": "keyword", "status": "keyword", "merged_into": "keyword"} {
+		for field, want := range map[string]string{
+			"farmer_id":     "keyword",
+			"type":          "keyword",
+			"superseded_at": "datetime",
+			"episode_id":    "keyword",
+			"status":        "keyword",
+			"merged_into":   "keyword",
+		} {
 			if got := indexes[field]; got.Kind != want || got.Params.Tenant {
 				t.Errorf("the index on %s is %+v, want a plain %s", field, got, want)
 			}
@@ -221,7 +235,8 @@ func TestForeignCollectionIsRefused(t *testing.T) {
 			raw(t, cfg, http.MethodPut, collectionPath(cfg.Collection+c.suffix), c.body)
 			s := opened(t, cfg)
 			fails(t, s.Create(t.Context(), 2), fault.ErrInput, c.words)
-			if names, err := s.Collections(t.Context()); err != nil || slices.Contains(names, s.memories.name) && slices.Contains(names, s.state.name) {
+			if names, err := s.Collections(t.Context()); err != nil ||
+				slices.Contains(names, s.memories.name) && slices.Contains(names, s.state.name) {
 				t.Errorf("after the refusal, the collections are %v, %v", names, err)
 			}
 		}
@@ -286,7 +301,8 @@ func TestTLSAndPrefix(t *testing.T) {
 		vars := server.Vars(grpc)
 		location := vars["QDRANT_URL"] + "/collections/amul_memory"
 		vars["QDRANT_URL"] += "/"
-		if got, err := created(t, settings(t, vars)).Describe(t.Context()); err != nil || got != (store.Description{Location: location, Exists: true, Dimension: 2}) {
+		if got, err := created(t, settings(t, vars)).Describe(t.Context()); err != nil ||
+			got != (store.Description{Location: location, Exists: true, Dimension: 2}) {
 			t.Errorf("Describe = %+v, %v", got, err)
 		}
 		vars["QDRANT_URL"] = strings.Replace(vars["QDRANT_URL"], "127.0.0.1", "localhost", 1) // not in the certificate
@@ -311,7 +327,8 @@ func TestLargeWritesAreSplitAndLargePagesRead(t *testing.T) {
 
 func TestSettings(t *testing.T) {
 	for _, bad := range []map[string]string{
-		{"QDRANT_COLLECTION": "a/b"}, {"QDRANT_COLLECTION": ".."}, {"QDRANT_COLLECTION": "a\tb"}, {"QDRANT_COLLECTION": strings.Repeat("a", 250)},
+		{"QDRANT_COLLECTION": "a/b"}, {"QDRANT_COLLECTION": ".."}, {"QDRANT_COLLECTION": "a\tb"},
+		{"QDRANT_COLLECTION": strings.Repeat("a", 250)},
 		{"QDRANT_API_KEY": "two\nlines"}, {"QDRANT_API_KEY": "“quoted”"}, {"QDRANT_GRPC_PORT": "70000"},
 	} {
 		name := slices.Collect(maps.Keys(bad))[0]

@@ -83,9 +83,11 @@ func explain(err error, action string, key config.Secret) error {
 	case r.code == codes.Unauthenticated:
 		return fault.Input("%s: Qdrant refused the key (%s); set QDRANT_API_KEY to one of its keys", action, said)
 	case r.code == codes.Unimplemented:
-		return fault.Input("%s: the answer is not from Qdrant's API (%s); check QDRANT_URL with its port and path, and QDRANT_GRPC_PORT", action, said)
+		return fault.Input("%s: the answer is not from Qdrant's API (%s); "+
+			"check QDRANT_URL with its port and path, and QDRANT_GRPC_PORT", action, said)
 	case strictMode.MatchString(r.message):
-		return fault.Input("%s: Qdrant's strict mode refuses it (%s); raise that limit in the collection's strict_mode_config", action, said)
+		return fault.Input("%s: Qdrant's strict mode refuses it (%s); raise that limit in the collection's strict_mode_config",
+			action, said)
 	case r.code == codes.PermissionDenied:
 		return fault.Input("%s: Qdrant forbids it (%s); QDRANT_API_KEY may be wrong, read-only or for other collections. "+
 			"Writing needs write access to the collection and to its %s twin", action, said, config.StateSuffix)

@@ -43,7 +43,8 @@ func (r *restTransport) send(ctx context.Context, method, path string, body obje
 	var encoded []byte
 	if body != nil {
 		var err error
-		if encoded, err = json.Marshal(body); err != nil {
+		encoded, err = json.Marshal(body)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -180,7 +181,9 @@ func (r *restTransport) index(ctx context.Context, req *pb.CreateFieldIndexColle
 
 func (r *restTransport) get(ctx context.Context, req *pb.GetPoints) ([]*pb.RetrievedPoint, error) {
 	result, err := call[[]restPoint](ctx, r, http.MethodPost, collectionPath(req.GetCollectionName())+"/points", object{
-		"ids": restIDs(req.GetIds()), "with_payload": req.GetWithPayload().GetEnable(), "with_vector": req.GetWithVectors().GetEnable(),
+		"ids":          restIDs(req.GetIds()),
+		"with_payload": req.GetWithPayload().GetEnable(),
+		"with_vector":  req.GetWithVectors().GetEnable(),
 	})
 	if err != nil {
 		return nil, err
@@ -189,7 +192,11 @@ func (r *restTransport) get(ctx context.Context, req *pb.GetPoints) ([]*pb.Retri
 }
 
 func (r *restTransport) scroll(ctx context.Context, req *pb.ScrollPoints) (*pb.ScrollResponse, error) {
-	body := object{"limit": req.GetLimit(), "with_payload": req.GetWithPayload().GetEnable(), "with_vector": req.GetWithVectors().GetEnable()}
+	body := object{
+		"limit":        req.GetLimit(),
+		"with_payload": req.GetWithPayload().GetEnable(),
+		"with_vector":  req.GetWithVectors().GetEnable(),
+	}
 	if req.Filter != nil {
 		body["filter"] = restFilter(req.Filter)
 	}

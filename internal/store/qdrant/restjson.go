@@ -92,12 +92,15 @@ func retrievedPoints(points []restPoint) ([]*pb.RetrievedPoint, error) {
 			vectors[name] = &pb.VectorOutput{Vector: &pb.VectorOutput_Dense{Dense: &pb.DenseVector{Data: vector}}}
 		}
 		retrieved[i] = &pb.RetrievedPoint{
-			Id:      p.ID.id,
-			Vectors: &pb.VectorsOutput{VectorsOptions: &pb.VectorsOutput_Vectors{Vectors: &pb.NamedVectorsOutput{Vectors: vectors}}},
+			Id: p.ID.id,
+			Vectors: &pb.VectorsOutput{
+				VectorsOptions: &pb.VectorsOutput_Vectors{Vectors: &pb.NamedVectorsOutput{Vectors: vectors}},
+			},
 		}
 		if len(p.Payload) > 0 && string(p.Payload) != "null" {
 			var err error
-			if retrieved[i].Payload, err = parsePayload(p.Payload); err != nil {
+			retrieved[i].Payload, err = parsePayload(p.Payload)
+			if err != nil {
 				return nil, fmt.Errorf("point %s: %w", idText(p.ID.id), err)
 			}
 		}
@@ -131,5 +134,8 @@ func (r restInfo) message() (*pb.CollectionInfo, error) {
 	for field := range r.PayloadSchema {
 		indexed[field] = &pb.PayloadSchemaInfo{}
 	}
-	return &pb.CollectionInfo{Config: &pb.CollectionConfig{Params: &pb.CollectionParams{VectorsConfig: vectors}}, PayloadSchema: indexed}, nil
+	return &pb.CollectionInfo{
+		Config:        &pb.CollectionConfig{Params: &pb.CollectionParams{VectorsConfig: vectors}},
+		PayloadSchema: indexed,
+	}, nil
 }

@@ -60,7 +60,10 @@ func everywhere(t *testing.T, test func(*testing.T, target)) {
 			})
 		})
 		t.Run("real", func(t *testing.T) {
-			vars := map[string]string{"QDRANT_URL": fromEnv(t, "QDRANT_TEST_URL"), "QDRANT_API_KEY": os.Getenv("QDRANT_TEST_API_KEY")}
+			vars := map[string]string{
+				"QDRANT_URL":     fromEnv(t, "QDRANT_TEST_URL"),
+				"QDRANT_API_KEY": os.Getenv("QDRANT_TEST_API_KEY"),
+			}
 			if grpc {
 				vars["QDRANT_GRPC_PORT"] = fromEnv(t, "QDRANT_TEST_GRPC_PORT")
 			}
@@ -93,8 +96,10 @@ func fromEnv(t *testing.T, name string) string {
 func enforce(t *testing.T, cfg config.Store, collection string, strict qdranttest.Strict) {
 	if isReal(cfg) {
 		raw(t, cfg, http.MethodPatch, collectionPath(collection), fmt.Sprintf(`{"strict_mode_config": {"enabled": true,
-			"unindexed_filtering_retrieve": %[1]t, "unindexed_filtering_update": %[1]t, "max_query_limit": %d, "upsert_max_batchsize": %d, "condition_max_size": %d}}`,
-			!strict.RequireIndexes, cmp.Or(strict.MaxLimit, 1e6), cmp.Or(strict.MaxBatch, 1e6), cmp.Or(strict.MaxConditionSize, 1e6)))
+			"unindexed_filtering_retrieve": %[1]t, "unindexed_filtering_update": %[1]t,
+			"max_query_limit": %d, "upsert_max_batchsize": %d, "condition_max_size": %d}}`,
+			!strict.RequireIndexes, cmp.Or(strict.MaxLimit, 1e6), cmp.Or(strict.MaxBatch, 1e6),
+			cmp.Or(strict.MaxConditionSize, 1e6)))
 	}
 }
 

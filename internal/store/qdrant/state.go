@@ -47,7 +47,8 @@ func (s *Store) ScanRecords(ctx context.Context, kind store.Kind, farmer string,
 func (s *Store) PutRecords(ctx context.Context, records []store.Record) (err error) {
 	points := make([]*pb.PointStruct, len(records))
 	for i, record := range records {
-		if points[i], err = encodeRecord(record); err != nil {
+		points[i], err = encodeRecord(record)
+		if err != nil {
 			return err
 		}
 	}
@@ -86,9 +87,11 @@ func (s *Store) Swap(ctx context.Context, old string, next store.Record) (bool, 
 			return token == next.Token, err
 		}
 	}
-	condition, mode := filterOf([]clause{equals(tokenField, old)}), pb.UpdateMode_UpdateOnly
+	condition := filterOf([]clause{equals(tokenField, old)})
+	mode := pb.UpdateMode_UpdateOnly
 	if old == "" { // no stored point passes this filter, and an absent one is not asked
-		condition, mode = &pb.Filter{MustNot: []*pb.Condition{pb.NewHasID(point.Id)}}, pb.UpdateMode_InsertOnly
+		condition = &pb.Filter{MustNot: []*pb.Condition{pb.NewHasID(point.Id)}}
+		mode = pb.UpdateMode_InsertOnly
 	}
 	if err := s.state.upsert(ctx, []*pb.PointStruct{point}, condition, &mode); err != nil {
 		return false, err

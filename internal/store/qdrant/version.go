@@ -59,7 +59,8 @@ func (s *Store) writableVersion(ctx context.Context) (version, error) {
 	}
 	if *known != (version{}) && known.before(updateFilterSince) {
 		return *known, fault.Input("Qdrant %s has no conditional writes, so two runs could write one farmer at once; "+
-			"upgrade it to %s or later (at least %s). Reading and dry runs work as it is", known, updateModeSince, updateFilterSince)
+			"upgrade it to %s or later (at least %s). Reading and dry runs work as it is", known, updateModeSince,
+			updateFilterSince)
 	}
 	return *known, nil
 }

@@ -19,9 +19,16 @@ func memoryPoints(b *testing.B, farmer, number int) []store.Point {
 	at := time.Date(2026, 3, 3, 10, 0, 0, 0, time.UTC)
 	m := schema.Memory{
 		ID: store.DeriveID(fmt.Sprint(farmer, "/", number)), Farmer: fmt.Sprint("farmer-", farmer), Status: schema.StatusOpen,
-		Headline: strings.Repeat("headline ", 12), Account: strings.Repeat("account ", 40), FirstSaid: at, LastSaid: at, RecordedAt: at,
-		Turns: []string{"turn"}, Sessions: []string{"session"}, Chunks: []schema.Chunk{{Number: 1, End: 320}}, EmbedModel: "builtin",
-		Evidence: []schema.Evidence{{Turn: "turn", Session: "session", Time: at, Quote: strings.Repeat("દૂધ ", 15), End: 320}},
+		Headline:   strings.Repeat("headline ", 12),
+		Account:    strings.Repeat("account ", 40),
+		FirstSaid:  at,
+		LastSaid:   at,
+		RecordedAt: at,
+		Turns:      []string{"turn"},
+		Sessions:   []string{"session"},
+		Chunks:     []schema.Chunk{{Number: 1, End: 320}},
+		EmbedModel: "builtin",
+		Evidence:   []schema.Evidence{{Turn: "turn", Session: "session", Time: at, Quote: strings.Repeat("દૂધ ", 15), End: 320}},
 	}
 	parent, err := store.EncodeMemory(m, nil)
 	must(b, err)

@@ -147,7 +147,8 @@ func TestRefusesWhatIsNotOurStore(t *testing.T) {
 		before := readFile(t, path)
 		_, openErr := Open(path)
 		for _, err := range []error{openErr, early.Create(t.Context(), 4)} {
-			if !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "dreamer.db") {
+			if !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) ||
+				!strings.Contains(err.Error(), "dreamer.db") {
 				t.Errorf("got %v, want an input error with %q", err, want)
 			}
 		}
@@ -159,7 +160,10 @@ func TestRefusesWhatIsNotOurStore(t *testing.T) {
 }
 
 func TestRefusesABadPath(t *testing.T) {
-	for path, want := range map[string]string{filepath.Join(t.TempDir(), "absent", "x.db"): "absent does not exist", t.TempDir(): "is a folder"} {
+	for path, want := range map[string]string{
+		filepath.Join(t.TempDir(), "absent", "x.db"): "absent does not exist",
+		t.TempDir(): "is a folder",
+	} {
 		if _, err := Open(path); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an input error with %q", err, want)
 		}
@@ -178,7 +182,9 @@ func TestACutFileIsDamagedNotEmpty(t *testing.T) {
 func TestAFailedPutStoresNothing(t *testing.T) {
 	s := created(t, newPath(t))
 	for _, payload := range []string{``, `null`, `[1]`, `{"a":`} {
-		if s.Mutator().Put(t.Context(), []store.Point{pointOf("f", "b", ""), {ID: "1", Payload: json.RawMessage(payload)}}) == nil {
+		if s.Mutator().Put(t.Context(), []store.Point{
+			pointOf("f", "b", ""), {ID: "1", Payload: json.RawMessage(payload)},
+		}) == nil {
 			t.Errorf("Put took the payload %q", payload)
 		}
 	}
@@ -218,7 +224,8 @@ func TestQueriesUseTheirIndexes(t *testing.T) {
 			plan += step + "\n"
 		}
 		must(t, errors.Join(rows.Err(), rows.Close()))
-		if !strings.Contains(plan, want) || strings.Contains(plan, "TEMP B-TREE") || strings.Contains(plan, "SCAN points") || strings.Contains(plan, "SCAN records") {
+		if !strings.Contains(plan, want) || strings.Contains(plan, "TEMP B-TREE") || strings.Contains(plan, "SCAN points") ||
+			strings.Contains(plan, "SCAN records") {
 			t.Errorf("%s\nhas the plan\n%swant %s", query, plan, want)
 		}
 	}

@@ -87,7 +87,8 @@ func writeFormat(ctx context.Context, path string, dimension int) (err error) {
 			return err
 		}
 		_, err := tx.ExecContext(ctx, tables+fmt.Sprintf(
-			`INSERT INTO settings VALUES (%d); PRAGMA application_id = %d; PRAGMA user_version = %d;`, dimension, applicationID, formatVersion))
+			`INSERT INTO settings VALUES (%d); PRAGMA application_id = %d; PRAGMA user_version = %d;`,
+			dimension, applicationID, formatVersion))
 		return err
 	})
 }

@@ -37,7 +37,12 @@ type pool struct {
 
 // newPool connects at first use, and never creates the file.
 func newPool(path string, size int, pragmas ...string) (*pool, error) {
-	options := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_busy_timeout": {fmt.Sprint(busyTimeout.Milliseconds())}, "_pragma": pragmas}
+	options := url.Values{
+		"mode":          {"rw"},
+		"_txlock":       {"immediate"},
+		"_busy_timeout": {fmt.Sprint(busyTimeout.Milliseconds())},
+		"_pragma":       pragmas,
+	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
 	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
@@ -151,7 +156,13 @@ var errBusy = errors.New("another process is using it")
 
 // untilFree repeats the few statements that fail at once when another process holds their lock.
 func untilFree(ctx context.Context, try func(context.Context) error) error {
-	policy := retry.Policy{Service: "it", Tries: 20, FirstWait: 5 * time.Millisecond, Timeout: 2 * busyTimeout, Deadline: 2 * busyTimeout}
+	policy := retry.Policy{
+		Service:   "it",
+		Tries:     20,
+		FirstWait: 5 * time.Millisecond,
+		Timeout:   2 * busyTimeout,
+		Deadline:  2 * busyTimeout,
+	}
 	_, err := retry.Do(ctx, policy, func(ctx context.Context) (struct{}, error) {
 		err := try(ctx)
 		if errors.Is(err, errBusy) || resultCode(err) == codes.SQLITE_BUSY {
@@ -180,7 +191,8 @@ func (s *Store) explain(err error) error {
 	case codes.SQLITE_CORRUPT:
 		err = fmt.Errorf("it is damaged (%w); restore a backup, or import an export into a new file", err)
 	case codes.SQLITE_BUSY:
-		err = fmt.Errorf("it is %w: another process has kept it locked for %s; let that finish, then run again", retry.ErrUnavailable, busyTimeout)
+		err = fmt.Errorf("it is %w: another process has kept it locked for %s; let that finish, then run again",
+			retry.ErrUnavailable, busyTimeout)
 	case codes.SQLITE_FULL:
 		err = fmt.Errorf("%w; free some space, then run again", err)
 	case codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY, codes.SQLITE_PERM:

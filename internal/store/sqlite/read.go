@@ -22,7 +22,8 @@ const (
 	scanCurrent = selectPoints + `INDEXED BY points_current WHERE farmer = ?5 AND retired = 0` + matching
 	scanFarmer  = selectPoints + `NOT INDEXED WHERE farmer = ?5 AND slot BETWEEN ?6 AND ?7` + matching
 	scanPage    = selectPoints + `NOT INDEXED WHERE slot > ?5 AND NOT (?6 AND retired)` + matching
-	scanSingles = selectPoints + `INDEXED BY points_single WHERE slot > ?5 AND NOT (?6 AND retired) AND type = ?2 ->> 0 AND ` + isSingle + matching
+	scanSingles = selectPoints + `INDEXED BY points_single WHERE slot > ?5 AND NOT (?6 AND retired) AND type = ?2 ->> 0 AND ` +
+		isSingle + matching
 )
 
 // Get implements [store.Reader].

@@ -68,7 +68,8 @@ func scanRow(rows *sql.Rows) (row, error) {
 	var r row
 	var headline, expanded sql.RawBytes
 	err := rows.Scan(&r.slot, &r.ID, (*[]byte)(&r.Payload), &headline, &expanded)
-	r.Headline, r.Expanded = unpackVector(headline), unpackVector(expanded)
+	r.Headline = unpackVector(headline)
+	r.Expanded = unpackVector(expanded)
 	return r, err
 }
 

@@ -26,7 +26,8 @@ func TestScrubLeavesNoBytes(t *testing.T) {
 		for range 20 {
 			f, name := farmer(random.IntN(farmers)), fmt.Sprint(random.IntN(names))
 			p := pointOf(f, name, strings.Repeat(f, 1<<random.IntN(10)))
-			points, records = append(points, p), append(records, store.Record{Key: store.Key{Kind: "journal", Farmer: f, Name: name}, Data: p.Payload})
+			points = append(points, p)
+			records = append(records, store.Record{Key: store.Key{Kind: "journal", Farmer: f, Name: name}, Data: p.Payload})
 		}
 		must(t, s.Mutator().Put(ctx, points))
 		must(t, s.PutRecords(ctx, records))

@@ -52,7 +52,8 @@ func Open(path string) (*Store, error) {
 	}
 	folder, err := filepath.EvalSymlinks(filepath.Dir(absolute))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Input("the folder %s does not exist; create it, or set MEMORY_DB to a file in another", filepath.Dir(absolute))
+		return nil, fault.Input("the folder %s does not exist; create it, or set MEMORY_DB to a file in another",
+			filepath.Dir(absolute))
 	}
 	if err != nil {
 		return nil, fault.Input("the folder of %s: %w; check MEMORY_DB", absolute, err)

@@ -13,9 +13,10 @@ const recordPageSize = 128
 
 const (
 	selectRecords = `SELECT kind, farmer, name, token, data FROM records `
-	getRecords    = selectRecords + `WHERE (kind, farmer, name) IN (SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?))`
-	kindPage      = selectRecords + `WHERE kind = ?1 AND (farmer, name) >= (?2, ?3) ORDER BY farmer, name LIMIT ?4 + 0`
-	farmerPage    = selectRecords + `WHERE kind = ?1 AND farmer = ?2 AND name >= ?3 ORDER BY name LIMIT ?4 + 0`
+	getRecords    = selectRecords + `WHERE (kind, farmer, name) IN (SELECT value ->> 0, value ->> 1, value ->> 2 FROM ` +
+		`json_each(?))`
+	kindPage   = selectRecords + `WHERE kind = ?1 AND (farmer, name) >= (?2, ?3) ORDER BY farmer, name LIMIT ?4 + 0`
+	farmerPage = selectRecords + `WHERE kind = ?1 AND farmer = ?2 AND name >= ?3 ORDER BY name LIMIT ?4 + 0`
 	// listKinds hops from kind to kind in the index, where DISTINCT might read all of it.
 	listKinds = `WITH RECURSIVE kinds (kind) AS (
 		SELECT min(kind) FROM records
@@ -130,9 +131,11 @@ func (s *Store) Swap(ctx context.Context, old string, next store.Record) (bool, 
 	if next.Token == "" {
 		return false, s.explain(errors.New("a swap needs a token"))
 	}
-	query, args := swapFromNone, recordArguments(next)
+	query := swapFromNone
+	args := recordArguments(next)
 	if old != "" {
-		query, args = swapFromToken, append(args, old)
+		query = swapFromToken
+		args = append(args, old)
 	}
 	f, err := s.attachForWrite(ctx)
 	if err != nil {

@@ -32,7 +32,8 @@ func (m mutator) Put(ctx context.Context, points []store.Point) error {
 	}
 	rows := make([]row, len(points))
 	for i, p := range points {
-		if rows[i], err = newRow(p, f.dimension); err != nil {
+		rows[i], err = newRow(p, f.dimension)
+		if err != nil {
 			return m.s.explain(err)
 		}
 	}
@@ -62,7 +63,8 @@ func (f *file) patch(ctx context.Context, ids []string, object json.RawMessage) 
 		return err
 	}
 	return f.writer.transact(ctx, func(tx *sql.Tx) error {
-		get, put := tx.StmtContext(ctx, get), tx.StmtContext(ctx, put)
+		get := tx.StmtContext(ctx, get)
+		put := tx.StmtContext(ctx, put)
 		for _, id := range ids {
 			found, err := collectFrom(ctx, get, scanRow, true, id)
 			if err != nil {
@@ -100,7 +102,9 @@ func (m mutator) Delete(ctx context.Context, ids []string) error {
 	if f == nil {
 		return m.s.explain(err)
 	}
-	return m.s.explain(execEach(ctx, f.writer, `DELETE FROM points WHERE id = ?`, ids, func(id string) []any { return []any{id} }))
+	return m.s.explain(execEach(ctx, f.writer, `DELETE FROM points WHERE id = ?`, ids, func(id string) []any {
+		return []any{id}
+	}))
 }
 
 // Scrub rewrites the file from its live rows, then empties the log. secure_delete alone is not enough:

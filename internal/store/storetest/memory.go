@@ -49,13 +49,15 @@ type held struct {
 }
 
 func (h *held) matches(f store.Filter) bool {
-	return (len(f.Types) == 0 || slices.Contains(f.Types, h.typ)) && !slices.Contains(f.NotTypes, h.typ) && (!f.CurrentOnly || !h.retired)
+	return (len(f.Types) == 0 || slices.Contains(f.Types, h.typ)) && !slices.Contains(f.NotTypes, h.typ) &&
+		(!f.CurrentOnly || !h.retired)
 }
 
 func clonePoint(p store.Point, vectors bool) store.Point {
 	clone := store.Point{ID: p.ID, Payload: bytes.Clone(p.Payload)}
 	if vectors {
-		clone.Headline, clone.Expanded = append([]float32(nil), p.Headline...), append([]float32(nil), p.Expanded...)
+		clone.Headline = append([]float32(nil), p.Headline...)
+		clone.Expanded = append([]float32(nil), p.Expanded...)
 	}
 	return clone
 }
@@ -161,7 +163,8 @@ func (m *memory) put(p store.Point) error {
 	if m.byFarmer[h.farmer] == nil {
 		m.byFarmer[h.farmer] = map[string]*held{}
 	}
-	m.points[p.ID], m.byFarmer[h.farmer][p.ID] = h, h
+	m.points[p.ID] = h
+	m.byFarmer[h.farmer][p.ID] = h
 	return nil
 }
 
@@ -188,7 +191,8 @@ func (m memoryMutator) Patch(ctx context.Context, ids []string, object json.RawM
 				return err
 			}
 			maps.Copy(fields, changes)
-			if p.Payload, err = json.Marshal(fields); err != nil {
+			p.Payload, err = json.Marshal(fields)
+			if err != nil {
 				return err
 			}
 			if err = m.put(p); err != nil {

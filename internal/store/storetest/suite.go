@@ -130,7 +130,8 @@ func (s subject) holds(want store.Point) {
 	s.Helper()
 	for _, vectors := range []bool{true, false} {
 		if !vectors {
-			want.Headline, want.Expanded = nil, nil
+			want.Headline = nil
+			want.Expanded = nil
 		}
 		scanned := slices.DeleteFunc(s.scan(store.Filter{Vectors: vectors}), func(p store.Point) bool { return p.ID != want.ID })
 		for call, got := range map[string][]store.Point{"Get": s.get(vectors, want.ID), "Scan": scanned} {
@@ -139,7 +140,8 @@ func (s subject) holds(want store.Point) {
 			}
 			same(s, call+" payload", s.values(got[0].Payload), s.values(want.Payload))
 			if !sameDirection(got[0].Headline, want.Headline) || !sameDirection(got[0].Expanded, want.Expanded) {
-				s.Errorf("%s vectors are %#v and %#v, want %v and %v", call, got[0].Headline, got[0].Expanded, want.Headline, want.Expanded)
+				s.Errorf("%s vectors are %#v and %#v, want %v and %v",
+					call, got[0].Headline, got[0].Expanded, want.Headline, want.Expanded)
 			}
 		}
 	}

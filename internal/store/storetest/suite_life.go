@@ -42,7 +42,8 @@ func missingStore(s subject) {
 func createRepeats(s subject) {
 	location := s.describe().Location
 	s.ok(s.store.Create(s.ctx, dimension))
-	p, r := point("a", `{"farmer_id":"f"}`), record("done", "f", "1", `1`)
+	p := point("a", `{"farmer_id":"f"}`)
+	r := record("done", "f", "1", `1`)
 	s.put(p)
 	s.putRecords(r)
 	s.ok(s.store.Create(s.ctx, dimension))
@@ -82,7 +83,8 @@ func wrongDimension(s subject) {
 
 // emptyCalls guards against an empty list that is read as "no condition".
 func emptyCalls(s subject) {
-	p, r := point("a", `{"n":1}`), record("done", "f", "1", `1`)
+	p := point("a", `{"n":1}`)
+	r := record("done", "f", "1", `1`)
 	s.put(p)
 	s.putRecords(r)
 	s.put()
@@ -130,10 +132,16 @@ func concurrentUse(s subject) {
 					return err
 				}
 				var points, records int
-				if err := s.store.Scan(s.ctx, store.Filter{Farmer: farmer}, func(store.Point) error { points++; return nil }); err != nil {
+				if err := s.store.Scan(s.ctx, store.Filter{Farmer: farmer}, func(store.Point) error {
+					points++
+					return nil
+				}); err != nil {
 					return err
 				}
-				if err := s.store.ScanRecords(s.ctx, "done", farmer, func(store.Record) error { records++; return nil }); err != nil {
+				if err := s.store.ScanRecords(s.ctx, "done", farmer, func(store.Record) error {
+					records++
+					return nil
+				}); err != nil {
 					return err
 				}
 				if points != i+1 || records != i+1 {
@@ -147,7 +155,8 @@ func concurrentUse(s subject) {
 }
 
 func scrubKeeps(s subject) {
-	kept, r := withVectors(point("kept", `{"farmer_id":"f"}`)), record("done", "f", "1", `1`)
+	kept := withVectors(point("kept", `{"farmer_id":"f"}`))
+	r := record("done", "f", "1", `1`)
 	s.put(point("gone", `{"farmer_id":"f"}`), kept)
 	s.putRecords(r)
 	s.ok(s.store.Mutator().Delete(s.ctx, ids("gone")))

@@ -26,7 +26,8 @@ const oddFields = `"unknown":{"deep":[1,"two",null,{"a.b":[]}],"empty":{}},"noth
 	"code":"00123","text":"ગાય ૪,૬૫૦ भैंस 🐄 <a href=\"x\">&'\\\n\t","Type":"other","dotted.key":1,"ચાવી":2`
 
 func withVectors(p store.Point) store.Point {
-	p.Headline, p.Expanded = []float32{3, 0, -4, 0}, []float32{0.5, 0.5, 0.5, 0.5}
+	p.Headline = []float32{3, 0, -4, 0}
+	p.Expanded = []float32{0.5, 0.5, 0.5, 0.5}
 	return p
 }
 
@@ -44,8 +45,11 @@ func payloadSurvives(s subject) {
 
 func absentVectors(s subject) {
 	both := withVectors(point("both", `{}`))
-	headline, expanded, neither := point("headline", `{}`), point("expanded", `{}`), point("neither", `{}`)
-	headline.Headline, expanded.Expanded = both.Headline, both.Expanded
+	headline := point("headline", `{}`)
+	expanded := point("expanded", `{}`)
+	neither := point("neither", `{}`)
+	headline.Headline = both.Headline
+	expanded.Expanded = both.Expanded
 	s.put(both, headline, expanded, neither)
 	for _, p := range []store.Point{both, headline, expanded, neither} {
 		s.holds(p)

@@ -94,7 +94,8 @@ func recordBytes(s subject) {
 func recordKeys(s subject) {
 	all := []store.Record{
 		record("done", "a", "b:c", `1`), record("done", "a:b", "c", `2`), record("held", "a", "b:c", `3`),
-		record("done", "", "a", `4`), record("done", "a", "", `5`), record("done", "007", "ગાય \"'<", `6`), record("done", "", "", `7`),
+		record("done", "", "a", `4`), record("done", "a", "", `5`), record("done", "007", "ગાય \"'<", `6`),
+		record("done", "", "", `7`),
 	}
 	s.putRecords(all...)
 	for _, r := range all {
@@ -118,7 +119,10 @@ func recordsApart(s subject) {
 }
 
 func recordFilters(s subject) {
-	doneF, doneG, heldF, run := record("done", "f", "1", `1`), record("done", "fg", "1", `2`), record("held", "f", "1", `3`), record("run", "", "1", `4`)
+	doneF := record("done", "f", "1", `1`)
+	doneG := record("done", "fg", "1", `2`)
+	heldF := record("held", "f", "1", `3`)
+	run := record("run", "", "1", `4`)
 	s.putRecords(doneF, doneG, heldF, run)
 	s.swap("", "one", true, "one")
 	same(s, "kind and farmer", s.scanRecords("done", "f"), sorted(doneF))
@@ -127,8 +131,12 @@ func recordFilters(s subject) {
 	same(s, "all", s.scanRecords("", ""), sorted(doneF, doneG, heldF, run, leaseOf("one")))
 	same(s, "no match", s.scanRecords("run", "f"), nil)
 
-	stop, visits := errors.New("stop"), 0
-	if err := s.store.ScanRecords(s.ctx, "", "", func(store.Record) error { visits++; return stop }); !errors.Is(err, stop) || visits != 1 {
+	stop := errors.New("stop")
+	visits := 0
+	if err := s.store.ScanRecords(s.ctx, "", "", func(store.Record) error {
+		visits++
+		return stop
+	}); !errors.Is(err, stop) || visits != 1 {
 		s.Errorf("ScanRecords gave %v after %d visits", err, visits)
 	}
 }
@@ -138,7 +146,8 @@ func recordPaging(s subject) {
 	var keys []store.Key
 	for i := range manyPoints {
 		r := record("done", "f", fmt.Sprint(i), `1`)
-		records, keys = append(records, r), append(keys, r.Key)
+		records = append(records, r)
+		keys = append(keys, r.Key)
 	}
 	count := func(found []store.Record) [2]int {
 		return [2]int{len(found), len(slices.CompactFunc(found, func(a, b store.Record) bool { return a.Key == b.Key }))}
@@ -151,7 +160,9 @@ func recordPaging(s subject) {
 	var visited []store.Record
 	var batch []store.Key
 	s.ok(s.store.ScanRecords(s.ctx, "", "f", func(r store.Record) error {
-		if visited, batch = append(visited, r), append(batch, r.Key); len(batch) < 100 {
+		visited = append(visited, r)
+		batch = append(batch, r.Key)
+		if len(batch) < 100 {
 			return nil
 		}
 		same(s, "Records inside visit", s.records(r.Key), []store.Record{r})
@@ -205,7 +216,8 @@ func concurrentSwap(s subject) {
 			})
 		}
 		s.ok(group.Wait())
-		if winners = slices.DeleteFunc(winners, func(token string) bool { return token == "" }); len(winners) != 1 {
+		winners = slices.DeleteFunc(winners, func(token string) bool { return token == "" })
+		if len(winners) != 1 {
 			s.Fatalf("the swaps from %q were won by %q", holder, winners)
 		}
 		holder = winners[0]

@@ -42,7 +42,8 @@ func typeFilters(s subject) {
 	s.put(point("none", `{"farmer_id":"f"}`), point("null", `{"farmer_id":"f","type":null}`))
 	for _, f := range []store.Filter{{}, {CurrentOnly: true}, {Farmer: "f"}, {Farmer: "f", CurrentOnly: true}} {
 		with := func(types, notTypes []string) store.Filter {
-			f.Types, f.NotTypes = types, notTypes
+			f.Types = types
+			f.NotTypes = notTypes
 			return f
 		}
 		s.finds(with([]string{"memory"}, nil), "memory")
@@ -56,7 +57,12 @@ func typeFilters(s subject) {
 
 func currentFilter(s subject) {
 	s.put(point("missing", `{"farmer_id":"f","type":"x"}`))
-	for name, value := range map[string]string{"null": `null`, "blank": `""`, "time": `"2026-03-03T10:00:00+00:00"`, "number": `0`} {
+	for name, value := range map[string]string{
+		"null":   `null`,
+		"blank":  `""`,
+		"time":   `"2026-03-03T10:00:00+00:00"`,
+		"number": `0`,
+	} {
 		s.put(point(name, `{"farmer_id":"f","type":"x","superseded_at":`+value+`}`))
 	}
 	for _, f := range []store.Filter{{}, {Farmer: "f"}, {Types: []string{"x"}}} {
@@ -72,7 +78,9 @@ func paging(s subject) {
 	s.put(slices.Concat(his, others)...)
 	same(s, "whole scan", idsOf(s.scan(store.Filter{})), idsOf(slices.Concat(his, others)))
 	same(s, "Get", idsOf(s.get(false, hisIDs...)), hisIDs)
-	for _, f := range []store.Filter{{Farmer: "f"}, {Farmer: "f", CurrentOnly: true}, {Types: []string{"x"}}, {NotTypes: []string{"memory"}}} {
+	for _, f := range []store.Filter{
+		{Farmer: "f"}, {Farmer: "f", CurrentOnly: true}, {Types: []string{"x"}}, {NotTypes: []string{"memory"}},
+	} {
 		same(s, fmt.Sprintf("Scan(%+v)", f), idsOf(s.scan(f)), hisIDs)
 		for _, f.Limit = range []int{1, 1024, manyPoints + 1} {
 			found := idsOf(s.scan(f))
@@ -108,7 +116,8 @@ func visitUsesStore(s subject) {
 		s.put(points...)
 		var visited []string
 		s.ok(s.store.Scan(s.ctx, f, func(p store.Point) error {
-			if visited = append(visited, p.ID); len(visited)%100 != 0 {
+			visited = append(visited, p.ID)
+			if len(visited)%100 != 0 {
 				return nil
 			}
 			same(s, "Get inside visit", idsOf(s.get(false, p.ID)), []string{p.ID})

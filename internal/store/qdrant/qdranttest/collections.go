@@ -65,7 +65,8 @@ func (s collectionService) Get(_ context.Context, req *pb.GetCollectionInfoReque
 		return nil, err
 	}
 	return &pb.GetCollectionInfoResponse{Result: &pb.CollectionInfo{
-		Config: &pb.CollectionConfig{Params: &pb.CollectionParams{VectorsConfig: c.vectors}}, PayloadSchema: maps.Clone(c.indexes),
+		Config:        &pb.CollectionConfig{Params: &pb.CollectionParams{VectorsConfig: c.vectors}},
+		PayloadSchema: maps.Clone(c.indexes),
 	}}, nil
 }
 

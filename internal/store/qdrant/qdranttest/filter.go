@@ -24,7 +24,8 @@ func (s *Server) matching(c *collection, filter *pb.Filter) ([]string, error) {
 }
 
 func (s *Server) checkCondition(c *collection, condition *pb.Condition) error {
-	strict, field := s.options.Strict, condition.GetField().GetKey()+condition.GetIsEmpty().GetKey()
+	strict := s.options.Strict
+	field := condition.GetField().GetKey() + condition.GetIsEmpty().GetKey()
 	if condition.GetHasId() == nil && condition.GetIsEmpty() == nil && keywords(condition) == nil {
 		return invalid("qdranttest does not know this condition: %v", condition)
 	}
@@ -37,15 +38,18 @@ func (s *Server) checkCondition(c *collection, condition *pb.Condition) error {
 		return invalid("Bad request: Index required but not found for %q of one of the following types: [keyword]. "+
 			"Help: Create an index for this key or use a different filter.", field)
 	}
-	if size := len(condition.GetHasId().GetHasId()) + len(keywords(condition)); strict.MaxConditionSize > 0 && size > strict.MaxConditionSize {
-		return invalid("Bad request: Condition size limit reached (%d > %d). Help: Reduce the size of your condition.", size, strict.MaxConditionSize)
+	size := len(condition.GetHasId().GetHasId()) + len(keywords(condition))
+	if strict.MaxConditionSize > 0 && size > strict.MaxConditionSize {
+		return invalid("Bad request: Condition size limit reached (%d > %d). Help: Reduce the size of your condition.",
+			size, strict.MaxConditionSize)
 	}
 	return nil
 }
 
 func checkLimit(name string, value, limit int) error {
 	if limit > 0 && value > limit {
-		return invalid("Bad request: Limit exceeded %d > %d for %q. Help: Reduce the %[3]q parameter to or below %[2]d.", value, limit, name)
+		return invalid("Bad request: Limit exceeded %d > %d for %q. Help: Reduce the %[3]q parameter to or below %[2]d.",
+			value, limit, name)
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ func sortKey(id *pb.PointId) (string, error) {
 func sortKeys(ids []*pb.PointId) (keys []string, err error) {
 	keys = make([]string, len(ids))
 	for i, id := range ids {
-		if keys[i], err = sortKey(id); err != nil {
+		keys[i], err = sortKey(id)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -48,7 +49,9 @@ func (p *point) retrieved(payload *pb.WithPayloadSelector, vectors *pb.WithVecto
 		out.Payload = p.payload
 	}
 	if vectors.GetEnable() {
-		out.Vectors = &pb.VectorsOutput{VectorsOptions: &pb.VectorsOutput_Vectors{Vectors: &pb.NamedVectorsOutput{Vectors: p.vectors}}}
+		out.Vectors = &pb.VectorsOutput{
+			VectorsOptions: &pb.VectorsOutput_Vectors{Vectors: &pb.NamedVectorsOutput{Vectors: p.vectors}},
+		}
 	}
 	return out
 }
@@ -66,7 +69,9 @@ func done(wait bool) *pb.PointsOperationResponse {
 	return &pb.PointsOperationResponse{Result: &pb.UpdateResult{Status: pb.UpdateStatus_Acknowledged}}
 }
 
-func (s pointService) CreateFieldIndex(_ context.Context, req *pb.CreateFieldIndexCollection) (*pb.PointsOperationResponse, error) {
+func (s pointService) CreateFieldIndex(
+	_ context.Context, req *pb.CreateFieldIndexCollection,
+) (*pb.PointsOperationResponse, error) {
 	c, err := s.find(req.GetCollectionName())
 	if err != nil {
 		return nil, err
@@ -125,7 +130,8 @@ func (s pointService) Scroll(_ context.Context, req *pb.ScrollPoints) (*pb.Scrol
 	}
 	reply := &pb.ScrollResponse{}
 	if len(keys) > limit {
-		reply.NextPageOffset, keys = c.points[keys[limit]].id, keys[:limit]
+		reply.NextPageOffset = c.points[keys[limit]].id
+		keys = keys[:limit]
 	}
 	for _, key := range keys {
 		reply.Result = append(reply.Result, c.points[key].retrieved(req.GetWithPayload(), req.GetWithVectors()))
@@ -144,7 +150,8 @@ func (s pointService) Upsert(_ context.Context, req *pb.UpsertPoints) (*pb.Point
 	if err := checkLimit("upsert limit", len(req.GetPoints()), s.options.Strict.MaxBatch); err != nil {
 		return nil, err
 	}
-	condition, mode := req.GetUpdateFilter(), req.GetUpdateMode()
+	condition := req.GetUpdateFilter()
+	mode := req.GetUpdateMode()
 	if !s.since(1, 17, 0) {
 		mode = pb.UpdateMode_Upsert
 	}
@@ -167,7 +174,8 @@ func (s pointService) Upsert(_ context.Context, req *pb.UpsertPoints) (*pb.Point
 			maps.Copy(kept, vectors)
 			vectors = kept
 		}
-		if old == nil && mode != pb.UpdateMode_UpdateOnly || old != nil && mode != pb.UpdateMode_InsertOnly && passes(key, old, condition) {
+		if old == nil && mode != pb.UpdateMode_UpdateOnly ||
+			old != nil && mode != pb.UpdateMode_InsertOnly && passes(key, old, condition) {
 			accepted[key] = &point{given.GetId(), given.GetPayload(), vectors}
 		}
 	}
@@ -181,12 +189,14 @@ func (c *collection) storedVectors(given *pb.Vectors) (map[string]*pb.VectorOutp
 	}
 	stored := map[string]*pb.VectorOutput{}
 	for name, vector := range given.GetVectors().GetVectors() {
-		params, data := c.vectors.GetParamsMap().GetMap()[name], vector.GetDense().GetData()
+		params := c.vectors.GetParamsMap().GetMap()[name]
+		data := vector.GetDense().GetData()
 		if params == nil {
 			return nil, invalid("Wrong input: Not existing vector name error: %s", name)
 		}
 		if uint64(len(data)) != params.GetSize() {
-			return nil, invalid("Wrong input: Vector dimension error: expected dim: %d, got %d for vector '%s'", params.GetSize(), len(data), name)
+			return nil, invalid("Wrong input: Vector dimension error: expected dim: %d, got %d for vector '%s'",
+				params.GetSize(), len(data), name)
 		}
 		if params.GetDistance() == pb.Distance_Cosine {
 			data = unitLength(data)
@@ -217,7 +227,8 @@ func (s pointService) SetPayload(_ context.Context, req *pb.SetPayloadPoints) (*
 		merged := map[string]*pb.Value{}
 		maps.Copy(merged, old)
 		for name, value := range req.GetPayload() {
-			if merged[name] = value; isNull(value) {
+			merged[name] = value
+			if isNull(value) {
 				delete(merged, name)
 			}
 		}
@@ -229,7 +240,9 @@ func (s pointService) OverwritePayload(_ context.Context, req *pb.SetPayloadPoin
 	return s.changePayload(req, func(map[string]*pb.Value) map[string]*pb.Value { return req.GetPayload() })
 }
 
-func (s pointService) changePayload(req *pb.SetPayloadPoints, change func(map[string]*pb.Value) map[string]*pb.Value) (*pb.PointsOperationResponse, error) {
+func (s pointService) changePayload(
+	req *pb.SetPayloadPoints, change func(map[string]*pb.Value) map[string]*pb.Value,
+) (*pb.PointsOperationResponse, error) {
 	c, keys, err := s.selected(req.GetCollectionName(), req.GetPointsSelector())
 	if err != nil {
 		return nil, err
@@ -252,7 +265,9 @@ func (s pointService) DeleteVectors(_ context.Context, req *pb.DeletePointVector
 	for _, key := range keys {
 		if old := c.points[key]; old != nil {
 			kept := maps.Clone(old.vectors)
-			maps.DeleteFunc(kept, func(name string, _ *pb.VectorOutput) bool { return slices.Contains(req.GetVectors().GetNames(), name) })
+			maps.DeleteFunc(kept, func(name string, _ *pb.VectorOutput) bool {
+				return slices.Contains(req.GetVectors().GetNames(), name)
+			})
 			c.points[key] = &point{old.id, old.payload, kept}
 		}
 	}

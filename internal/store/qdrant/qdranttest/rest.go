@@ -39,7 +39,8 @@ func (s *Server) routes() http.Handler {
 			answer(w, result, err)
 		})
 	}
-	collections, points := collectionService{Server: s}, pointService{Server: s}
+	collections := collectionService{Server: s}
+	points := pointService{Server: s}
 	route("GET /{$}", healthCheck, func(c restCall) (any, error) {
 		reply, err := rootService{Server: s}.HealthCheck(c, nil)
 		return object{"title": reply.GetTitle(), "version": reply.GetVersion()}, err
@@ -56,7 +57,8 @@ func (s *Server) routes() http.Handler {
 		return infoJSON(reply.GetResult()), err
 	})
 	route("PUT /collections/{name}", "Collections/Create", func(c restCall) (any, error) {
-		reply, err := collections.Create(c, &pb.CreateCollection{CollectionName: c.collection, VectorsConfig: c.body.Vectors.config})
+		reply, err := collections.Create(c,
+			&pb.CreateCollection{CollectionName: c.collection, VectorsConfig: c.body.Vectors.config})
 		return reply.GetResult(), err
 	})
 	route("DELETE /collections/{name}", "Collections/Delete", func(c restCall) (any, error) {
@@ -90,13 +92,20 @@ func (s *Server) routes() http.Handler {
 		}
 		return updateJSON(points.Upsert(c, req))
 	})
-	changePayload := func(method func(context.Context, *pb.SetPayloadPoints) (*pb.PointsOperationResponse, error)) func(restCall) (any, error) {
+	type payloadMethod func(context.Context, *pb.SetPayloadPoints) (*pb.PointsOperationResponse, error)
+	changePayload := func(method payloadMethod) func(restCall) (any, error) {
 		return func(c restCall) (any, error) {
 			selector, err := c.selector()
 			if err != nil {
 				return nil, err
 			}
-			return updateJSON(method(c, &pb.SetPayloadPoints{CollectionName: c.collection, Wait: c.wait, Payload: fieldMessages(c.body.Payload), PointsSelector: selector}))
+			return updateJSON(method(c,
+				&pb.SetPayloadPoints{
+					CollectionName: c.collection,
+					Wait:           c.wait,
+					Payload:        fieldMessages(c.body.Payload),
+					PointsSelector: selector,
+				}))
 		}
 	}
 	route("POST /collections/{name}/points/payload", "Points/SetPayload", changePayload(points.SetPayload))
@@ -107,7 +116,10 @@ func (s *Server) routes() http.Handler {
 			return nil, err
 		}
 		return updateJSON(points.DeleteVectors(c, &pb.DeletePointVectors{
-			CollectionName: c.collection, Wait: c.wait, PointsSelector: selector, Vectors: &pb.VectorsSelector{Names: c.body.Vector},
+			CollectionName: c.collection,
+			Wait:           c.wait,
+			PointsSelector: selector,
+			Vectors:        &pb.VectorsSelector{Names: c.body.Vector},
 		}))
 	})
 	route("POST /collections/{name}/points/delete", "Points/Delete", func(c restCall) (any, error) {
@@ -137,7 +149,8 @@ func (s *Server) parse(r *http.Request) (restCall, error) {
 	case r.Header.Get("Content-Type") != "application/json":
 		return call, invalid("Content type error")
 	case len(body) > s.options.MaxBody:
-		return call, invalid("Payload error: JSON payload (%d bytes) is larger than allowed (limit: %d bytes).", len(body), s.options.MaxBody)
+		return call, invalid("Payload error: JSON payload (%d bytes) is larger than allowed (limit: %d bytes).",
+			len(body), s.options.MaxBody)
 	}
 	return call, decode(body, &call.body)
 }

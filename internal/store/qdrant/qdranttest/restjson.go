@@ -30,7 +30,10 @@ type request struct {
 
 func (c restCall) upsert() (*pb.UpsertPoints, error) {
 	mode, known := map[string]pb.UpdateMode{
-		"": pb.UpdateMode_Upsert, "upsert": pb.UpdateMode_Upsert, "insert_only": pb.UpdateMode_InsertOnly, "update_only": pb.UpdateMode_UpdateOnly,
+		"":            pb.UpdateMode_Upsert,
+		"upsert":      pb.UpdateMode_Upsert,
+		"insert_only": pb.UpdateMode_InsertOnly,
+		"update_only": pb.UpdateMode_UpdateOnly,
 	}[c.body.UpdateMode]
 	if !known {
 		return nil, invalid("Format error in JSON body: unknown variant `%s`", c.body.UpdateMode)
@@ -41,7 +44,12 @@ func (c restCall) upsert() (*pb.UpsertPoints, error) {
 		Vector  map[string][]float32
 	}
 	err := decode(c.body.Points, &points)
-	req := &pb.UpsertPoints{CollectionName: c.collection, Wait: c.wait, UpdateFilter: c.body.UpdateFilter.message(), UpdateMode: &mode}
+	req := &pb.UpsertPoints{
+		CollectionName: c.collection,
+		Wait:           c.wait,
+		UpdateFilter:   c.body.UpdateFilter.message(),
+		UpdateMode:     &mode,
+	}
 	for _, p := range points {
 		given := &pb.PointStruct{Id: p.ID.id, Payload: fieldMessages(p.Payload)}
 		if p.Vector != nil {
@@ -109,7 +117,9 @@ func (f *fieldSchema) UnmarshalJSON(data []byte) error {
 		f.params = pb.NewPayloadIndexParamsKeyword(&pb.KeywordIndexParams{IsTenant: schema.IsTenant})
 	}
 	f.kind = map[string]*pb.FieldType{
-		"keyword": pb.FieldType_FieldTypeKeyword.Enum(), "integer": pb.FieldType_FieldTypeInteger.Enum(), "datetime": pb.FieldType_FieldTypeDatetime.Enum(),
+		"keyword":  pb.FieldType_FieldTypeKeyword.Enum(),
+		"integer":  pb.FieldType_FieldTypeInteger.Enum(),
+		"datetime": pb.FieldType_FieldTypeDatetime.Enum(),
 	}[schema.Type]
 	return nil
 }
@@ -265,7 +275,9 @@ func pointsJSON(points []*pb.RetrievedPoint) []object {
 
 func infoJSON(info *pb.CollectionInfo) object {
 	plain := func(p *pb.VectorParams) vectorParams { return vectorParams{p.GetSize(), p.GetDistance().String()} }
-	config, named, indexes := info.GetConfig().GetParams().GetVectorsConfig(), object{}, object{}
+	config := info.GetConfig().GetParams().GetVectorsConfig()
+	named := object{}
+	indexes := object{}
 	params := object{"vectors": named}
 	for name, p := range config.GetParamsMap().GetMap() {
 		named[name] = plain(p)

@@ -67,7 +67,8 @@ func New(t testing.TB) *Server { return NewWith(t, Options{}) }
 // NewWith starts a server.
 func NewWith(t testing.TB, options Options) *Server {
 	t.Helper()
-	options.Version, options.MaxBody = cmp.Or(options.Version, "1.18.3"), cmp.Or(options.MaxBody, 32<<20)
+	options.Version = cmp.Or(options.Version, "1.18.3")
+	options.MaxBody = cmp.Or(options.MaxBody, 32<<20)
 	s := &Server{options: options, collections: map[string]*collection{}}
 
 	s.rest = httptest.NewUnstartedServer(http.StripPrefix(options.Prefix, s.routes()))
@@ -144,7 +145,13 @@ func (s *Server) intercept(ctx context.Context, req any, info *grpc.UnaryServerI
 
 const healthCheck = "Qdrant/HealthCheck"
 
-var readingCalls = map[string]bool{healthCheck: true, "Collections/List": true, "Collections/Get": true, "Points/Get": true, "Points/Scroll": true}
+var readingCalls = map[string]bool{
+	healthCheck:        true,
+	"Collections/List": true,
+	"Collections/Get":  true,
+	"Points/Get":       true,
+	"Points/Scroll":    true,
+}
 
 // serve runs one call at a time, as one shard applies its updates.
 func (s *Server) serve(call, key string, run func() (any, error)) (any, error) {
