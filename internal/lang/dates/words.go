@@ -2,7 +2,7 @@ package dates
 
 import (
 	_ "embed"
-	"math"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,10 +11,11 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/lang/figure"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/lang/wordlist"
 )
 
 //go:embed words.txt
-var wordList string
+var wordFile string
 
 // A role is something that a word can mean. words.txt lists the words of each.
 type role string
@@ -107,30 +108,40 @@ func (l lexicon) resemblesName(folded string) bool {
 }
 
 var vocabulary = sync.OnceValue(func() lexicon {
-	l := lexicon{exact: map[string][]sense{}, loose: map[string][]sense{}, names: map[rune][][]rune{}}
-	l.clipped = map[string]bool{}
-	for line := range strings.Lines(wordList) {
-		head, words, ok := strings.Cut(line, ":")
-		if !ok || line[0] == '#' {
-			continue
-		}
-		name, number, _ := strings.Cut(head, " ")
-		value, _ := strconv.Atoi(number) // 0 for a role that takes none
-		english, indian, _ := strings.Cut(text.Fold(words), "|")
-		for written := range strings.FieldsSeq(english) {
-			bare, weak := strings.CutSuffix(written, "?")
-			l.exact[bare] = append(l.exact[bare], sense{role(name), value, weak})
-		}
-		for written := range strings.FieldsSeq(indian) {
-			bare, weak := strings.CutSuffix(written, "?")
-			key := figure.Spelling(bare)
-			l.loose[key] = append(l.loose[key], sense{role(name), value, weak})
-		}
+	l := lexicon{
+		exact:   map[string][]sense{},
+		loose:   map[string][]sense{},
+		names:   map[rune][][]rune{},
+		clipped: map[string]bool{},
+	}
+	for _, section := range wordlist.MustParse(wordFile) {
+		l.addSection(section)
 	}
 	l.addNames(l.exact)
 	l.addNames(l.loose)
 	return l
 })
+
+func (l lexicon) addSection(section wordlist.Section) {
+	meant := sense{role: role(section.Heading[0])}
+	if len(section.Heading) > 1 {
+		value, err := strconv.Atoi(section.Heading[1])
+		if err != nil {
+			panic(fmt.Sprintf("dates: words.txt: %v", err))
+		}
+		meant.value = value
+	}
+	for entry := range section.Entries() {
+		written, weak := strings.CutSuffix(text.Fold(entry.Text), "?")
+		meant.weak = weak
+		if entry.Label == "exact" {
+			l.exact[written] = append(l.exact[written], meant)
+			continue
+		}
+		key := figure.Spelling(written)
+		l.loose[key] = append(l.loose[key], meant)
+	}
+}
 
 // endings are those that are written joined to the word: સોમવારે, જૂનમાં, kalthi, kalse.
 var endings = strings.Fields(figure.Spelling(`ે એ થી ેથી માં મા નો ની નું નુ ના નાં ને ેય e thi ethi ma na ni no nu se`))
@@ -180,75 +191,4 @@ func (l lexicon) misspeltWeekday(folded string) []sense {
 
 func sameLetters(a, b string) bool {
 	return len(a) == len(b) && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
-}
-
-type word struct {
-	figure.Word
-	senses  []sense
-	capital bool
-}
-
-func (w *word) sense(r role) (sense, bool) {
-	for _, s := range w.senses {
-		if s.role == r {
-			return s, true
-		}
-	}
-	return sense{}, false
-}
-
-func (w *word) has(roles ...role) bool {
-	return slices.ContainsFunc(w.senses, func(s sense) bool { return slices.Contains(roles, s.role) })
-}
-
-func (w *word) is(texts ...string) bool { return slices.Contains(texts, w.Text) }
-
-func (w *word) isNumber() bool { return len(w.Values) > 0 }
-
-// whole returns the word's value if that is a whole number from 1 to most, and else 0.
-func (w *word) whole(most int) int {
-	for _, value := range w.Values {
-		if value >= 1 && value <= float64(most) && value == math.Trunc(value) {
-			return int(value)
-		}
-	}
-	return 0
-}
-
-// A passage is the words of a text.
-type passage []word
-
-func read(s string) passage {
-	words := figure.Words(s)
-	p := make(passage, len(words))
-	for i, w := range words {
-		p[i].Word = w
-		p[i].capital = 'A' <= s[w.Span.Start] && s[w.Span.Start] <= 'Z'
-		if w.Digits == 0 {
-			p[i].senses = vocabulary().senses(w.Text)
-		}
-	}
-	return p
-}
-
-var beyond word
-
-func (p passage) at(i int) *word {
-	if i < 0 || i >= len(p) {
-		return &beyond
-	}
-	return &p[i]
-}
-
-// skip returns i plus step if word i is one of the texts, and else i.
-func (p passage) skip(i, step int, texts ...string) int {
-	if p.at(i).is(texts...) {
-		return i + step
-	}
-	return i
-}
-
-// glued reports whether word i is one of the marks, with no space on either side.
-func (p passage) glued(i int, marks ...string) bool {
-	return p.at(i).is(marks...) && !p.at(i).Spaced && !p.at(i+1).Spaced
 }

@@ -2,8 +2,10 @@ package figure
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"unicode"
 )
 
 // Each source lists claims that it supports, then claims that it does not.
@@ -132,23 +134,35 @@ func TestTextsAreReadApart(t *testing.T) {
 }
 
 func TestEveryNumberWordIsRead(t *testing.T) {
-	for unit, lists := range map[string][]string{
-		"લિટર": {gujaratiNumbers}, "लीटर": {hindiNumbers}, "litre": {romanGujaratiNumbers, romanHindiNumbers},
-	} {
-		for _, list := range lists {
-			numbers := strings.Fields(strings.ReplaceAll(list, "?", ""))
-			if len(numbers) != 100 {
-				t.Fatalf("the list that starts %s has %d numbers, want 0 to 99", numbers[0], len(numbers))
+	languages := 0
+	for _, section := range readWords("numbers") {
+		entries := slices.Collect(section.Entries())
+		if entries[0].Label != "0" || !slices.Equal(section.Heading, []string{"numeral"}) {
+			continue
+		}
+		languages++
+		listed := map[string]bool{}
+		for _, entry := range entries {
+			spelling := strings.TrimSuffix(entry.Text, "?")
+			unit := "litre"
+			if unicode.Is(unicode.Gujarati, []rune(spelling)[0]) {
+				unit = "લિટર"
+			} else if unicode.Is(unicode.Devanagari, []rune(spelling)[0]) {
+				unit = "लीटर"
 			}
-			for value, spellings := range numbers {
-				for spelling := range strings.SplitSeq(spellings, "/") {
-					set := Mentioned(spelling + " " + unit)
-					if !set.Has(Claims(fmt.Sprint(value, " litres"))[0]) || set.Has(Claims(fmt.Sprint(value+1, " litres"))[0]) {
-						t.Errorf("%s is not read as %d", spelling, value)
-					}
-				}
+			listed[entry.Label+unit] = true
+			value := valueOf(entry)
+			set := Mentioned(spelling + " " + unit)
+			if !set.Has(Claims(fmt.Sprint(value, " litres"))[0]) || set.Has(Claims(fmt.Sprint(value+1, " litres"))[0]) {
+				t.Errorf("%s is not read as %v", spelling, value)
 			}
 		}
+		if len(listed) != 200 {
+			t.Errorf("the list that starts %s has %d numbers, want 0 to 99 in two scripts", entries[0].Text, len(listed))
+		}
+	}
+	if languages != 2 {
+		t.Errorf("%d languages, want Gujarati and Hindi", languages)
 	}
 }
 

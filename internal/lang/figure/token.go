@@ -2,20 +2,17 @@ package figure
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
-type class uint8
-
+// The kinds of token. One beyond either end of the text has none.
 const (
-	edge class = iota // beyond either end of the text
-	word
-	digits
-	symbol
-	spacing
+	edge   text.Kind = 0
+	word             = text.Letters
+	digits           = text.Digits
+	symbol           = text.Symbol
 )
 
 // A token is a word, a run of digits or one symbol. A line feed is a symbol, so
@@ -23,82 +20,62 @@ const (
 type token struct {
 	text  string // folded
 	span  text.Span
-	class class
-	// spaced is whether spacing comes before it, and capitals whether it is written in them.
-	spaced, capitals bool
+	class text.Kind
+	// spaced is whether spacing comes before it.
+	spaced bool
+	// capitals is whether it is written in them.
+	capitals bool
 	meaning
 }
 
 func (t *token) isLatin() bool { return t.class == word && t.text[0] < utf8.RuneSelf }
 
+// tokenize gives each token of s its meaning. A number that is one word with its unit becomes two tokens.
 func tokenize(s string) []token {
 	tokens := make([]token, 0, strings.Count(s, " ")+4)
-	spaced := false
-	for start, end := 0, 0; start < len(s); start = end {
-		var kind class
-		if kind, end = nextRun(s, start); kind == spacing {
-			spaced = true
-			continue
+	afterStar := false
+	scanner := text.Scan(s)
+	for {
+		next, ok := scanner.Next()
+		if !ok {
+			return tokens
 		}
-		written := s[start:end]
-		t := token{text: written, span: text.Span{Start: start, End: end}, class: kind, spaced: spaced}
-		spaced = false
-		if written != "\n" && strings.ContainsFunc(written, needsFolding) {
-			t.text = text.Fold(written)
+		t := newToken(s[next.Start:next.End], next)
+		t.spaced = next.Spaced || afterStar
+		afterStar = t.text == "*"
+		if afterStar {
+			continue // the assistant writes **40** ml
 		}
-		if t.text == "" {
-			continue
-		}
-		t.capitals = kind == word && !strings.ContainsFunc(written, func(r rune) bool { return 'a' <= r && r <= 'z' })
-		if kind != digits {
-			t.meaning = lookUp(t.text)
-		}
-		if t.has(month) && written[0] == 'M' {
-			t.traits &^= weak // May, not may
-		}
-		if kind == word && t.meaning == (meaning{}) {
+		if t.class == word && t.meaning == (meaning{}) {
 			if number, rest, ok := splitCompound(t.text); ok {
 				t.meaning = number
 				tokens = append(tokens, t)
-				t.meaning, t.spaced = rest, false
+				t.meaning = rest
+				t.spaced = false
 			}
 		}
 		tokens = append(tokens, t)
 	}
-	return tokens
+}
+
+func newToken(written string, scanned text.Token) token {
+	t := token{text: written, span: scanned.Span, class: scanned.Kind}
+	if written[0] == '\n' {
+		t.text = "\n"
+	} else if strings.ContainsFunc(written, needsFolding) {
+		t.text = text.Fold(written)
+	}
+	t.capitals = t.class == word && !strings.ContainsFunc(written, func(r rune) bool { return 'a' <= r && r <= 'z' })
+	if t.class != digits {
+		t.meaning = lookUp(t.text)
+	}
+	if t.has(month) && written[0] == 'M' {
+		t.traits &^= weak // May, not may
+	}
+	return t
 }
 
 func needsFolding(r rune) bool { return r >= utf8.RuneSelf || 'A' <= r && r <= 'Z' }
-
-// nextRun measures the token at start. A word ends where its script changes, as in "mlનો".
-func nextRun(s string, start int) (class, int) {
-	first, size := utf8.DecodeRuneInString(s[start:])
-	kind, latin := classOf(first), text.FoldRune(first) < utf8.RuneSelf
-	if kind == symbol || kind == spacing {
-		return kind, start + size
-	}
-	for i, r := range s[start:] {
-		folded := text.FoldRune(r)
-		if folded >= 0 && (classOf(r) != kind || folded < utf8.RuneSelf != latin) {
-			return kind, start + i
-		}
-	}
-	return kind, len(s)
-}
-
-func classOf(r rune) class {
-	switch folded := text.FoldRune(r); {
-	case r == '\n':
-		return symbol
-	case folded == ' ', folded == '*': // the assistant writes **40** ml
-		return spacing
-	case '0' <= folded && folded <= '9':
-		return digits
-	case 'a' <= folded && folded <= 'z', folded >= utf8.RuneSelf && (unicode.IsLetter(folded) || unicode.IsMark(folded)):
-		return word
-	}
-	return symbol
-}
 
 // A passage is a text with what was read in it.
 type passage struct {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// The units that the reader treats specially. unitWords has them all.
+// The units that the reader treats specially. words/units.txt has them all.
 const (
 	rupee   = "rupee"
 	percent = "percent"
@@ -25,16 +25,6 @@ const (
 	livestock
 	counted
 )
-
-var families = func() map[string]family {
-	all := map[string]family{}
-	for kind, units := range unitWords {
-		for unit := range units {
-			all[unit] = kind
-		}
-	}
-	return all
-}()
 
 func isUnit(unit string) bool { return families[unit] != 0 }
 

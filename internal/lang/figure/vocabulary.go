@@ -2,11 +2,7 @@ package figure
 
 import (
 	"bytes"
-	"strings"
-	"sync"
 	"unicode/utf8"
-
-	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 // A trait is something that a word can mean to the reader.
@@ -162,57 +158,6 @@ type ending struct {
 	key []byte
 	// ofNumbers is false for a vowel that makes another word of a number: નવ, નવો.
 	ofNumbers bool
-}
-
-var endings = func() (all []ending) {
-	for word := range strings.FieldsSeq(`માંથી માં મા થી નો ની નું નુ નાં ના ને ેક ેય`) {
-		all = append(all, ending{appendKey(nil, word), true})
-	}
-	for word := range strings.FieldsSeq(`ોમાંથી ોમાં ોથી ોનો ોની ોનું ોના ોને ઓ ો ે એ ों ें`) {
-		all = append(all, ending{appendKey(nil, word), false})
-	}
-	return all
-}()
-
-var vocabulary = sync.OnceValue(func() *lexicon {
-	l := &lexicon{exact: map[string]meaning{}, loose: map[string]meaning{}}
-	l.addNumbers()
-	for _, units := range unitWords {
-		for unit, words := range units {
-			l.add(words.singular, meaning{traits: english, unit: unit})
-			l.add(words.plural, meaning{traits: english | plural, unit: unit})
-			l.add(words.indian, meaning{unit: unit})
-		}
-	}
-	for cue, words := range cueWords {
-		for word := range strings.FieldsSeq(text.Fold(words)) {
-			if word[0] < utf8.RuneSelf || cue&(naming|filler|rangeLink|ordinalEnding) != 0 {
-				l.exact[word] = l.exact[word].with(meaning{traits: cue})
-			} else {
-				l.add(word, meaning{traits: cue})
-			}
-		}
-	}
-	for word := range strings.FieldsSeq(lookAlikes) {
-		l.exact[word] = l.exact[word].with(meaning{})
-	}
-	return l
-})
-
-// add lists the words, which spaces or slashes separate. A question mark after a word makes it weak.
-func (l *lexicon) add(words string, m meaning) {
-	for word := range strings.FieldsSeq(strings.ReplaceAll(text.Fold(words), "/", " ")) {
-		own := m
-		if bare, ok := strings.CutSuffix(word, "?"); ok {
-			word, own.traits = bare, m.traits|weak
-		}
-		if m.has(english) {
-			l.exact[word] = l.exact[word].with(own)
-		} else {
-			key := string(appendKey(nil, word))
-			l.loose[key] = l.loose[key].with(own)
-		}
-	}
 }
 
 func (m meaning) with(more meaning) meaning {

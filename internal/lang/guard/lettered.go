@@ -3,6 +3,8 @@ package guard
 import (
 	"strings"
 	"unicode"
+
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 const maxValueTokens = 24
@@ -109,12 +111,12 @@ func (s *secretScan) hasNumberWithin(i, steps int) bool {
 
 func (s *secretScan) shapeOf(t token) string {
 	return strings.Map(func(r rune) rune {
-		switch b := fold(r); {
-		case b == unseen:
+		switch b := text.Skeleton(r); {
+		case b == text.SkeletonInvisible:
 			return -1
 		case b == '0':
 			return '0'
-		case kindOf(b) == number:
+		case '1' <= b && b <= '9':
 			return '9'
 		}
 		return 'A'

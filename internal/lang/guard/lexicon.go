@@ -4,6 +4,8 @@ import (
 	"embed"
 	"fmt"
 	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/lang/wordlist"
 )
 
 //go:embed words/*.txt
@@ -14,9 +16,9 @@ type class uint64
 
 func (c class) has(wanted class) bool { return c&wanted != 0 }
 
-// A lexicon finds classed words and phrases, the longest first. Its file has "[class ...]" headings
-// over entries parted by commas or lines. An entry matches with or without an ending; "stem*" matches
-// whatever follows in the word, "word=" only as it stands, and "word~" also with a letter dropped or two swapped.
+// A lexicon finds classed words and phrases, the longest first. Its file is a [wordlist] whose headings
+// name classes. An entry matches with or without an ending; "stem*" matches whatever follows in the word,
+// "word=" only as it stands, and "word~" also with a letter dropped or two swapped.
 type lexicon struct{ nodes []node }
 
 type node struct {
@@ -29,28 +31,26 @@ func loadLexicon(name string, classes map[string]class) *lexicon {
 	return loadEntries(name, classes, (*lexicon).add)
 }
 
-func loadEntries(name string, classes map[string]class, add func(*lexicon, string, class)) *lexicon {
+func readWords(name string) wordlist.List {
 	data, err := wordFiles.ReadFile("words/" + name + ".txt")
 	if err != nil {
 		panic(err)
 	}
+	return wordlist.MustParse(string(data))
+}
+
+func loadEntries(name string, classes map[string]class, add func(*lexicon, string, class)) *lexicon {
 	lex := &lexicon{nodes: make([]node, 1)}
-	var current class
-	for line := range strings.Lines(string(data)) {
-		switch line = strings.TrimSpace(line); {
-		case line == "" || line[0] == '#':
-		case line[0] == '[':
-			current = 0
-			for heading := range strings.FieldsSeq(strings.Trim(line, "[]")) {
-				if classes[heading] == 0 {
-					panic(fmt.Sprintf("words/%s.txt: unknown class %q", name, heading))
-				}
-				current |= classes[heading]
+	for _, section := range readWords(name) {
+		var all class
+		for _, heading := range section.Heading {
+			if classes[heading] == 0 {
+				panic(fmt.Sprintf("words/%s.txt: unknown class %q", name, heading))
 			}
-		default:
-			for entry := range strings.SplitSeq(line, ",") {
-				add(lex, strings.TrimSpace(entry), current)
-			}
+			all |= classes[heading]
+		}
+		for entry := range section.Entries() {
+			add(lex, entry.Text, all)
 		}
 	}
 	return lex
@@ -106,14 +106,7 @@ func (l *lexicon) step(at int32, b byte) int32 {
 }
 
 // endings are the plurals and postpositions that are written onto a noun.
-var endings = func() map[string]bool {
-	set := map[string]bool{}
-	for _, t := range tokenize(`s es no ni nu na ne ma thi o on
-		નો ની નું ના ને માં થી એ ઓ ે ો ોનો ોની ોનું ોના ોને ોમાં ોથી ોએ ઓનો ઓની ઓનું ઓના ઓને ઓએ માંથી ભાઈ જી को का की के से में`) {
-		set[t.key] = true
-	}
-	return set
-}()
+var endings = readWords("endings").Set("endings", func(ending string) string { return tokenize(ending)[0].key })
 
 // match returns the class of the longest entry that begins at tokens[i], and the index past its end.
 func (l *lexicon) match(tokens []token, i int) (found class, end int) {
@@ -124,12 +117,14 @@ func (l *lexicon) match(tokens []token, i int) (found class, end int) {
 			continue
 		}
 		if at != 0 {
-			if at = l.step(at, ' '); at == 0 {
+			at = l.step(at, ' ')
+			if at == 0 {
 				return found, end
 			}
 		}
 		for k := range len(key) {
-			if at = l.step(at, key[k]); at == 0 {
+			at = l.step(at, key[k])
+			if at == 0 {
 				return found, end
 			}
 			n := &l.nodes[at]

@@ -3,46 +3,16 @@ package guard
 import (
 	"slices"
 	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
-// indicSounds romanises the letters from place 0x05 to 0x4c of the Gujarati and Devanagari blocks.
-var indicSounds = strings.Split("a,a,i,i,u,u,ru,l,e,e,e,ai,o,o,o,au,k,kh,g,gh,n,ch,ch,j,jh,n,t,th,d,dh,n,t,th,d,dh,n,n,p,f,b,bh,m,"+
-	"y,r,r,l,l,l,v,s,s,s,h,,,,,a,i,i,u,u,ru,ru,e,e,e,i,o,o,o,u", ",")
-
-var romanPairs = map[string]byte{"ee": 'i', "oo": 'u', "ph": 'f', "sh": 's'}
-
-// appendSound spells a word's key so that the usual ways to type it agree, in either Indian script or
-// romanised: "નહીં", "nahi" and "nhi"; "chhupao" and "छुपाओ". An "a" counts only at either end.
+// appendSound appends the [text.Sound] of a token's key, with each repeated letter once. The weights
+// in words/model.bin are for this spelling, so they must be trained again if it changes.
 func appendSound(out []byte, key string) []byte {
 	start := len(out)
-	put := func(b byte, last bool) {
-		if len(out) == start || (b != 'a' || last) && b != out[len(out)-1] {
-			out = append(out, b)
-		}
-	}
-	for i := 0; i < len(key); i++ {
-		b := key[i]
-		if b >= indic {
-			if place := int(b-indic) - 0x05; place >= 0 && place < len(indicSounds) {
-				for _, letter := range []byte(indicSounds[place]) {
-					put(letter, i == len(key)-1)
-				}
-			}
-			continue
-		}
-		switch {
-		case b == 'w':
-			b = 'v'
-		case b == 'z':
-			b = 'j'
-		case i+1 < len(key) && strings.IndexByte("eops", b) >= 0:
-			if one, ok := romanPairs[key[i:i+2]]; ok {
-				b, i = one, i+1
-			}
-		}
-		put(b, i == len(key)-1)
-	}
-	return out
+	out = text.AppendSound(out, key)
+	return out[:start+len(slices.Compact(out[start:]))]
 }
 
 func sound(key string) string { return string(appendSound(nil, key)) }
@@ -54,7 +24,8 @@ func sounded(tokens []token) []token {
 	keys.Grow(8 * len(tokens))
 	var scratch [48]byte
 	for i, t := range tokens {
-		if out[i] = t; t.kind == word {
+		out[i] = t
+		if t.kind == word {
 			start := keys.Len()
 			if n, _ := keys.Write(appendSound(scratch[:0], t.key)); n > 0 {
 				out[i].key = keys.String()[start:]
@@ -78,7 +49,9 @@ func (l *lexicon) addSounds(entry string, c class) {
 		endings = postpositions
 	}
 	for _, spelling := range slices.Compact(spellings) {
-		for _, typed := range slices.Compact([]string{spelling, strings.Replace(spelling, " ", "", 1), strings.ReplaceAll(spelling, " ", "")}) {
+		firstJoined := strings.Replace(spelling, " ", "", 1)
+		allJoined := strings.ReplaceAll(spelling, " ", "")
+		for _, typed := range slices.Compact([]string{spelling, firstJoined, allJoined}) {
 			tokens := tokenize(typed)
 			keys, last := make([]string, len(tokens)), len(tokens)-1
 			for i, t := range tokens {
@@ -95,12 +68,14 @@ func (l *lexicon) addSounds(entry string, c class) {
 // minSound is the shortest sound that gets variants: shorter ones begin too many other words.
 const minSound = 3
 
-var postpositions = append(strings.Fields("o on e no ni nu na ne ma thi mathi ono oni onu ona one oma othi"), "")
+var postpositions = append(readWords("endings").Words("postpositions"), "")
 
 func withoutNasals(words string) string {
 	var b strings.Builder
 	for i := range len(words) {
-		if words[i] != 'n' && !strings.HasPrefix(words[i:], "mb") || i == 0 || i+1 == len(words) || strings.IndexByte("bcdgjkpstv", words[i+1]) < 0 {
+		nasal := words[i] == 'n' || strings.HasPrefix(words[i:], "mb")
+		beforeConsonant := i+1 < len(words) && strings.IndexByte("bcdgjkpstv", words[i+1]) >= 0
+		if i == 0 || !nasal || !beforeConsonant {
 			b.WriteByte(words[i])
 		}
 	}

@@ -1,8 +1,8 @@
 // Package lexicon finds dairy concepts and grammatical cues in a sentence of Gujarati, Hindi or
 // English, in their own scripts or romanised. It knows only what the files in words/ list.
 //
-// Those files are read in name order. "[fever: sign]" opens the concept fever, whose hits are also
-// hits of sign. Each line after it names a spelling and lists phrases, separated by commas:
+// Those files are each a [wordlist], and are read in name order. "[fever: sign]" opens the concept fever,
+// whose hits are also hits of sign. Each line after it lists phrases, and its label is their spelling:
 //
 //	gu, hi  Gujarati and Devanagari script; vowel length, nasal marks and the like are ignored
 //	ro      romanised Gujarati or Hindi; not tried on an English sentence
@@ -22,6 +22,8 @@ import (
 	"io/fs"
 	"strings"
 	"sync"
+
+	"github.com/amulmemory/amul-memory/internal/lang/wordlist"
 )
 
 //go:embed words/*.txt
@@ -32,63 +34,6 @@ var (
 	declared = mustLoad(wordFiles, false)
 	known    = sync.OnceValue(func() *lexicon { return mustLoad(wordFiles, true) })
 )
-
-// Set is a set of concepts. The zero value is empty.
-type Set [4]uint64
-
-// Named returns the concepts with those names. An unknown name is a bug, and panics.
-func Named(names ...string) Set {
-	var all Set
-	for _, name := range names {
-		concept, ok := declared.concepts[name]
-		if !ok {
-			panic("lexicon: no concept " + name)
-		}
-		all = all.Or(concept)
-	}
-	return all
-}
-
-// KindsOf returns every concept that is declared as a kind of one of the named concepts.
-func KindsOf(names ...string) Set {
-	var all Set
-	parents := Named(names...)
-	for concept, above := range declared.parents {
-		if above.Meets(parents) {
-			all = all.Or(concept)
-		}
-	}
-	return all
-}
-
-// Or returns the union.
-func (s Set) Or(t Set) Set { return Set{s[0] | t[0], s[1] | t[1], s[2] | t[2], s[3] | t[3]} }
-
-// And returns the intersection.
-func (s Set) And(t Set) Set { return Set{s[0] & t[0], s[1] & t[1], s[2] & t[2], s[3] & t[3]} }
-
-// Without returns the concepts of s that t lacks.
-func (s Set) Without(t Set) Set { return Set{s[0] &^ t[0], s[1] &^ t[1], s[2] &^ t[2], s[3] &^ t[3]} }
-
-// Empty reports whether s holds no concept.
-func (s Set) Empty() bool { return s == Set{} }
-
-// Meets reports whether s and t share a concept.
-func (s Set) Meets(t Set) bool { return !s.And(t).Empty() }
-
-// Within reports whether t holds every concept of s.
-func (s Set) Within(t Set) bool { return s.Without(t).Empty() }
-
-// Names lists the concepts in the order of their declaration.
-func (s Set) Names() []string {
-	var names []string
-	for _, name := range declared.names {
-		if s.Meets(declared.concepts[name]) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
 
 // An atom is one spelling of one word, with the way it is matched.
 type atom struct {
@@ -127,43 +72,38 @@ type lexicon struct {
 }
 
 func mustLoad(files fs.FS, withPhrases bool) *lexicon {
-	l := &lexicon{concepts: map[string]Set{}, parents: map[Set]Set{}, starting: map[atom][]int{}, nearly: map[string]atom{}}
+	l := &lexicon{
+		concepts: map[string]Set{},
+		parents:  map[Set]Set{},
+		starting: map[atom][]int{},
+		nearly:   map[string]atom{},
+	}
 	paths, _ := fs.Glob(files, "words/*.txt") // fails only on a bad pattern
 	for _, path := range paths {
-		content, err := fs.ReadFile(files, path)
-		if err == nil {
-			err = l.addFile(string(content), withPhrases)
-		}
-		if err != nil {
+		if err := l.addFile(files, path, withPhrases); err != nil {
 			panic(fmt.Sprintf("lexicon: %s: %v", path, err))
 		}
 	}
 	return l
 }
 
-func (l *lexicon) addFile(content string, withPhrases bool) error {
-	var concept Set
-	for line := range strings.Lines(content) {
-		line = strings.TrimSpace(line)
-		if line == "" || strings.HasPrefix(line, "//") {
-			continue
-		}
-		if header, ok := strings.CutPrefix(line, "["); ok {
-			name, parents, _ := strings.Cut(strings.TrimSuffix(header, "]"), ":")
-			concept = l.declare(name)
-			for _, parent := range strings.Fields(parents) {
-				above := l.declare(parent)
-				l.parents[concept] = l.parents[concept].Or(above).Or(l.parents[above])
-			}
-			continue
+func (l *lexicon) addFile(files fs.FS, path string, withPhrases bool) error {
+	content, err := fs.ReadFile(files, path)
+	if err != nil {
+		return err
+	}
+	for _, section := range wordlist.MustParse(string(content)) {
+		concept := l.declare(section.Heading[0])
+		for _, name := range section.Heading[1:] {
+			parent := l.declare(name)
+			l.parents[concept] = l.parents[concept].Or(parent).Or(l.parents[parent])
 		}
 		if !withPhrases {
 			continue
 		}
-		spelling, phrases, _ := strings.Cut(line, " ")
-		for source := range strings.SplitSeq(phrases, ",") {
-			if err := l.addPhrase(concept, spelling, source); err != nil {
-				return fmt.Errorf("%q: %w", source, err)
+		for entry := range section.Entries() {
+			if err := l.addPhrase(concept, entry.Label, entry.Text); err != nil {
+				return fmt.Errorf("%q: %w", entry.Text, err)
 			}
 		}
 	}

@@ -2,10 +2,6 @@ package lexicon
 
 import (
 	"slices"
-	"strings"
-	"unicode"
-
-	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 // Word is a word or a number of a sentence.
@@ -202,50 +198,4 @@ func (r *Reading) match(p *phrase, steps []step, at int, covered []int) []int {
 		}
 	}
 	return nil
-}
-
-var contractions = strings.NewReplacer("n't", "nt", "n’t", "nt", "’s", "", "'s", "", "’", "'")
-
-// Split cuts a text into words and numbers, and looks for no concept: "20ml" is two, "4,650" and
-// "isn't" are one each.
-func Split(sentence string) []Word {
-	var words []Word
-	runes := []rune(sentence)
-	offsets := make([]int, 0, len(runes)+1)
-	for offset := range sentence {
-		offsets = append(offsets, offset)
-	}
-	offsets = append(offsets, len(sentence))
-	clause := 0
-	for i := 0; i < len(runes); {
-		part, joiners := isLetter, "'’"
-		if unicode.IsDigit(runes[i]) {
-			part, joiners = unicode.IsDigit, ",."
-		} else if !unicode.IsLetter(runes[i]) {
-			if strings.ContainsRune(",;:—–?!।\n", runes[i]) || runes[i] == '-' && i > 0 && runes[i-1] == ' ' {
-				clause++
-			}
-			i++
-			continue
-		}
-		start := i
-		for i < len(runes) && (part(runes[i]) || strings.ContainsRune(joiners, runes[i]) && i+1 < len(runes) && part(runes[i+1])) {
-			i++
-		}
-		w := Word{Text: sentence[offsets[start]:offsets[i]], Start: offsets[start], Clause: clause}
-		switch {
-		case unicode.IsDigit(runes[start]):
-			w.Number, w.Key = true, strings.ReplaceAll(text.ASCIIDigits(w.Text), ",", "")
-		case isIndic(runes[start]):
-			w.script, w.Key = indic, indic.key(w.Text)
-		default:
-			w.Key = contractions.Replace(strings.ToLower(w.Text))
-		}
-		words = append(words, w)
-	}
-	return words
-}
-
-func isLetter(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsMark(r) || r == '\u200c' || r == '\u200d'
 }

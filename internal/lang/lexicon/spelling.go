@@ -1,10 +1,12 @@
 package lexicon
 
 import (
+	_ "embed"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/lang/wordlist"
 )
 
 // script is a way of writing, with its own slack in spelling.
@@ -27,31 +29,25 @@ const (
 
 var (
 	indicSlack = strings.NewReplacer(
-		"ં", "", "ઁ", "", "઼", "", "્", "", "ી", "િ", "ૂ", "ુ", "ઈ", "ઇ", "ઊ", "ઉ", "ૉ", "ો", "ૅ", "ે", "ઑ", "ઓ", "શ", "સ", "ષ", "સ", "ળ", "લ", "ણ", "ન",
-		"ं", "", "ँ", "", "़", "", "्", "", "ी", "ि", "ू", "ु", "ई", "इ", "ऊ", "उ", "ॉ", "ो", "ॅ", "े", "ऑ", "ओ", "श", "स", "ष", "स", "ण", "न")
+		"ં", "", "ઁ", "", "઼", "", "્", "", "ી", "િ", "ૂ", "ુ", "ઈ", "ઇ", "ઊ", "ઉ",
+		"ૉ", "ો", "ૅ", "ે", "ઑ", "ઓ", "શ", "સ", "ષ", "સ", "ળ", "લ", "ણ", "ન",
+		"ं", "", "ँ", "", "़", "", "्", "", "ी", "ि", "ू", "ु", "ई", "इ", "ऊ", "उ",
+		"ॉ", "ो", "ॅ", "े", "ऑ", "ओ", "श", "स", "ष", "स", "ण", "न")
 	romanSlack = strings.NewReplacer("ee", "i", "oo", "u", "w", "v", "z", "j", "ph", "f")
 
 	endings = map[script]map[string]bool{
-		english: wordSet(english, "s es ne ni nu no na ma"),
-		roman:   wordSet(roman, "s o on en e ne ni nu no na ma thi one oni onu oma"),
-		indic: wordSet(indic, "ને ના ની નું નો માં થી એ ે ો ઓ માંથી વાળી વાળા વાળું ોને ોના ોની ોનું ોનો ોમાં ોએ ઓને ઓના ઓની ઓનું ઓમાં"+
-			" ों ें ओं यों यां को का की के ने से में"),
+		english: spellingWords.Set("english endings", english.key),
+		roman:   spellingWords.Set("roman endings", roman.key),
+		indic:   spellingWords.Set("indic endings", indic.key),
 	}
-
-	// Function words that only one of the two Latin spellings has.
-	englishMarks = wordSet(english, "a an i my our your it she her his he was were has have had are am and of for with from not this that what how "+
-		"when which should will can but been still since they you at on in is the")
-	romanMarks = wordSet(roman, "che chhe 6e nathi nthi nahi nahin nhi hai hain hu hun mari mara maru mare mane meri mera mere mujhe maine ko ka ki ke se mein "+
-		"ne nu ni ma thi su shu kya kem kaise aur ane pan bhi gayu gayi gaya gai karvu karu kare karo raha rahi hatu hati tha mate liye aaj aaje haju abhi")
+	englishMarks = spellingWords.Set("english marks", english.key)
+	romanMarks   = spellingWords.Set("roman marks", roman.key)
 )
 
-func wordSet(s script, words string) map[string]bool {
-	set := map[string]bool{}
-	for _, word := range strings.Fields(words) {
-		set[s.key(word)] = true
-	}
-	return set
-}
+//go:embed spelling.txt
+var spellingFile string
+
+var spellingWords = wordlist.MustParse(spellingFile)
 
 // key spells a word so that its common variants are equal.
 func (s script) key(word string) string {
@@ -131,5 +127,3 @@ func (l *lexicon) misspelled(word string) (atom, bool) {
 	}
 	return atom{}, false
 }
-
-func isIndic(r rune) bool { return r >= 0x900 && r <= 0x97f || r >= 0xa80 && r <= 0xaff }

@@ -134,8 +134,8 @@ func TestRelated(t *testing.T) {
 func TestNamesSoundAlikeInEveryScript(t *testing.T) {
 	for _, names := range [][]string{{"Gauri", "Gowri", "ગૌરી", "गौरी"}, {"Lakshmi", "Laxmi", "લક્ષ્મી", "लक्ष्मी"}, {"Champa", "ચંપા", "चम्पा"}, {"Ganga", "ગંગા"}, {"Bijli", "बिजली"}} {
 		for _, name := range names {
-			if lexicon.Sound(name) != lexicon.Sound(names[0]) {
-				t.Errorf("%s sounds %q, and %s %q", name, lexicon.Sound(name), names[0], lexicon.Sound(names[0]))
+			if lexicon.NameKey(name) != lexicon.NameKey(names[0]) {
+				t.Errorf("%s sounds %q, and %s %q", name, lexicon.NameKey(name), names[0], lexicon.NameKey(names[0]))
 			}
 		}
 	}

@@ -176,7 +176,7 @@ func (s *Sketch) readTerms(r lexicon.Reading, core bool) {
 	for _, w := range r.Words {
 		if w.Concepts.Empty() {
 			rare = append(rare, w.Text)
-			s.sounds.add(lexicon.Sound(bareName(w)))
+			s.sounds.add(lexicon.NameKey(bareName(w)))
 		}
 	}
 	for _, term := range text.Terms(strings.Join(rare, " ")) {

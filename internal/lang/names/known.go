@@ -34,9 +34,9 @@ func In(texts ...string) Known {
 			}
 			seen[w.Text] = true
 			word := spelled(w)
-			k.sounds[lexicon.Sound(word)] = true
+			k.sounds[lexicon.NameKey(word)] = true
 			for _, stem := range append(stems(word, caseEndings), stems(word, otherEndings)...) {
-				k.sounds[lexicon.Sound(stem)] = true
+				k.sounds[lexicon.NameKey(stem)] = true
 			}
 		}
 	}
@@ -60,7 +60,7 @@ func (k Known) Has(name string) bool {
 
 func (k Known) hasWord(word string) bool {
 	for _, form := range append(stems(word, caseEndings), word, spoken.Replace(word)) {
-		if k.sounds[lexicon.Sound(form)] {
+		if k.sounds[lexicon.NameKey(form)] {
 			return true
 		}
 	}

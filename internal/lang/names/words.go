@@ -1,11 +1,14 @@
 package names
 
 import (
+	_ "embed"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/lang/lexicon"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/lang/wordlist"
 )
 
 var (
@@ -23,25 +26,10 @@ var (
 	medicine = lexicon.Named("medicine")
 )
 
-// otherWords stand where names do, and the lexicon has no concept for them.
-var otherWords = setOf(`
-	rathi tharparkar sindhi hariana haryana ongole deoni dangi dagri khillari kangayam nagori malvi nimari punganur
-	vechur friesian frieswal swiss nili ravi bhadawari nagpuri pandharpuri toda kutchi kachchhi kathiawadi marwari
-	sirohi jamunapari barbari zalawadi gohilwadi surati mahesani mehsani jafrabadi murrha deshi shankar sankar
-	uttarayan sankranti janmashtami dussehra dashera dasara dhuleti shivratri mahashivratri rakshabandhan chaturthi
-	ekadashi agiyaras amas amavasya purnima deepavali dipawali navaratri puja pooja jayanti eid
-	kartika kartak magshar posh maha fagan phalguna chaitra vaishakh vaishakha jeth ashadh ashadha shravan shravana
-	bhadarvo bhadarva aso kharif rabi
-	bajra bajri jowar juvar makai rajka rajko methi ajwain haldi jeera hing desi sarso kapasiya bhusa chuni azolla
-	alfalfa banana soya soda ghee lassi mava khoya papaya moringa aloe tuver chana urea tomato potato mango
-	yojana yojna mandali mandli gaushala goshala panjrapole sabha seva kendra pashu pashudhan bima mitra taluka
-	india baroda anand kheda banas sabar sumul dudhsagar nabard aadhaar
-	raksha himalaya zenex intas virbac nutra ayurveda terra tetra penta
-	dexona replanta surra dam donkey pony puppy poultry padi pado pada vachardi vachardo
-	kharva movasa galsundho afaro aafro thanela khurpaka galghotu flu malaria brucella coma oedema edema
-	placenta vulva vagina saliva trauma asthma eczema papilloma hematoma haematoma fistula stomata larva larvae
-	data extra area quota via formula visa camera idea tea mini semi multi anti pre post no also two who
-	unknown unnamed unspecified none null nil na all both several various multiple whole general entire other`)
+//go:embed words.txt
+var wordFile string
+
+var otherWords = wordlist.MustParse(wordFile).Set("other words", text.Fold)
 
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}

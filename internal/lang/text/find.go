@@ -74,7 +74,8 @@ func squeeze(s string) (squeezed []byte, origin []int) {
 		end = letterEnd(s, start)
 		before := len(squeezed)
 		for _, r := range s[start:end] {
-			if r = FoldRune(r); r >= 0 && r != ' ' {
+			r = FoldRune(r)
+			if r >= 0 && r != ' ' {
 				squeezed = utf8.AppendRune(squeezed, r)
 			}
 		}

@@ -1,6 +1,8 @@
 // Package text compares, cuts and indexes what farmers write: Gujarati, Hindi
-// and English, in any Unicode form and any digit script. Every function is
-// safe for concurrent use, does no I/O and accepts invalid UTF-8.
+// and English, in any Unicode form and any digit script. It owns the tokenizer
+// ([Scanner]), the folding of characters ([Fold], [Skeleton]) and the phonetic
+// key ([Sound]). Every function is safe for concurrent use, does no I/O and
+// accepts invalid UTF-8.
 package text
 
 import (
@@ -27,7 +29,8 @@ func Fold(s string) string {
 	folded.Grow(len(s))
 	spaceDue, ascii := false, true
 	for _, r := range s {
-		switch r = FoldRune(r); {
+		r = FoldRune(r)
+		switch {
 		case r < 0:
 		case r == ' ':
 			spaceDue = folded.Len() > 0
@@ -58,7 +61,7 @@ func FoldRune(r rune) rune {
 			return ' '
 		}
 		return r
-	case isIndic(r):
+	case IsIndic(r):
 		return asciiDigit(r)
 	case '！' <= r && r <= '～':
 		return FoldRune(r - '！' + '!')
@@ -88,7 +91,7 @@ func asciiDigit(r rune) rune {
 		return '0' + r - '०'
 	case '૦' <= r && r <= '૯':
 		return '0' + r - '૦'
-	case r < utf8.RuneSelf || isIndic(r) || !unicode.IsDigit(r):
+	case r < utf8.RuneSelf || IsIndic(r) || !unicode.IsDigit(r):
 		return r
 	}
 	// Unicode lays out every set of digits as a run of ten that starts at zero.
@@ -99,15 +102,15 @@ func asciiDigit(r rune) rune {
 	return '0' + (r-first)%10
 }
 
-// isIndic reports whether r is in the Devanagari or the Gujarati block.
-func isIndic(r rune) bool { return isDevanagari(r) || isGujarati(r) }
+// IsIndic reports whether r is in the Devanagari or the Gujarati block.
+func IsIndic(r rune) bool { return isDevanagari(r) || isGujarati(r) }
 
 func isDevanagari(r rune) bool { return 0x0900 <= r && r <= 0x097F }
 
 func isGujarati(r rune) bool { return 0x0A80 <= r && r <= 0x0AFF }
 
 func isZeroWidth(r rune) bool {
-	return r >= 0xAD && !isIndic(r) && unicode.In(r, unicode.Cf, unicode.Variation_Selector)
+	return r >= 0xAD && !IsIndic(r) && unicode.In(r, unicode.Cf, unicode.Variation_Selector)
 }
 
 func isMark(r rune) bool { return r >= 0x0300 && unicode.IsMark(r) }

@@ -71,5 +71,5 @@ func isUnprintable(r rune) bool {
 	if r <= unicode.MaxLatin1 {
 		return r != '\n' && unicode.IsControl(r)
 	}
-	return !isIndic(r) && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	return !IsIndic(r) && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }

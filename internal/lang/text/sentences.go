@@ -8,16 +8,12 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// A full stop after one of these ends no sentence.
-var titles = setOf(`dr mr mrs ms smt shri shree prof st vs approx e.g i.e viz dist ડો ડૉ શ્રી તા જિ डॉ डा श्री`)
-
-// A full stop after one of these ends no sentence if a number follows.
-var numberLabels = setOf(`rs re inr no nos dt ref amt a/c jan feb mar apr jun jul aug sep sept oct nov dec
-	રૂ રુ નં रु रू नं क्र दि`)
-
-// A full stop after one of these ends a sentence only before a capital letter.
-var shortForms = setOf(`rs etc ltr kg ml gm a.m p.m a.i રૂ રુ લિ લી મિ કિ ગ્રા મિ.લિ મિ.લી કિ.ગ્રા
-	रु रू ली मि कि ग्रा मि.ली कि.ग्रा`)
+// Abbreviations, whose full stop may end no sentence.
+var (
+	titles       = wordList.Set("titles", Fold)
+	numberLabels = wordList.Set("number labels", Fold)
+	shortForms   = wordList.Set("short forms", Fold)
+)
 
 const (
 	stops   = ".?!।॥"
@@ -64,7 +60,7 @@ func endsSentence(before, marks, gap, after string) bool {
 	next, _ := utf8.DecodeRuneInString(after)
 	if marks[0] != '.' {
 		// The question mark of a web address has no space after it.
-		return gap != "" || marks[0] != '?' && marks[0] != '!' || isIndic(next) || unicode.IsUpper(next)
+		return gap != "" || marks[0] != '?' && marks[0] != '!' || IsIndic(next) || unicode.IsUpper(next)
 	}
 	if marks != "." {
 		return gap != ""
@@ -79,7 +75,7 @@ func endsSentence(before, marks, gap, after string) bool {
 	case gap == "":
 		// Phone keyboards drop the space: "નથી.હવે". Initials and 3.5 are shorter or not letters.
 		last, _ := utf8.DecodeLastRuneInString(word)
-		return isIndic(last) && isIndic(next) && unicode.IsLetter(next) &&
+		return IsIndic(last) && IsIndic(next) && unicode.IsLetter(next) &&
 			(word == "છે" || word == "है" || utf8.RuneCountInString(word) > 2 && !strings.Contains(word, "."))
 	case len(written) == 1 && unicode.IsUpper(rune(written[0])):
 		// An initial, unless it is the unit in "12 L."

@@ -40,7 +40,8 @@ func stem(word string) string {
 	if stopWords[word] || strings.HasSuffix(word, "n't") {
 		return ""
 	}
-	switch first, _ := utf8.DecodeRuneInString(word); {
+	first, _ := utf8.DecodeRuneInString(word)
+	switch {
 	case isGujarati(first):
 		return stripEndings(looseSpelling.Replace(word), gujaratiEndings)
 	case isDevanagari(first):
@@ -59,25 +60,18 @@ var looseSpelling = strings.NewReplacer(
 	"ी", "ि", "ू", "ु", "ई", "इ", "ऊ", "उ", "ँ", "ं", "\u093c", "",
 )
 
-// Endings come in layers, the outermost first, and within a layer the longest
-// first: ગાય-ો-માં-થી.
 var (
-	gujaratiEndings = endingLayers(
-		`માંથી માંનું માંના માંની માંનો માં નું નાં થી નો ની ના ને નુ મા`,
-		`ઓ એ`,
-		`્યું ્યાં ્યો ્યા ્યુ ેલું ેલો ેલી ેલા વું તું શે ું ાં ો ી ા ે ુ`,
-		// યોજના has just lost a ના that is its own, so યોજનાનો must lose it too.
-		`ીન ાન ન`,
-	)
-	hindiEndings = endingLayers(
-		`ियाँ ियों ाएँ ाओं ाइयाँ ाइयों ेंगे ेगा ेगी ाई ों ें ीं ा ी े ो`,
-	)
+	stopWords       = wordList.Set("stop words", Fold)
+	gujaratiEndings = endingLayers("gujarati cases", "gujarati plurals", "gujarati inflections", "gujarati stem ends")
+	hindiEndings    = endingLayers("hindi endings")
 )
 
-func endingLayers(lists ...string) [][]string {
-	layers := make([][]string, len(lists))
-	for i, list := range lists {
-		layers[i] = strings.Fields(looseSpelling.Replace(list))
+func endingLayers(headings ...string) [][]string {
+	layers := make([][]string, len(headings))
+	for i, heading := range headings {
+		for _, ending := range wordList.Words(heading) {
+			layers[i] = append(layers[i], looseSpelling.Replace(ending))
+		}
 	}
 	return layers
 }
@@ -108,21 +102,8 @@ func letterCount(word string) int {
 // irregularForms are the common English forms that no suffix rule reaches.
 var irregularForms = func() map[string]string {
 	forms := map[string]string{}
-	for group := range strings.SplitSeq(`buy bought, sell sold, pay paid, feed fed, breed bred, bleed bled,
-		eat ate eaten, drink drank drunk, give gave given, take took taken, go went gone goes, come came,
-		get got gotten, make made, say said, tell told, send sent, spend spent, lend lent, lose lost,
-		fall fell fallen, rise risen, grow grew grown, sow sown, swell swollen, bite bitten, break broke broken,
-		bring brought, build built, catch caught, choose chose chosen, drive drove driven, draw drew drawn,
-		feel felt, find found, fly flew flown, forget forgot forgotten, hear heard, hold held, keep kept,
-		know knew known, meet met, ride rode ridden, run ran, see saw seen, sing sang sung, sleep slept,
-		speak spoke spoken, stand stood, steal stole stolen, swim swam, teach taught, think thought,
-		begin began begun, become became, wear wore worn, win won, write wrote written,
-		calf calves, hoof hooves, foot feet, tooth teeth, ox oxen, louse lice, child children,
-		man men, woman women, wife wives, litre liter liters`, ",") {
-		words := strings.Fields(group)
-		for _, form := range words[1:] {
-			forms[form] = words[0]
-		}
+	for form := range wordList.Section("irregular forms").Entries() {
+		forms[form.Text] = form.Label
 	}
 	return forms
 }()

@@ -3,8 +3,6 @@ package text
 import (
 	"iter"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // Terms returns the search terms of s in order: folded, without stop words, and
@@ -12,7 +10,7 @@ import (
 func Terms(s string) []string {
 	folded := Fold(s)
 	terms := make([]string, 0, strings.Count(folded, " ")+1)
-	for token := range tokens(folded) {
+	for token := range wordsAndNumbers(folded) {
 		if isDigitByte(token[0]) {
 			terms = append(terms, plainNumber(token))
 		} else if term := termOf(token); term != "" {
@@ -22,35 +20,38 @@ func Terms(s string) []string {
 	return terms
 }
 
-// tokens yields the words and the numbers of a folded text. "40ml" is one of each.
-func tokens(folded string) iter.Seq[string] {
+// wordsAndNumbers joins the tokens of a folded text into what a search term is made from. "40ml" is one of each.
+func wordsAndNumbers(folded string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for rest := folded; rest != ""; {
-			size := numberLength(rest)
-			if size == 0 {
-				size = wordLength(rest)
-			}
-			if size == 0 {
-				_, size = utf8.DecodeRuneInString(rest)
-			} else if !yield(rest[:size]) {
+		scanner := Scan(folded)
+		for {
+			token, ok := scanner.Next()
+			if !ok {
 				return
 			}
-			rest = rest[size:]
+			switch token.Kind {
+			case Symbol:
+				continue
+			case Digits:
+				token.End = token.Start + numberLength(folded[token.Start:])
+				scanner.SkipTo(token.End)
+			case Letters:
+				token = scanner.joinNegation(scanner.Join(token, ""))
+			}
+			if !yield(folded[token.Start:token.End]) {
+				return
+			}
 		}
 	}
 }
 
-// wordLength measures the word that s starts with. "won't" is one word, so that it is not "won".
-func wordLength(s string) int {
-	for i, r := range s {
-		switch {
-		case 'a' <= r && r <= 'z':
-		case r == '\'' && i > 0 && s[i-1] == 'n' && strings.HasPrefix(s[i:], "'t"):
-		case r < utf8.RuneSelf, !unicode.IsLetter(r) && !isMark(r):
-			return i
-		}
+// joinNegation makes one word of "won't", so that it is not "won".
+func (s *Scanner) joinNegation(word Token) Token {
+	for strings.HasPrefix(s.text[word.End-1:], "n't") {
+		s.SkipTo(word.End + len("'"))
+		word = s.Join(word, "")
 	}
-	return len(s)
+	return word
 }
 
 // numberLength measures the number that s starts with, in any grouping.
@@ -76,7 +77,8 @@ func numberLength(s string) int {
 		if group != 2 && group != 3 {
 			break
 		}
-		if at += 1 + group; group == 3 {
+		at += 1 + group
+		if group == 3 {
 			end = at
 		}
 	}
@@ -107,12 +109,3 @@ func digitRun(s string, from int) int {
 }
 
 func isDigitByte(b byte) bool { return '0' <= b && b <= '9' }
-
-// setOf makes a set of the folded words of a list.
-func setOf(list string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(Fold(list)) {
-		set[word] = true
-	}
-	return set
-}
