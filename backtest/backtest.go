@@ -5,8 +5,8 @@
 // Every [Step] goes on from where it was stopped. Nothing said after a cutoff reaches either arm,
 // other than the question and its own recorded history, and no other store is ever opened.
 //
-// [Run], [RunPreset] and [Eval] take internal settings, and so are for this module alone. Other programs
-// run the command `dreamer backtest`, and follow it with [ReadStatus].
+// Settings are given by their documented names, such as DREAMER_MODEL; the environment is not read.
+// Package review compares the answers blind, and package eval scores memories against labels.
 package backtest
 
 import (
@@ -17,12 +17,11 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/amulmemory/amul-memory/dreamer"
-	"github.com/amulmemory/amul-memory/internal/cohort"
+	"github.com/amulmemory/amul-memory/backtest/internal/cohort"
+	"github.com/amulmemory/amul-memory/backtest/internal/frozen"
+	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/frozen"
-	"github.com/amulmemory/amul-memory/internal/pairs"
 )
 
 // Step names a part of an experiment.
@@ -64,15 +63,6 @@ type Options struct {
 	Log *slog.Logger
 }
 
-// Way is a way of building memory.
-type Way struct {
-	Proposer dreamer.Proposer `json:"proposer"`
-	// Model is another that DREAMER_BASE_URL serves, in place of DREAMER_MODEL.
-	Model string `json:"model,omitempty"`
-	// Instructions are those of [dreamer.Options].
-	Instructions string `json:"instructions,omitempty"`
-}
-
 // experiment is an open folder.
 type experiment struct {
 	dir      *frozen.Dir
@@ -84,37 +74,65 @@ type experiment struct {
 
 const cohortFile = "cohort.json"
 
-// Run carries out a step, for the packages of this module, which alone can build settings. It returns
-// where the experiment then stands, also with an error that is [dreamer.ErrPartial].
-func Run(ctx context.Context, settings *config.Settings, step Step, o Options) (Status, error) {
-	type work = func(*experiment, context.Context) error
-	start, train, prepare := (*experiment).start, (*experiment).train, (*experiment).prepare
-	snapshot, reply := (*experiment).snapshot, (*experiment).reply
-	todo, known := map[Step][]work{
-		Select: {}, Start: {start}, Train: {train}, Prepare: {prepare}, Snapshot: {snapshot}, Reply: {reply},
-		All: {start, train, prepare, snapshot, reply}, FollowupPrepare: {(*experiment).prepareFollowups},
-	}[step]
-	if !known {
-		return Status{}, fault.Input("there is no step %q", step)
-	}
-	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	if err := errors.Join(checkRecall(o.Recall), checkWays(o, settings), checkCollection(settings)); err != nil {
-		return Status{}, err
-	}
-	e := &experiment{settings: settings, options: o}
-	defer e.close()
-	err := e.enter(ctx, step == Select || step == All)
+// Run carries out a step. It returns where the experiment then stands, also with an error that is [dreamer.ErrPartial].
+func Run(ctx context.Context, settings map[string]string, step Step, o Options) (Status, error) {
+	parsed, err := config.From(settings)
 	if err != nil {
 		return Status{}, err
 	}
-	for i := 0; i < len(todo) && err == nil; i++ {
-		err = todo[i](e, ctx)
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	e := &experiment{settings: parsed, options: o}
+	tasks, known := e.tasksOf(step)
+	if !known {
+		return Status{}, fault.Input("there is no step %q", step)
 	}
-	if err != nil && ctx.Err() != nil {
-		err = fault.Partial("interrupted; nothing is lost, run again to go on")
+	if err := errors.Join(checkWork(o.Work), checkRecall(o.Recall), checkWays(o, parsed), checkCollection(parsed)); err != nil {
+		return Status{}, err
 	}
-	status, unread := e.status()
-	return status, cmp.Or(err, unread)
+	defer e.close()
+	if err := e.enter(ctx, step == Select || step == All); err != nil {
+		return Status{}, err
+	}
+	stopped := runTasks(ctx, tasks)
+	status, err := e.status()
+	return status, cmp.Or(stopped, err)
+}
+
+func checkWork(work string) error {
+	if work == "" {
+		return fault.Input("name the experiment's folder in Options.Work")
+	}
+	return nil
+}
+
+type task func(context.Context) error
+
+// tasksOf has none for Select, which entering a new folder does.
+func (e *experiment) tasksOf(step Step) (tasks []task, known bool) {
+	tasks, known = map[Step][]task{
+		Select:          {},
+		Start:           {e.start},
+		Train:           {e.train},
+		Prepare:         {e.prepare},
+		Snapshot:        {e.snapshot},
+		Reply:           {e.reply},
+		All:             {e.start, e.train, e.prepare, e.snapshot, e.reply},
+		FollowupPrepare: {e.prepareFollowups},
+	}[step]
+	return tasks, known
+}
+
+func runTasks(ctx context.Context, tasks []task) error {
+	for _, run := range tasks {
+		err := run(ctx)
+		if err != nil && ctx.Err() != nil {
+			return fault.Partial("interrupted; nothing is lost, run again to go on")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // enter takes the folder, and checks the settings and options against it.
@@ -158,12 +176,14 @@ func openExperiment(work string) (*experiment, error) {
 }
 
 func (e *experiment) load() error {
-	if found, err := e.dir.Thaw(cohortFile, &e.farmers); err != nil {
+	found, err := e.dir.Thaw(cohortFile, &e.farmers)
+	if err != nil {
 		return err
-	} else if !found {
+	}
+	if !found {
 		return fault.Input("%s %w yet; begin one with `dreamer backtest select`", e.options.Work, frozen.ErrNoExperiment)
 	}
-	found, err := e.dir.Read(pairs.ConfigFile, &e.config)
+	found, err = e.dir.Read(pairs.ConfigFile, &e.config)
 	if err == nil && !found {
 		return fault.Input("%s is missing; restore it from a copy, or begin again in a new folder", e.dir.Path(pairs.ConfigFile))
 	}

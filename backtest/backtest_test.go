@@ -14,10 +14,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/amulmemory/amul-memory/backtest/internal/cohort"
+	"github.com/amulmemory/amul-memory/backtest/internal/frozen"
 	"github.com/amulmemory/amul-memory/dreamer"
-	"github.com/amulmemory/amul-memory/internal/cohort"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/frozen"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
 	"github.com/amulmemory/amul-memory/internal/source/langfusetest"
 	"github.com/amulmemory/amul-memory/internal/store/qdrant/qdranttest"
@@ -161,7 +161,7 @@ func TestTrainingCutShortRepeatsNoAnsweredCall(t *testing.T) {
 		}
 		return diligentModel(r)
 	})
-	if _, err := Run(ctx, l.settings(), Train, l.options); !errors.Is(err, fault.ErrPartial) {
+	if _, err := Run(ctx, l.vars, Train, l.options); !errors.Is(err, fault.ErrPartial) {
 		t.Fatalf("an interrupted training: %v", err)
 	}
 	if status := l.run(Train, Snapshot); len(l.requests("agent")) != len(labFarmers) || status.Arms[0].Memories == 0 {
@@ -396,7 +396,7 @@ func TestExtractiveTrainsWithoutAModel(t *testing.T) {
 func TestPresetsReadOnlyTrainingTurns(t *testing.T) {
 	l := newLab(t)
 	l.run(Select)
-	_, err := RunPreset(t.Context(), l.settings(), "batch-sizes", l.options.Work)
+	_, err := RunPreset(t.Context(), l.vars, "batch-sizes", l.options.Work)
 	l.must(err)
 	e, err := openExperiment(l.options.Work)
 	l.must(err)

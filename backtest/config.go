@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/amulmemory/amul-memory/backtest/internal/frozen"
+	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/frozen"
-	"github.com/amulmemory/amul-memory/internal/pairs"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -43,31 +43,55 @@ const (
 	limitSettings    settingsGroup = "limits"
 )
 
-// resultSettings returns what can change a result, and which groups are set. Keys, timeouts, transports
-// and concurrency cannot, so they are free to change.
-func resultSettings(s *config.Settings) (map[settingsGroup]variables, map[settingsGroup]bool) {
+// resultSettings returns what can change a result. Keys, timeouts, transports and concurrency cannot,
+// so they are free to change.
+func resultSettings(s *config.Settings) map[settingsGroup]variables {
 	address := func(url string) string { return strings.TrimRight(url, "/") }
-	model, embedder := s.Model, s.Embedder
 	return map[settingsGroup]variables{
-			modelSettings: {
-				"DREAMER_BASE_URL": address(model.BaseURL), "DREAMER_MODEL": model.Name, "DREAMER_CONTEXT_TOKENS": strconv.Itoa(model.ContextTokens),
-				"DREAMER_REASONING_EFFORT": model.ReasoningEffort, "DREAMER_TOOLS_IN_PROMPT": strconv.FormatBool(model.ToolsInPrompt),
-			},
-			storeSettings: {"QDRANT_URL": address(s.Store.QdrantURL), "BACKTEST_COLLECTION": s.Backtest.Collection},
-			embedderSettings: {
-				"MARQO_URL": address(embedder.MarqoURL), "MARQO_INDEX": embedder.MarqoIndex, "EMBED_DIM": strconv.Itoa(embedder.Dimension),
-				"EMBED_BASE_URL": address(embedder.BaseURL), "EMBED_MODEL": embedder.Model,
-				"EMBED_QUERY_PREFIX": embedder.QueryPrefix, "EMBED_DOCUMENT_PREFIX": embedder.DocumentPrefix,
-			},
-			sourceSettings: {"LANGFUSE_BASE_URL": address(s.Source.BaseURL)},
-			limitSettings: {
-				"MEMORY_SUMMARY_MAX_CHARS": strconv.Itoa(s.Limits.Headline), "MEMORY_CONTENTS_ROW_MAX_CHARS": strconv.Itoa(s.Limits.ContentsRow),
-				"MEMORY_CHUNK_MAX_CHARS": strconv.Itoa(s.Limits.Chunk), "MEMORY_ACCOUNT_MAX_CHARS": strconv.Itoa(s.Limits.Account),
-				"MEMORY_TIMEZONE": s.Zone.String(), "MEMORY_PROFILE_SCHEMA": profileHash(s.Profile),
-			},
-		}, map[settingsGroup]bool{
-			modelSettings: model.IsSet(), storeSettings: usesQdrant(s), embedderSettings: embedder.IsSet(), sourceSettings: s.Source.IsSet(), limitSettings: true,
-		}
+		modelSettings: {
+			"DREAMER_BASE_URL":         address(s.Model.BaseURL),
+			"DREAMER_MODEL":            s.Model.Name,
+			"DREAMER_CONTEXT_TOKENS":   strconv.Itoa(s.Model.ContextTokens),
+			"DREAMER_REASONING_EFFORT": s.Model.ReasoningEffort,
+			"DREAMER_TOOLS_IN_PROMPT":  strconv.FormatBool(s.Model.ToolsInPrompt),
+		},
+		storeSettings: {
+			"QDRANT_URL":          address(s.Store.QdrantURL),
+			"BACKTEST_COLLECTION": s.Backtest.Collection,
+		},
+		embedderSettings: {
+			"MARQO_URL":             address(s.Embedder.MarqoURL),
+			"MARQO_INDEX":           s.Embedder.MarqoIndex,
+			"EMBED_DIM":             strconv.Itoa(s.Embedder.Dimension),
+			"EMBED_BASE_URL":        address(s.Embedder.BaseURL),
+			"EMBED_MODEL":           s.Embedder.Model,
+			"EMBED_QUERY_PREFIX":    s.Embedder.QueryPrefix,
+			"EMBED_DOCUMENT_PREFIX": s.Embedder.DocumentPrefix,
+		},
+		sourceSettings: {"LANGFUSE_BASE_URL": address(s.Source.BaseURL)},
+		limitSettings: {
+			"MEMORY_SUMMARY_MAX_CHARS":      strconv.Itoa(s.Limits.Headline),
+			"MEMORY_CONTENTS_ROW_MAX_CHARS": strconv.Itoa(s.Limits.ContentsRow),
+			"MEMORY_CHUNK_MAX_CHARS":        strconv.Itoa(s.Limits.Chunk),
+			"MEMORY_ACCOUNT_MAX_CHARS":      strconv.Itoa(s.Limits.Account),
+			"MEMORY_TIMEZONE":               s.Zone.String(),
+			"MEMORY_PROFILE_SCHEMA":         profileHash(s.Profile),
+		},
+	}
+}
+
+func (g settingsGroup) isSet(s *config.Settings) bool {
+	switch g {
+	case modelSettings:
+		return s.Model.IsSet()
+	case storeSettings:
+		return usesQdrant(s)
+	case embedderSettings:
+		return s.Embedder.IsSet()
+	case sourceSettings:
+		return s.Source.IsSet()
+	}
+	return true
 }
 
 func profileHash(fields schema.ProfileFields) string {
@@ -94,7 +118,7 @@ func (c experimentConfig) withFrozenDefaults(s *config.Settings) *config.Setting
 
 // sameSettings refuses a change to what is frozen.
 func (c experimentConfig) sameSettings(s *config.Settings) error {
-	now, _ := resultSettings(s)
+	now := resultSettings(s)
 	var changes []string
 	for group, pinned := range c.Settings {
 		for name, was := range pinned {
@@ -103,7 +127,8 @@ func (c experimentConfig) sameSettings(s *config.Settings) error {
 			}
 		}
 	}
-	if slices.Sort(changes); len(changes) > 0 {
+	slices.Sort(changes)
+	if len(changes) > 0 {
 		return fault.Input("the settings have changed since they were frozen: %s. Set them back, or begin again in a new folder", strings.Join(changes, "; "))
 	}
 	return nil
@@ -114,9 +139,8 @@ func (e *experiment) pin(used ...settingsGroup) error {
 	if err := e.config.sameSettings(e.settings); err != nil {
 		return err
 	}
-	groups, isSet := resultSettings(e.settings)
-	for group, values := range groups {
-		if isSet[group] || slices.Contains(used, group) {
+	for group, values := range resultSettings(e.settings) {
+		if group.isSet(e.settings) || slices.Contains(used, group) {
 			e.config.Settings[group] = values
 		}
 	}

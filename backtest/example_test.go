@@ -7,37 +7,35 @@ import (
 	"os"
 
 	"github.com/amulmemory/amul-memory/backtest"
-	"github.com/amulmemory/amul-memory/internal/config"
-	"github.com/amulmemory/amul-memory/internal/config/configtest"
+	"github.com/amulmemory/amul-memory/dreamer"
 )
 
-// Follow an experiment that the command `dreamer backtest` is running.
-func ExampleReadStatus() {
-	work := selected()
+// Learn a cohort's memories. With DREAMER_BASE_URL and DREAMER_MODEL among the settings,
+// the step [backtest.All] would answer their questions too.
+func ExampleRun() {
+	work, err := os.MkdirTemp("", "backtest-example-")
+	if err != nil {
+		log.Fatal(err)
+	}
 	defer os.RemoveAll(work)
+
+	settings := map[string]string{"MEMORY_TIMEZONE": "Asia/Kolkata"}
+	options := backtest.Options{
+		Work:      work,
+		TurnsFile: "../examples/cohort.jsonl",
+		Farmers:   3,
+		Memory:    backtest.Way{Proposer: dreamer.Extractive},
+	}
+	for _, step := range []backtest.Step{backtest.Select, backtest.Start, backtest.Train} {
+		if _, err := backtest.Run(context.Background(), settings, step, options); err != nil {
+			log.Fatal(err)
+		}
+	}
 
 	status, err := backtest.ReadStatus(work)
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("%d farmers; next: %s\n", status.Farmers, status.Next)
-	// Output: 3 farmers; next: start
-}
-
-// selected returns a folder as `dreamer backtest select --farmers 3` leaves it.
-func selected() string {
-	defer configtest.Scratch()()
-	settings, err := config.Load()
-	if err != nil {
-		log.Fatal(err)
-	}
-	work, err := os.MkdirTemp("", "backtest-example-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	options := backtest.Options{Work: work, TurnsFile: "../examples/cohort.jsonl", Farmers: 3}
-	if _, err := backtest.Run(context.Background(), settings, backtest.Select, options); err != nil {
-		log.Fatal(err)
-	}
-	return work
+	// Output: 3 farmers; next: prepare
 }

@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
-	"github.com/amulmemory/amul-memory/internal/pairs"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -94,7 +94,7 @@ func (l *lab) run(steps ...Step) (status Status) {
 	l.t.Helper()
 	for _, step := range steps {
 		var err error
-		status, err = Run(l.t.Context(), l.settings(), step, l.options)
+		status, err = Run(l.t.Context(), l.vars, step, l.options)
 		l.must(err)
 	}
 	return status
@@ -102,7 +102,7 @@ func (l *lab) run(steps ...Step) (status Status) {
 
 func (l *lab) fails(step Step, kind error, words string) Status {
 	l.t.Helper()
-	status, err := Run(l.t.Context(), l.settings(), step, l.options)
+	status, err := Run(l.t.Context(), l.vars, step, l.options)
 	if !errors.Is(err, kind) || !strings.Contains(err.Error(), words) {
 		l.t.Fatalf("%s: %v; want %q with %q", step, err, kind, words)
 	}

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/amulmemory/amul-memory/internal/cohort"
+	"github.com/amulmemory/amul-memory/backtest/internal/cohort"
+	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/pairs"
-	"github.com/amulmemory/amul-memory/internal/replay"
+	"github.com/amulmemory/amul-memory/internal/recall/bot"
 	"github.com/amulmemory/amul-memory/internal/retry"
 	"github.com/amulmemory/amul-memory/internal/source"
 )
@@ -23,8 +23,8 @@ func sceneFile(pair int) string { return fmt.Sprintf("scenes/%04d.json", pair) }
 
 // staged is a prepared question, as the arms get it and as a reviewer does.
 type staged struct {
-	Scene replay.Scene `json:"scene"`
-	Pair  pairs.Pair   `json:"pair"`
+	Scene bot.Scene  `json:"scene"`
+	Pair  pairs.Pair `json:"pair"`
 }
 
 func (e *experiment) prepare(ctx context.Context) error {
@@ -50,24 +50,9 @@ func (e *experiment) prepareRound(ctx context.Context, round, firstNumber int, q
 	set := []pairs.Pair{}
 	for _, farmer := range e.farmers {
 		for _, question := range questions(farmer) {
-			number := firstNumber + len(set)
-			var s staged
-			found, err := e.dir.Thaw(sceneFile(number), &s)
+			s, err := e.stage(ctx, firstNumber+len(set), farmer, question, recording)
 			if err != nil {
 				return err
-			}
-			if !found {
-				recorded, err := recording(ctx, question.Turn.ID)
-				if errors.Is(err, retry.ErrUnavailable) {
-					return fault.Partial("%w; run again when it is back", err)
-				} else if err != nil {
-					return err
-				}
-				s.Scene, s.Pair = replay.Stage(farmer, question, recorded)
-				s.Pair.Number = number
-				if err := e.dir.Freeze(sceneFile(number), s); err != nil {
-					return err
-				}
 			}
 			set = append(set, s.Pair)
 		}
@@ -76,13 +61,42 @@ func (e *experiment) prepareRound(ctx context.Context, round, firstNumber int, q
 	return e.dir.Freeze(pairs.SetFile(round), set)
 }
 
+// recorder returns what the bot's model was given in a turn.
+type recorder func(ctx context.Context, turn string) (source.Recording, error)
+
+// stage freezes a question's scene, unless an earlier run did.
+func (e *experiment) stage(
+	ctx context.Context, number int, farmer cohort.Farmer, question cohort.Question, recording recorder,
+) (staged, error) {
+	var s staged
+	found, err := e.dir.Thaw(sceneFile(number), &s)
+	if err != nil || found {
+		return s, err
+	}
+	recorded, err := recording(ctx, question.Turn.ID)
+	if errors.Is(err, retry.ErrUnavailable) {
+		return s, fault.Partial("%w; run again when it is back", err)
+	}
+	if err != nil {
+		return s, err
+	}
+	asked := bot.Question{Farmer: farmer.ID, Turn: question.Turn, Past: farmer.Training, Opening: question.Opening}
+	masked := bot.Stage(asked, recorded)
+	s.Scene = masked.Scene
+	s.Pair = pairs.Pair{Number: number, Farmer: farmer.Label, Question: masked.Question, Time: s.Scene.Time, Flags: masked.Flags}
+	for _, turn := range masked.Earlier {
+		s.Pair.Earlier = append(s.Pair.Earlier, pairs.Turn{Time: turn.Time, User: turn.User, Assistant: turn.Assistant})
+	}
+	return s, e.dir.Freeze(sceneFile(number), s)
+}
+
 // recordings asks Langfuse if it is set, since a turns file may have come from it.
-func (e *experiment) recordings() (func(ctx context.Context, turn string) (source.Recording, error), error) {
+func (e *experiment) recordings() (recorder, error) {
 	if err := e.pin(sourceSettings); err != nil {
 		return nil, err
 	}
 	if !e.settings.Source.IsSet() {
-		return func(context.Context, string) (source.Recording, error) { return replay.Unrecorded(), nil }, nil
+		return func(context.Context, string) (source.Recording, error) { return bot.Unrecorded(), nil }, nil
 	}
 	langfuse, err := source.NewLangfuse(e.settings.Source)
 	return langfuse.Recording, err

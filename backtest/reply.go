@@ -10,13 +10,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
+	"github.com/amulmemory/amul-memory/backtest/internal/snapshot"
 	"github.com/amulmemory/amul-memory/internal/embed"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/llm"
-	"github.com/amulmemory/amul-memory/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/recall"
-	"github.com/amulmemory/amul-memory/internal/replay"
+	"github.com/amulmemory/amul-memory/internal/recall/bot"
 	"github.com/amulmemory/amul-memory/internal/retry"
+	"github.com/amulmemory/amul-memory/internal/store"
 )
 
 func checkRecall(mode string) error {
@@ -36,14 +38,16 @@ func (e *experiment) sameRecall() error {
 // replying is one call of the reply step.
 type replying struct {
 	*experiment
-	bot replay.Bot
+	bot bot.Bot
 	// memories lacks an arm that has none.
-	memories map[pairs.Side]*replay.Snapshot
+	memories map[pairs.Side]*snapshot.Snapshot
 
 	mu      sync.Mutex
 	pending int
-	// stopped is an error that every further pair would meet too, and failed one of a single pair.
-	stopped, failed error
+	// stopped is an error that every further pair would meet too.
+	stopped error
+	// failed is the last error of a single pair.
+	failed error
 }
 
 func (e *experiment) reply(ctx context.Context) error {
@@ -54,9 +58,12 @@ func (e *experiment) reply(ctx context.Context) error {
 		return tooEarly(Reply, Snapshot)
 	}
 	all, err := pairs.Read(e.dir)
-	todo := slices.DeleteFunc(all, isAnswered)
-	if err != nil || len(todo) == 0 {
+	if err != nil {
 		return err
+	}
+	todo := slices.DeleteFunc(all, pairs.Pair.Answered)
+	if len(todo) == 0 {
+		return nil
 	}
 	r, err := e.newReplying()
 	if err != nil {
@@ -77,8 +84,6 @@ func (e *experiment) reply(ctx context.Context) error {
 	return r.outcome(ctx)
 }
 
-func isAnswered(p pairs.Pair) bool { return p.Memory != nil && p.Baseline != nil }
-
 func (e *experiment) newReplying() (*replying, error) {
 	s, labels := e.settings, &e.config.Experiment
 	if !s.Model.IsSet() {
@@ -93,15 +98,20 @@ func (e *experiment) newReplying() (*replying, error) {
 		e.options.Log.Warn("this experiment was frozen with the block of `context`, not the live bot's; its remaining pairs get " +
 			"that block as this release builds it, which may hold more than the earlier pairs got")
 	}
-	if err := e.pinPrompt("reply", replay.PromptHash()); err != nil {
+	if err := e.pinPrompt("reply", bot.PromptHash()); err != nil {
 		return nil, err
 	}
-	r := &replying{experiment: e, memories: map[pairs.Side]*replay.Snapshot{}, bot: replay.Bot{
-		Model: llm.New(s.Model), Window: s.Model.ContextTokens, Zone: s.Zone,
-		Recall: recall.New(embed.New(s.Embedder), s.Limits, s.Zone), Mode: recall.Mode(labels.Recall), AsBot: e.config.AsBot,
-	}}
+	r := &replying{experiment: e, memories: map[pairs.Side]*snapshot.Snapshot{}}
+	r.bot = bot.Bot{
+		Model:  llm.New(s.Model),
+		Window: s.Model.ContextTokens,
+		Zone:   s.Zone,
+		Recall: recall.New(embed.New(s.Embedder), s.Limits, s.Zone),
+		Mode:   recall.Mode(labels.Recall),
+		AsBot:  e.config.AsBot,
+	}
 	for _, side := range e.sidesWithMemory() {
-		r.memories[side] = new(replay.Snapshot)
+		r.memories[side] = new(snapshot.Snapshot)
 		if _, err := e.dir.Thaw(snapshotFile(side), r.memories[side]); err != nil {
 			return nil, err
 		}
@@ -124,11 +134,7 @@ func (r *replying) answer(ctx context.Context, number int) error {
 		if r.dir.Has(pairs.ArmFile(number, side)) {
 			continue
 		}
-		journal, err := replay.OpenJournal(r.dir, fmt.Sprintf("calls/%04d-%s.json", number, side))
-		if err != nil {
-			return err
-		}
-		arm, err := r.bot.Answer(ctx, s.Scene, r.memories[side], journal)
+		arm, err := r.answerArm(ctx, s.Scene, number, side)
 		if err != nil {
 			return err
 		}
@@ -137,6 +143,37 @@ func (r *replying) answer(ctx context.Context, number int) error {
 		}
 	}
 	return nil
+}
+
+func (r *replying) answerArm(ctx context.Context, scene bot.Scene, number int, side pairs.Side) (pairs.Arm, error) {
+	cache, err := r.cacheOf(number, side)
+	if err != nil {
+		return pairs.Arm{}, err
+	}
+	var memories store.Reader
+	if taken := r.memories[side]; taken != nil {
+		memories = taken.Of(scene.Farmer)
+	}
+	answer, err := r.bot.Answer(llm.WithCache(ctx, cache), scene, memories)
+	return pairs.Arm{
+		Answer:           answer.Text,
+		PromptTokens:     answer.PromptTokens,
+		CompletionTokens: answer.CompletionTokens,
+		ToolCalls:        answer.ToolCalls,
+		Seconds:          answer.Seconds,
+	}, err
+}
+
+// cacheOf also finds an arm's calls where the first release kept them: all in one file.
+func (r *replying) cacheOf(number int, side pairs.Side) (llm.Cache, error) {
+	folder := fmt.Sprintf("calls/%04d-%s", number, side)
+	var earlier map[string]llm.CachedAnswer
+	_, err := r.dir.Read(folder+".json", &earlier)
+	find := func(request llm.Request) (llm.CachedAnswer, bool) {
+		answer, found := earlier[bot.RequestHash(request)]
+		return answer, found
+	}
+	return llm.Cache{Files: r.dir, Folder: folder, Earlier: find}, err
 }
 
 func (r *replying) halted(ctx context.Context) bool {

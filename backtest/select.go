@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/cohort"
+	"github.com/amulmemory/amul-memory/backtest/internal/cohort"
+	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/source"
 )
 
@@ -73,8 +73,11 @@ func (e *experiment) begin(farmers []cohort.Farmer) error {
 	e.farmers = farmers
 	e.config = experimentConfig{
 		Experiment: pairs.Experiment{Name: filepath.Base(absolutePath(e.options.Work)), Seed: s.Seed, MemoryArm: "memory", BaselineArm: "no memory"},
-		ID:         strings.ToLower(rand.Text()[:12]), Selection: s,
-		Settings: map[settingsGroup]variables{}, Prompts: map[string]string{}, Stores: map[pairs.Side]claimedStore{},
+		ID:         strings.ToLower(rand.Text()[:12]),
+		Selection:  s,
+		Settings:   map[settingsGroup]variables{},
+		Prompts:    map[string]string{},
+		Stores:     map[pairs.Side]claimedStore{},
 	}
 	if err := e.pin(); err != nil {
 		return err

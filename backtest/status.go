@@ -1,8 +1,9 @@
 package backtest
 
 import (
-	"github.com/amulmemory/amul-memory/internal/pairs"
-	"github.com/amulmemory/amul-memory/internal/replay"
+	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
+	"github.com/amulmemory/amul-memory/backtest/internal/snapshot"
+	"github.com/amulmemory/amul-memory/internal/recall/bot"
 )
 
 // Status says where an experiment stands. It holds no chat text and no farmer's id.
@@ -91,14 +92,14 @@ func (e *experiment) status() (Status, error) {
 }
 
 func (s *Status) count(pair pairs.Pair) {
-	if s.Pairs++; isAnswered(pair) {
+	if s.Pairs++; pair.Answered() {
 		s.Complete++
 	}
 	for _, flag := range pair.Flags {
 		s.Flags[flag]++
 	}
 	for _, arm := range []*pairs.Arm{pair.Memory, pair.Baseline} {
-		if arm != nil && arm.Answer == replay.NoAnswer {
+		if arm != nil && arm.Answer == bot.NoAnswer {
 			s.NoAnswer++
 		}
 	}
@@ -115,7 +116,7 @@ func (e *experiment) armStatus(side pairs.Side) (arm ArmStatus, err error) {
 	if arm.Trained, err = e.dir.Thaw(trainedFile(side), &result); err != nil {
 		return arm, err
 	}
-	var taken replay.Snapshot
+	var taken snapshot.Snapshot
 	arm.Snapshot, err = e.dir.Thaw(snapshotFile(side), &taken)
 	arm.ParkedTurns, arm.Memories = result.Parked, taken.Memories
 	return arm, err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/backtest"
 	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store/qdrant"
@@ -99,7 +100,11 @@ func (a *app) backtestCommand() *cobra.Command {
 func (a *app) backtestStep(f *backtestFlags, step backtest.Step, short string, addFlags ...func(*cobra.Command)) *cobra.Command {
 	command := &cobra.Command{Use: string(step), Short: short}
 	command.RunE = a.action(func(ctx context.Context, _ []string) error {
-		settings, err := a.settings()
+		variables, err := a.variables()
+		if err != nil {
+			return err
+		}
+		settings, err := config.From(variables)
 		if err != nil {
 			return err
 		}
@@ -111,14 +116,14 @@ func (a *app) backtestStep(f *backtestFlags, step backtest.Step, short string, a
 		if proposer := f.who.proposer(); proposer != dreamer.Agent {
 			o.Memory.Proposer = proposer
 		}
-		var bad [3]error
-		o.Until, bad[0] = parseTime("--until", f.until, settings.Zone)
-		o.Memory.Instructions, bad[1] = readPrompt(f.prompt)
-		o.Against.Instructions, bad[2] = readPrompt(f.againstPrompt)
-		if err := errors.Join(bad[:]...); err != nil {
+		var badTime, badPrompt, badAgainstPrompt error
+		o.Until, badTime = parseTime("--until", f.until, settings.Zone)
+		o.Memory.Instructions, badPrompt = readPrompt(f.prompt)
+		o.Against.Instructions, badAgainstPrompt = readPrompt(f.againstPrompt)
+		if err := errors.Join(badTime, badPrompt, badAgainstPrompt); err != nil {
 			return err
 		}
-		status, err := backtest.Run(ctx, settings, step, o)
+		status, err := backtest.Run(ctx, variables, step, o)
 		if status.Farmers == 0 || (err != nil && !errors.Is(err, fault.ErrPartial)) {
 			return err
 		}
@@ -188,7 +193,8 @@ func (a *app) sayBacktest(s backtest.Status, work string) error {
 		a.hint("Next: dreamer backtest %s --work %s", s.Next, work)
 		return nil
 	}
-	if a.hint("Next: dreamer review serve --work %s", work); s.Followups > 0 {
+	a.hint("Next: dreamer review serve --work %s", work)
+	if s.Followups > 0 {
 		a.hint("To add %s: dreamer backtest followup-prepare --work %s", text.Count(s.Followups, "later question"), work)
 	}
 	return nil
@@ -198,7 +204,7 @@ func (a *app) backtestPreset(f *backtestFlags, preset, short string) *cobra.Comm
 	return &cobra.Command{
 		Use: preset, Short: short,
 		RunE: a.action(func(ctx context.Context, _ []string) error {
-			settings, err := a.settings()
+			settings, err := a.variables()
 			if err != nil {
 				return err
 			}

@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/amulmemory/amul-memory/backtest"
+	"github.com/amulmemory/amul-memory/backtest/eval"
 )
 
 func (a *app) evalCommand() *cobra.Command {
 	var (
 		farmers farmersFlag
 		who     proposerFlags
-		options backtest.EvalOptions
+		options eval.Options
 	)
 	command := &cobra.Command{
 		Use:     "eval",
@@ -21,12 +21,12 @@ func (a *app) evalCommand() *cobra.Command {
 		Example: "  dreamer eval --turns-file examples/cohort.jsonl --expect examples/cohort-expect.json --extractive",
 		Args:    takes(),
 		RunE: a.action(func(ctx context.Context, _ []string) error {
-			settings, err := a.settings()
+			settings, err := a.variables()
 			if err != nil {
 				return err
 			}
 			options.Farmers, options.Proposer, options.Stdin, options.Log = farmers, who.proposer(), a.stdin, a.logger()
-			report, err := backtest.Eval(ctx, settings, options)
+			report, err := eval.Run(ctx, settings, options)
 			if report.Turns == 0 {
 				return err
 			}
@@ -45,14 +45,14 @@ func (a *app) evalCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) showEval(report backtest.EvalReport) error {
+func (a *app) showEval(report eval.Report) error {
 	if !a.json {
 		a.say("%s", report)
 		return nil
 	}
 	type miss struct {
 		Kind string `json:"kind"`
-		backtest.EvalMiss
+		eval.Miss
 	}
 	for _, missed := range report.Misses {
 		if err := printJSON(a.stdout, miss{"miss", missed}); err != nil {
@@ -61,7 +61,7 @@ func (a *app) showEval(report backtest.EvalReport) error {
 	}
 	type change struct {
 		Kind string `json:"kind"`
-		backtest.EvalChange
+		eval.Change
 	}
 	for _, changed := range report.Changes {
 		if err := printJSON(a.stdout, change{"change", changed}); err != nil {
@@ -70,6 +70,6 @@ func (a *app) showEval(report backtest.EvalReport) error {
 	}
 	return printJSON(a.stdout, struct {
 		Kind string `json:"kind"`
-		backtest.EvalReport
+		eval.Report
 	}{"summary", report})
 }

@@ -9,10 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/backtest/review"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
-	"github.com/amulmemory/amul-memory/internal/review"
 	"github.com/amulmemory/amul-memory/internal/web"
 )
 
@@ -28,20 +27,20 @@ func (a *app) reviewCommand() *cobra.Command {
 }
 
 // reviewing is [app.action] for work on an experiment's pairs.
-func (a *app) reviewing(dir *string, work func(context.Context, *review.Study, *config.Settings, []string) error) func(*cobra.Command, []string) error {
+func (a *app) reviewing(dir *string, work func(context.Context, *review.Study, []string) error) func(*cobra.Command, []string) error {
 	return a.action(func(ctx context.Context, args []string) error {
 		if *dir == "" {
 			return fault.Input("name the experiment's folder with --work DIR")
 		}
-		settings, err := a.settings()
+		settings, err := a.variables()
 		if err != nil {
 			return err
 		}
-		study, err := review.Open(*dir, settings.Zone)
+		study, err := review.Open(*dir, settings)
 		if err != nil {
 			return err
 		}
-		return work(ctx, study, settings, args)
+		return work(ctx, study, args)
 	})
 }
 
@@ -51,7 +50,7 @@ func (a *app) reviewShowCommand(work *string) *cobra.Command {
 		Short:   "Print pairs, numbered from 1, with the farmer's earlier turns and answers A and B",
 		Example: "  dreamer review show 1 5 --work trial",
 		Args:    takes("START and END", "END"),
-		RunE: a.reviewing(work, func(_ context.Context, study *review.Study, _ *config.Settings, args []string) error {
+		RunE: a.reviewing(work, func(_ context.Context, study *review.Study, args []string) error {
 			var start, end countFlag
 			if start.Set(args[0]) != nil || end.Set(args[1]) != nil {
 				return fault.Input("START and END are pair numbers, from 1 to %d", study.Last())
@@ -99,13 +98,13 @@ func (a *app) reviewServeCommand(work *string) *cobra.Command {
 			"Links work until the server stops.",
 		Example: "  dreamer review serve --work trial\n  dreamer review serve --work trial --addr 0.0.0.0:8081 --reviewer first --reviewer second",
 		Args:    takes(),
-		RunE: a.reviewing(work, func(ctx context.Context, study *review.Study, _ *config.Settings, _ []string) error {
+		RunE: a.reviewing(work, func(ctx context.Context, study *review.Study, _ []string) error {
 			log := a.logger()
 			site, err := study.Site(reviewers, log)
 			if err != nil {
 				return err
 			}
-			listener, err := web.Listen(address, site.Hosts, "name each reviewer with --reviewer NAME, who then gets a token")
+			listener, err := web.Listen(address, web.Hosts(len(site.Invitations) > 0), "name each reviewer with --reviewer NAME, who then gets a token")
 			if err != nil {
 				return err
 			}
@@ -162,9 +161,9 @@ func (a *app) reviewAutoCommand(work *string) *cobra.Command {
 			"It refuses the model that wrote the answers, and goes on from where it was stopped.",
 		Example: "  dreamer review auto --work trial --model qwen3:32b",
 		Args:    takes(),
-		RunE: a.reviewing(work, func(ctx context.Context, study *review.Study, settings *config.Settings, _ []string) error {
+		RunE: a.reviewing(work, func(ctx context.Context, study *review.Study, _ []string) error {
 			log := a.logger()
-			summary, err := study.Auto(ctx, settings, name, func(so review.AutoSummary) { log.Info("reviewed", "pairs", so.Kept+so.Reviewed, "of", so.Pairs) })
+			summary, err := study.Auto(ctx, name, func(so review.AutoSummary) { log.Info("reviewed", "pairs", so.Kept+so.Reviewed, "of", so.Pairs) })
 			switch {
 			case err != nil && summary.ModelCalls == 0:
 			case a.json:
@@ -186,7 +185,7 @@ func (a *app) reviewApplyCommand(work *string) *cobra.Command {
 		Short:   "Unblind the reviews into memory_comparison.csv and report.html",
 		Example: "  dreamer review apply --work trial",
 		Args:    takes(),
-		RunE: a.reviewing(work, func(_ context.Context, study *review.Study, _ *config.Settings, _ []string) error {
+		RunE: a.reviewing(work, func(_ context.Context, study *review.Study, _ []string) error {
 			result, err := study.Apply()
 			if err != nil {
 				return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,17 +12,31 @@ import (
 	"testing"
 
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
-	"github.com/amulmemory/amul-memory/internal/pairs"
-	"github.com/amulmemory/amul-memory/internal/pairs/pairstest"
 )
 
+// sixPairs writes an answered experiment in the documented form of a folder.
 func sixPairs(t *testing.T) string {
-	e := pairs.Experiment{Name: "trial", Seed: 7, Model: "writer"}
-	for n := 1; n <= 6; n++ {
-		e.Pairs = append(e.Pairs, pairs.Pair{Number: n, Farmer: fmt.Sprint("farmer ", n), Question: "દૂધ?\x1b[2J",
-			Memory: &pairs.Arm{Answer: "about Gauri\nAnswer B", PromptTokens: 987}, Baseline: &pairs.Arm{Answer: "in general"}})
+	work := t.TempDir()
+	checksums := map[string]string{}
+	write := func(name string, value any) {
+		content, err := json.Marshal(value)
+		must(t, err)
+		sealed := fmt.Appendf(nil, "{\"format\": 1, \"sha256\": \"%x\", \"content\": %s}\n", sha256.Sum256(content), content)
+		checksums[name] = fmt.Sprintf("%x", sha256.Sum256(sealed))
+		must(t, os.WriteFile(filepath.Join(work, name), sealed, 0o600))
 	}
-	return pairstest.Write(t, e)
+	must(t, os.Mkdir(filepath.Join(work, "answers"), 0o700))
+	type object = map[string]any
+	var pairs []object
+	for n := 1; n <= 6; n++ {
+		pairs = append(pairs, object{"number": n, "farmer": fmt.Sprint("farmer ", n), "question": "દૂધ?\x1b[2J"})
+		write(fmt.Sprintf("answers/%04d-memory.json", n), object{"answer": "about Gauri\nAnswer B", "prompt_tokens": 987})
+		write(fmt.Sprintf("answers/%04d-baseline.json", n), object{"answer": "in general"})
+	}
+	write("pairs-1.json", pairs)
+	write("config.json", object{"experiment": object{"name": "trial", "seed": 7, "model": "writer"}})
+	write("checksums.json", checksums)
+	return work
 }
 
 func TestReviewByHand(t *testing.T) {

@@ -86,28 +86,28 @@ type question struct {
 
 // generate makes one model call, within the limit and the budgets, and tells the observers.
 func (c *Client) generate(ctx context.Context, q question) (Reply, error) {
-	place, err := c.limiter.acquire(ctx)
+	permit, err := c.limiter.acquire(ctx)
 	if err != nil {
 		return Reply{}, err
 	}
 	budgets := attached[*budget](ctx)
 	if !reserve(budgets) {
-		place.release(nil)
+		permit.release(nil)
 		return Reply{}, ErrBudgetSpent
 	}
 	g := Generation{Model: c.cfg.Name, Request: q.Request, Start: time.Now()}
-	response, err := c.negotiate(ctx, q, place)
+	response, err := c.negotiate(ctx, q, permit)
 	g.End = time.Now()
 	if err != nil && !errors.Is(err, ErrMalformed) {
 		refund(budgets)
-		place.release(nil)
+		permit.release(nil)
 		return Reply{}, err
 	}
 	usage := Usage{
 		Calls: 1, PromptChars: q.chars(),
 		PromptTokens: max(response.Usage.PromptTokens, 0), CompletionTokens: max(response.Usage.CompletionTokens, 0),
 	}
-	place.release(&timing{g.End.Sub(g.Start), usage})
+	permit.release(&timing{g.End.Sub(g.Start), usage})
 
 	if err == nil {
 		err = c.cuts.check(q.Request, response)
@@ -120,9 +120,7 @@ func (c *Client) generate(ctx context.Context, q question) (Reply, error) {
 		g.Schema = q.Tools[0].Name
 		c.reviewForm(q, g.Reply, err)
 	}
-	for _, observe := range attached[observer](ctx) {
-		observe(g)
-	}
+	notify(ctx, g)
 	return g.Reply, err
 }
 
@@ -137,14 +135,14 @@ func (c *Client) reviewForm(q question, reply Reply, err error) {
 
 // negotiate sends q, and sends it again without each thing that the server refuses. Only what led
 // to an answer is remembered, so an error that merely mentions a parameter changes nothing.
-func (c *Client) negotiate(ctx context.Context, q question, place *place) (openai.ChatCompletionResponse, error) {
+func (c *Client) negotiate(ctx context.Context, q question, permit *permit) (openai.ChatCompletionResponse, error) {
 	settings := openai.DefaultConfig(c.cfg.APIKey.Reveal())
 	settings.BaseURL = c.cfg.BaseURL
 	settings.HTTPClient = transport{&retry.Client{
 		Policy:    c.policy,
 		MaxReply:  maxReplyBytes,
 		Final:     func(status int, body []byte) bool { return complaintOf(status, body).isFinal() },
-		Throttled: func() { place.throttled(ctx) },
+		Throttled: func() { permit.throttled(ctx) },
 	}}
 	api := openai.NewClientWithConfig(settings)
 

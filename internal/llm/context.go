@@ -18,17 +18,37 @@ type Generation struct {
 	Reply Reply
 	// Err says why the answer was of no use.
 	Err error
-	// Start and End leave out the wait for a free place among the requests in flight.
+	// Start and End leave out the wait for a permit.
 	Start, End time.Time
+
+	cached bool
 }
+
+// Seconds is how long the model took.
+func (g Generation) Seconds() float64 { return g.End.Sub(g.Start).Seconds() }
 
 // WithObserver has observe called after each generation under ctx, on the goroutine that asked for
 // it. Observers further out are called too. They must not change what they are shown.
 func WithObserver(ctx context.Context, observe func(Generation)) context.Context {
+	return WithAnswerObserver(ctx, func(g Generation) {
+		if !g.cached {
+			observe(g)
+		}
+	})
+}
+
+// WithAnswerObserver is [WithObserver] for every answer, also one from a [Cache], which has the cost that it had then.
+func WithAnswerObserver(ctx context.Context, observe func(Generation)) context.Context {
 	return attach(ctx, observer(observe))
 }
 
 type observer func(Generation)
+
+func notify(ctx context.Context, g Generation) {
+	for _, observe := range attached[observer](ctx) {
+		observe(g)
+	}
+}
 
 // Meter adds up usage. Its zero value is ready, and it is safe for concurrent use.
 type Meter struct {

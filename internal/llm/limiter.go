@@ -27,26 +27,27 @@ func newLimiter(most int) *limiter {
 	return &limiter{most: most, limit: most}
 }
 
-// place is one request's leave to be in flight. It belongs to one goroutine.
-type place struct {
+// A permit allows one in-flight request. It belongs to one goroutine.
+type permit struct {
 	*limiter
 	startedIn int
 	held      bool
 	throttles int
 }
 
-func (l *limiter) acquire(ctx context.Context) (*place, error) {
-	p := &place{limiter: l}
+func (l *limiter) acquire(ctx context.Context) (*permit, error) {
+	p := &permit{limiter: l}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if p.queue(ctx, len(l.waiting)); !p.held {
+	p.queue(ctx, len(l.waiting))
+	if !p.held {
 		return nil, context.Cause(ctx)
 	}
 	return p, nil
 }
 
 // queue waits at the given position until p is held or ctx ends. It unlocks the mutex meanwhile.
-func (p *place) queue(ctx context.Context, position int) {
+func (p *permit) queue(ctx context.Context, position int) {
 	admitted := make(chan struct{})
 	p.waiting = slices.Insert(p.waiting, position, admitted)
 	p.admit()
@@ -76,7 +77,7 @@ func (l *limiter) admit() {
 	}
 }
 
-func (p *place) leave() {
+func (p *permit) leave() {
 	if p.held {
 		p.held = false
 		p.inFlight--
@@ -84,7 +85,7 @@ func (p *place) leave() {
 }
 
 // throttled takes note of a 429, and holds the next try back until it fits under the lowered limit.
-func (p *place) throttled(ctx context.Context) {
+func (p *permit) throttled(ctx context.Context) {
 	// The retry policy is quick, to notice an outage soon; a busy server deserves more patience.
 	if p.throttles++; p.throttles > 2 {
 		select {
@@ -101,8 +102,8 @@ func (p *place) throttled(ctx context.Context) {
 	p.queue(ctx, 0)
 }
 
-// release gives the place up. The timing is nil if the model did not answer.
-func (p *place) release(t *timing) {
+// release gives the permit up. The timing is nil if the model did not answer.
+func (p *permit) release(t *timing) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.leave()

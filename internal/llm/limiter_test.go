@@ -68,11 +68,11 @@ func TestABurstOf429sHalvesOnceAndRetriesWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := newLimiter(8)
 		ctx, cancel := context.WithCancel(t.Context())
-		places := make([]*place, 8)
-		for i := range places {
-			places[i], _ = l.acquire(ctx)
+		permits := make([]*permit, 8)
+		for i := range permits {
+			permits[i], _ = l.acquire(ctx)
 		}
-		for _, p := range places {
+		for _, p := range permits {
 			go func() {
 				p.throttled(ctx)
 				<-ctx.Done()

@@ -6,10 +6,9 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/amulmemory/amul-memory/internal/cohort"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/recall"
-	"github.com/amulmemory/amul-memory/internal/replay"
+	"github.com/amulmemory/amul-memory/internal/recall/bot"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -32,12 +31,16 @@ type reply struct {
 
 func (c *console) tryPageOf(v *visit) (page *tryPage, err error) {
 	page = &tryPage{Question: typed(v, "question"), HasModel: c.services.Model != nil}
-	if handle := v.FormValue("handle"); handle != "" {
-		if page.Farmer, err = c.farmerOf(v.Context(), handle); err == nil {
-			page.Handle = handle
-		}
+	handle := v.FormValue("handle")
+	if handle == "" {
+		return page, nil
 	}
-	return page, err
+	page.Farmer, err = c.farmerOf(v.Context(), handle)
+	if err != nil {
+		return page, err
+	}
+	page.Handle = handle
+	return page, nil
 }
 
 func (c *console) tryForm(v *visit) (answer, error) {
@@ -47,12 +50,15 @@ func (c *console) tryForm(v *visit) (answer, error) {
 
 func (c *console) try(v *visit) (answer, error) {
 	page, err := c.tryPageOf(v)
-	if err == nil && page.Farmer == "" {
-		err = c.chooseFarmer(v, page)
+	if err != nil {
+		return c.page(v, "try.html", page), err
 	}
-	if err == nil {
-		err = c.ask(v.Context(), page, page.HasModel && v.PostForm.Has("answer"))
+	if page.Farmer == "" {
+		if err := c.chooseFarmer(v, page); err != nil {
+			return c.page(v, "try.html", page), err
+		}
 	}
+	err = c.ask(v.Context(), page, page.HasModel && v.PostForm.Has("answer"))
 	return c.page(v, "try.html", page), err
 }
 
@@ -77,7 +83,7 @@ func (c *console) ask(ctx context.Context, page *tryPage, withModel bool) error 
 		return err
 	}
 	turn := schema.Turn{Farmer: page.Farmer, Time: c.services.Now(), User: page.Question}
-	scene, _ := replay.Stage(cohort.Farmer{ID: page.Farmer}, cohort.Question{Turn: turn}, replay.Unrecorded())
+	scene := bot.Stage(bot.Question{Farmer: page.Farmer, Turn: turn}, bot.Unrecorded()).Scene
 	own, err := c.engine.ForReply(ctx, c.services.Store, page.Farmer, recall.Options{Now: turn.Time})
 	if err != nil {
 		return err
@@ -85,24 +91,30 @@ func (c *console) ask(ctx context.Context, page *tryPage, withModel bool) error 
 	if page.Context, err = own.AsBot(ctx, scene.Query); err != nil {
 		return err
 	}
-	if page.Asked, page.ReplyUse = true, own.Enabled(); !withModel {
+	page.Asked = true
+	page.ReplyUse = own.Enabled()
+	if !withModel {
 		return nil
 	}
+	return c.answerBothWays(ctx, page, scene)
+}
+
+func (c *console) answerBothWays(ctx context.Context, page *tryPage, scene bot.Scene) (err error) {
 	settings := c.services.Settings
-	bot := replay.Bot{
+	standIn := bot.Bot{
 		Model: c.services.Model, Window: settings.Model.ContextTokens, Zone: settings.Zone,
 		Recall: c.engine, AsBot: true, Mode: recall.Dense,
 	}
 	answer := func(memories store.Reader) (*reply, error) {
-		arm, err := bot.Try(ctx, scene, memories)
+		said, err := standIn.Answer(ctx, scene, memories)
 		if err != nil {
 			return nil, err
 		}
-		return &reply{arm.Answer, arm.PromptTokens + arm.CompletionTokens, arm.ToolCalls}, nil
+		return &reply{Text: said.Text, Tokens: said.PromptTokens + said.CompletionTokens, Lookups: said.ToolCalls}, nil
 	}
 	var both sync.WaitGroup
 	var withErr error
-	if own.Enabled() {
+	if page.ReplyUse {
 		both.Go(func() { page.With, withErr = answer(c.services.Store) })
 	}
 	page.Without, err = answer(nil)

@@ -1,0 +1,140 @@
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/amulmemory/amul-memory/backtest/internal/frozen"
+	"github.com/amulmemory/amul-memory/internal/fault"
+)
+
+const maxReasonChars = 4000
+
+type pairPage struct {
+	visit
+	Blind
+	Previous, Next int
+	Form           entry
+	// Seen is the fingerprint of the saved review that the form may replace.
+	Seen           string
+	MaxReasonChars int
+	When           func(time.Time) string
+}
+
+// answerCard is one side of the page. Both sides go through one template.
+type answerCard struct {
+	Side                     choice
+	Field, Text              string
+	Scores                   []scoreButton
+	FalseMemory, PrivacySlip bool
+	MemoryKey, PrivacyKey    string
+}
+
+type scoreButton struct {
+	Value   int
+	Key     string
+	Checked bool
+}
+
+// Cards gives B the row of keys beneath A's.
+func (p pairPage) Cards() []answerCard {
+	card := func(side choice, answer string, score int, keys string) answerCard {
+		c := answerCard{
+			Side:        side,
+			Field:       "score_" + strings.ToLower(string(side)),
+			Text:        answer,
+			FalseMemory: p.Form.FalseMemory.Has(side),
+			PrivacySlip: p.Form.PrivacySlip.Has(side),
+			MemoryKey:   keys[5:6],
+			PrivacyKey:  keys[6:7],
+		}
+		for i := range 5 {
+			c.Scores = append(c.Scores, scoreButton{Value: i + 1, Key: keys[i : i+1], Checked: score == i+1})
+		}
+		return c
+	}
+	return []answerCard{card(sideA, p.A, p.Form.ScoreA, "1234567"), card(sideB, p.B, p.Form.ScoreB, "qwertyu")}
+}
+
+func fingerprint(e entry) string { return frozen.Checksum(fmt.Appendf(nil, "%#v", e))[:16] }
+
+func (s *Site) pair(w http.ResponseWriter, r *http.Request, v visit) {
+	at := slices.IndexFunc(s.pairs, func(b Blind) bool { return strconv.Itoa(b.Pair) == r.PathValue("number") })
+	if at < 0 {
+		v.Problem = "There is no such pair to review. Choose one from the list."
+		s.render(w, http.StatusNotFound, "problem.html", v)
+		return
+	}
+	number := s.pairs[at].Pair
+	page := pairPage{visit: v, Blind: s.pairs[at], Form: v.own[number], MaxReasonChars: maxReasonChars, When: s.study.When}
+	if saved, ok := v.own[number]; ok {
+		page.Seen = fingerprint(saved)
+	}
+	if at > 0 {
+		page.Previous = s.pairs[at-1].Pair
+	}
+	if at+1 < len(s.pairs) {
+		page.Next = s.pairs[at+1].Pair
+	}
+	status := http.StatusOK
+	if r.Method == http.MethodPost {
+		if status = s.take(r, &page); status == http.StatusOK {
+			v.own[number] = page.Form
+			s.goOn(w, r, v, at)
+			return
+		}
+	}
+	s.render(w, status, "pair.html", page)
+}
+
+// take saves the form. If it cannot, the page keeps what was typed and says why.
+func (s *Site) take(r *http.Request, page *pairPage) (status int) {
+	if err := r.ParseForm(); err != nil {
+		page.Problem = "Not saved: the form was too large, or damaged."
+		return http.StatusBadRequest
+	}
+	values := map[string]string{"pair": strconv.Itoa(page.Pair), "reviewer": page.Reviewer}
+	for _, name := range []string{"winner", "score_a", "score_b", "reason"} {
+		values[name] = strings.ToValidUTF8(r.PostForm.Get(name), "\ufffd")
+	}
+	for _, name := range []string{"false_memory", "privacy_slip"} {
+		if values[name] = strings.Join(r.PostForm[name], ""); values[name] == "AB" {
+			values[name] = string(both)
+		}
+	}
+	var faults []string
+	page.Form, faults = readEntry(values)
+	if utf8.RuneCountInString(page.Form.Reason) > maxReasonChars {
+		faults = append(faults, fmt.Sprintf("the reason is longer than %d characters", maxReasonChars))
+	}
+	current, seen := page.Seen, r.PostForm.Get("seen")
+	page.Seen = seen
+	if len(faults) > 0 {
+		page.Problem = "Not saved: " + strings.Join(faults, "; ") + "."
+		return http.StatusUnprocessableEntity
+	}
+	err := s.study.save(r.Context(), page.Form, func(old entry) bool {
+		current = fingerprint(old)
+		return current == seen
+	})
+	switch {
+	case err == nil:
+		return http.StatusOK
+	case errors.Is(err, errChanged):
+		page.Seen, page.Problem = current, fmt.Sprintf("Not saved: %v. Save again to replace it with what is below.", err)
+		return http.StatusConflict
+	case errors.Is(err, fault.ErrInput):
+		status = http.StatusConflict
+	default:
+		s.log.Error("save a review", "pair", page.Pair, "error", err)
+	}
+	page.Problem = fmt.Sprintf("Not saved: %v\nYour answer is still below. Save it again when that is mended.", err)
+	return cmp.Or(status, http.StatusInternalServerError)
+}

@@ -1,0 +1,94 @@
+package backtest
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
+	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/fault"
+)
+
+// Way is a way of building memory.
+type Way struct {
+	Proposer dreamer.Proposer `json:"proposer"`
+	// Model is another that DREAMER_BASE_URL serves, in place of DREAMER_MODEL.
+	Model string `json:"model,omitempty"`
+	// Instructions are those of [dreamer.Options].
+	Instructions string `json:"instructions,omitempty"`
+}
+
+// completed fills in the default proposer, and leaves out a model that is the default too.
+func (w Way) completed(s *config.Settings) Way {
+	if w.Proposer = cmp.Or(w.Proposer, dreamer.Agent); w.Model == s.Model.Name {
+		w.Model = ""
+	}
+	return w
+}
+
+func (w Way) runOptions() dreamer.Options {
+	return dreamer.Options{Proposer: w.Proposer, Instructions: w.Instructions, Force: true}
+}
+
+func (w Way) label() string {
+	label := string(w.Proposer) + " memory"
+	if w.Model != "" {
+		label += " by " + w.Model
+	}
+	if w.Instructions != "" {
+		label += " with prompt " + w.runOptions().PromptHash()[:8]
+	}
+	return label
+}
+
+func checkWays(o Options, s *config.Settings) error {
+	for _, way := range []Way{o.Memory.completed(s), o.Against.completed(s)} {
+		switch {
+		case !slices.Contains([]dreamer.Proposer{dreamer.Agent, dreamer.Pipeline, dreamer.Extractive}, way.Proposer):
+			return fault.Input("there is no proposer %q; choose agent, pipeline or extractive", way.Proposer)
+		case way.Proposer == dreamer.Extractive && (way.Model != "" || way.Instructions != ""):
+			return fault.Input("the extractive proposer uses no model and no prompt; leave them out")
+		}
+	}
+	return nil
+}
+
+// sameWays refuses options that contradict the frozen ways.
+func (e *experiment) sameWays() error {
+	for side, given := range map[pairs.Side]Way{pairs.Memory: e.options.Memory, pairs.Baseline: e.options.Against} {
+		was, has := e.config.Ways[side]
+		now := Way{
+			Proposer:     cmp.Or(given.Proposer, was.Proposer),
+			Model:        cmp.Or(given.Model, was.Model),
+			Instructions: cmp.Or(given.Instructions, was.Instructions),
+		}
+		if e.config.Ways != nil && given != (Way{}) && (!has || now.completed(e.settings) != was) {
+			return contradicts("the choice of proposer, model or prompt", e.config.Experiment.MemoryArm+" against "+e.config.Experiment.BaselineArm)
+		}
+	}
+	return nil
+}
+
+func (e *experiment) freezeWays() error {
+	memory := e.options.Memory.completed(e.settings)
+	ways, labels := map[pairs.Side]Way{pairs.Memory: memory}, e.config.Experiment
+	labels.MemoryArm = memory.label()
+	if against := e.options.Against; against != (Way{}) {
+		against.Proposer = cmp.Or(against.Proposer, memory.Proposer)
+		if against = against.completed(e.settings); against == memory {
+			return fault.Input("both arms would have %s; let the proposer, the model or the prompt differ", memory.label())
+		}
+		if err := checkWays(Options{Against: against}, e.settings); err != nil {
+			return err
+		}
+		ways[pairs.Baseline], labels.BaselineArm = against, against.label()
+	}
+	for _, way := range ways {
+		if way.Proposer != dreamer.Extractive && !e.settings.Model.IsSet() {
+			return fault.Input("no model is set: set DREAMER_BASE_URL and DREAMER_MODEL, or add --extractive to train without one")
+		}
+	}
+	e.config.Ways, e.config.Experiment = ways, labels
+	return e.saveConfig()
+}
