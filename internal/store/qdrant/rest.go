@@ -62,10 +62,13 @@ func (r *restTransport) send(ctx context.Context, method, path string, body obje
 	}
 	defer resp.Body.Close()
 	answer, err := io.ReadAll(resp.Body)
-	if err == nil && resp.StatusCode != http.StatusOK {
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode != http.StatusOK {
 		return nil, restRefusal(resp.StatusCode, answer)
 	}
-	return answer, err
+	return answer, nil
 }
 
 // restRefusal repeats only what stands in Qdrant's own error envelope: a proxy's page may echo the request.

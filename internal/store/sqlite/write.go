@@ -87,10 +87,11 @@ func (f *file) patch(ctx context.Context, ids []string, object json.RawMessage) 
 
 func withFields(p store.Point, changes store.Fields, dimension int) (row, error) {
 	fields, err := splitObject(p.Payload)
-	if err == nil {
-		maps.Copy(fields, changes)
-		p.Payload, err = json.Marshal(fields)
+	if err != nil {
+		return row{}, fmt.Errorf("point %s: %w", p.ID, err)
 	}
+	maps.Copy(fields, changes)
+	p.Payload, err = json.Marshal(fields)
 	if err != nil {
 		return row{}, fmt.Errorf("point %s: %w", p.ID, err)
 	}

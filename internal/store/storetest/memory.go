@@ -120,14 +120,19 @@ func (m *memory) Scan(ctx context.Context, filter store.Filter, visit func(store
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
 	slices.SortFunc(found, func(a, b *held) int { return strings.Compare(a.ID, b.ID) })
 	if filter.Limit > 0 {
 		found = found[:min(len(found), filter.Limit)]
 	}
-	for i := 0; err == nil && i < len(found); i++ {
-		err = visit(clonePoint(found[i].Point, filter.Vectors))
+	for _, each := range found {
+		if err := visit(clonePoint(each.Point, filter.Vectors)); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 type memoryMutator struct{ *memory }

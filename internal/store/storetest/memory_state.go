@@ -42,11 +42,16 @@ func (m *memory) ScanRecords(ctx context.Context, kind store.Kind, farmer string
 		}
 		return nil
 	})
-	slices.SortFunc(found, byKey)
-	for i := 0; err == nil && i < len(found); i++ {
-		err = visit(cloneRecord(found[i]))
+	if err != nil {
+		return err
 	}
-	return err
+	slices.SortFunc(found, byKey)
+	for _, each := range found {
+		if err := visit(cloneRecord(each)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *memory) PutRecords(ctx context.Context, records []store.Record) error {
