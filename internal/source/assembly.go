@@ -43,7 +43,7 @@ type openTrace struct {
 }
 
 func newAssembly(r *rules) *assembly {
-	return &assembly{rules: r, waiting: map[string]*openTrace{}}
+	return &assembly{rules: r, settled: idSet{}, waiting: map[string]*openTrace{}}
 }
 
 func hasAddedParent(observation *row) bool {

@@ -84,7 +84,7 @@ func (c *client) get(ctx context.Context, route string, query url.Values) (gjson
 	if !reply.IsObject() {
 		return reply, errNotLangfuse
 	}
-	if !isJSON(body.String(), maxReplyNesting) {
+	if !isJSON(body.String()) {
 		return reply, fmt.Errorf("the answer of Langfuse is cut off, not valid JSON, or nested deeper than the limit of %d levels; check any proxy in front of it", maxReplyNesting)
 	}
 	return reply, nil

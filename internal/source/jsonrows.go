@@ -3,13 +3,14 @@ package source
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 )
 
@@ -27,55 +28,33 @@ var (
 	errCutOff     = errors.New("the JSON that starts here is never closed; the line or the file is cut off")
 )
 
-// brackets follows the nesting of JSON that arrives in pieces.
-type brackets struct {
-	depth, deepest    int
-	inString, escaped bool
-}
+// tolerant leaves repeated keys and broken text to the code that can say more about them.
+var tolerant = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-// scan returns the length of p up to the bracket that closes the outermost value, or -1 if that is
-// yet to come.
-func scan[Text string | []byte](b *brackets, p Text) int {
-	for i := 0; i < len(p); i++ {
-		switch c := p[i]; {
-		case b.escaped:
-			b.escaped = false
-		case b.inString:
-			for c != '"' && c != '\\' {
-				if i++; i == len(p) {
-					return -1
-				}
-				c = p[i]
-			}
-			b.inString, b.escaped = c != '"', c == '\\'
-		case c == '"':
-			b.inString = true
-		case c == '{' || c == '[':
-			b.depth++
-			b.deepest = max(b.deepest, b.depth)
-		case c == '}' || c == ']':
-			if b.depth--; b.depth <= 0 {
-				return i + 1
-			}
+// isJSON validates text, to a depth of 10,000 levels.
+func isJSON(text string) bool { return jsontext.Value(text).IsValid(tolerant) }
+
+// isTooDeep reports whether a valid object is nested past maxNesting.
+func isTooDeep(object []byte) bool {
+	if bytes.Count(object, []byte("{"))+bytes.Count(object, []byte("[")) <= maxNesting {
+		return false
+	}
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(object), tolerant)
+	for tokens.StackDepth() <= maxNesting {
+		if _, err := tokens.ReadToken(); err != nil {
+			return false
 		}
 	}
-	return -1
-}
-
-// isJSON validates text, after making sure that doing so will not recurse without bound.
-func isJSON(text string, maxDepth int) bool {
-	var b brackets
-	scan(&b, text)
-	return b.deepest <= maxDepth && gjson.Valid(text)
+	return true
 }
 
 // jsonRows streams the objects of a file: one after another, in arrays, or in saved API pages.
 type jsonRows struct {
 	in *bufio.Reader
 	// line is where the reader stands.
-	line   int
-	buffer []byte
-	row    row
+	line    int
+	decoder jsontext.Decoder
+	row     row
 }
 
 // each returns the first error with the line that it concerns.
@@ -136,10 +115,13 @@ func (j *jsonRows) object(visit func(line int, r *row) error) error {
 	}
 	counted := 0
 	page.ForEach(func(_, item gjson.Result) bool {
-		line, counted = line+strings.Count(text[counted:item.Index], "\n"), item.Index
-		if err = atLine(line, j.row.fill(item)); err == nil {
-			err = visit(line, &j.row)
+		line += strings.Count(text[counted:item.Index], "\n")
+		counted = item.Index
+		err = atLine(line, j.row.fill(item))
+		if err != nil {
+			return false
 		}
+		err = visit(line, &j.row)
 		return err == nil
 	})
 	return err
@@ -147,44 +129,71 @@ func (j *jsonRows) object(visit func(line int, r *row) error) error {
 
 // readObject returns the valid object whose opening brace was just read.
 func (j *jsonRows) readObject() (string, error) {
-	j.buffer = append(j.buffer[:0], '{')
-	b := brackets{depth: 1}
-	for end := -1; end < 0; {
-		if _, err := j.in.Peek(1); errors.Is(err, io.EOF) {
-			return "", errCutOff
-		} else if err != nil {
-			return "", err
-		}
-		piece, _ := j.in.Peek(j.in.Buffered())
-		if end = scan(&b, piece); end >= 0 {
-			piece = piece[:end]
-		}
-		if b.deepest > maxNesting {
-			return "", errTooDeep
-		}
-		if len(j.buffer)+len(piece) > maxRowSize {
-			return "", errRowTooLong
-		}
-		j.buffer = append(j.buffer, piece...)
-		_, _ = j.in.Discard(len(piece))
+	if err := j.in.UnreadByte(); err != nil {
+		return "", err
 	}
+	ahead := &lookahead{in: j.in}
+	j.decoder.Reset(ahead, tolerant)
+	object, err := j.decoder.ReadValue()
 	switch {
-	case !utf8.Valid(j.buffer):
+	case ahead.err != nil:
+		return "", ahead.err
+	case err != nil:
+		return "", j.syntaxError(err)
+	case isTooDeep(object):
+		return "", errTooDeep
+	case !utf8.Valid(object):
 		return "", errNotUTF8
-	case !gjson.ValidBytes(j.buffer):
-		return "", j.syntaxError()
 	}
-	return string(j.buffer), nil
+	_, err = j.in.Discard(ahead.lent - len(j.decoder.UnreadBuffer()))
+	return string(object), err
 }
 
 // syntaxError says where an object of many lines breaks. The parser's own words would quote it.
-func (j *jsonRows) syntaxError() error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(j.buffer, new(struct{}))); ok {
-		if further := bytes.Count(j.buffer[:max(syntax.Offset-1, 0)], []byte("\n")); further > 0 {
-			return fmt.Errorf("the JSON that starts here breaks at line %d; check its commas, quotation marks and brackets", j.line+further)
-		}
+func (j *jsonRows) syntaxError(err error) error {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return errNotJSON
+	}
+	if strings.Count(string(syntax.JSONPointer), "/") > maxNesting {
+		return errTooDeep
+	}
+	read := j.decoder.UnreadBuffer()
+	further := bytes.Count(read[:min(int(syntax.ByteOffset), len(read))], []byte("\n"))
+	if further > 0 {
+		const advice = "check its commas, quotation marks and brackets"
+		return fmt.Errorf("the JSON that starts here breaks at line %d; %s", j.line+further, advice)
 	}
 	return errNotJSON
+}
+
+// lookahead lends the decoder the bytes of one row. The last of them stay in the reader, since the
+// decoder reads past its object, and what stands between objects need not be JSON.
+type lookahead struct {
+	in    *bufio.Reader
+	lent  int
+	total int
+	err   error
+}
+
+func (l *lookahead) Read(p []byte) (int, error) {
+	const pieceSize = 2 << 10
+	_, _ = l.in.Discard(l.lent) // they are in its buffer
+	_, err := l.in.Peek(1)
+	piece, _ := l.in.Peek(min(l.in.Buffered(), pieceSize, maxRowSize-l.total))
+	l.lent = copy(p, piece)
+	l.total += l.lent
+	switch {
+	case l.lent > 0:
+		return l.lent, nil
+	case l.total == maxRowSize:
+		l.err = errRowTooLong
+	case errors.Is(err, io.EOF):
+		l.err = errCutOff
+	default:
+		l.err = err
+	}
+	return 0, l.err
 }
 
 // looksLikeJSON tells JSON from CSV by how the file begins.

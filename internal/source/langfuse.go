@@ -59,7 +59,7 @@ func (l *Langfuse) Read(ctx context.Context, q Query, yield func(schema.Turn) er
 	if !q.Until.IsZero() {
 		period.before = justAfter(q.Until)
 	}
-	var seen idSet
+	seen := idSet{}
 	for _, sel := range l.selections(period, out.farmers) {
 		err := l.judgeEach(ctx, sel, func(id string, v verdict) error {
 			if !seen.add(id) {
@@ -117,7 +117,7 @@ func (l *Langfuse) Latest(ctx context.Context, n int) (Tally, error) {
 // longer has is counted as [SkipNotFound].
 func (l *Langfuse) ByID(ctx context.Context, ids []string, yield func(schema.Turn) error) (Tally, error) {
 	out := newSink(Query{}, yield)
-	var seen idSet
+	seen := idSet{}
 	for _, id := range ids {
 		if !seen.add(id) {
 			continue
@@ -137,12 +137,12 @@ func (l *Langfuse) judgeLatest(ctx context.Context, sel selection, n int, visit 
 	if n <= 0 {
 		return nil
 	}
-	var seen idSet
+	seen := idSet{}
 	err := l.judgeEach(ctx, sel, func(id string, v verdict) (err error) {
 		if seen.add(id) {
 			err = visit(id, v)
 		}
-		if err == nil && seen.len() == n {
+		if err == nil && len(seen) == n {
 			return errEnough
 		}
 		return err

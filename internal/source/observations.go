@@ -40,7 +40,7 @@ func (c *client) listObservations(ctx context.Context, sel selection, expand []s
 		}
 		query.Set("filter", string(filter))
 	}
-	var cursors idSet
+	cursors := idSet{}
 	for {
 		got, err := c.list(ctx, "v2/observations", query, int(size))
 		if size.shrinkAfter(err) {

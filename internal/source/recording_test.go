@@ -79,7 +79,7 @@ func FuzzRecording(f *testing.F) {
 		{"id": "b", "parentObservationId": "b", "name": "moderation"}, {"id": "c", "type": "TOOL", "input": {"b": [1, 2]}, "output": "ok"}]`)
 	f.Fuzz(func(t *testing.T, list string) {
 		observations, err := rowsOf(gjson.Parse(list))
-		if err != nil || !isJSON(list, maxReplyNesting) {
+		if err != nil || !isJSON(list) {
 			return
 		}
 		r := wholeTrace{observations: observations}.recording()

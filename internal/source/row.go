@@ -163,7 +163,7 @@ func textOf(value gjson.Result) (text string, ok bool) {
 func unwrap(value gjson.Result) gjson.Result {
 	for range 2 {
 		inner := strings.TrimSpace(value.Str)
-		if value.Type != gjson.String || inner == "" || (inner != "null" && !strings.Contains(`{["`, inner[:1])) || !isJSON(inner, maxReplyNesting) {
+		if value.Type != gjson.String || inner == "" || (inner != "null" && !strings.Contains(`{["`, inner[:1])) || !isJSON(inner) {
 			break
 		}
 		value = gjson.Parse(inner)

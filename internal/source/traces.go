@@ -24,7 +24,7 @@ type traceListing struct {
 }
 
 func (c *client) listTraces(ctx context.Context, sel selection, visit func(*row) error) error {
-	l := &traceListing{client: c, visit: visit, size: tracesPerPage}
+	l := &traceListing{client: c, visit: visit, size: tracesPerPage, seen: idSet{}}
 	first, err := l.newest(ctx, sel)
 	if err != nil || first.isLast {
 		return err
@@ -34,7 +34,7 @@ func (c *client) listTraces(ctx context.Context, sel selection, visit func(*row)
 	}
 	// Traces that arrived meanwhile may belong in the part already read, mostly at its start.
 	again, err := l.newest(ctx, sel)
-	if err != nil || again.total <= max(first.total, l.seen.len()) {
+	if err != nil || again.total <= max(first.total, len(l.seen)) {
 		return err
 	}
 	l.enough = again.total
@@ -55,7 +55,7 @@ type tracePage struct {
 
 // walk goes on from the first page of sel.
 func (l *traceListing) walk(ctx context.Context, sel selection, current tracePage) error {
-	for !current.isLast && (l.enough == 0 || l.seen.len() < l.enough) {
+	for !current.isLast && (l.enough == 0 || len(l.seen) < l.enough) {
 		if !current.isNewestFirst(sel) {
 			_, err := l.numbered(ctx, sel)
 			return err
@@ -117,7 +117,7 @@ func (l *traceListing) numbered(ctx context.Context, sel selection) (int, error)
 			number = 0
 		case err != nil || p.isLast:
 			return p.total, err
-		case number > l.seen.len()+sparePages:
+		case number > len(l.seen)+sparePages:
 			return 0, errStuck
 		}
 	}

@@ -1,17 +1,10 @@
 package source
 
 import (
-	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
-	"fmt"
-	"hash/crc32"
-	"hash/maphash"
 	"iter"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/schema"
@@ -21,110 +14,61 @@ import (
 // concurrent use. Turns of one instant keep their source's order within a session; in every other
 // respect the order does not depend on the source's.
 type Turns struct {
+	db      *turnDB
 	tally   Tally
 	farmers []string
-	// index is sorted by farmer, then oldest first; byPosition is each farmer's part of it.
-	index      []slot
-	byPosition [][]slot
-	text       spool
-}
-
-// slot is the 32 bytes of a turn that stay in memory.
-type slot struct {
-	seconds, offset int64
-	nanos           int32
-	size            uint32
-	farmer          uint32 // position in Turns.farmers
-	session         uint32 // a checksum, which orders ties between sessions
-}
-
-func oldestFirst(a, b slot) int {
-	if a.seconds != b.seconds {
-		return cmp.Compare(a.seconds, b.seconds)
-	}
-	return cmp.Or(cmp.Compare(a.nanos, b.nanos), cmp.Compare(a.farmer, b.farmer), cmp.Compare(a.session, b.session), cmp.Compare(a.offset, b.offset))
 }
 
 // Collect reads all of src, so that bad input is found before anything is done with the rest.
 // Repeats are dropped, and one id on two different turns is a [fault.ErrInput]. Close the result.
 func Collect(ctx context.Context, src Source, q Query) (*Turns, error) {
-	return collect(ctx, src, q, maxTextInMemory)
-}
-
-func collect(ctx context.Context, src Source, q Query, inMemory int) (*Turns, error) {
-	c := collector{
-		Turns: &Turns{text: spool{limit: inMemory}},
-		seed:  maphash.MakeSeed(), byID: map[uint32]uint32{}, byFarmer: map[string]uint32{},
-	}
-	tally, err := src.Read(ctx, q, c.add)
+	db, err := openTurnDB(cacheKiB)
 	if err != nil {
-		return nil, errors.Join(err, c.Close())
+		return nil, err
 	}
-	for range c.repeats {
-		tally.skip(SkipRepeated)
-	}
-	tally.Turns = c.count
-	c.tally = tally
-	c.sort()
-	return c.Turns, nil
+	return collectInto(ctx, db, src, q)
 }
 
-type collector struct {
-	*Turns
-	seed maphash.Seed
-	// byID maps a short hash of an id to its slot. An id whose hash is taken uses the next free one.
-	byID     map[uint32]uint32
-	byFarmer map[string]uint32
-	// pages hold the slots as they arrive: one slice would be copied again and again as it grew.
-	pages          []*[slotsPerPage]slot
-	count, repeats int
-	encoded        []byte
+// collectInto closes db if it fails.
+func collectInto(ctx context.Context, db *turnDB, src Source, q Query) (*Turns, error) {
+	t := &Turns{db: db}
+	if err := t.fill(ctx, src, q); err != nil {
+		return nil, errors.Join(err, t.Close())
+	}
+	return t, nil
 }
 
-const slotsPerPage = 4096
-
-func (c *collector) slot(at int) *slot { return &c.pages[at/slotsPerPage][at%slotsPerPage] }
-
-func (c *collector) add(turn schema.Turn) error {
-	hash := uint32(maphash.String(c.seed, turn.ID))
-	for ; ; hash++ {
-		at, taken := c.byID[hash]
-		if !taken {
-			break
-		}
-		earlier, err := c.load(*c.slot(int(at)))
+func (t *Turns) fill(ctx context.Context, src Source, q Query) error {
+	var kept, repeats int
+	tally, err := src.Read(ctx, q, func(turn schema.Turn) error {
+		added, err := t.db.add(turn)
 		if err != nil {
 			return err
 		}
-		if earlier.ID == turn.ID {
-			c.repeats++
-			return sameTurn(earlier, turn)
+		if added {
+			kept++
+			return nil
 		}
-	}
-	farmer, known := c.byFarmer[turn.Farmer]
-	if !known {
-		farmer = uint32(len(c.farmers))
-		c.farmers = append(c.farmers, strings.Clone(turn.Farmer))
-		c.byFarmer[c.farmers[farmer]] = farmer
-	}
-	c.encoded = c.encoded[:0]
-	for _, text := range [...]string{turn.ID, turn.Session, turn.User, turn.Assistant} {
-		c.encoded = append(binary.AppendUvarint(c.encoded, uint64(len(text))), text...)
-	}
-	offset, err := c.text.append(c.encoded)
+		repeats++
+		earlier, err := t.db.list(selectByID, turn.ID)
+		if err != nil {
+			return err
+		}
+		return sameTurn(earlier[0], turn)
+	})
 	if err != nil {
 		return err
 	}
-	if c.count%slotsPerPage == 0 {
-		c.pages = append(c.pages, new([slotsPerPage]slot))
+	for range repeats {
+		tally.skip(SkipRepeated)
 	}
-	*c.slot(c.count) = slot{
-		seconds: turn.Time.Unix(), nanos: int32(turn.Time.Nanosecond()), offset: offset, size: uint32(len(c.encoded)),
-		farmer: farmer, session: crc32.ChecksumIEEE([]byte(turn.Session)),
+	tally.Turns = kept
+	t.tally = tally
+	if err := t.db.exec(indexByFarmer); err != nil {
+		return err
 	}
-	c.byID[hash] = uint32(c.count)
-	c.count++
-	return nil
+	t.farmers, err = t.db.farmers()
+	return err
 }
 
 func sameTurn(a, b schema.Turn) error {
@@ -141,91 +85,31 @@ func sameTurn(a, b schema.Turn) error {
 	default:
 		return nil
 	}
-	return fault.Input(`field "id": %q is the id of two turns with different %s; give each turn its own id, or none`, withoutLongNumbers(a.ID), differ)
-}
-
-// sort renumbers the farmers in the order of their ids, and deals the slots out to them.
-func (c *collector) sort() {
-	c.byID = nil
-	slices.Sort(c.farmers)
-	renumbered, sizes := make([]uint32, len(c.farmers)), make([]int, len(c.farmers))
-	for position, farmer := range c.farmers {
-		renumbered[c.byFarmer[farmer]] = uint32(position)
-	}
-	for at := range c.count {
-		s := c.slot(at)
-		s.farmer = renumbered[s.farmer]
-		sizes[s.farmer]++
-	}
-	c.index, c.byPosition = make([]slot, c.count), make([][]slot, len(c.farmers))
-	free := c.index
-	for position, size := range sizes {
-		c.byPosition[position], free = free[:0:size], free[size:]
-	}
-	for at := range c.count {
-		s := c.slot(at)
-		c.byPosition[s.farmer] = append(c.byPosition[s.farmer], *s)
-	}
-	for _, own := range c.byPosition {
-		slices.SortFunc(own, oldestFirst)
-	}
-}
-
-func (t *Turns) load(s slot) (schema.Turn, error) {
-	encoded, err := t.text.read(s.offset, int(s.size))
-	if err != nil {
-		return schema.Turn{}, fmt.Errorf("read turns back from a temporary file: %w", err)
-	}
-	turn := schema.Turn{Farmer: t.farmers[s.farmer], Time: time.Unix(s.seconds, int64(s.nanos)).UTC()}
-	all, at := string(encoded), 0
-	for _, text := range [...]*string{&turn.ID, &turn.Session, &turn.User, &turn.Assistant} {
-		size, width := binary.Uvarint(encoded[at:])
-		at += width + int(size)
-		*text = all[at-int(size) : at]
-	}
-	return turn, nil
+	return fault.Input(`field "id": %q is the id of two turns with different %s; give each turn its own id, or none`,
+		withoutLongNumbers(a.ID), differ)
 }
 
 // Tally accounts for everything that the source met.
 func (t *Turns) Tally() Tally { return t.tally }
 
 // Len is the number of turns.
-func (t *Turns) Len() int { return len(t.index) }
+func (t *Turns) Len() int { return t.tally.Turns }
 
 // Farmers returns the ids of those who have turns, sorted.
 func (t *Turns) Farmers() []string { return slices.Clone(t.farmers) }
 
 // Of returns the turns of one of [Turns.Farmers], oldest first.
-func (t *Turns) Of(farmer string) ([]schema.Turn, error) {
-	position, found := slices.BinarySearch(t.farmers, farmer)
-	if !found {
-		return nil, nil
-	}
-	turns := make([]schema.Turn, len(t.byPosition[position]))
-	for i, s := range t.byPosition[position] {
-		var err error
-		if turns[i], err = t.load(s); err != nil {
-			return nil, err
-		}
-	}
-	return turns, nil
-}
+func (t *Turns) Of(farmer string) ([]schema.Turn, error) { return t.db.list(selectByFarmer, farmer) }
 
 // All yields every turn, oldest first. It ends after an error.
 func (t *Turns) All() iter.Seq2[schema.Turn, error] {
 	return func(yield func(schema.Turn, error) bool) {
-		order := make([]uint32, len(t.index))
-		for i := range order {
-			order[i] = uint32(i)
-		}
-		slices.SortFunc(order, func(a, b uint32) int { return oldestFirst(t.index[a], t.index[b]) })
-		for _, i := range order {
-			if turn, err := t.load(t.index[i]); !yield(turn, err) || err != nil {
-				return
-			}
+		err := t.db.each(func(turn schema.Turn) bool { return yield(turn, nil) }, selectAll)
+		if err != nil {
+			yield(schema.Turn{}, err)
 		}
 	}
 }
 
-// Close frees the temporary file, if one was needed.
-func (t *Turns) Close() error { return t.text.close() }
+// Close discards the turns.
+func (t *Turns) Close() error { return t.db.close() }

@@ -34,16 +34,14 @@ func TestOrder(t *testing.T) {
 }
 
 func TestTextInMemoryOrInAFile(t *testing.T) {
-	scratch := t.TempDir()
-	t.Setenv("TMPDIR", scratch)
 	want := turnsUpTo(300)
 	for i := range want {
-		want[i].Assistant = strings.Repeat("a", 20*i)
+		want[i].Assistant = strings.Repeat("a\x00", 10*i)
 	}
 	twice := slices.Concat(want, want)
 	rand.New(rand.NewPCG(3, 3)).Shuffle(len(twice), func(i, j int) { twice[i], twice[j] = twice[j], twice[i] })
-	for _, inMemory := range []int{1, 1000, 2 * spoolBlockSize, maxTextInMemory} {
-		turns, err := collect(t.Context(), FromSlice(twice), Query{}, inMemory)
+	for _, cache := range []int{1, 512, cacheKiB} {
+		turns, err := collectInto(t.Context(), openedDB(t, cache), FromSlice(twice), Query{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -61,25 +59,46 @@ func TestTextInMemoryOrInAFile(t *testing.T) {
 			})
 		}
 		readers.Wait()
-		equal(t, turns.text.file != nil, inMemory != maxTextInMemory)
-		if turns.text.file != nil && runtime.GOOS != "windows" {
-			info, _ := turns.text.file.Stat()
-			names, _ := os.ReadDir(scratch)
-			if info.Mode().Perm() != 0o600 || len(names) > 0 {
-				t.Errorf("the file has mode %v and the names %v", info.Mode(), names)
-			}
+		if runtime.GOOS == "linux" {
+			equal(t, len(namelessFiles(t)) > 0, cache != cacheKiB)
 		}
 		equal(t, []error{turns.Close(), turns.Close()}, []error{nil, nil})
+		equal(t, namelessFiles(t), nil)
 	}
 
-	t.Setenv("TMPDIR", filepath.Join(scratch, "absent"))
-	_, err := collect(t.Context(), FromSlice(want), Query{}, 1)
+	full := openedDB(t, 1)
+	equal(t, full.exec("PRAGMA max_page_count = 10"), nil)
+	_, err := collectInto(t.Context(), full, FromSlice(want), Query{})
 	expectError(t, err, "set TMPDIR")
 }
 
-// Among this many ids, some share their 32-bit hash.
+func openedDB(t *testing.T, cacheKiB int) *turnDB {
+	db, err := openTurnDB(cacheKiB)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return db
+}
+
+// namelessFiles lists the open files that have no name on Linux, and fails if one is not private.
+func namelessFiles(t *testing.T) (files []string) {
+	descriptors, _ := filepath.Glob("/proc/self/fd/*")
+	for _, descriptor := range descriptors {
+		target, _ := os.Readlink(descriptor)
+		if !strings.HasSuffix(target, "(deleted)") {
+			continue
+		}
+		info, err := os.Stat(descriptor)
+		if err != nil || info.Mode().Perm() != 0o600 {
+			t.Errorf("%s is not private: %v, %v", target, info, err)
+		}
+		files = append(files, target)
+	}
+	return files
+}
+
 func TestManyIDsStayApart(t *testing.T) {
-	many := make([]schema.Turn, 200000)
+	many := make([]schema.Turn, 20000)
 	for i := range many {
 		many[i] = schema.Turn{ID: fmt.Sprint(i), Farmer: "f", Session: "s", Time: morning, User: "u"}
 	}
