@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/timestamp"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -39,9 +40,11 @@ func (f *farmersFlag) Type() string   { return "ID" }
 
 func (f *farmersFlag) Set(value string) error {
 	var one farmerFlag
-	err := one.Set(value)
+	if err := one.Set(value); err != nil {
+		return err
+	}
 	*f = append(*f, string(one))
-	return err
+	return nil
 }
 
 func requireFarmer(command *cobra.Command, farmer *farmerFlag) *cobra.Command {
@@ -75,15 +78,15 @@ func parseTime(flag, value string, zone *time.Location) (time.Time, error) {
 	if value == "" {
 		return time.Time{}, nil
 	}
-	if day, err := time.ParseInLocation(time.DateOnly, value, zone); err == nil {
-		return day.AddDate(0, 0, 1).Add(-time.Millisecond), nil
+	at, dayOnly, err := timestamp.ParseISO(value, zone)
+	if err != nil {
+		const advice = "write 2026-08-31, 2026-08-31T18:30 or 2026-08-31T13:00:00Z"
+		return time.Time{}, fault.Input("%s %q is not a time; %s", flag, value, advice)
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if at, err := time.ParseInLocation(layout, strings.Replace(value, " ", "T", 1), zone); err == nil {
-			return at, nil
-		}
+	if dayOnly {
+		return at.AddDate(0, 0, 1).Add(-time.Millisecond), nil
 	}
-	return time.Time{}, fault.Input("%s %q is not a time; write 2026-08-31, 2026-08-31T18:30 or 2026-08-31T13:00:00Z", flag, value)
+	return at, nil
 }
 
 // takes demands exactly the named arguments.

@@ -24,7 +24,8 @@ func (a *app) turnsCommand() *cobra.Command {
 		RunE:    a.action(func(ctx context.Context, _ []string) error { return a.printTurns(ctx, from) }),
 	}
 	from.addTo(command)
-	command.Flag("days").Usage = fmt.Sprintf("read this many days back (default: a file whole, %d of Langfuse)", source.DefaultDays)
+	command.Flag("days").Usage = fmt.Sprintf("read this many days back (default: a file whole, %d of Langfuse)",
+		source.DefaultDays)
 	return command
 }
 
@@ -44,10 +45,10 @@ func (a *app) printTurns(ctx context.Context, from sourceFlags) error {
 	defer turns.Close()
 	out := bufio.NewWriter(a.stdout)
 	for turn, err := range turns.All() {
-		if err == nil {
-			err = printJSON(out, turn)
-		}
 		if err != nil {
+			return err
+		}
+		if err := printJSON(out, turn); err != nil {
 			return err
 		}
 	}
@@ -58,7 +59,8 @@ func (a *app) printTurns(ctx context.Context, from sourceFlags) error {
 	if advice := turns.Tally().Advice(); advice != "" {
 		a.hint("%s", advice)
 	} else if from.file == "" && turns.Tally().Turns == 0 {
-		a.hint("Langfuse was read %s back; choose a longer period with --days", text.Count(cmp.Or(selection.Days, source.DefaultDays), "day"))
+		days := cmp.Or(selection.Days, source.DefaultDays)
+		a.hint("Langfuse was read %s back; choose a longer period with --days", text.Count(days, "day"))
 	}
 	return nil
 }
@@ -84,7 +86,10 @@ func (a *app) backlogCommand() *cobra.Command {
 			}
 			var rows [][]string
 			for _, turn := range stuck {
-				rows = append(rows, []string{turn.Farmer, turn.Turn, day(turn.Time, services.Settings.Zone), turn.State, turn.Reason})
+				rows = append(
+					rows,
+					[]string{turn.Farmer, turn.Turn, day(turn.Time, services.Settings.Zone), turn.State, turn.Reason},
+				)
 			}
 			a.table([]string{"farmer", "turn", "said", "state", "reason"}, rows)
 			a.hint("The next run reads the pending turns; run --retry-rejected reads the others too.")

@@ -75,7 +75,17 @@ func From(vars map[string]string) (*Settings, error) {
 	if err := env.ParseWithOptions(&s, env.Options{Environment: set}); err != nil {
 		return nil, nameVariable(err)
 	}
-	if err := errors.Join(s.Store.validate(), s.Embedder.validate(), s.Model.validate(), s.Source.validate(), s.Review.validate(), s.Tracing.validate(), s.Schedule.validate(), s.deriveMemory(), s.checkSecrets()); err != nil {
+	if err := errors.Join(
+		s.Store.validate(),
+		s.Embedder.validate(),
+		s.Model.validate(),
+		s.Source.validate(),
+		s.Review.validate(),
+		s.Tracing.validate(),
+		s.Schedule.validate(),
+		s.deriveMemory(),
+		s.checkSecrets(),
+	); err != nil {
 		return nil, fault.Input("%w", err)
 	}
 	return &s, nil

@@ -31,15 +31,31 @@ func settingsOf(t *testing.T, list string) *Settings {
 
 func TestDefaults(t *testing.T) {
 	s := settingsOf(t, "QDRANT_URL= |DREAMER_CONCURRENCY=|MEMORY_DB=")
-	got := fmt.Sprintln(s.Store.IsQdrant(), s.Embedder.IsSet(), s.Model.IsSet(), s.Source.IsSet(), s.Store.Path, s.Store.Collection,
-		s.Model.Concurrency, s.Model.ContextTokens, s.Zone, s.Profile.MaxTotalChars, s.Profile.Fields["name_used"].MaxChars)
-	if want := "false false false false dreamer.db amul_memory 4 16000 Asia/Kolkata 700 80\n"; got != want || s.Limits != schema.DefaultLimits() {
+	got := fmt.Sprintln(
+		s.Store.IsQdrant(),
+		s.Embedder.IsSet(),
+		s.Model.IsSet(),
+		s.Source.IsSet(),
+		s.Store.Path,
+		s.Store.Collection,
+		s.Model.Concurrency,
+		s.Model.ContextTokens,
+		s.Zone,
+		s.Profile.MaxTotalChars,
+		s.Profile.Fields["name_used"].MaxChars,
+	)
+	if want := "false false false false dreamer.db amul_memory 4 16000 Asia/Kolkata 700 80\n"; got != want ||
+		s.Limits != schema.DefaultLimits() {
 		t.Errorf("got %swith %+v, want %s", got, s.Limits, want)
 	}
 }
 
 func TestSpaceAroundAValueIsDroppedExceptFromAPrefix(t *testing.T) {
-	s := settingsOf(t, "EMBED_BASE_URL=http://localhost/v1\r|EMBED_MODEL= e5|EMBED_DIM=384 |EMBED_API_KEY=k\n|EMBED_QUERY_PREFIX=ask |MEMORY_CHUNK_MAX_CHARS=500")
+	s := settingsOf(
+		t,
+		"EMBED_BASE_URL=http://localhost/v1\r|EMBED_MODEL= e5|EMBED_DIM=384 |"+
+			"EMBED_API_KEY=k\n|EMBED_QUERY_PREFIX=ask |MEMORY_CHUNK_MAX_CHARS=500",
+	)
 	want := Embedder{BaseURL: "http://localhost/v1", Model: "e5", Dimension: 384, APIKey: "k", QueryPrefix: "ask "}
 	if s.Embedder != want || s.Limits.Chunk != 500 {
 		t.Errorf("got %+v and %+v", s.Embedder, s.Limits)
@@ -80,7 +96,12 @@ func TestSecretsNeverPrint(t *testing.T) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%v %+v %#v %q", s, s, s, s.Store.QdrantAPIKey)
 	slog.New(slog.NewTextHandler(&out, nil)).Info("", "key", s.Store.QdrantAPIKey)
-	if err := json.NewEncoder(&out).Encode(s); err != nil || strings.Contains(out.String(), "s3cret") || s.Store.QdrantAPIKey.Reveal() != "s3cret" {
+	if err := json.NewEncoder(
+		&out,
+	).Encode(
+		s,
+	); err != nil || strings.Contains(out.String(), "s3cret") ||
+		s.Store.QdrantAPIKey.Reveal() != "s3cret" {
 		t.Errorf("got %s and %v", &out, err)
 	}
 }
@@ -88,7 +109,8 @@ func TestSecretsNeverPrint(t *testing.T) {
 func TestProfileFieldsFile(t *testing.T) {
 	saved := "\ufeff{\r\n\"MAX_TOTAL_CHARS\": 90, \"Fields\": {\" Village \": {\"Description\": \"Where\", \"max_chars\": 40}}}"
 	got := settingsOf(t, "MEMORY_PROFILE_SCHEMA="+fileOf(t, saved)).Profile
-	if got.MaxTotalChars != 90 || len(got.Fields) != 1 || got.Fields["village"] != (schema.ProfileField{Description: "Where", MaxChars: 40}) {
+	if got.MaxTotalChars != 90 || len(got.Fields) != 1 ||
+		got.Fields["village"] != (schema.ProfileField{Description: "Where", MaxChars: 40}) {
 		t.Errorf("got %+v", got)
 	}
 	for content, want := range map[string]string{

@@ -31,8 +31,18 @@ func (e Embedder) validate() error {
 	if e.MarqoURL != "" && (e.BaseURL != "" || e.Model == BuiltinEmbedder) {
 		return errors.New("two embedders are set; keep MARQO_URL, or EMBED_BASE_URL and EMBED_MODEL")
 	}
-	return errors.Join(checkURL("MARQO_URL", e.MarqoURL), checkURL("EMBED_BASE_URL", e.BaseURL), atLeast("EMBED_DIM", e.Dimension, 0),
+	return errors.Join(
+		checkURL("MARQO_URL", e.MarqoURL),
+		checkURL("EMBED_BASE_URL", e.BaseURL),
+		atLeast("EMBED_DIM", e.Dimension, 0),
 		together(map[string]bool{"MARQO_URL": e.MarqoURL != "", "MARQO_INDEX": e.MarqoIndex != ""}, nil),
-		together(map[string]bool{"EMBED_BASE_URL": e.BaseURL != "", "EMBED_MODEL": e.Model != "" && e.Model != BuiltinEmbedder},
-			map[string]bool{"EMBED_API_KEY": e.APIKey != "", "EMBED_QUERY_PREFIX": e.QueryPrefix != "", "EMBED_DOCUMENT_PREFIX": e.DocumentPrefix != ""}))
+		together(
+			map[string]bool{"EMBED_BASE_URL": e.BaseURL != "", "EMBED_MODEL": e.Model != "" && e.Model != BuiltinEmbedder},
+			map[string]bool{
+				"EMBED_API_KEY":         e.APIKey != "",
+				"EMBED_QUERY_PREFIX":    e.QueryPrefix != "",
+				"EMBED_DOCUMENT_PREFIX": e.DocumentPrefix != "",
+			},
+		),
+	)
 }

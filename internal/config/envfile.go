@@ -42,18 +42,22 @@ func readEnvFile(named string, process map[string]string) (map[string]string, er
 	for line := 1; rest != ""; {
 		read := envComment.FindString(rest)
 		if read == "" {
-			if read, err = file.readSetting(rest); err != nil {
+			read, err = file.readSetting(rest)
+			if err != nil {
 				return file.vars, fault.Input("%s, line %d: %w", path, line, err)
 			}
 		}
-		line, rest = line+strings.Count(read, "\n"), rest[len(read):]
+		line += strings.Count(read, "\n")
+		rest = rest[len(read):]
 	}
 	return file.vars, nil
 }
 
 // envFile is a file as far as it has been read. Its errors never quote a value.
 type envFile struct {
-	process, vars, spellings map[string]string
+	process   map[string]string
+	vars      map[string]string
+	spellings map[string]string
 	// expanded counts the bytes that references have added.
 	expanded int
 }
@@ -69,11 +73,14 @@ func (f *envFile) readSetting(text string) (read string, err error) {
 	if err := cmp.Or(quotedErr, bareErr); err != nil {
 		return "", err
 	}
-	spelling, name, value := match[1], strings.ToUpper(match[1]), match[2]+quoted+bare
+	spelling := match[1]
+	name := strings.ToUpper(spelling)
+	value := match[2] + quoted + bare
 	if other, seen := f.spellings[name]; seen && other != spelling && f.vars[name] != value {
 		return "", fmt.Errorf("%s is set twice, in different case; keep one", name)
 	}
-	f.vars[name], f.spellings[name] = value, spelling
+	f.vars[name] = value
+	f.spellings[name] = spelling
 	return match[0], nil
 }
 
@@ -87,12 +94,14 @@ func (f *envFile) expand(value string, special *regexp.Regexp) (expanded string,
 		if !set {
 			meant, set = f.vars[strings.ToUpper(name)]
 		}
-		if f.expanded += len(meant); f.expanded > maxSettingsFile {
+		f.expanded += len(meant)
+		if f.expanded > maxSettingsFile {
 			err = errors.New("its ${NAME} references add up to more than 1 MiB; write the values out")
 			return ""
 		}
 		if !set {
-			err = errors.New("its ${NAME} names no variable that is set; set that first, or put the value in single quotes to keep it as written")
+			err = errors.New("its ${NAME} names no variable that is set; " +
+				"set that first, or put the value in single quotes to keep it as written")
 		}
 		return meant
 	})

@@ -67,9 +67,14 @@ func TestEnvFileAsPeopleSaveIt(t *testing.T) {
 	}
 	for _, content := range []string{
 		clean, "\ufeff" + clean, utf16, strings.TrimSpace(clean), strings.ToLower(clean),
-		strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), strings.ReplaceAll(clean, "\n", " \n\n  "),
+		strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
+		strings.ReplaceAll(clean, "\n", " \n\n  "),
 	} {
-		if vars, err := readEnvFile(fileOf(t, content), nil); err != nil || !maps.Equal(vars, map[string]string{"A": "1", "B": "x y"}) {
+		if vars, err := readEnvFile(
+			fileOf(t, content),
+			nil,
+		); err != nil ||
+			!maps.Equal(vars, map[string]string{"A": "1", "B": "x y"}) {
 			t.Errorf("%q gave %q and %v", content, vars, err)
 		}
 	}

@@ -25,18 +25,21 @@ func ByGroup(vars map[string]string) (*Settings, []Group, error) {
 		if field.Type.Kind() != reflect.Struct || field.Tag.Get("env") == "-" {
 			continue
 		}
-		group, own := Group{Name: strings.ToLower(field.Name)}, map[string]string{}
+		group := Group{Name: strings.ToLower(field.Name)}
+		own := map[string]string{}
 		for setting := range field.Type.Fields() {
 			name, _, _ := strings.Cut(setting.Tag.Get("env"), ",")
 			if strings.TrimSpace(vars[name]) == "" {
 				continue
 			}
-			own[name], group.Set = vars[name], append(group.Set, name)
+			own[name] = vars[name]
+			group.Set = append(group.Set, name)
 			if setting.Type == reflect.TypeFor[Secret]() {
 				group.Secrets = append(group.Secrets, Secret(vars[name]))
 			}
 		}
-		if _, group.Err = From(own); group.Err == nil {
+		_, group.Err = From(own)
+		if group.Err == nil {
 			maps.Copy(sound, own)
 		}
 		groups = append(groups, group)

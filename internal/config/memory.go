@@ -30,20 +30,36 @@ type Memory struct {
 
 func defaultMemory() Memory {
 	limits := schema.DefaultLimits()
-	return Memory{SummaryChars: limits.Headline, ContentsRowChars: limits.ContentsRow, ChunkChars: limits.Chunk, AccountChars: limits.Account}
+	return Memory{
+		SummaryChars:     limits.Headline,
+		ContentsRowChars: limits.ContentsRow,
+		ChunkChars:       limits.Chunk,
+		AccountChars:     limits.Account,
+	}
 }
 
 func (s *Settings) deriveMemory() (err error) {
 	m := s.Memory
-	if s.Zone, err = time.LoadLocation(m.Timezone); err != nil {
+	s.Zone, err = time.LoadLocation(m.Timezone)
+	if err != nil {
 		return fmt.Errorf("MEMORY_TIMEZONE %q is not a time zone; use a name such as Asia/Kolkata", m.Timezone)
 	}
-	if s.Profile, err = readProfileFields(m.ProfileSchema); err != nil {
+	s.Profile, err = readProfileFields(m.ProfileSchema)
+	if err != nil {
 		return fmt.Errorf("MEMORY_PROFILE_SCHEMA: %w", err)
 	}
-	s.Limits = schema.Limits{Headline: m.SummaryChars, ContentsRow: m.ContentsRowChars, Chunk: m.ChunkChars, Account: m.AccountChars}
-	return errors.Join(atLeast("MEMORY_SUMMARY_MAX_CHARS", m.SummaryChars, 20), atLeast("MEMORY_CONTENTS_ROW_MAX_CHARS", m.ContentsRowChars, 20),
-		atLeast("MEMORY_CHUNK_MAX_CHARS", m.ChunkChars, 20), atLeast("MEMORY_ACCOUNT_MAX_CHARS", m.AccountChars, 1000))
+	s.Limits = schema.Limits{
+		Headline:    m.SummaryChars,
+		ContentsRow: m.ContentsRowChars,
+		Chunk:       m.ChunkChars,
+		Account:     m.AccountChars,
+	}
+	return errors.Join(
+		atLeast("MEMORY_SUMMARY_MAX_CHARS", m.SummaryChars, 20),
+		atLeast("MEMORY_CONTENTS_ROW_MAX_CHARS", m.ContentsRowChars, 20),
+		atLeast("MEMORY_CHUNK_MAX_CHARS", m.ChunkChars, 20),
+		atLeast("MEMORY_ACCOUNT_MAX_CHARS", m.AccountChars, 1000),
+	)
 }
 
 func readProfileFields(path string) (schema.ProfileFields, error) {
@@ -51,7 +67,8 @@ func readProfileFields(path string) (schema.ProfileFields, error) {
 	content := []byte(amulmemory.ProfileFields())
 	if path != "" {
 		var err error
-		if content, err = textfile.Read(path, maxSettingsFile); err != nil {
+		content, err = textfile.Read(path, maxSettingsFile)
+		if err != nil {
 			return read, err
 		}
 	}

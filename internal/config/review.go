@@ -22,6 +22,12 @@ func (s *Settings) ReviewModel() Model {
 }
 
 func (r Review) validate() error {
-	return errors.Join(checkURL("REVIEW_BASE_URL", r.BaseURL), atLeast("REVIEW_CONTEXT_TOKENS", r.ContextTokens, 2000),
-		together(map[string]bool{"REVIEW_BASE_URL": r.BaseURL != "", "REVIEW_MODEL": r.Model != ""}, map[string]bool{"REVIEW_API_KEY": r.APIKey != ""}))
+	return errors.Join(
+		checkURL("REVIEW_BASE_URL", r.BaseURL),
+		atLeast("REVIEW_CONTEXT_TOKENS", r.ContextTokens, 2000),
+		together(
+			map[string]bool{"REVIEW_BASE_URL": r.BaseURL != "", "REVIEW_MODEL": r.Model != ""},
+			map[string]bool{"REVIEW_API_KEY": r.APIKey != ""},
+		),
+	)
 }

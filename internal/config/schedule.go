@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/textfile"
+	"github.com/amulmemory/amul-memory/internal/timestamp"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -36,12 +37,11 @@ func (s Schedule) Earliest(zone *time.Location) (time.Time, error) {
 	if s.NotBefore == "" {
 		return time.Time{}, nil
 	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if at, err := time.ParseInLocation(layout, strings.TrimSpace(s.NotBefore), zone); err == nil {
-			return at, nil
-		}
+	at, _, err := timestamp.ParseISO(s.NotBefore, zone)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("DREAMER_NOT_BEFORE %q is not a date; write 2026-08-05", s.NotBefore)
 	}
-	return time.Time{}, fmt.Errorf("DREAMER_NOT_BEFORE %q is not a date; write 2026-08-05", s.NotBefore)
+	return at, nil
 }
 
 // Allowed returns the farmers of the rollout, or nil if there is no allowlist. An empty file allows no one.
@@ -59,7 +59,8 @@ func (s Schedule) Allowed() (map[string]bool, error) {
 	}
 	allowed := map[string]bool{}
 	for id := range strings.FieldsFuncSeq(list, func(r rune) bool { return strings.ContainsRune(",;\r\n", r) }) {
-		if id = schema.FarmerID(strings.Trim(id, " \t\"")); id != "" {
+		id = schema.FarmerID(strings.Trim(id, " \t\""))
+		if id != "" {
 			allowed[id] = true
 		}
 	}

@@ -28,7 +28,9 @@ func (s Source) validate() error {
 		checkURL("LANGFUSE_BASE_URL", s.BaseURL),
 		atLeast("LANGFUSE_REQUESTS_PER_MINUTE", s.RequestsPerMinute, 0),
 		together(map[string]bool{
-			"LANGFUSE_BASE_URL": s.BaseURL != "", "LANGFUSE_PUBLIC_KEY": s.PublicKey != "", "LANGFUSE_SECRET_KEY": s.SecretKey != "",
+			"LANGFUSE_BASE_URL":   s.BaseURL != "",
+			"LANGFUSE_PUBLIC_KEY": s.PublicKey != "",
+			"LANGFUSE_SECRET_KEY": s.SecretKey != "",
 		}, nil),
 	)
 }

@@ -14,6 +14,8 @@ func (t Tracing) IsSet() bool { return t.BaseURL != "" }
 
 func (t Tracing) validate() error {
 	return errors.Join(checkURL("DREAMER_LANGFUSE_BASE_URL", t.BaseURL), together(map[string]bool{
-		"DREAMER_LANGFUSE_BASE_URL": t.BaseURL != "", "DREAMER_LANGFUSE_PUBLIC_KEY": t.PublicKey != "", "DREAMER_LANGFUSE_SECRET_KEY": t.SecretKey != "",
+		"DREAMER_LANGFUSE_BASE_URL":   t.BaseURL != "",
+		"DREAMER_LANGFUSE_PUBLIC_KEY": t.PublicKey != "",
+		"DREAMER_LANGFUSE_SECRET_KEY": t.SecretKey != "",
 	}, nil))
 }

@@ -42,7 +42,9 @@ func Cosine(a, b []float32) float32 {
 	var ab, aa, bb float32
 	for i, x := range a {
 		y := b[i]
-		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
+		ab += x * y
+		aa += x * x
+		bb += y * y
 	}
 	if aa == 0 || bb == 0 {
 		return 0

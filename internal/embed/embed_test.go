@@ -26,7 +26,14 @@ func TestCosine(t *testing.T) {
 
 func TestBuiltinFindsTheTextThatSharesWords(t *testing.T) {
 	e := New(config.Embedder{})
-	texts := []string{"The buffalo was vaccinated in June.", "Payment of Rs 4,650 is missing.", "ગાયને તાવ આવ્યો છે", "भैंस का दूध कम हुआ", "", "?!"}
+	texts := []string{
+		"The buffalo was vaccinated in June.",
+		"Payment of Rs 4,650 is missing.",
+		"ગાયને તાવ આવ્યો છે",
+		"भैंस का दूध कम हुआ",
+		"",
+		"?!",
+	}
 	vectors, err := e.Documents(t.Context(), texts)
 	size, _ := e.Dimension(t.Context())
 	if err != nil || len(vectors) != len(texts) {

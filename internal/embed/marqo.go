@@ -24,8 +24,9 @@ const (
 )
 
 type marqo struct {
-	endpoint, index string
-	client          *retry.Client
+	endpoint string
+	index    string
+	client   *retry.Client
 }
 
 func newMarqo(cfg config.Embedder, policy retry.Policy) *remote {
@@ -62,7 +63,8 @@ func (m marqo) send(ctx context.Context, texts []string, p purpose) ([][]float32
 		return nil, m.refusal(status, reply.Code)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the answer of Marqo holds no readable embeddings; check MARQO_URL and the model of index %q", m.index)
+		return nil, fmt.Errorf("the answer of Marqo holds no readable embeddings; check MARQO_URL and the model of index %q",
+			m.index)
 	}
 	return reply.Embeddings, nil
 }
@@ -72,10 +74,13 @@ func (m marqo) refusal(status int, code string) error {
 	switch {
 	case code == "index_not_found":
 		return fault.Input("Marqo has no index %q; check MARQO_INDEX", m.index)
-	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusRequestEntityTooLarge:
+	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity ||
+		status == http.StatusRequestEntityTooLarge:
 		return fmt.Errorf("the texts were refused by Marqo (%d %s); its log has the cause", status, http.StatusText(status))
 	}
-	return fault.Input("Marqo answered %d %s; check that MARQO_URL is the address of a Marqo with the embed route, and needs no key", status, http.StatusText(status))
+	return fault.Input(
+		"Marqo answered %d %s; check that MARQO_URL is the address of a Marqo with the embed route, and needs no key",
+		status, http.StatusText(status))
 }
 
 var (

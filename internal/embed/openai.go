@@ -27,7 +27,9 @@ const (
 var errTooLong = errors.New("the embedding server finds even a short text too long; raise its context and batch size")
 
 // tooLong matches how vLLM, llama.cpp (with status 500), Ollama, TEI and OpenAI word an overflow.
-var tooLong = regexp.MustCompile(`(?i)context (length|size|window)|too (large|long)|maximum (input|model) length|less than \d+ tokens`)
+var tooLong = regexp.MustCompile(
+	`(?i)context (length|size|window)|too (large|long)|maximum (input|model) length|less than \d+ tokens`,
+)
 
 type openAI struct {
 	client   *retry.Client
@@ -41,9 +43,13 @@ func newOpenAI(cfg config.Embedder, policy retry.Policy) *remote {
 	client := &retry.Client{Policy: policy, MaxReply: maxReply, Final: func(status int, body []byte) bool {
 		return status == http.StatusNotImplemented || status == http.StatusInternalServerError && tooLong.Match(body)
 	}}
-	o := openAI{client, strings.TrimRight(cfg.BaseURL, "/") + "/embeddings", cfg.APIKey, cfg.Model, map[purpose]string{
-		document: withSpace(cfg.DocumentPrefix), query: withSpace(cfg.QueryPrefix),
-	}}
+	o := openAI{
+		client:   client,
+		endpoint: strings.TrimRight(cfg.BaseURL, "/") + "/embeddings",
+		key:      cfg.APIKey,
+		model:    cfg.Model,
+		prefixes: map[purpose]string{document: withSpace(cfg.DocumentPrefix), query: withSpace(cfg.QueryPrefix)},
+	}
 	return newRemote(o.name(), cfg.Dimension, openAIInFlight, o.send)
 }
 
@@ -98,7 +104,8 @@ func (o openAI) request(ctx context.Context, texts []string, p purpose) ([][]flo
 	for i, text := range texts {
 		input[i] = o.prefixes[p] + text
 	}
-	status, body, err := post(ctx, o.client, o.endpoint, o.key, openai.EmbeddingRequest{Input: input, Model: openai.EmbeddingModel(o.model)})
+	request := openai.EmbeddingRequest{Input: input, Model: openai.EmbeddingModel(o.model)}
+	status, body, err := post(ctx, o.client, o.endpoint, o.key, request)
 	if err != nil {
 		return nil, err
 	}
@@ -109,13 +116,16 @@ func (o openAI) request(ctx context.Context, texts []string, p purpose) ([][]flo
 		Data []openai.Embedding `json:"data"`
 	}
 	if json.Unmarshal(body, &reply) != nil {
-		return nil, errors.New("the answer of the embedding server holds no readable embeddings; check EMBED_BASE_URL, which usually ends in /v1")
+		return nil, errors.New(
+			"the answer of the embedding server holds no readable embeddings; check EMBED_BASE_URL, which usually ends in /v1",
+		)
 	}
 	// The order is stable for servers that leave every index out.
 	slices.SortStableFunc(reply.Data, func(a, b openai.Embedding) int { return a.Index - b.Index })
 	vectors := make([][]float32, len(reply.Data))
 	for i, item := range reply.Data {
-		if numbered := reply.Data[len(reply.Data)-1].Index != 0; numbered && item.Index != i {
+		numbered := reply.Data[len(reply.Data)-1].Index != 0
+		if numbered && item.Index != i {
 			return nil, errors.New("the embedding server numbered its vectors wrongly; check EMBED_BASE_URL")
 		}
 		vectors[i] = item.Embedding
@@ -129,11 +139,17 @@ func (o openAI) refusal(status int, body []byte) error {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return fault.Input("the embedding server refused the key (%d); check EMBED_API_KEY", status)
 	case status == http.StatusNotImplemented:
-		return fault.Input("the server at EMBED_BASE_URL does not embed with %q; serve an embedding model (llama.cpp needs --embeddings)", o.model)
+		return fault.Input(
+			"the server at EMBED_BASE_URL does not embed with %q; serve an embedding model (llama.cpp needs --embeddings)",
+			o.model)
 	case status == http.StatusRequestEntityTooLarge || tooLong.Match(body):
 		return errTooLong
 	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
-		return fmt.Errorf("the embedding server refused the request (%d); check that %q is an embedding model, and see the server's log", status, o.model)
+		return fmt.Errorf(
+			"the embedding server refused the request (%d); check that %q is an embedding model, and see the server's log",
+			status, o.model)
 	}
-	return fault.Input("the embedding server answered %d %s; check EMBED_MODEL (%q) and EMBED_BASE_URL, which usually ends in /v1", status, http.StatusText(status), o.model)
+	return fault.Input(
+		"the embedding server answered %d %s; check EMBED_MODEL (%q) and EMBED_BASE_URL, which usually ends in /v1",
+		status, http.StatusText(status), o.model)
 }

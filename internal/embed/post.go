@@ -14,7 +14,13 @@ import (
 
 // post sends JSON and returns the whole reply. Callers decode it with segmentio's reader, since
 // encoding/json, which go-openai's client uses, spends a fifth of a run's own time on the vectors.
-func post[T any](ctx context.Context, client *retry.Client, endpoint string, key config.Secret, request T) (status int, reply []byte, err error) {
+func post[T any](
+	ctx context.Context,
+	client *retry.Client,
+	endpoint string,
+	key config.Secret,
+	request T,
+) (status int, reply []byte, err error) {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return 0, nil, err
@@ -23,7 +29,8 @@ func post[T any](ctx context.Context, client *retry.Client, endpoint string, key
 	if err != nil {
 		return 0, nil, fault.Input("MARQO_URL or EMBED_BASE_URL is not a usable address")
 	}
-	if req.Header.Set("Content-Type", "application/json"); key != "" {
+	req.Header.Set("Content-Type", "application/json")
+	if key != "" {
 		req.Header.Set("Authorization", "Bearer "+key.Reveal())
 	}
 	resp, err := client.Do(req)

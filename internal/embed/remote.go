@@ -21,7 +21,13 @@ const (
 )
 
 func serverPolicy(service string) retry.Policy {
-	return retry.Policy{Service: service, Tries: 4, FirstWait: 250 * time.Millisecond, Timeout: time.Minute, Deadline: 3 * time.Minute}
+	return retry.Policy{
+		Service:   service,
+		Tries:     4,
+		FirstWait: 250 * time.Millisecond,
+		Timeout:   time.Minute,
+		Deadline:  3 * time.Minute,
+	}
 }
 
 // purpose says which side of a search a text is on. Its values are Marqo's content types.
@@ -97,7 +103,8 @@ func (r *remote) batch(ctx context.Context, texts []string, p purpose) ([][]floa
 		return nil, err
 	}
 	if len(vectors) != len(texts) {
-		return nil, fmt.Errorf("embedder %s gave %d vectors for %d texts; check that its address is an embedding server's", r.name, len(vectors), len(texts))
+		return nil, fmt.Errorf("embedder %s gave %d vectors for %d texts; check that its address is an embedding server's",
+			r.name, len(vectors), len(texts))
 	}
 	for _, vector := range vectors {
 		if err := r.accept(vector); err != nil {
@@ -117,8 +124,11 @@ func (r *remote) accept(vector []float32) error {
 	case len(vector) == want:
 		return nil
 	case r.fromSettings:
-		return fault.Input("embedder %s gives %d-dimension vectors, but EMBED_DIM is %d; correct EMBED_DIM, or use the right model", r.name, len(vector), want)
+		return fault.Input(
+			"embedder %s gives %d-dimension vectors, but EMBED_DIM is %d; correct EMBED_DIM, or use the right model",
+			r.name, len(vector), want)
 	default:
-		return fault.Input("embedder %s gave %d-dimension vectors and now gives %d; serve one model under that name", r.name, want, len(vector))
+		return fault.Input("embedder %s gave %d-dimension vectors and now gives %d; serve one model under that name",
+			r.name, want, len(vector))
 	}
 }

@@ -24,7 +24,13 @@ import (
 	"github.com/amulmemory/amul-memory/internal/retry"
 )
 
-var quick = retry.Policy{Service: "the server", Tries: 2, FirstWait: time.Millisecond, Timeout: time.Minute, Deadline: time.Minute}
+var quick = retry.Policy{
+	Service:   "the server",
+	Tries:     2,
+	FirstWait: time.Millisecond,
+	Timeout:   time.Minute,
+	Deadline:  time.Minute,
+}
 
 // call is a request in either protocol.
 type call struct {
@@ -116,7 +122,11 @@ func TestBatchesKeepTheirOrder(t *testing.T) {
 	}
 	for _, connect := range []func(*server) Embedder{(*server).marqo, (*server).openAI} {
 		s := newServer(t, nil)
-		if got := slices.Concat(lengths(t, connect(s)), lengths(t, connect(s), texts...)); !slices.Equal(got, want) || texts[0] != "" {
+		if got := slices.Concat(
+			lengths(t, connect(s)),
+			lengths(t, connect(s), texts...),
+		); !slices.Equal(got, want) ||
+			texts[0] != "" {
 			t.Errorf("got %v, want %v", got, want)
 		}
 		var sizes []int
@@ -132,7 +142,16 @@ func TestBatchesKeepTheirOrder(t *testing.T) {
 func TestMarqoRequests(t *testing.T) {
 	s := newServer(t, nil)
 	e := s.marqo()
-	lengths(t, e, "Gauri is ill.", "HTTPS://example.com/a b", "see photo.JPG", " /notes", "http://example.com/cow.png", "see http://example.com")
+	lengths(
+		t,
+		e,
+		"Gauri is ill.",
+		"HTTPS://example.com/a b",
+		"see photo.JPG",
+		" /notes",
+		"http://example.com/cow.png",
+		"see http://example.com",
+	)
 	if _, err := e.Query(t.Context(), "data:image/png;base64,AA"); err != nil {
 		t.Fatal(err)
 	}
@@ -165,7 +184,15 @@ func TestMarqoLeavesRoomForLiveSearches(t *testing.T) {
 
 func TestPrefixesAreSentAndNamed(t *testing.T) {
 	s := newServer(t, nil)
-	e := New(config.Embedder{BaseURL: s.url + "/v1", Model: "e5", APIKey: "s3cret", QueryPrefix: "query:", DocumentPrefix: "passage: "})
+	e := New(
+		config.Embedder{
+			BaseURL:        s.url + "/v1",
+			Model:          "e5",
+			APIKey:         "s3cret",
+			QueryPrefix:    "query:",
+			DocumentPrefix: "passage: ",
+		},
+	)
 	lengths(t, e, "a")
 	if _, err := e.Query(t.Context(), "b"); err != nil {
 		t.Fatal(err)
@@ -193,12 +220,19 @@ func TestDimension(t *testing.T) {
 		s.calls = nil
 		e := New(c.cfg)
 		for range 2 {
-			if size, err := e.Dimension(t.Context()); err != nil || size != c.size || len(s.calls) != c.calls || e.Name() != c.name {
+			if size, err := e.Dimension(
+				t.Context(),
+			); err != nil || size != c.size || len(s.calls) != c.calls ||
+				e.Name() != c.name {
 				t.Errorf("%s gave %d and %v after %d calls, want %+v", e.Name(), size, err, len(s.calls), c)
 			}
 		}
 		want := fmt.Sprintf("gives 2-dimension vectors, but EMBED_DIM is %d", c.size)
-		if _, err := e.Query(t.Context(), "a"); c.size != 2 && (!errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want)) {
+		if _, err := e.Query(
+			t.Context(),
+			"a",
+		); c.size != 2 &&
+			(!errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want)) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -232,7 +266,8 @@ func TestFailuresNameTheCauseAndNoText(t *testing.T) {
 		{openAI, 200, `<html>s3cret`, "no readable embeddings", nil},
 		{openAI, 200, ``, "no readable embeddings", nil},
 		{openAI, 200, `{"data":[{"index":1,"embedding":[1]},{"index":1,"embedding":[1]}]}`, "numbered its vectors wrongly", nil},
-		{openAI, 200, `{"data":[{"embedding":[1]},{"embedding":[1,2]}]}`, "gave 1-dimension vectors and now gives 2", fault.ErrInput},
+		{openAI, 200, `{"data":[{"embedding":[1]},{"embedding":[1,2]}]}`, "gave 1-dimension vectors and now gives 2",
+			fault.ErrInput},
 	} {
 		_, err := c.connect(newServer(t, always(c.status, c.body))).Documents(t.Context(), []string{"s3cret", "b"})
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "s3cret") {
@@ -269,12 +304,16 @@ func TestRealServer(t *testing.T) {
 		t.Skip("set EMBED_TEST_URL (and EMBED_TEST_MODEL) to try a real OpenAI-compatible server")
 	}
 	e := New(config.Embedder{BaseURL: url, Model: cmp.Or(os.Getenv("EMBED_TEST_MODEL"), "any")})
-	vectors, err := e.Documents(t.Context(), []string{"The milk payment is late.", "", strings.Repeat("ગાય ને તાવ છે. ", 600), "The cow has a fever."})
+	vectors, err := e.Documents(
+		t.Context(),
+		[]string{"The milk payment is late.", "", strings.Repeat("ગાય ને તાવ છે. ", 600), "The cow has a fever."},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
 	question, err := e.Query(t.Context(), "Which animal is sick?")
 	if err != nil || Cosine(question, vectors[3]) <= Cosine(question, vectors[0]) {
-		t.Errorf("the fever scores %v and the payment %v; error %v", Cosine(question, vectors[3]), Cosine(question, vectors[0]), err)
+		t.Errorf("the fever scores %v and the payment %v; error %v",
+			Cosine(question, vectors[3]), Cosine(question, vectors[0]), err)
 	}
 }

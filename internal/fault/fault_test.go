@@ -15,7 +15,8 @@ func TestAMarkAddsItsKindAndChangesNothingElse(t *testing.T) {
 			t.Errorf("%v lost its text or its cause", err)
 		}
 	}
-	if !errors.Is(input, ErrInput) || errors.Is(input, ErrPartial) || !errors.Is(partial, ErrPartial) || errors.Is(partial, ErrInput) {
+	if !errors.Is(input, ErrInput) || errors.Is(input, ErrPartial) || !errors.Is(partial, ErrPartial) ||
+		errors.Is(partial, ErrInput) {
 		t.Error("the kinds are mixed up")
 	}
 }

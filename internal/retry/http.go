@@ -49,11 +49,13 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) {
 
 func (c *Client) once(req *http.Request) (resp *http.Response, err error) {
 	if req.GetBody != nil {
-		if req.Body, err = req.GetBody(); err != nil {
+		req.Body, err = req.GetBody()
+		if err != nil {
 			return nil, err
 		}
 	}
-	if resp, err = shared.Do(req); err != nil {
+	resp, err = shared.Do(req)
+	if err != nil {
 		return nil, c.networkError(err)
 	}
 	body, err := io.ReadAll(io.LimitReader(resp.Body, c.MaxReply+1))

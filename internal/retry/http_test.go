@@ -14,7 +14,16 @@ import (
 )
 
 func newClient() *Client {
-	return &Client{Policy: Policy{Service: "the service", Tries: 3, FirstWait: time.Millisecond, Timeout: time.Minute, Deadline: time.Minute}, MaxReply: 6}
+	return &Client{
+		Policy: Policy{
+			Service:   "the service",
+			Tries:     3,
+			FirstWait: time.Millisecond,
+			Timeout:   time.Minute,
+			Deadline:  time.Minute,
+		},
+		MaxReply: 6,
+	}
 }
 
 // post sends "s3cret" in both the query and the body.
@@ -58,14 +67,20 @@ func TestClientTriesAgainOnlyWhatMayPass(t *testing.T) {
 		c.Throttled = func() { throttled = true }
 		c.Final = func(status int, body []byte) bool { return status == 501 && string(body) == "s3cret" }
 		status, body, err := post(t, c, echo(&calls, statuses...))
-		if err != nil || status != statuses[len(statuses)-1] || body != "s3cret" || int(calls.Load()) != len(statuses) || throttled != (statuses[0] == 429) {
+		if err != nil || status != statuses[len(statuses)-1] || body != "s3cret" || int(calls.Load()) != len(statuses) ||
+			throttled != (statuses[0] == 429) {
 			t.Errorf("%v gave %d, %q and %v after %d calls; throttled: %v", statuses, status, body, err, calls.Load(), throttled)
 		}
 	}
 }
 
 func TestClientFailures(t *testing.T) {
-	if _, _, err := post(t, newClient(), echo(new(atomic.Int32), 500, 500, 503)); !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "503") {
+	if _, _, err := post(
+		t,
+		newClient(),
+		echo(new(atomic.Int32), 500, 500, 503),
+	); !errors.Is(err, ErrUnavailable) ||
+		!strings.Contains(err.Error(), "503") {
 		t.Errorf("server errors gave %v", err)
 	}
 	hangingUp := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
@@ -74,13 +89,23 @@ func TestClientFailures(t *testing.T) {
 	}
 	small := newClient()
 	small.MaxReply--
-	if _, _, err := post(t, small, echo(new(atomic.Int32), 200)); !errors.Is(err, ErrReplyTooLarge) || errors.Is(err, ErrUnavailable) {
+	if _, _, err := post(
+		t,
+		small,
+		echo(new(atomic.Int32), 200),
+	); !errors.Is(err, ErrReplyTooLarge) ||
+		errors.Is(err, ErrUnavailable) {
 		t.Errorf("a long reply gave %v", err)
 	}
 	untrusted := httptest.NewUnstartedServer(nil)
 	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
 	untrusted.StartTLS()
-	if _, _, err := post(t, newClient(), untrusted); err == nil || errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "certificate") {
+	if _, _, err := post(
+		t,
+		newClient(),
+		untrusted,
+	); err == nil || errors.Is(err, ErrUnavailable) ||
+		!strings.Contains(err.Error(), "certificate") {
 		t.Errorf("an untrusted certificate gave %v", err)
 	}
 }

@@ -21,7 +21,8 @@ type Policy struct {
 	// FirstWait doubles after each try, with jitter.
 	FirstWait time.Duration
 	// Timeout bounds one try, and Deadline all of them with their waits.
-	Timeout, Deadline time.Duration
+	Timeout  time.Duration
+	Deadline time.Duration
 }
 
 type transient struct {
@@ -45,7 +46,8 @@ func Do[T any](ctx context.Context, p Policy, try func(context.Context) (T, erro
 	bounded, cancel := context.WithTimeout(ctx, p.Deadline)
 	defer cancel()
 	waits := backoff.NewExponentialBackOff()
-	waits.InitialInterval, waits.Multiplier = p.FirstWait, 2
+	waits.InitialInterval = p.FirstWait
+	waits.Multiplier = 2
 
 	var last error
 	result, err := backoff.Retry(bounded, func() (T, error) {
@@ -55,7 +57,8 @@ func Do[T any](ctx context.Context, p Policy, try func(context.Context) (T, erro
 		if err != nil && once.Err() != nil {
 			err = Transient(fmt.Errorf("no answer in %s", min(p.Timeout, p.Deadline)), 0)
 		}
-		if last = err; err != nil && !errors.As(err, new(transient)) {
+		last = err
+		if err != nil && !errors.As(err, new(transient)) {
 			return result, backoff.Permanent(err)
 		}
 		return result, err

@@ -33,10 +33,13 @@ func TestDo(t *testing.T) {
 		is          error
 		least, most time.Duration
 	}{
-		"passes":                   {failing(Transient(errDown, 0), 2), time.Hour, 3, false, nil, 1500 * time.Millisecond, 5 * time.Second},
-		"keeps failing":            {failing(Transient(errDown, 0), 9), time.Hour, 3, true, errDown, 1500 * time.Millisecond, 5 * time.Second},
-		"fails for good":           {failing(errDown, 9), time.Hour, 1, false, errDown, 0, 0},
-		"asks for a wait":          {failing(Transient(errDown, 20*time.Second), 1), time.Hour, 2, false, nil, 20 * time.Second, 20 * time.Second},
+		"passes": {failing(Transient(errDown, 0), 2), time.Hour, 3, false, nil, 1500 * time.Millisecond,
+			5 * time.Second},
+		"keeps failing": {failing(Transient(errDown, 0), 9), time.Hour, 3, true, errDown, 1500 * time.Millisecond,
+			5 * time.Second},
+		"fails for good": {failing(errDown, 9), time.Hour, 1, false, errDown, 0, 0},
+		"asks for a wait": {failing(Transient(errDown, 20*time.Second), 1), time.Hour, 2, false, nil,
+			20 * time.Second, 20 * time.Second},
 		"asks for too long a wait": {failing(Transient(errDown, time.Hour), 1), time.Hour, 1, true, errDown, 0, time.Minute},
 		"hangs":                    {hang, time.Hour, 3, true, ErrUnavailable, 30 * time.Second, 35 * time.Second},
 		"caller gives up":          {hang, 5 * time.Second, 1, false, context.DeadlineExceeded, 5 * time.Second, 5 * time.Second},
@@ -47,7 +50,8 @@ func TestDo(t *testing.T) {
 				defer cancel()
 				start, tries := time.Now(), 0
 				got, err := Do(ctx, policy, func(ctx context.Context) (int, error) { tries++; return tries, c.try(ctx, tries) })
-				if !errors.Is(err, c.is) || errors.Is(err, ErrUnavailable) != c.outage || tries != c.tries || (err == nil && got != tries) {
+				if !errors.Is(err, c.is) || errors.Is(err, ErrUnavailable) != c.outage || tries != c.tries ||
+					(err == nil && got != tries) {
 					t.Errorf("got %d and %v after %d tries", got, err, tries)
 				}
 				if waited := time.Since(start); waited < c.least || waited > c.most {
@@ -63,7 +67,8 @@ func TestDeadlineBoundsAllTries(t *testing.T) {
 		endless, start := policy, time.Now()
 		endless.Tries = 1000
 		_, err := Do(t.Context(), endless, func(ctx context.Context) (int, error) { <-ctx.Done(); return 0, ctx.Err() })
-		if !errors.Is(err, ErrUnavailable) || !strings.HasPrefix(err.Error(), "the service is unavailable") || time.Since(start) > time.Minute {
+		if !errors.Is(err, ErrUnavailable) || !strings.HasPrefix(err.Error(), "the service is unavailable") ||
+			time.Since(start) > time.Minute {
 			t.Errorf("got %v after %s", err, time.Since(start))
 		}
 	})

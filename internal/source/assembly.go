@@ -34,8 +34,9 @@ type openTrace struct {
 	// position is the line or page at which it was met.
 	position int
 	// root is the verdict on the best root so far, which lacks its text unless rootHasText.
-	root                 verdict
-	hasRoot, rootHasText bool
+	root        verdict
+	hasRoot     bool
+	rootHasText bool
 	// untranslated says that the agent read and wrote the farmer's own language.
 	untranslated bool
 	steps        []step
@@ -51,13 +52,15 @@ func hasAddedParent(observation *row) bool {
 }
 
 func isRoot(observation *row) bool {
-	return observation.label(colParent) == "" || hasAddedParent(observation) || strings.EqualFold(observation.label(colIsRoot), "true")
+	return observation.label(colParent) == "" || hasAddedParent(observation) ||
+		strings.EqualFold(observation.label(colIsRoot), "true")
 }
 
 // asTrace reads an observation as the trace that it belongs to.
 func asTrace(observation *row) *row {
 	trace := *observation
-	trace[colID], trace[colTime] = observation[colTraceID], observation[colStart]
+	trace[colID] = observation[colTraceID]
+	trace[colTime] = observation[colStart]
 	if observation.label(colTraceName) != "" {
 		trace[colName] = observation[colTraceName]
 	}
@@ -78,7 +81,8 @@ func (a *assembly) add(observation *row, position int) (v verdict, settled bool)
 	if a.settled.has(id) {
 		return v, false
 	}
-	trace, root := asTrace(observation), isRoot(observation)
+	trace := asTrace(observation)
+	root := isRoot(observation)
 	topmost := root && !hasAddedParent(observation)
 	if topmost || observation.label(colTraceName) != "" {
 		if v, out := a.rules.outOfScope(trace); out {
@@ -119,10 +123,14 @@ func (a *assembly) offerRoot(open *openTrace, trace *row, withText bool) {
 		return
 	}
 	// Cloned, so that the rows and pages which they are cut from can be freed.
-	for _, text := range []*string{&v.turn.ID, &v.turn.Farmer, &v.turn.Session, &v.turn.User, &v.turn.Assistant, &v.otherName} {
+	texts := []*string{&v.turn.ID, &v.turn.Farmer, &v.turn.Session, &v.turn.User, &v.turn.Assistant, &v.otherName}
+	for _, text := range texts {
 		*text = strings.Clone(*text)
 	}
-	open.root, open.hasRoot, open.rootHasText, open.untranslated = v, true, withText, isUntranslated(trace)
+	open.root = v
+	open.hasRoot = true
+	open.rootHasText = withText
+	open.untranslated = isUntranslated(trace)
 	a.grow(open, v.turn.User+v.turn.Assistant)
 }
 
@@ -142,7 +150,8 @@ func (a *assembly) settle(id string, v verdict) verdict {
 
 func (a *assembly) checkSize() error {
 	if a.size > maxWaitingSize {
-		return fmt.Errorf("more than the limit of %d MiB of observations wait for a root with text; export a shorter period at a time", maxWaitingSize>>20)
+		return fmt.Errorf("more than the limit of %d MiB of observations wait for a root with text; "+
+			"export a shorter period at a time", maxWaitingSize>>20)
 	}
 	return nil
 }

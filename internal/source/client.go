@@ -31,8 +31,10 @@ const (
 var (
 	// errNotFound marks a route or a trace that the server does not have.
 	errNotFound    = errors.New("not found")
-	errNotLangfuse = fault.Input("the answer is not that of Langfuse's API; check that LANGFUSE_BASE_URL is the server itself, not a sign-in page or another service")
-	errStuck       = errors.New("the server keeps answering with the same page; check that no proxy or cache in front of Langfuse drops the query")
+	errNotLangfuse = fault.Input("the answer is not that of Langfuse's API; " +
+		"check that LANGFUSE_BASE_URL is the server itself, not a sign-in page or another service")
+	errStuck = errors.New("the server keeps answering with the same page; " +
+		"check that no proxy or cache in front of Langfuse drops the query")
 	// errEnough ends a listing early.
 	errEnough = errors.New("enough read")
 )
@@ -50,7 +52,13 @@ func newClient(cfg config.Source) *client {
 		pace = rate.Every(time.Minute / time.Duration(cfg.RequestsPerMinute))
 	}
 	// The deadline leaves room for Langfuse Cloud's Retry-After, which runs to the end of its minute.
-	policy := retry.Policy{Service: "Langfuse", Tries: 5, FirstWait: 250 * time.Millisecond, Timeout: time.Minute, Deadline: 5 * time.Minute}
+	policy := retry.Policy{
+		Service:   "Langfuse",
+		Tries:     5,
+		FirstWait: 250 * time.Millisecond,
+		Timeout:   time.Minute,
+		Deadline:  5 * time.Minute,
+	}
 	return &client{cfg: cfg, http: retry.Client{Policy: policy, MaxReply: maxReplySize}, pace: rate.NewLimiter(pace, 1)}
 }
 
@@ -85,7 +93,11 @@ func (c *client) get(ctx context.Context, route string, query url.Values) (gjson
 		return reply, errNotLangfuse
 	}
 	if !isJSON(body.String()) {
-		return reply, fmt.Errorf("the answer of Langfuse is cut off, not valid JSON, or nested deeper than the limit of %d levels; check any proxy in front of it", maxReplyNesting)
+		return reply, fmt.Errorf(
+			"the answer of Langfuse is cut off, not valid JSON, or nested deeper than the limit of %d levels; "+
+				"check any proxy in front of it",
+			maxReplyNesting,
+		)
 	}
 	return reply, nil
 }
@@ -98,7 +110,8 @@ func statusError(status int) error {
 	case status == http.StatusNotFound || status == http.StatusGone:
 		return fmt.Errorf("%s: %w", answered, errNotFound)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return fault.Input("%s; check LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, and that LANGFUSE_BASE_URL is the region of their project", answered)
+		return fault.Input("%s; check LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, "+
+			"and that LANGFUSE_BASE_URL is the region of their project", answered)
 	case status >= 300 && status < 400:
 		return fault.Input("%s; keys follow no redirect, so set LANGFUSE_BASE_URL to the final address", answered)
 	}
@@ -118,7 +131,7 @@ func (c *client) list(ctx context.Context, route string, query url.Values, limit
 		return page{}, err
 	}
 	rows, err := rowsOf(reply.Get("data"))
-	return page{rows, reply.Get("meta")}, err
+	return page{rows: rows, meta: reply.Get("meta")}, err
 }
 
 // pageSize is how many rows a listing asks for at a time.
@@ -153,8 +166,10 @@ func rowsOf(list gjson.Result) (rows []row, err error) {
 
 // selection is what the server is asked to filter on. Nothing relies on it doing so.
 type selection struct {
-	name, user, traceID string
-	environments        []string
+	name         string
+	user         string
+	traceID      string
+	environments []string
 	// from is inclusive and before is exclusive, as in the API. A zero time is unbounded.
 	from, before time.Time
 	// namesOnly leaves out the text and the metadata.

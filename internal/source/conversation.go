@@ -37,7 +37,9 @@ func conversationOf(observation *row) (c conversation, ok bool) {
 	}
 	var system []string
 	for _, m := range messages[:asked] {
-		switch role, text := m.Get("role").Str, messageText(m); {
+		role := m.Get("role").Str
+		text := messageText(m)
+		switch {
 		case !hasText(text):
 		case role == "system" || role == "developer":
 			system = append(system, text)
@@ -45,7 +47,9 @@ func conversationOf(observation *row) (c conversation, ok bool) {
 			c.history = append(c.history, Message{Role: role, Content: text})
 		}
 	}
-	c.system, c.question, c.calls = strings.Join(system, "\n\n"), messageText(messages[asked]), toolCallsIn(messages[asked+1:])
+	c.system = strings.Join(system, "\n\n")
+	c.question = messageText(messages[asked])
+	c.calls = toolCallsIn(messages[asked+1:])
 	return c, true
 }
 
@@ -53,7 +57,8 @@ func conversationOf(observation *row) (c conversation, ok bool) {
 func questionAt(messages []gjson.Result) int {
 	lastOfUser := -1
 	for i, m := range slices.Backward(messages) {
-		if text := messageText(m); m.Get("role").Str == "user" && hasText(text) {
+		text := messageText(m)
+		if m.Get("role").Str == "user" && hasText(text) {
 			if strings.HasPrefix(text, questionLead) {
 				return i
 			}
@@ -98,7 +103,8 @@ func toolCallsIn(messages []gjson.Result) (calls []ToolCall) {
 	}
 	for _, m := range messages {
 		for _, part := range m.Get("parts").Array() {
-			switch id := part.Get("id").String(); part.Get("type").Str {
+			id := part.Get("id").String()
+			switch part.Get("type").Str {
 			case "tool_call":
 				call(id, part.Get("name").Str, part.Get("arguments"))
 			case "tool_call_response":
@@ -121,7 +127,8 @@ func toolCallsIn(messages []gjson.Result) (calls []ToolCall) {
 
 // argumentsOf returns a JSON object, which is empty if none was recorded.
 func argumentsOf(value gjson.Result) json.RawMessage {
-	if value = unwrap(value); !value.IsObject() {
+	value = unwrap(value)
+	if !value.IsObject() {
 		return json.RawMessage("{}")
 	}
 	return json.RawMessage(compact(value))
@@ -130,7 +137,8 @@ func argumentsOf(value gjson.Result) json.RawMessage {
 func (c *ToolCall) setResult(value gjson.Result) {
 	value = unwrap(value)
 	c.Result, _ = textOf(value)
-	if c.ResultMissing = value.Type == gjson.Null; value.Type == gjson.JSON {
+	c.ResultMissing = value.Type == gjson.Null
+	if value.Type == gjson.JSON {
 		c.Result = compact(value)
 	}
 }

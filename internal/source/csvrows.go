@@ -18,6 +18,9 @@ import (
 // maxTitleLines is how many lines, other than blank ones, may stand above a CSV header.
 const maxTitleLines = 20
 
+var errNoHeader = errors.New("this is neither JSON nor CSV with a header; " + turnsFileForm +
+	", or save a sheet with those columns as CSV")
+
 const noColumn column = -1
 
 // header is the line of a CSV file that names its columns.
@@ -38,14 +41,17 @@ func csvRows(in io.Reader, visit func(line int, r *row) error) error {
 	}
 	budget.separator = []byte{byte(head.separator)}
 	reader := csv.NewReader(lines)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = head.separator, -1, true
+	reader.Comma = head.separator
+	reader.FieldsPerRecord = -1
+	reader.ReuseRecord = true
 	reader.TrimLeadingSpace = head.isPadded()
 	var r row
 	for line := head.line; ; {
 		budget.left = maxRowSize
 		cells, err := reader.Read()
 		if broken, ok := errors.AsType[*csv.ParseError](err); ok && budget.left > 0 {
-			return atLine(head.line+broken.StartLine, fmt.Errorf("%w; a cell with a quotation mark must be in quotation marks, with its own doubled", broken.Err))
+			const advice = "a cell with a quotation mark must be in quotation marks, with its own doubled"
+			return atLine(head.line+broken.StartLine, fmt.Errorf("%w; %s", broken.Err, advice))
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -82,7 +88,8 @@ func (b *rowBudget) Read(p []byte) (int, error) {
 		return 0, errRowTooLong
 	}
 	n, err := b.Reader.Read(p)
-	if b.left -= n; b.separator != nil {
+	b.left -= n
+	if b.separator != nil {
 		b.left -= cellOverhead * bytes.Count(p[:n], b.separator)
 	}
 	return n, err
@@ -99,13 +106,15 @@ func (m macLines) Read(p []byte) (int, error) {
 
 func findHeader(lines *bufio.Reader) (header, error) {
 	first := 0
-	for line, titles := 1, 0; titles <= maxTitleLines; line++ {
+	titles := 0
+	for line := 1; titles <= maxTitleLines; line++ {
 		text, err := lines.ReadString('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
 			return header{}, atLine(line, err)
 		}
 		if strings.TrimSpace(text) != "" {
-			if titles++; first == 0 {
+			titles++
+			if first == 0 {
 				first = line
 			}
 		}
@@ -119,7 +128,7 @@ func findHeader(lines *bufio.Reader) (header, error) {
 			break
 		}
 	}
-	return header{}, atLine(max(first, 1), errors.New("this is neither JSON nor CSV with a header; "+turnsFileForm+", or save a sheet with those columns as CSV"))
+	return header{}, atLine(max(first, 1), errNoHeader)
 }
 
 // parseHeader accepts a line that names at least two columns that we know.
@@ -131,13 +140,17 @@ func parseHeader(text string, separator rune) (header, bool) {
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma = separator
 	cells, err := reader.Read()
-	head, known := header{separator: separator, cells: cells}, 0
+	head := header{separator: separator, cells: cells}
+	known := 0
 	for _, cell := range cells {
 		c, ok := columnOf(cell)
 		if ok {
 			known++
 		}
-		isOutranked := func(other string) bool { same, ok := columnOf(other); return ok && same == c && outranks(other, cell) }
+		isOutranked := func(other string) bool {
+			same, ok := columnOf(other)
+			return ok && same == c && outranks(other, cell)
+		}
 		if !ok || slices.ContainsFunc(cells, isOutranked) {
 			c = noColumn
 		}
@@ -169,7 +182,8 @@ func (h header) check() error {
 
 // isPadded reports a header typed as "id, farmer, time": the rows then have those spaces too.
 func (h header) isPadded() bool {
-	return h.separator != '\t' && !slices.ContainsFunc(h.cells[1:], func(cell string) bool { return !strings.HasPrefix(cell, " ") })
+	return h.separator != '\t' &&
+		!slices.ContainsFunc(h.cells[1:], func(cell string) bool { return !strings.HasPrefix(cell, " ") })
 }
 
 // isFiller reports an empty row, or the header again.
@@ -182,7 +196,8 @@ func (h header) isFiller(cells []string) bool {
 func (h header) fill(r *row, cells []string) error {
 	for i, cell := range cells {
 		if hasText(cell) && i >= len(h.cells) {
-			return fmt.Errorf("the row has %d cells and the header %d; a cell that holds %q must be in quotation marks", len(cells), len(h.cells), h.separator)
+			return fmt.Errorf("the row has %d cells and the header %d; a cell that holds %q must be in quotation marks",
+				len(cells), len(h.cells), h.separator)
 		}
 		if !utf8.ValidString(cell) {
 			return errNotUTF8
@@ -190,10 +205,12 @@ func (h header) fill(r *row, cells []string) error {
 	}
 	*r = row{}
 	for i, c := range h.columns {
-		if c != noColumn {
-			if r[c] = (gjson.Result{Type: gjson.String}); i < len(cells) {
-				r[c].Str = cells[i]
-			}
+		if c == noColumn {
+			continue
+		}
+		r[c] = gjson.Result{Type: gjson.String}
+		if i < len(cells) {
+			r[c].Str = cells[i]
 		}
 	}
 	return checkScript(r[colUser].Str)
@@ -211,9 +228,11 @@ func checkScript(question string) error {
 	isASCII := func() bool { return utf8.RuneCountInString(question) == len(question) }
 	switch {
 	case strings.Contains(question, "??") && isASCII() && lostWords.MatchString(question):
-		return errors.New(`the question's letters have become question marks; save the original sheet as "CSV UTF-8", or remove the row if it was typed so`)
+		return errors.New(`the question's letters have become question marks; ` +
+			`save the original sheet as "CSV UTF-8", or remove the row if it was typed so`)
 	case strings.Contains(question, "à") && misreadLetters.MatchString(question):
-		return errors.New("the question's letters are garbled, as when UTF-8 is opened in another encoding; use the original file, or import it into the sheet as UTF-8")
+		return errors.New("the question's letters are garbled, as when UTF-8 is opened in another encoding; " +
+			"use the original file, or import it into the sheet as UTF-8")
 	}
 	return nil
 }

@@ -46,20 +46,23 @@ func (f file) Read(ctx context.Context, q Query, yield func(schema.Turn) error) 
 	if err != nil {
 		return Tally{}, err
 	}
-	name, in := "standard input", f.stdin
+	name := "standard input"
+	in := f.stdin
 	if f.path != "-" {
 		opened, err := os.Open(f.path)
 		if err != nil {
 			return Tally{}, fault.Input("%w; check the path of the turns file", err)
 		}
 		defer func() { _ = opened.Close() }()
-		name, in = f.path, opened
+		name = f.path
+		in = opened
 	}
 	reading := fileReading{rules: rules, zone: f.settings.Zone, out: newSink(q, yield), traces: newAssembly(rules)}
 	err = reading.read(cancellable{ctx, in})
 	if ctx.Err() != nil {
-		err = context.Cause(ctx)
-	} else if bad, ok := errors.AsType[lineError](err); ok {
+		return reading.out.tally, context.Cause(ctx)
+	}
+	if bad, ok := errors.AsType[lineError](err); ok {
 		err = fault.Input("%s: line %d: %w", name, bad.line, bad.error)
 	}
 	return reading.out.tally, err
@@ -105,7 +108,8 @@ func (f *fileReading) read(in io.Reader) error {
 	text := bufio.NewReaderSize(textfile.Decode(in), readSize)
 	// An error here is met again, at its own line, by the reading below.
 	head, _ := text.Peek(readSize)
-	switch end := bytes.IndexAny(head, "\r\n"); {
+	end := bytes.IndexAny(head, "\r\n")
+	switch {
 	case looksLikeJSON(head):
 		err = (&jsonRows{in: text, line: 1}).each(f.visit)
 	case end >= 0 && head[end] == '\r' && !bytes.HasPrefix(head[end:], []byte("\r\n")):
@@ -180,7 +184,8 @@ func unpacked(in *bufio.Reader) (io.Reader, error) {
 		return in, nil
 	}
 	g := &gunzip{packed: countingReader{Reader: in}}
-	if g.content, err = gzip.NewReader(&g.packed); err != nil {
+	g.content, err = gzip.NewReader(&g.packed)
+	if err != nil {
 		return nil, damagedGzip(err)
 	}
 	return g, nil
@@ -195,10 +200,12 @@ type gunzip struct {
 
 func (g *gunzip) Read(p []byte) (int, error) {
 	if g.size > gzipAllowance+maxGzipRatio*g.packed.size {
-		return 0, fmt.Errorf("the gzip file unpacks to more than the limit of %d times its size; if that is right, unpack it first", maxGzipRatio)
+		return 0, fmt.Errorf("the gzip file unpacks to more than the limit of %d times its size; "+
+			"if that is right, unpack it first", maxGzipRatio)
 	}
 	n, err := g.content.Read(p)
-	if g.size += int64(n); err != nil && !errors.Is(err, io.EOF) {
+	g.size += int64(n)
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = damagedGzip(err)
 	}
 	return n, err

@@ -62,32 +62,79 @@ func savedForms(t testing.TB) map[string]string {
 	input := func(turn schema.Turn) string { return quote(object{"query": turn.User}) }
 	const blobTime = "2006-01-02 15:04:05.000000"
 	exported := func(turn schema.Turn) object {
-		return object{"id": turn.ID, "timestamp": turn.Time, "name": "chat.translation", "userId": "91" + turn.Farmer, "sessionId": "s", "input": object{"query": turn.User}, "output": turn.Assistant}
+		return object{
+			"id":        turn.ID,
+			"timestamp": turn.Time,
+			"name":      "chat.translation",
+			"userId":    "91" + turn.Farmer,
+			"sessionId": "s",
+			"input":     object{"query": turn.User},
+			"output":    turn.Assistant,
+		}
 	}
 	blob := func(turn schema.Turn) object {
-		return object{"id": turn.ID, "timestamp": turn.Time.Format(blobTime), "name": "chat.default", "user_id": turn.Farmer, "session_id": "s", "input": input(turn), "output": quote(turn.Assistant)}
+		return object{
+			"id":         turn.ID,
+			"timestamp":  turn.Time.Format(blobTime),
+			"name":       "chat.default",
+			"user_id":    turn.Farmer,
+			"session_id": "s",
+			"input":      input(turn),
+			"output":     quote(turn.Assistant),
+		}
 	}
 	button := func(turn schema.Turn) []string {
 		return []string{turn.ID, quote(turn.Time), "turn", turn.Farmer, "s", "[]", turn.User, turn.Assistant,
 			`{"amul.persona":"farmer","amul.outcome":"success","amul.pipeline":"whatsapp","amul.farmer_id":9000000700}`}
 	}
 	event := func(turn schema.Turn, id, parent, name, input, output string) object {
-		return object{"id": id, "trace_id": turn.ID, "parent_observation_id": parent, "name": name, "trace_name": "chat.translation",
-			"start_time": turn.Time.Format(blobTime), "user_id": turn.Farmer, "session_id": "s", "input": input, "output": output}
+		return object{
+			"id":                    id,
+			"trace_id":              turn.ID,
+			"parent_observation_id": parent,
+			"name":                  name,
+			"trace_name":            "chat.translation",
+			"start_time":            turn.Time.Format(blobTime),
+			"user_id":               turn.Farmer,
+			"session_id":            "s",
+			"input":                 input,
+			"output":                output,
+		}
 	}
-	page, _ := json.MarshalIndent(object{"_note": "x", "data": []object{exported(b), exported(a)}, "meta": object{"page": 1}}, "", " ")
+	page, _ := json.MarshalIndent(
+		object{"_note": "x", "data": []object{exported(b), exported(a)}, "meta": object{"page": 1}},
+		"",
+		" ",
+	)
 	return map[string]string{
-		"JSON Lines":         lines,
-		"Windows":            "\ufeff\r\n" + strings.TrimSpace(strings.ReplaceAll(lines, "\n", "\r\n\r\n")),
-		"joined, repeated":   "\ufeff" + jsonLines(t, b) + "\ufeff" + lines,
-		"keys and numbers":   jsonLines(t, a) + `{"ID": "b", "Farmer": 919000000700, "Session ID": "s", "TIME": 1789354860000, "User": 2, "Assistant": "હા", "x": [{}], "answer": "a label"}`,
-		"array":              string(array),
-		"gzip":               gzipped(t, jsonLines(t, a)) + gzipped(t, jsonLines(t, b)),
-		"CSV":                sheet(',', header...),
-		"CSV from Excel":     strings.ReplaceAll("\ufeffsep=;\n[Draft] Chats, by time;;\n\n"+sheet(';', "Id", "Farmer ID", "Session", " Time", "USER", "Assistant")+";;;;;\n", "\n", "\r\n"),
-		"CSV from a Mac":     strings.ReplaceAll(sheet(',', append(header, "Answer")...), "\n", "\r"),
-		"CSV joined":         sheet(',', header...) + "\ufeff" + sheet(',', header...),
-		"CSV with spaces":    "id, farmer, session, time, user, assistant\nb, 9000000700, s, 1789354860, 2, હા\n" + `a, 9000000700, s, 1789354800, "ભેંસ, ""ગૌરી"";` + "\nબીમાર છે\", સરસ.",
+		"JSON Lines":       lines,
+		"Windows":          "\ufeff\r\n" + strings.TrimSpace(strings.ReplaceAll(lines, "\n", "\r\n\r\n")),
+		"joined, repeated": "\ufeff" + jsonLines(t, b) + "\ufeff" + lines,
+		"keys and numbers": jsonLines(
+			t,
+			a,
+		) + `{"ID": "b", "Farmer": 919000000700, "Session ID": "s", "TIME": 1789354860000, ` +
+			`"User": 2, "Assistant": "હા", "x": [{}], "answer": "a label"}`,
+		"array": string(array),
+		"gzip":  gzipped(t, jsonLines(t, a)) + gzipped(t, jsonLines(t, b)),
+		"CSV":   sheet(',', header...),
+		"CSV from Excel": strings.ReplaceAll(
+			"\ufeffsep=;\n[Draft] Chats, by time;;\n\n"+sheet(
+				';',
+				"Id",
+				"Farmer ID",
+				"Session",
+				" Time",
+				"USER",
+				"Assistant",
+			)+";;;;;\n",
+			"\n",
+			"\r\n",
+		),
+		"CSV from a Mac": strings.ReplaceAll(sheet(',', append(header, "Answer")...), "\n", "\r"),
+		"CSV joined":     sheet(',', header...) + "\ufeff" + sheet(',', header...),
+		"CSV with spaces": "id, farmer, session, time, user, assistant\nb, 9000000700, s, 1789354860, 2, હા\n" +
+			`a, 9000000700, s, 1789354800, "ભેંસ, ""ગૌરી"";` + "\nબીમાર છે\", સરસ.",
 		"CSV with Date Time": sheet(',', "id", "Mobile", "session", "Date Time", "user", "assistant"),
 		"CSV with Date":      sheet(',', "id", "farmer", "session", "Date", "user", "assistant", "Phone"),
 		"CSV with the clock apart": csvOf(t, ',', []string{"id", "Phone", "session", "Date", "Time", "user", "assistant"},
@@ -95,9 +142,15 @@ func savedForms(t testing.TB) map[string]string {
 			[]string{"b", b.Farmer, "s", "a note", "2026-09-14 08:31", b.User, b.Assistant}),
 		"UTF-16 with tabs": wide,
 		"export as JSON":   quote([]object{exported(a), exported(b)}),
-		"export as CSV":    csvOf(t, ',', []string{"id", "timestamp", "name", "userId", "sessionId", "tags", "input", "output", "metadata"}, button(a), button(b)),
-		"blob of traces":   gzipped(t, jsonLines(t, blob(a), blob(b))),
-		"saved pages":      string(page) + "\n" + string(page),
+		"export as CSV": csvOf(
+			t,
+			',',
+			[]string{"id", "timestamp", "name", "userId", "sessionId", "tags", "input", "output", "metadata"},
+			button(a),
+			button(b),
+		),
+		"blob of traces": gzipped(t, jsonLines(t, blob(a), blob(b))),
+		"saved pages":    string(page) + "\n" + string(page),
 		"blob of observations": jsonLines(t,
 			event(a, "a2", "a1", "Moderation", `{"query": "not the question"}`, "valid"),
 			event(b, "b2", "b1", "Amul AI Agent", "", quote(object{"response": b.Assistant})),
@@ -118,7 +171,8 @@ func TestEveryFormGivesTheSameTurns(t *testing.T) {
 }
 
 func TestEmptyFiles(t *testing.T) {
-	for _, content := range []string{"", "\n\r\n", "\ufeff", "[]", `{"data": [], "meta": {}}`, "farmer,time,user\n", gzipped(t, "")} {
+	for _, content := range []string{"", "\n\r\n", "\ufeff", "[]", `{"data": [], "meta": {}}`, "farmer,time,user\n",
+		gzipped(t, "")} {
 		equal(t, expectTurns(t, piped(t, content), Query{}).String(), "0 traces")
 	}
 }
@@ -147,21 +201,25 @@ func TestMalformedFileNamesLineAndField(t *testing.T) {
 		"text for a time":   {with("time", "ભેંસ"), `line 3: field "time" is not a time`},
 		"an ambiguous date": {with("time", "03/04/2026"), `line 3: field "time" is ambiguous: 03/04/2026`},
 		"a key twice":       {with("USER", "other"), `line 3: field "USER" is there twice`},
-		"one id, two texts": {with("id", turnAt(0).ID), `line 3: field "id": "t0000" is the id of two turns with different texts`},
-		"a long question":   {with("user", strings.Repeat("ભેંસ", 2000)+"?"), `line 3: field "user" has 8001 characters, over the limit of 8000`},
-		"a long answer":     {with("assistant", strings.Repeat("a", 16001)), `line 3: field "assistant" has 16001`},
-		"another encoding":  {good + "{\"user\": \"caf\xe9\"}", "line 3: the text is not UTF-8"},
-		"in an array":       {"[\n" + strings.TrimSpace(good) + ",\n\n {\n\"user\": 1}]", `line 4: field "farmer" is missing`},
-		"in a page":         {"{\n\"data\": [\n" + strings.TrimSpace(good) + ",\n{\"user\": 1}]}", `line 4: field "farmer" is missing`},
+		"one id, two texts": {with("id", turnAt(0).ID),
+			`line 3: field "id": "t0000" is the id of two turns with different texts`},
+		"a long question": {with("user", strings.Repeat("ભેંસ", 2000)+"?"),
+			`line 3: field "user" has 8001 characters, over the limit of 8000`},
+		"a long answer":    {with("assistant", strings.Repeat("a", 16001)), `line 3: field "assistant" has 16001`},
+		"another encoding": {good + "{\"user\": \"caf\xe9\"}", "line 3: the text is not UTF-8"},
+		"in an array":      {"[\n" + strings.TrimSpace(good) + ",\n\n {\n\"user\": 1}]", `line 4: field "farmer" is missing`},
+		"in a page": {"{\n\"data\": [\n" + strings.TrimSpace(good) + ",\n{\"user\": 1}]}",
+			`line 4: field "farmer" is missing`},
 		"a missing column":  {"\nid,farmer,user\n", `line 2: the header has no column "time"`},
 		"a column twice":    {"farmer,time,user,User\n", `line 1: columns "user" and "User"`},
 		"an unquoted comma": {sheet + "9000000700,2026-09-14,ભેંસ, ગાય\n", "line 5: the row has 4 cells and the header 3"},
 		"an open quote":     {sheet + "9000000700,2026-09-14,\"ભેંસ\nmore\n", "line 5: extraneous or missing"},
 		"a rounded cell":    {sheet + "9.19E+11,2026-09-14,ભેંસ\n", `line 5: field "farmer" is 9.19E+11`},
 		"a rounded export":  {"id,name,timestamp,userId\na,turn,2026-09-14,9.19E+11\n", `line 2: field "userId" is 9.19E+11`},
-		"letters lost":      {sheet + "9000000700,2026-09-14,?? ?? ગાય ?? ?? ??\n9000000700,2026-09-14,why?? when?? how??\n9000000700,2026-09-14,???? 2 ????? ??\n", "line 7: the question's letters have become question marks"},
-		"letters misread":   {sheet + "9000000700,2026-09-14,àª—àª¾àª¯\n", "line 5: the question's letters are garbled"},
-		"a cut gzip":        {gzipped(t, good+good)[:60], "gzip file is damaged"},
+		"letters lost": {sheet + "9000000700,2026-09-14,?? ?? ગાય ?? ?? ??\n9000000700,2026-09-14,why?? when?? how??\n" +
+			"9000000700,2026-09-14,???? 2 ????? ??\n", "line 7: the question's letters have become question marks"},
+		"letters misread": {sheet + "9000000700,2026-09-14,àª—àª¾àª¯\n", "line 5: the question's letters are garbled"},
+		"a cut gzip":      {gzipped(t, good+good)[:60], "gzip file is damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			expectBadInput(t, NewFile(saved(t, "chats.txt", c.content), nil, settings(t, nil)), Query{}, "chats.txt: ", c.want)
@@ -192,13 +250,27 @@ func TestLimits(t *testing.T) {
 		"farmer,time,user\n\"": {'a', "limit of 16 MiB"},
 		"farmer,time,user\n":   {',', "limit of"},
 	} {
-		expectBadInput(t, NewFile("-", io.MultiReader(strings.NewReader(start), c.fill), settings(t, nil)), Query{}, "standard input: line ", c.want)
+		expectBadInput(
+			t,
+			NewFile("-", io.MultiReader(strings.NewReader(start), c.fill), settings(t, nil)),
+			Query{},
+			"standard input: line ",
+			c.want,
+		)
 	}
 	bomb := strings.Repeat(gzipped(t, strings.Repeat(" ", 1<<20)), 200)
 	expectBadInput(t, piped(t, bomb), Query{}, "200 times its size")
 
 	nested := func(levels int) Source {
-		return piped(t, strings.Replace(jsonLines(t, turnAt(0)), "{", `{"x":`+strings.Repeat("[", levels-1)+strings.Repeat("]", levels-1)+",", 1))
+		return piped(
+			t,
+			strings.Replace(
+				jsonLines(t, turnAt(0)),
+				"{",
+				`{"x":`+strings.Repeat("[", levels-1)+strings.Repeat("]", levels-1)+",",
+				1,
+			),
+		)
 	}
 	expectTurns(t, nested(maxNesting), Query{}, turnAt(0))
 	expectBadInput(t, nested(maxNesting+1), Query{}, "nested deeper")
@@ -220,7 +292,10 @@ func TestQueryOnAFile(t *testing.T) {
 
 func TestMissingIDAndSessionAreStable(t *testing.T) {
 	rows := []string{
-		"9000000700,2026-09-14 00:10,first\n", "9000000700,2026-09-14 23:50,second\n", "9000000700,2026-09-15 00:10,second\n", "9000000701,2026-09-15 00:10,second\n",
+		"9000000700,2026-09-14 00:10,first\n",
+		"9000000700,2026-09-14 23:50,second\n",
+		"9000000700,2026-09-15 00:10,second\n",
+		"9000000701,2026-09-15 00:10,second\n",
 	}
 	got, _ := readAll(t, piped(t, "farmer,time,user\n"+strings.Join(rows, "")), Query{})
 	equal(t, len(got), 4)
@@ -231,7 +306,14 @@ func TestMissingIDAndSessionAreStable(t *testing.T) {
 }
 
 func TestSettingsReachAFile(t *testing.T) {
-	s := settings(t, map[string]string{"MEMORY_TIMEZONE": "Africa/Nairobi", "LANGFUSE_ENVIRONMENTS": "chat-production, staging", "LANGFUSE_CHANNELS": "web, voice"})
+	s := settings(
+		t,
+		map[string]string{
+			"MEMORY_TIMEZONE":       "Africa/Nairobi",
+			"LANGFUSE_ENVIRONMENTS": "chat-production, staging",
+			"LANGFUSE_CHANNELS":     "web, voice",
+		},
+	)
 	local := object{"id": "a", "farmer": "ramesh", "session": "s", "time": "2026-09-14 06:01", "user": "hi"}
 	elsewhere := chatTrace(func(t *trace) { t.Environment = "chat-development" })
 	content := jsonLines[any](t, local, v1Trace(object{"amul.pipeline": "telephony"}), elsewhere)
@@ -244,9 +326,12 @@ var india = time.FixedZone("IST", 5*60*60+30*60)
 
 func TestTimes(t *testing.T) {
 	for _, text := range []string{
-		"2026-09-14T03:00:00Z", `"2026-09-14T03:00:00.000Z"`, "2026-09-14t03:00:00z", "2026-09-14T08:30:00+05:30", "2026-09-14 08:30:00+0530", "2026-09-13 22:00:00 -05",
-		"2026-09-14T08:30", "2026-09-14 08:30:00.000000", "2026/9/14 8:30", "2026-09-14 03:00:00 UTC", "2026-09-14 08:30 IST", "14/09/2026 08:30", "9/14/2026 8:30:00 AM",
-		"14.09.2026 08:30", "14-Sep-2026 08:30", "Sep 14, 2026, 8:30\u202fam", "Mon, 14 Sep 2026 03:00:00 GMT", "13 September 2026 at 11:00 PM GMT-4",
+		"2026-09-14T03:00:00Z", `"2026-09-14T03:00:00.000Z"`, "2026-09-14t03:00:00z", "2026-09-14T08:30:00+05:30",
+		"2026-09-14 08:30:00+0530", "2026-09-13 22:00:00 -05",
+		"2026-09-14T08:30", "2026-09-14 08:30:00.000000", "2026/9/14 8:30", "2026-09-14 03:00:00 UTC", "2026-09-14 08:30 IST",
+		"14/09/2026 08:30", "9/14/2026 8:30:00 AM",
+		"14.09.2026 08:30", "14-Sep-2026 08:30", "Sep 14, 2026, 8:30\u202fam", "Mon, 14 Sep 2026 03:00:00 GMT",
+		"13 September 2026 at 11:00 PM GMT-4",
 		"14-Sep-26 08:30", "૧૪/૦૯/૨૦૨૬ ૦૮:૩૦", "Mon Sep 14 2026 08:30:00 GMT+0530 (India Standard Time)",
 		"1789354800", "1789354800.0", "1789354800000", "1789354800000000", "1.789354800E+09",
 	} {
@@ -255,15 +340,18 @@ func TestTimes(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]time.Time{
-		"2026-09-14": morning.Add(-510 * time.Minute), "09/09/2026 12:30 am": morning.AddDate(0, 0, -5).Add(-8 * time.Hour), "1789354800.25": morning.Add(250 * time.Millisecond),
+		"2026-09-14": morning.Add(-510 * time.Minute), "09/09/2026 12:30 am": morning.AddDate(0, 0, -5).Add(-8 * time.Hour),
+		"1789354800.25": morning.Add(250 * time.Millisecond),
 	} {
 		if got, err := parseTime(text, india); err != nil || got != want {
 			t.Errorf("parseTime(%q) = %v, %v", text, got, err)
 		}
 	}
 	for text, cause := range map[string]string{
-		"": "not a time", "03/04/2026 10:00": "ambiguous", "14/09/26": "ambiguous", "2026-02-30": "not a time", "2026-09-14 25:00": "not a time", "13/13/2026": "not a time",
-		"46279.35": "not epoch", "20260914": "not epoch", "1.78935E+12": "rounded", "0001-01-01T00:00:00Z": "year 1", "9000000700": "year 2255",
+		"": "not a time", "03/04/2026 10:00": "ambiguous", "14/09/26": "ambiguous", "2026-02-30": "not a time",
+		"2026-09-14 25:00": "not a time", "13/13/2026": "not a time",
+		"46279.35": "not epoch", "20260914": "not epoch", "1.78935E+12": "rounded", "0001-01-01T00:00:00Z": "year 1",
+		"9000000700": "year 2255",
 	} {
 		_, err := parseTime(text, india)
 		expectError(t, err, cause)
@@ -271,8 +359,13 @@ func TestTimes(t *testing.T) {
 }
 
 func TestFarmerAsSaved(t *testing.T) {
-	for _, cell := range []string{"9000000700", " 90000 00700", "'09000000700", `="9000000700"`, "9,00,00,00,700", "9000000700.00", "9.000000700E+09", "૯૦૦૦૦૦૦૭૦૦", "\u200e+91 ９０００００0700"} {
-		got, _ := readAll(t, piped(t, csvOf(t, ',', []string{"farmer", "time", "user"}, []string{cell, "2026-09-14", "hi"})), Query{})
+	for _, cell := range []string{"9000000700", " 90000 00700", "'09000000700", `="9000000700"`, "9,00,00,00,700",
+		"9000000700.00", "9.000000700E+09", "૯૦૦૦૦૦૦૭૦૦", "\u200e+91 ９０００００0700"} {
+		got, _ := readAll(
+			t,
+			piped(t, csvOf(t, ',', []string{"farmer", "time", "user"}, []string{cell, "2026-09-14", "hi"})),
+			Query{},
+		)
 		equal(t, got[0].Farmer, "9000000700")
 	}
 	for _, id := range []string{"ramesh-7", "12e45", "007", "1.0", "+14155550100", "રમેશ"} {
@@ -296,7 +389,8 @@ func FuzzFile(f *testing.F) {
 		checkSum(t, turns.Tally())
 		got := listed(t, turns)
 		for _, turn := range got {
-			if turn.ID == "" || turn.Session == "" || isAnonymous(turn.Farmer) || !hasText(turn.User) || !utf8.ValidString(turn.User+turn.Assistant) {
+			if turn.ID == "" || turn.Session == "" || isAnonymous(turn.Farmer) || !hasText(turn.User) ||
+				!utf8.ValidString(turn.User+turn.Assistant) {
 				t.Errorf("bad turn %+v", turn)
 			}
 		}
@@ -305,7 +399,8 @@ func FuzzFile(f *testing.F) {
 }
 
 func FuzzTime(f *testing.F) {
-	for _, text := range []string{"2026-09-14T03:00:00Z", "14/09/2026 8:30:00.5 pm +05:30", "1789354800.5", "1.789354800E+09", "Sep 14, 2026"} {
+	for _, text := range []string{"2026-09-14T03:00:00Z", "14/09/2026 8:30:00.5 pm +05:30", "1789354800.5", "1.789354800E+09",
+		"Sep 14, 2026"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -25,8 +25,13 @@ var morning = time.Date(2026, 9, 14, 3, 0, 0, 0, time.UTC)
 // turnAt makes turn number n, that many minutes after morning.
 func turnAt(n int) schema.Turn {
 	return schema.Turn{
-		ID: fmt.Sprintf("t%04d", n), Farmer: fmt.Sprintf("90000007%02d", n%3), Session: "s1", Time: morning.Add(time.Duration(n) * time.Minute),
-		User: fmt.Sprintf("ભેંસ %d લિટર આપે છે", n), Assistant: "સરસ.",
+		ID: fmt.Sprintf("t%04d",
+			n),
+		Farmer:    fmt.Sprintf("90000007%02d", n%3),
+		Session:   "s1",
+		Time:      morning.Add(time.Duration(n) * time.Minute),
+		User:      fmt.Sprintf("ભેંસ %d લિટર આપે છે", n),
+		Assistant: "સરસ.",
 	}
 }
 

@@ -34,7 +34,8 @@ type Langfuse struct {
 // NewLangfuse makes no request. Its errors are [fault.ErrInput].
 func NewLangfuse(cfg config.Source) (*Langfuse, error) {
 	if !cfg.IsSet() {
-		return nil, fault.Input("no source of turns: set LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, or give --turns-file")
+		return nil, fault.Input("no source of turns: " +
+			"set LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, or give --turns-file")
 	}
 	rules, err := newRules(cfg)
 	if err != nil {
@@ -88,7 +89,8 @@ func (l *Langfuse) Read(ctx context.Context, q Query, yield func(schema.Turn) er
 func (l *Langfuse) selections(sel selection, farmers map[string]bool) (all []selection) {
 	sel.environments = l.rules.environments
 	if len(farmers) == 0 || len(farmers) > maxFarmersByUser || !l.rules.userIsUserID {
-		for _, sel.name = range l.rules.names() {
+		for _, name := range l.rules.names() {
+			sel.name = name
 			all = append(all, sel)
 		}
 		return all
@@ -123,10 +125,10 @@ func (l *Langfuse) ByID(ctx context.Context, ids []string, yield func(schema.Tur
 			continue
 		}
 		whole, err := l.fetch(ctx, id)
-		if err == nil {
-			err = out.take(whole.verdict)
-		}
 		if err != nil {
+			return out.tally, err
+		}
+		if err := out.take(whole.verdict); err != nil {
 			return out.tally, err
 		}
 	}
@@ -138,14 +140,17 @@ func (l *Langfuse) judgeLatest(ctx context.Context, sel selection, n int, visit 
 		return nil
 	}
 	seen := idSet{}
-	err := l.judgeEach(ctx, sel, func(id string, v verdict) (err error) {
-		if seen.add(id) {
-			err = visit(id, v)
+	err := l.judgeEach(ctx, sel, func(id string, v verdict) error {
+		if !seen.add(id) {
+			return nil
 		}
-		if err == nil && len(seen) == n {
+		if err := visit(id, v); err != nil {
+			return err
+		}
+		if len(seen) == n {
 			return errEnough
 		}
-		return err
+		return nil
 	})
 	if errors.Is(err, errEnough) {
 		return nil
@@ -180,10 +185,11 @@ func (l *Langfuse) fetch(ctx context.Context, id string) (whole wholeTrace, err 
 			// The same status stands for a trace that is gone and for a route that is.
 			return l.client.checkTracesRoute(ctx)
 		}
-		if err == nil {
-			whole.verdict = l.rules.judge(whole.trace)
+		if err != nil {
+			return err
 		}
-		return err
+		whole.verdict = l.rules.judge(whole.trace)
+		return nil
 	}, func() (err error) {
 		whole.observations, err = l.observationsOf(ctx, id, time.Time{})
 		whole.verdict = l.rules.judgeObservations(whole.observations)
@@ -203,7 +209,8 @@ func (l *Langfuse) eitherAPI(withTraces, withObservations func() error) error {
 	neither := errors.Is(err, errNotFound)
 	l.tracesGone.Store(!neither)
 	if neither {
-		return fault.Input("the server has neither /api/public/traces nor /api/public/v2/observations; check that LANGFUSE_BASE_URL is Langfuse's address, without the path of a page")
+		return fault.Input("the server has neither /api/public/traces nor /api/public/v2/observations; " +
+			"check that LANGFUSE_BASE_URL is Langfuse's address, without the path of a page")
 	}
 	return err
 }

@@ -22,7 +22,16 @@ import (
 
 func noise(n int, name string) (traces []trace) {
 	for i := range n {
-		traces = append(traces, trace{ID: fmt.Sprint(name, i), Name: name, Time: morning.Add(time.Duration(i) * time.Second), Input: object{"query": "x"}, Output: "y"})
+		traces = append(
+			traces,
+			trace{
+				ID:     fmt.Sprint(name, i),
+				Name:   name,
+				Time:   morning.Add(time.Duration(i) * time.Second),
+				Input:  object{"query": "x"},
+				Output: "y",
+			},
+		)
 	}
 	return traces
 }
@@ -32,13 +41,27 @@ func ignoreTurns(schema.Turn) error { return nil }
 // Each seed draws a server that ignores some parameters, a page size, many ties, and traces that
 // arrive between requests with times old and new.
 func TestPagingNeitherSkipsNorDoubles(t *testing.T) {
-	parameters := []string{"name", "filter", "orderBy", "fromTimestamp", "toTimestamp", "fromStartTime", "toStartTime", "isRootObservation", "traceId", "limit"}
+	parameters := []string{
+		"name",
+		"filter",
+		"orderBy",
+		"fromTimestamp",
+		"toTimestamp",
+		"fromStartTime",
+		"toStartTime",
+		"isRootObservation",
+		"traceId",
+		"limit",
+	}
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		api, instants := langfusetest.APIs[seed%3], 1+random.IntN(30)
 		draw := func(n int) trace {
 			turn := turnAt(n)
-			turn.ID, turn.Time = fmt.Sprintf("%03d-%d", random.IntN(1000), n), morning.Add(time.Duration(random.IntN(instants+2)-1)*time.Millisecond)
+			turn.ID, turn.Time = fmt.Sprintf("%03d-%d",
+				random.IntN(1000), n), morning.Add(
+				time.Duration(random.IntN(instants+2)-1)*time.Millisecond,
+			)
 			return langfusetest.FromTurn(turn)
 		}
 		q := Query{From: morning, Until: morning.Add(time.Duration(instants-1) * time.Millisecond)}
@@ -112,7 +135,10 @@ func TestOnlyTurnsAreDownloaded(t *testing.T) {
 		turns := turnsUpTo(450)
 		staging := langfusetest.FromTurn(turnAt(999))
 		staging.Environment = "staging"
-		server := langfusetest.New(t, api, slices.Concat(langfusetest.FromTurns(turns), noise(2000, "suggestions"), []trace{staging})...)
+		server := langfusetest.New(
+			t,
+			api,
+			slices.Concat(langfusetest.FromTurns(turns), noise(2000, "suggestions"), []trace{staging})...)
 		cfg := server.Config()
 		cfg.Environments = []string{"chat-production"}
 		equal(t, expectTurns(t, connect(t, cfg), Query{}, turns...).String(), "450 traces: 450 turns")
@@ -181,10 +207,14 @@ func TestByIDAcrossAnUpgrade(t *testing.T) {
 	for _, api := range slices.Concat(langfusetest.APIs, []langfusetest.API{langfusetest.V4}) {
 		server.Become(api)
 		var got []schema.Turn
-		tally, err := l.ByID(t.Context(), []string{turns[2].ID, "gone", "", turns[0].ID, "suggestions0", turns[0].ID}, func(turn schema.Turn) error {
-			got = append(got, turn)
-			return nil
-		})
+		tally, err := l.ByID(
+			t.Context(),
+			[]string{turns[2].ID, "gone", "", turns[0].ID, "suggestions0", turns[0].ID},
+			func(turn schema.Turn) error {
+				got = append(got, turn)
+				return nil
+			},
+		)
 		equal(t, err, nil)
 		equal(t, got, []schema.Turn{turns[2], turns[0]})
 		equal(t, tally.String(), "5 traces: 2 turns, 2 not found, 1 other names")
@@ -203,10 +233,16 @@ func TestTextFromSteps(t *testing.T) {
 		skip  string
 	}{
 		"pieces of the answer": {trace: chatTrace(func(t *trace) { t.Observations = steps{asked, piece("સર"), piece("સ.")} })},
-		"untranslated":         {trace: chatTrace(func(t *trace) { t.Observations, t.Metadata = nil, object{"source_lang": "en", "target_lang": "en"} }).WithRun(run)},
-		"broken off":           {trace: chatTrace(func(t *trace) { t.Observations = steps{asked, {Name: "Amul AI Agent"}, piece("સર")} }), skip: SkipNoAnswer},
-		"only a translation":   {trace: chatTrace(func(t *trace) { t.Observations = nil }).WithRun(run), skip: SkipNoText},
-		"no steps":             {trace: chatTrace(func(t *trace) { t.Observations = nil }), skip: SkipNoText},
+		"untranslated": {trace: chatTrace(func(t *trace) {
+			t.Observations, t.Metadata = nil,
+				object{"source_lang": "en", "target_lang": "en"}
+		}).WithRun(run)},
+		"broken off": {trace: chatTrace(func(t *trace) {
+			t.Observations = steps{asked, {Name: "Amul AI Agent"},
+				piece("સર")}
+		}), skip: SkipNoAnswer},
+		"only a translation": {trace: chatTrace(func(t *trace) { t.Observations = nil }).WithRun(run), skip: SkipNoText},
+		"no steps":           {trace: chatTrace(func(t *trace) { t.Observations = nil }), skip: SkipNoText},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, tally := readAll(t, connect(t, langfusetest.New(t, langfusetest.V4Direct, c.trace).Config()), Query{})
@@ -339,12 +375,20 @@ func TestRequestsArePaced(t *testing.T) {
 
 func TestReadingStopsWhenAsked(t *testing.T) {
 	stop := errors.New("stop")
-	sources := map[string]Source{"slice": FromSlice(turnsUpTo(3)), "file": NewFile(saved(t, "turns.jsonl", jsonLines(t, turnsUpTo(3)...)), nil, settings(t, nil))}
+	sources := map[string]Source{
+		"slice": FromSlice(turnsUpTo(3)),
+		"file":  NewFile(saved(t, "turns.jsonl", jsonLines(t, turnsUpTo(3)...)), nil, settings(t, nil)),
+	}
 	for _, api := range langfusetest.APIs {
 		sources[string(api)] = connect(t, langfusetest.New(t, api, langfusetest.FromTurns(turnsUpTo(3))...).Config())
 	}
 	for name, src := range sources {
-		if tally, err := src.Read(t.Context(), Query{}, func(schema.Turn) error { return stop }); !errors.Is(err, stop) || tally.Turns != 1 {
+		if tally, err := src.Read(
+			t.Context(),
+			Query{},
+			func(schema.Turn) error { return stop },
+		); !errors.Is(err, stop) ||
+			tally.Turns != 1 {
 			t.Errorf("%s after a failed yield: %v, %v", name, tally, err)
 		}
 		ctx, cancel := context.WithCancelCause(t.Context())

@@ -21,7 +21,8 @@ const (
 // listObservations visits each page of GET /api/public/v2/observations: the roots of a selection, or
 // all observations of its one trace. The route's cursor is a position, which arrivals do not move.
 func (c *client) listObservations(ctx context.Context, sel selection, expand []string, visit func([]row) error) error {
-	query, size := sel.values("fromStartTime", "toStartTime"), pageSize(rootsPerPage)
+	query := sel.values("fromStartTime", "toStartTime")
+	size := pageSize(rootsPerPage)
 	query.Set("fields", "core,basic,trace_context")
 	if !sel.namesOnly {
 		query.Set("fields", "core,basic,trace_context,io,metadata")
@@ -34,7 +35,8 @@ func (c *client) listObservations(ctx context.Context, sel selection, expand []s
 		query.Set("isRootObservation", "true")
 	}
 	if sel.name != "" {
-		filter, err := json.Marshal([]map[string]string{{"type": "string", "column": "traceName", "operator": "=", "value": sel.name}})
+		byName := map[string]string{"type": "string", "column": "traceName", "operator": "=", "value": sel.name}
+		filter, err := json.Marshal([]map[string]string{byName})
 		if err != nil {
 			return err
 		}
@@ -69,7 +71,8 @@ func (c *client) listObservations(ctx context.Context, sel selection, expand []s
 // observationsOf returns the observations of one trace, which began at about start if that is known.
 func (l *Langfuse) observationsOf(ctx context.Context, traceID string, start time.Time) (observations []row, err error) {
 	// The bound spares the server its older partitions.
-	sel, size := selection{traceID: traceID, from: start.Add(-24 * time.Hour)}, 0
+	sel := selection{traceID: traceID, from: start.Add(-24 * time.Hour)}
+	size := 0
 	err = l.client.listObservations(ctx, sel, l.rules.metadataKeys(), func(rows []row) error {
 		for i := range rows {
 			if rows[i].label(colTraceID) == traceID {
@@ -146,7 +149,8 @@ func (r *rootListing) flush(ctx context.Context, sel selection, page int) error 
 			if open.position > page {
 				break
 			}
-			if v = open.verdict(); open.needsSteps() && !sel.namesOnly {
+			v = open.verdict()
+			if open.needsSteps() && !sel.namesOnly {
 				observations, err := r.observationsOf(ctx, id, open.root.turn.Time)
 				if err != nil {
 					return err

@@ -69,8 +69,10 @@ func (w wholeTrace) recording() Recording {
 		r.EnglishQuestion = w.verdict.turn.User
 	}
 	r.Missing = Missing{
-		SystemPrompt: r.SystemPrompt == "", History: c.question == "", EnglishQuestion: r.EnglishQuestion == "",
-		ToolCalls: (!fromRun && len(r.ToolCalls) == 0) || answered(r.ToolCalls) < len(r.ToolCalls),
+		SystemPrompt:    r.SystemPrompt == "",
+		History:         c.question == "",
+		EnglishQuestion: r.EnglishQuestion == "",
+		ToolCalls:       (!fromRun && len(r.ToolCalls) == 0) || answered(r.ToolCalls) < len(r.ToolCalls),
 	}
 	return r
 }
@@ -83,7 +85,9 @@ func agentSteps(observations []row) (steps []*row) {
 		o := &observations[i]
 		children[o.label(colParent)] = append(children[o.label(colParent)], o)
 		name := strings.ToLower(o.label(colName))
-		isOther := strings.HasPrefix(name, "moderation") || strings.HasPrefix(name, "suggestions") || strings.HasSuffix(name, "_translation") || isPretranslation(o)
+		isOther := strings.HasPrefix(name, "moderation") || strings.HasPrefix(name, "suggestions") ||
+			strings.HasSuffix(name, "_translation") ||
+			isPretranslation(o)
 		if isOther && !isToolCall(o) {
 			others = append(others, o)
 		}
@@ -113,8 +117,10 @@ func agentConversation(steps []*row) (best conversation, fromRun bool) {
 			continue
 		}
 		system[c.question] = cmp.Or(c.system, system[c.question])
-		if isRun := strings.HasSuffix(o.label(colName), " run"); isRun || !fromRun {
-			best, fromRun = c, isRun
+		isRun := strings.HasSuffix(o.label(colName), " run")
+		if isRun || !fromRun {
+			best = c
+			fromRun = isRun
 		}
 	}
 	best.system = cmp.Or(best.system, system[best.question])
@@ -122,13 +128,17 @@ func agentConversation(steps []*row) (best conversation, fromRun bool) {
 }
 
 func isToolCall(o *row) bool {
-	return strings.EqualFold(o.label(colType), "TOOL") || firstText(o, "metadata.amul.tool_status", "metadata.attributes.amul.tool_status") != ""
+	return strings.EqualFold(o.label(colType), "TOOL") ||
+		firstText(o, "metadata.amul.tool_status", "metadata.attributes.amul.tool_status") != ""
 }
 
 func observedCalls(steps []*row) (calls []ToolCall) {
 	for _, o := range steps {
 		if isToolCall(o) {
-			name := cmp.Or(labelAt(o, "metadata.attributes.gen_ai.tool.name"), strings.TrimPrefix(o.label(colName), "running tool: "))
+			name := cmp.Or(
+				labelAt(o, "metadata.attributes.gen_ai.tool.name"),
+				strings.TrimPrefix(o.label(colName), "running tool: "),
+			)
 			call := ToolCall{Name: name, Arguments: argumentsOf(o[colInput]), ResultMissing: true}
 			if hasValue(o[colOutput]) {
 				call.setResult(o[colOutput])
@@ -162,5 +172,6 @@ func (w wholeTrace) wasAskedInEnglish() bool {
 	inEnglish := func(r row) bool {
 		return isEnglish(firstText(&r, "metadata.source_lang", "metadata.amul.source_lang"))
 	}
-	return (w.trace != nil && inEnglish(*w.trace)) || slices.ContainsFunc(w.observations, func(o row) bool { return isRoot(&o) && inEnglish(o) })
+	return (w.trace != nil && inEnglish(*w.trace)) ||
+		slices.ContainsFunc(w.observations, func(o row) bool { return isRoot(&o) && inEnglish(o) })
 }

@@ -45,13 +45,35 @@ const (
 
 // columns holds the keys and headers as [columnOf] folds them.
 var columns = map[string]column{
-	"id": colID, "turnid": colID, "time": colTime, "timestamp": colTime, "session": colSession, "sessionid": colSession,
-	"farmer": colFarmer, "farmerid": colFarmer, "user": colUser, "question": colUser, "assistant": colAssistant, "answer": colAssistant,
-	"datetime": colTime, "date": colDate, "phone": colPhone, "mobile": colPhone,
-	"name": colName, "userid": colUserID, "environment": colEnvironment, "tags": colTags,
-	"input": colInput, "output": colOutput, "metadata": colMetadata,
-	"traceid": colTraceID, "tracename": colTraceName, "starttime": colStart, "parentobservationid": colParent,
-	"isrootobservation": colIsRoot, "type": colType,
+	"id":                  colID,
+	"turnid":              colID,
+	"time":                colTime,
+	"timestamp":           colTime,
+	"session":             colSession,
+	"sessionid":           colSession,
+	"farmer":              colFarmer,
+	"farmerid":            colFarmer,
+	"user":                colUser,
+	"question":            colUser,
+	"assistant":           colAssistant,
+	"answer":              colAssistant,
+	"datetime":            colTime,
+	"date":                colDate,
+	"phone":               colPhone,
+	"mobile":              colPhone,
+	"name":                colName,
+	"userid":              colUserID,
+	"environment":         colEnvironment,
+	"tags":                colTags,
+	"input":               colInput,
+	"output":              colOutput,
+	"metadata":            colMetadata,
+	"traceid":             colTraceID,
+	"tracename":           colTraceName,
+	"starttime":           colStart,
+	"parentobservationid": colParent,
+	"isrootobservation":   colIsRoot,
+	"type":                colType,
 }
 
 // columnOf reads a key or header whatever its case, spaces, hyphens and underscores.
@@ -76,7 +98,10 @@ func columnOf(key string) (column, bool) {
 // outranks reports whether key is a turns file's own name for a field, and other merely a synonym.
 func outranks(key, other string) bool {
 	isOwn := func(key string) bool {
-		return slices.ContainsFunc(turnFields[:], func(f turnField) bool { return strings.EqualFold(f.name, strings.TrimSpace(key)) })
+		return slices.ContainsFunc(
+			turnFields[:],
+			func(f turnField) bool { return strings.EqualFold(f.name, strings.TrimSpace(key)) },
+		)
 	}
 	return isOwn(key) && !isOwn(other)
 }
@@ -112,10 +137,12 @@ func (r *row) fill(object gjson.Result) (err error) {
 	}
 	var keys [columnCount]string
 	object.ForEach(func(key, value gjson.Result) bool {
-		switch c, known := columnOf(key.Str); {
+		c, known := columnOf(key.Str)
+		switch {
 		case !known:
 		case keys[c] == "" || outranks(key.Str, keys[c]):
-			r[c], keys[c] = value, key.Str
+			r[c] = value
+			keys[c] = key.Str
 		case r[c].Raw != value.Raw && !outranks(keys[c], key.Str):
 			err = fmt.Errorf("field %q is there twice, with different values; keep one", keys[c])
 		}
@@ -163,7 +190,11 @@ func textOf(value gjson.Result) (text string, ok bool) {
 func unwrap(value gjson.Result) gjson.Result {
 	for range 2 {
 		inner := strings.TrimSpace(value.Str)
-		if value.Type != gjson.String || inner == "" || (inner != "null" && !strings.Contains(`{["`, inner[:1])) || !isJSON(inner) {
+		if value.Type != gjson.String || inner == "" {
+			break
+		}
+		mayBeJSON := inner == "null" || strings.Contains(`{["`, inner[:1])
+		if !mayBeJSON || !isJSON(inner) {
 			break
 		}
 		value = gjson.Parse(inner)

@@ -15,8 +15,9 @@ import (
 
 // rules decide which traces are turns, the same for both of Langfuse's APIs and for its exports.
 type rules struct {
-	shapes                 map[string]*shape
-	environments, channels []string
+	shapes       map[string]*shape
+	environments []string
+	channels     []string
 	// userIsUserID is false if a mapping finds the farmer where the server cannot filter on him.
 	userIsUserID bool
 }
@@ -29,7 +30,8 @@ func newRules(cfg config.Source) (*rules, error) {
 	var mapped []shape
 	if cfg.Mapping != "" {
 		var err error
-		if mapped, err = readMapping(cfg.Mapping); err != nil {
+		mapped, err = readMapping(cfg.Mapping)
+		if err != nil {
 			return nil, fault.Input("LANGFUSE_MAPPING: %w", err)
 		}
 	}
@@ -77,7 +79,8 @@ func (r *rules) judgeSpeaker(trace *row) verdict {
 		return v
 	}
 	// Each is looked into several times, so it is parsed once.
-	trace[colInput], trace[colMetadata] = unwrap(trace[colInput]), unwrap(trace[colMetadata])
+	trace[colInput] = unwrap(trace[colInput])
+	trace[colMetadata] = unwrap(trace[colMetadata])
 	s := r.shapes[trace.label(colName)]
 	if s.channel != "" && !r.learnsFrom(s, cmp.Or(channelName(labelAt(trace, s.channel)), s.defaultChannel)) {
 		return verdict{skip: SkipOtherChannel}
@@ -88,7 +91,11 @@ func (r *rules) judgeSpeaker(trace *row) verdict {
 		}
 	}
 	user := labelAt(trace, s.user)
-	turn := schema.Turn{ID: trace.label(colID), Farmer: schema.FarmerID(user), Session: labelAt(trace, cmp.Or(s.session, "session"))}
+	turn := schema.Turn{
+		ID:      trace.label(colID),
+		Farmer:  schema.FarmerID(user),
+		Session: labelAt(trace, cmp.Or(s.session, "session")),
+	}
 	written, _ := textOf(trace.at(s.user))
 	if phone, err := savedFarmer(written); err == nil && isPhone(phone) {
 		turn.Farmer = phone

@@ -31,7 +31,12 @@ func chatTrace(change func(*trace)) trace {
 func v1Trace(metadata object) trace {
 	return chatTrace(func(t *trace) {
 		t.Name, t.UserID, t.Input, t.Observations = "turn", "+919000000700", turnAt(0).User, nil
-		t.Metadata = object{"amul.persona": "farmer", "amul.outcome": "success", "amul.pipeline": "webapp", "amul.farmer_id": "9000000700"}
+		t.Metadata = object{
+			"amul.persona":   "farmer",
+			"amul.outcome":   "success",
+			"amul.pipeline":  "webapp",
+			"amul.farmer_id": "9000000700",
+		}
 		maps.Copy(t.Metadata, metadata)
 	})
 }
@@ -42,36 +47,44 @@ func TestWhichTracesAreTurns(t *testing.T) {
 		settings config.Source
 		skip     string
 	}{
-		"chat":              {trace: chatTrace(func(*trace) {})},
-		"default pipeline":  {trace: chatTrace(func(t *trace) { t.Name, t.UserID = "chat.default", "+919000000700" })},
-		"no metadata":       {trace: chatTrace(func(t *trace) { t.Metadata, t.UserID = nil, "09000000700" })},
-		"a new channel":     {trace: chatTrace(func(t *trace) { t.Metadata["channel"] = "app" })},
-		"turn.v1":           {trace: v1Trace(nil)},
-		"nested metadata":   {trace: v1Trace(object{"amul.farmer_id": nil, "amul": object{"farmer_id": 9000000700}})},
-		"a step":            {trace: chatTrace(func(t *trace) { t.Name = "Moderation" }), skip: SkipOtherName},
-		"an old step":       {trace: chatTrace(func(t *trace) { t.Input = object{"text": "પાડી"} }), skip: SkipNoQuestion},
-		"a tool's output":   {trace: chatTrace(func(t *trace) { t.Output = object{"success": true} }), skip: SkipNoAnswer},
-		"aborted":           {trace: chatTrace(func(t *trace) { t.Output = nil }), skip: SkipNoAnswer},
-		"no user":           {trace: chatTrace(func(t *trace) { t.UserID = "" }), skip: SkipAnonymous},
-		"anonymous":         {trace: chatTrace(func(t *trace) { t.UserID = "anonymous" }), skip: SkipAnonymous},
-		"guest":             {trace: chatTrace(func(t *trace) { t.UserID = "anon-0c0ffee9000000700" }), skip: SkipAnonymous},
-		"a token's subject": {trace: chatTrace(func(t *trace) { t.UserID = "7b0e1c52-0000-4000-8000-009000000700" }), skip: SkipUnverified},
-		"doctor":            {trace: chatTrace(func(t *trace) { t.Metadata["persona"] = "doctor" }), skip: SkipOtherPersona},
-		"doctor by input":   {trace: chatTrace(func(t *trace) { t.Input = object{"query": "Dose?", "persona": "doctor"} }), skip: SkipOtherPersona},
-		"doctor by tag":     {trace: chatTrace(func(t *trace) { t.Tags = []string{"a", "persona:doctor"} }), skip: SkipOtherPersona},
-		"v1 doctor":         {trace: v1Trace(object{"amul.persona": "doctor"}), skip: SkipOtherPersona},
-		"v1 declined":       {trace: v1Trace(object{"amul.outcome": "moderation_rejected"}), skip: SkipUnsuccessful},
-		"v1 no outcome":     {trace: v1Trace(object{"amul.outcome": nil}), skip: SkipUnsuccessful},
-		"v1 unverified":     {trace: v1Trace(object{"amul.farmer_id": nil}), skip: SkipUnverified},
-		"v1 no pipeline":    {trace: v1Trace(object{"amul.pipeline": nil}), skip: SkipOtherChannel},
-		"voice":             {trace: v1Trace(object{"amul.pipeline": "telephony"}), skip: SkipOtherChannel},
-		"voice switched on": {trace: v1Trace(object{"amul.pipeline": "telephony"}), settings: config.Source{Channels: []string{"web", " Voice"}}},
+		"chat":             {trace: chatTrace(func(*trace) {})},
+		"default pipeline": {trace: chatTrace(func(t *trace) { t.Name, t.UserID = "chat.default", "+919000000700" })},
+		"no metadata":      {trace: chatTrace(func(t *trace) { t.Metadata, t.UserID = nil, "09000000700" })},
+		"a new channel":    {trace: chatTrace(func(t *trace) { t.Metadata["channel"] = "app" })},
+		"turn.v1":          {trace: v1Trace(nil)},
+		"nested metadata":  {trace: v1Trace(object{"amul.farmer_id": nil, "amul": object{"farmer_id": 9000000700}})},
+		"a step":           {trace: chatTrace(func(t *trace) { t.Name = "Moderation" }), skip: SkipOtherName},
+		"an old step":      {trace: chatTrace(func(t *trace) { t.Input = object{"text": "પાડી"} }), skip: SkipNoQuestion},
+		"a tool's output":  {trace: chatTrace(func(t *trace) { t.Output = object{"success": true} }), skip: SkipNoAnswer},
+		"aborted":          {trace: chatTrace(func(t *trace) { t.Output = nil }), skip: SkipNoAnswer},
+		"no user":          {trace: chatTrace(func(t *trace) { t.UserID = "" }), skip: SkipAnonymous},
+		"anonymous":        {trace: chatTrace(func(t *trace) { t.UserID = "anonymous" }), skip: SkipAnonymous},
+		"guest":            {trace: chatTrace(func(t *trace) { t.UserID = "anon-0c0ffee9000000700" }), skip: SkipAnonymous},
+		"a token's subject": {trace: chatTrace(func(t *trace) { t.UserID = "7b0e1c52-0000-4000-8000-009000000700" }),
+			skip: SkipUnverified},
+		"doctor": {trace: chatTrace(func(t *trace) { t.Metadata["persona"] = "doctor" }), skip: SkipOtherPersona},
+		"doctor by input": {trace: chatTrace(func(t *trace) { t.Input = object{"query": "Dose?", "persona": "doctor"} }),
+			skip: SkipOtherPersona},
+		"doctor by tag": {trace: chatTrace(func(t *trace) { t.Tags = []string{"a", "persona:doctor"} }),
+			skip: SkipOtherPersona},
+		"v1 doctor":      {trace: v1Trace(object{"amul.persona": "doctor"}), skip: SkipOtherPersona},
+		"v1 declined":    {trace: v1Trace(object{"amul.outcome": "moderation_rejected"}), skip: SkipUnsuccessful},
+		"v1 no outcome":  {trace: v1Trace(object{"amul.outcome": nil}), skip: SkipUnsuccessful},
+		"v1 unverified":  {trace: v1Trace(object{"amul.farmer_id": nil}), skip: SkipUnverified},
+		"v1 no pipeline": {trace: v1Trace(object{"amul.pipeline": nil}), skip: SkipOtherChannel},
+		"voice":          {trace: v1Trace(object{"amul.pipeline": "telephony"}), skip: SkipOtherChannel},
+		"voice switched on": {trace: v1Trace(object{"amul.pipeline": "telephony"}),
+			settings: config.Source{Channels: []string{"web", " Voice"}}},
 		"voice, unverified": {
-			trace: v1Trace(object{"amul.pipeline": "telephony", "amul.farmer_id": nil}), settings: config.Source{Channels: []string{"voice"}}, skip: SkipUnverified,
+			trace:    v1Trace(object{"amul.pipeline": "telephony", "amul.farmer_id": nil}),
+			settings: config.Source{Channels: []string{"voice"}}, skip: SkipUnverified,
 		},
-		"web switched off":    {trace: v1Trace(nil), settings: config.Source{Channels: []string{"whatsapp"}}, skip: SkipOtherChannel},
-		"chosen environment":  {trace: v1Trace(nil), settings: config.Source{Environments: []string{"staging", "Chat-Production "}}},
-		"another environment": {trace: v1Trace(nil), settings: config.Source{Environments: []string{"staging"}}, skip: SkipOtherEnvironment},
+		"web switched off": {trace: v1Trace(nil), settings: config.Source{Channels: []string{"whatsapp"}},
+			skip: SkipOtherChannel},
+		"chosen environment": {trace: v1Trace(nil),
+			settings: config.Source{Environments: []string{"staging", "Chat-Production "}}},
+		"another environment": {trace: v1Trace(nil), settings: config.Source{Environments: []string{"staging"}},
+			skip: SkipOtherEnvironment},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want, skipped := []schema.Turn{turnAt(0)}, map[string]int(nil)
@@ -91,7 +104,8 @@ func TestWhichTracesAreTurns(t *testing.T) {
 }
 
 func TestTextThatLooksLikeJSONStaysExact(t *testing.T) {
-	for _, said := range []string{"2", "0", "007", "340111222333", "12345678901234567890123", "4.50", "true", "[ok", `say "hi"`, " two\nlines "} {
+	for _, said := range []string{"2", "0", "007", "340111222333", "12345678901234567890123", "4.50", "true", "[ok",
+		`say "hi"`, " two\nlines "} {
 		want := turnAt(0)
 		want.User, want.Assistant = said, said
 		sent := v1Trace(nil)
@@ -111,7 +125,8 @@ func TestLongTurnIsCutAndCounted(t *testing.T) {
 		got, tally := readAll(t, connect(t, server.Config()), Query{})
 		equal(t, tally.String(), "2 traces: 2 turns (1 cut to the length limit)")
 		equal(t, got[1], longest)
-		if utf8.RuneCountInString(got[0].User) > schema.MaxUserChars || utf8.RuneCountInString(got[0].Assistant) > schema.MaxAssistantChars {
+		if utf8.RuneCountInString(got[0].User) > schema.MaxUserChars ||
+			utf8.RuneCountInString(got[0].Assistant) > schema.MaxAssistantChars {
 			t.Error("the cut turn is still over the limit")
 		}
 		if !strings.HasSuffix(got[0].User, "ગાય…") && !strings.HasSuffix(got[0].User, "4650…") {
@@ -123,9 +138,20 @@ func TestLongTurnIsCutAndCounted(t *testing.T) {
 }
 
 func TestMappingReadsAnotherBot(t *testing.T) {
-	mapping := saved(t, "mapping.json", "\ufeff"+`{"Names": ["support", "dreamer.run"], "question": "input.messages.-1.content", "answer": "metadata.reply.text",
-		"user": "metadata.account", "session": "metadata.thread", "require": {"metadata.ok": ["true"]}, "refuse": {"tags": ["test"]}}`)
-	want := schema.Turn{ID: "a", Farmer: "ramesh-7", Session: "12", Time: morning, User: "second", Assistant: strings.Repeat("long ", 60)}
+	mapping := saved(
+		t,
+		"mapping.json",
+		"\ufeff"+`{"Names": ["support", "dreamer.run"], "question": "input.messages.-1.content", "answer": "metadata.reply.text",
+		"user": "metadata.account", "session": "metadata.thread", "require": {"metadata.ok": ["true"]}, "refuse": {"tags": ["test"]}}`,
+	)
+	want := schema.Turn{
+		ID:        "a",
+		Farmer:    "ramesh-7",
+		Session:   "12",
+		Time:      morning,
+		User:      "second",
+		Assistant: strings.Repeat("long ", 60),
+	}
 	sent := func(id, name string, ok bool, tags ...string) trace {
 		return trace{
 			ID: id, Name: name, Time: morning, UserID: "service", Tags: tags,
@@ -134,8 +160,15 @@ func TestMappingReadsAnotherBot(t *testing.T) {
 		}
 	}
 	eachAPI(t, withTraceText, func(t *testing.T, api langfusetest.API) {
-		server := langfusetest.New(t, api, sent("a", "support", true), sent("b", "support", false), sent("c", "support", true, "test"),
-			sent("d", OwnTraceName, true), langfusetest.FromTurn(turnAt(1)))
+		server := langfusetest.New(
+			t,
+			api,
+			sent("a", "support", true),
+			sent("b", "support", false),
+			sent("c", "support", true, "test"),
+			sent("d", OwnTraceName, true),
+			langfusetest.FromTurn(turnAt(1)),
+		)
 		cfg := server.Config()
 		cfg.Mapping = mapping
 		l := connect(t, cfg)

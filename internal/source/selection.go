@@ -23,7 +23,8 @@ type Selection struct {
 	Stdin io.Reader
 }
 
-// Query returns the turns that the selection asks of its
+// Query returns the turns that the selection asks of its source. Unless the selection has its own,
+// days is how far back to read; zero is unbounded.
 func (s Selection) Query(now time.Time, days int) Query {
 	query := Query{Farmers: s.Farmers, Until: s.Until}
 	if !s.Until.IsZero() {
@@ -53,7 +54,8 @@ func ReadTurns(ctx context.Context, settings *config.Settings, s Selection, now 
 // OpenLangfuse makes no request. It says what to set if there is no Langfuse.
 func OpenLangfuse(settings *config.Settings) (*Langfuse, error) {
 	if !settings.Source.IsSet() {
-		return nil, fault.Input("there is nothing to read: give --turns-file, or set LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY")
+		return nil, fault.Input("there is nothing to read: give --turns-file, " +
+			"or set LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY")
 	}
 	return NewLangfuse(settings.Source)
 }

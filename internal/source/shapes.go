@@ -17,8 +17,10 @@ const OwnTraceName = "dreamer.run"
 
 // shape says where one kind of trace keeps a turn. Its strings are paths for [row.at].
 type shape struct {
-	names                  []string
-	question, answer, user string
+	names    []string
+	question string
+	answer   string
+	user     string
 	// session is empty for the trace's own.
 	session string
 	// channel is empty if the shape has none; a trace that names none has defaultChannel.
@@ -46,9 +48,12 @@ const (
 // botShapes are the traces in which the reply bot records one whole turn.
 var botShapes = []shape{
 	{
-		names:    []string{"chat.translation", "chat.default"},
-		question: "input.query", answer: "output", user: "userId",
-		channel: "metadata.channel", defaultChannel: webChannel,
+		names:          []string{"chat.translation", "chat.default"},
+		question:       "input.query",
+		answer:         "output",
+		user:           "userId",
+		channel:        "metadata.channel",
+		defaultChannel: webChannel,
 		conditions: []condition{
 			{path: "metadata.persona", values: []string{"doctor"}, refuse: true, reason: SkipOtherPersona},
 			{path: "input.persona", values: []string{"doctor"}, refuse: true, reason: SkipOtherPersona},
@@ -56,9 +61,12 @@ var botShapes = []shape{
 		},
 	},
 	{
-		names:    []string{"turn"},
-		question: "input", answer: "output", user: "metadata.amul.farmer_id",
-		channel: "metadata.amul.pipeline", chatChannels: []string{webChannel, "whatsapp"},
+		names:        []string{"turn"},
+		question:     "input",
+		answer:       "output",
+		user:         "metadata.amul.farmer_id",
+		channel:      "metadata.amul.pipeline",
+		chatChannels: []string{webChannel, "whatsapp"},
 		conditions: []condition{
 			{path: "metadata.amul.persona", values: []string{"farmer"}, reason: SkipOtherPersona},
 			{path: "metadata.amul.outcome", values: []string{"success"}, reason: SkipUnsuccessful},
@@ -68,7 +76,8 @@ var botShapes = []shape{
 
 // channelName gives one name to a channel that the bot has called by several.
 func channelName(name string) string {
-	switch name = strings.ToLower(strings.TrimSpace(name)); name {
+	name = strings.ToLower(strings.TrimSpace(name))
+	switch name {
 	case "webapp":
 		return webChannel
 	case "telephony":
@@ -103,26 +112,42 @@ func readMapping(path string) ([]shape, error) {
 	if bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {
 		content = slices.Concat([]byte("["), content, []byte("]"))
 	}
-	var mappings []mapping
-	strict := json.NewDecoder(bytes.NewReader(content))
-	strict.DisallowUnknownFields()
-	if err = json.Unmarshal(content, &mappings); err == nil {
-		err = strict.Decode(&mappings)
-	}
+	mappings, err := decodeMappings(content)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; %s", path, textfile.LocateJSONError(content, err), mappingExample)
 	}
 	shapes := make([]shape, len(mappings))
 	for i, m := range mappings {
-		if shapes[i], err = m.shape(); err != nil {
+		shapes[i], err = m.shape()
+		if err != nil {
 			return nil, fmt.Errorf("%s: entry %d: %w; %s", path, i+1, err, mappingExample)
 		}
 	}
 	return shapes, nil
 }
 
+func decodeMappings(content []byte) ([]mapping, error) {
+	var mappings []mapping
+	// Only Unmarshal refuses text after the list, and only a Decoder an unknown field.
+	if err := json.Unmarshal(content, &mappings); err != nil {
+		return nil, err
+	}
+	strict := json.NewDecoder(bytes.NewReader(content))
+	strict.DisallowUnknownFields()
+	err := strict.Decode(&mappings)
+	return mappings, err
+}
+
 func (m mapping) shape() (shape, error) {
-	s := shape{names: trimmed(m.Names), question: m.Question, answer: m.Answer, user: m.User, session: m.Session, channel: m.Channel, anyUser: true}
+	s := shape{
+		names:    trimmed(m.Names),
+		question: m.Question,
+		answer:   m.Answer,
+		user:     m.User,
+		session:  m.Session,
+		channel:  m.Channel,
+		anyUser:  true,
+	}
 	if len(s.names) == 0 || s.question == "" || s.answer == "" || s.user == "" {
 		return s, errors.New("names, question, answer and user are all needed")
 	}
@@ -135,8 +160,10 @@ func (m mapping) shape() (shape, error) {
 	for _, path := range s.paths() {
 		first, _, _ := strings.Cut(path, ".")
 		c, known := columnOf(first)
-		if !known || !slices.Contains([]column{colInput, colOutput, colMetadata, colUserID, colSession, colTags, colEnvironment}, c) {
-			return s, fmt.Errorf("the path %q must start with input, output, metadata, userId, sessionId, tags or environment", path)
+		if !known ||
+			!slices.Contains([]column{colInput, colOutput, colMetadata, colUserID, colSession, colTags, colEnvironment}, c) {
+			return s, fmt.Errorf("the path %q must start with input, output, metadata, userId, sessionId, tags or environment",
+				path)
 		}
 	}
 	return s, nil
@@ -154,7 +181,8 @@ func (s *shape) paths() []string {
 func trimmed(items []string) []string {
 	var kept []string
 	for _, item := range items {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			kept = append(kept, item)
 		}
 	}

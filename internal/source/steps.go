@@ -59,7 +59,7 @@ func firstText(r *row, paths ...string) string {
 func stepsOf(observation *row) (steps []step) {
 	add := func(part stepPart, text string) {
 		if text != "" || part == deliveredAnswer {
-			steps = append(steps, step{startOf(observation), part, strings.Clone(text)})
+			steps = append(steps, step{start: startOf(observation), part: part, text: strings.Clone(text)})
 		}
 	}
 	switch name := observation.label(colName); {

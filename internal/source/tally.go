@@ -33,8 +33,10 @@ const (
 // Tally accounts for one read: Traces is Turns plus the sum of Skipped.
 type Tally struct {
 	// Traces counts traces, or the rows of a turns file. Cut counts the turns that were shortened.
-	Traces, Turns, Cut int
-	Skipped            map[string]int
+	Traces  int
+	Turns   int
+	Cut     int
+	Skipped map[string]int
 	// OtherNames counts the first few trace names that no shape has.
 	OtherNames map[string]int
 }
@@ -82,7 +84,8 @@ func (t Tally) String() string {
 // Advice says what to do about a read that lost turns or found none, and is empty otherwise.
 func (t Tally) Advice() string {
 	if t.Skipped[SkipNoText] > 0 {
-		return "Langfuse v4 keeps no input or output for a trace itself: the bot must record the question and the answer on its root observation"
+		return "Langfuse v4 keeps no input or output for a trace itself: " +
+			"the bot must record the question and the answer on its root observation"
 	}
 	if t.Turns > 0 || len(t.Skipped) == 0 {
 		return ""
@@ -90,7 +93,8 @@ func (t Tally) Advice() string {
 	switch commonestFirst(t.Skipped)[0] {
 	case SkipOtherName:
 		names := commonestFirst(t.OtherNames)
-		return fmt.Sprintf("if some of these traces are turns, describe them in a LANGFUSE_MAPPING file; the commonest names are %q", names[:min(len(names), 5)])
+		return fmt.Sprintf("if some of these traces are turns, describe them in a LANGFUSE_MAPPING file; "+
+			"the commonest names are %q", names[:min(len(names), 5)])
 	case SkipNoQuestion, SkipNoAnswer, SkipByMapping:
 		return "if the bot has changed where it records the question or the answer, give the paths in a LANGFUSE_MAPPING file"
 	case SkipOtherEnvironment:
@@ -98,7 +102,8 @@ func (t Tally) Advice() string {
 	case SkipOtherChannel:
 		return "check LANGFUSE_CHANNELS"
 	case SkipAnonymous, SkipUnverified:
-		return "only signed-in farmers are remembered; if the bot records their id elsewhere, give its path in a LANGFUSE_MAPPING file"
+		return "only signed-in farmers are remembered; " +
+			"if the bot records their id elsewhere, give its path in a LANGFUSE_MAPPING file"
 	case SkipOutsidePeriod:
 		return "choose a longer period with --days"
 	case SkipOtherFarmer:

@@ -67,7 +67,8 @@ func (l *traceListing) walk(ctx context.Context, sel selection, current tracePag
 		remaining := current.total - current.countFrom(older.before)
 		if remaining == current.total {
 			instant := older
-			instant.from, older.before = oldest, oldest
+			instant.from = oldest
+			older.before = oldest
 			tied, err := l.numbered(ctx, instant)
 			if err != nil {
 				return err
@@ -83,7 +84,8 @@ func (l *traceListing) walk(ctx context.Context, sel selection, current tracePag
 			_, err := l.numbered(ctx, sel)
 			return err
 		}
-		sel, current = older, next
+		sel = older
+		current = next
 	}
 	return nil
 }
@@ -125,7 +127,8 @@ func (l *traceListing) numbered(ctx context.Context, sel selection) (int, error)
 
 func (l *traceListing) newest(ctx context.Context, sel selection) (tracePage, error) {
 	for {
-		if p, err := l.request(ctx, sel, byTime, 1); !l.size.shrinkAfter(err) {
+		p, err := l.request(ctx, sel, byTime, 1)
+		if !l.size.shrinkAfter(err) {
 			return p, err
 		}
 	}
@@ -151,7 +154,10 @@ func (l *traceListing) request(ctx context.Context, sel selection, order string,
 		return tracePage{}, errStuck
 	}
 	pages := got.meta.Get("totalPages")
-	p := tracePage{total: int(got.meta.Get("totalItems").Int()), isLast: len(got.rows) == 0 || (pages.Exists() && number >= int(pages.Int()))}
+	p := tracePage{
+		total:  int(got.meta.Get("totalItems").Int()),
+		isLast: len(got.rows) == 0 || (pages.Exists() && number >= int(pages.Int())),
+	}
 	for i := range got.rows {
 		trace := &got.rows[i]
 		t, _ := parseTime(trace.label(colTime), time.UTC)

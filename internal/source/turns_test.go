@@ -53,7 +53,11 @@ func TestTextInMemoryOrInAFile(t *testing.T) {
 		for _, farmer := range append(turns.Farmers(), "nobody") {
 			readers.Go(func() {
 				got, err := turns.Of(farmer)
-				if err != nil || !slices.Equal(got, slices.DeleteFunc(slices.Clone(want), func(turn schema.Turn) bool { return turn.Farmer != farmer })) {
+				if err != nil ||
+					!slices.Equal(
+						got,
+						slices.DeleteFunc(slices.Clone(want), func(turn schema.Turn) bool { return turn.Farmer != farmer }),
+					) {
 					t.Errorf("Of(%s) gives %d turns, %v", farmer, len(got), err)
 				}
 			})

@@ -38,13 +38,18 @@ func Read(path string, limit int64) ([]byte, error) {
 
 // LocateJSONError adds the line number to an error of [json.Unmarshal] on content.
 func LocateJSONError(content []byte, err error) error {
-	var offset int64
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		offset = max(syntax.Offset-1, 0) // Offset counts the bad byte, which may be a line's end
-	} else if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, err = mistyped.Offset, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mistyped.Field, "the content"), mistyped.Value)
-	} else {
-		return err
+		// Offset counts the bad byte, which may be a line's end.
+		return fmt.Errorf("line %d: %w", lineAt(content, syntax.Offset-1), err)
 	}
-	return fmt.Errorf("line %d: %w", 1+bytes.Count(content[:min(int(offset), len(content))], []byte("\n")), err)
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field := cmp.Or(mistyped.Field, "the content")
+		return fmt.Errorf("line %d: %s cannot be a JSON %s", lineAt(content, mistyped.Offset), field, mistyped.Value)
+	}
+	return err
+}
+
+func lineAt(content []byte, offset int64) int {
+	end := min(max(int(offset), 0), len(content))
+	return 1 + bytes.Count(content[:end], []byte("\n"))
 }

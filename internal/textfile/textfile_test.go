@@ -23,7 +23,8 @@ func fileOf(t *testing.T, content string) string {
 
 func TestReadHeedsTheByteOrderMark(t *testing.T) {
 	for content, want := range map[string]string{
-		"aગ": "aગ", "\ufeffaગ": "aગ", "\xff\xfea\x00\x97\x0a": "aગ", "\xfe\xff\x00a\x0a\x97": "aગ", "": "", "a": "a", "caf\xe9": "caf\xe9",
+		"aગ": "aગ", "\ufeffaગ": "aગ", "\xff\xfea\x00\x97\x0a": "aગ", "\xfe\xff\x00a\x0a\x97": "aગ", "": "", "a": "a",
+		"caf\xe9": "caf\xe9",
 	} {
 		if got, err := Read(fileOf(t, content), 4); err != nil || string(got) != want {
 			t.Errorf("%q gave %q and %v, want %q", content, got, err, want)
@@ -33,7 +34,8 @@ func TestReadHeedsTheByteOrderMark(t *testing.T) {
 
 func TestReadErrorsAreBadInput(t *testing.T) {
 	absent := filepath.Join(t.TempDir(), "absent")
-	for path, want := range map[string]string{absent: "open", t.TempDir(): "read", fileOf(t, strings.Repeat("x", 1<<20+1)): "limit of 1 MiB"} {
+	for path, want := range map[string]string{absent: "open", t.TempDir(): "read",
+		fileOf(t, strings.Repeat("x", 1<<20+1)): "limit of 1 MiB"} {
 		_, err := Read(path, 1<<20)
 		if !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) ||
 			errors.Is(err, fs.ErrNotExist) != (path == absent) {
@@ -53,7 +55,13 @@ func TestLocateJSONError(t *testing.T) {
 		var into struct {
 			N int `json:"n"`
 		}
-		if err := LocateJSONError([]byte(content), json.Unmarshal([]byte(content), &into)); !strings.HasPrefix(err.Error(), want) {
+		if err := LocateJSONError(
+			[]byte(content),
+			json.Unmarshal([]byte(content), &into),
+		); !strings.HasPrefix(
+			err.Error(),
+			want,
+		) {
 			t.Errorf("%q gave %v, want %q", content, err, want)
 		}
 	}

@@ -89,7 +89,8 @@ func parseDate(text string) (time.Time, error) {
 		second := number(match[2])
 		year := match[3]
 		if len(year) == 2 || (first <= 12 && second <= 12 && first != second) {
-			return time.Time{}, fmt.Errorf("is ambiguous: %s does not say which number is the day and which the month; %s", text, Advice)
+			return time.Time{}, fmt.Errorf("is ambiguous: %s does not say which number is the day and which the month; %s",
+				text, Advice)
 		}
 		text = fmt.Sprintf("%s %d %d", year, min(first, second), max(first, second))
 	}

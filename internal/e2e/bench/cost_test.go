@@ -80,7 +80,11 @@ func BenchmarkCost(b *testing.B) {
 	ours := func(proposer dreamer.Proposer, runs [][]schema.Turn) func(*testing.B, *mock) time.Duration {
 		return func(b *testing.B, m *mock) (total time.Duration) {
 			d := m.open(b, m.withEmbedder())
-			if err := d.Writer().SetReplyUse(b.Context(), "nobody", true); err != nil { // makes the store, as mem0's start-up does
+			if err := d.Writer().SetReplyUse(
+				b.Context(),
+				"nobody",
+				true,
+			); err != nil { // makes the store, as mem0's start-up does
 				b.Fatal(err)
 			}
 			for _, turns := range runs {

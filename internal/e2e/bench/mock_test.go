@@ -56,7 +56,11 @@ func (m *mock) start(tb testing.TB) *mock {
 }
 
 func (m *mock) vars(tb testing.TB, more map[string]string) map[string]string {
-	vars := map[string]string{"DREAMER_BASE_URL": m.url, "DREAMER_MODEL": "mock", "MEMORY_DB": filepath.Join(tb.TempDir(), "bench.db")}
+	vars := map[string]string{
+		"DREAMER_BASE_URL": m.url,
+		"DREAMER_MODEL":    "mock",
+		"MEMORY_DB":        filepath.Join(tb.TempDir(), "bench.db"),
+	}
 	maps.Copy(vars, more)
 	return vars
 }
@@ -136,7 +140,12 @@ func (m *mock) chat(body []byte) object {
 	content, _ := json.Marshal(answer)
 	message := object{"role": "assistant", "content": string(content)}
 	if request.Tools != nil {
-		message = object{"role": "assistant", "tool_calls": []object{{"id": "1", "type": "function", "function": object{"name": "propose", "arguments": string(content)}}}}
+		message = object{
+			"role": "assistant",
+			"tool_calls": []object{
+				{"id": "1", "type": "function", "function": object{"name": "propose", "arguments": string(content)}},
+			},
+		}
 	}
 	return object{"choices": []object{{"finish_reason": "stop", "message": message}}}
 }
@@ -190,7 +199,13 @@ func (m *mock) embed(body []byte) object {
 }
 
 func (m *mock) reportPer(b *testing.B, count int, unit string) {
-	for name, total := range map[string]*atomic.Int64{"calls": &m.calls, "prompt-chars": &m.promptChars, "embed-calls": &m.embedCalls, "embedded": &m.embedTexts} {
+	totals := map[string]*atomic.Int64{
+		"calls":        &m.calls,
+		"prompt-chars": &m.promptChars,
+		"embed-calls":  &m.embedCalls,
+		"embedded":     &m.embedTexts,
+	}
+	for name, total := range totals {
 		b.ReportMetric(float64(total.Swap(0))/float64(count), name+"/"+unit)
 	}
 	b.ReportMetric(0, "ns/op")

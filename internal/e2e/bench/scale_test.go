@@ -38,7 +38,11 @@ func BenchmarkConcurrency(b *testing.B) {
 			m := (&mock{keepEvery: 10, latency: 200 * time.Millisecond}).start(b)
 			var turns []schema.Turn
 			invent(b, 40*concurrency, func(turn schema.Turn) { turns = append(turns, turn) })
-			summary, took := run(b, m.open(b, map[string]string{"DREAMER_CONCURRENCY": strconv.Itoa(concurrency)}), dreamer.Options{Turns: turns})
+			summary, took := run(
+				b,
+				m.open(b, map[string]string{"DREAMER_CONCURRENCY": strconv.Itoa(concurrency)}),
+				dreamer.Options{Turns: turns},
+			)
 			b.ReportMetric(took.Seconds()/(float64(summary.ModelCalls)*m.latency.Seconds()/float64(concurrency)), "wall/ideal")
 			b.ReportMetric(float64(m.mostInFlight.Load()), "most-in-flight")
 			b.ReportMetric(0, "ns/op")
@@ -85,10 +89,17 @@ func turnsFile(tb testing.TB, farmers int) string {
 
 func visit(n int) []schema.Turn {
 	id := fmt.Sprint("visit-", n)
-	return []schema.Turn{{
-		ID: id, Farmer: "ramesh", Session: id, Time: time.Date(2026, 1, 1+n, 6, 0, 0, 0, time.UTC), Assistant: "Keep her in the shade.",
-		User: fmt.Sprintf("The vet saw my cow Gauri again and gave %d ml for her swollen udder, which is still warm today", 100+n),
-	}}
+	return []schema.Turn{
+		{
+			ID:        id,
+			Farmer:    "ramesh",
+			Session:   id,
+			Time:      time.Date(2026, 1, 1+n, 6, 0, 0, 0, time.UTC),
+			Assistant: "Keep her in the shade.",
+			User: fmt.Sprintf("The vet saw my cow Gauri again and gave %d ml for her swollen udder, which is still warm today",
+				100+n),
+		},
+	}
 }
 
 // BenchmarkManyMemories measures a batch for a farmer who has 10 memories, and one who has 1,000.
@@ -99,7 +110,12 @@ func BenchmarkManyMemories(b *testing.B) {
 			d := m.open(b, m.withEmbedder())
 			var stored strings.Builder
 			for n := range memories {
-				fmt.Fprintf(&stored, `{"payload":{"farmer_id":"ramesh","headline":"Buffalo with tag 3401112%05d is lame","expanded":"She limps."}}`+"\n", n)
+				fmt.Fprintf(
+					&stored,
+					`{"payload":{"farmer_id":"ramesh",`+
+						`"headline":"Buffalo with tag 3401112%05d is lame","expanded":"She limps."}}`+"\n",
+					n,
+				)
 			}
 			if _, err := d.Writer().Import(b.Context(), strings.NewReader(stored.String())); err != nil {
 				b.Fatal(err)
@@ -120,7 +136,8 @@ func BenchmarkLongAccount(b *testing.B) {
 			m := (&mock{keepEvery: 1, updates: true}).start(b)
 			d := m.open(b, m.withEmbedder())
 			for n := range updates {
-				if run(b, d, dreamer.Options{Turns: visit(n)}); n == updates-11 {
+				run(b, d, dreamer.Options{Turns: visit(n)})
+				if n == updates-11 {
 					m.reportPer(b, 1, "batch") // and start counting afresh
 				}
 			}

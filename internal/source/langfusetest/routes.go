@@ -50,11 +50,27 @@ func (s *Server) listTraces(query url.Values, request int) (object, int) {
 
 func (t *Trace) render(withText bool) object {
 	rendered := object{
-		"id": t.ID, "name": t.Name, "timestamp": timestamp(t.Time), "userId": orNull(t.UserID), "sessionId": orNull(t.SessionID),
-		"environment": t.Environment, "tags": t.Tags, "input": nil, "output": nil, "metadata": object{}, "observations": []string{},
+		"id":           t.ID,
+		"name":         t.Name,
+		"timestamp":    timestamp(t.Time),
+		"userId":       orNull(t.UserID),
+		"sessionId":    orNull(t.SessionID),
+		"environment":  t.Environment,
+		"tags":         t.Tags,
+		"input":        nil,
+		"output":       nil,
+		"metadata":     object{},
+		"observations": []string{},
 	}
 	if withText {
-		rendered["input"], rendered["output"], rendered["metadata"] = parsed(t.Input), parsed(t.Output), parsedMetadata(t.Metadata, nil)
+		rendered["input"], rendered["output"], rendered["metadata"] = parsed(
+			t.Input,
+		), parsed(
+			t.Output,
+		), parsedMetadata(
+			t.Metadata,
+			nil,
+		)
 	}
 	return rendered
 }
@@ -80,8 +96,17 @@ func (s *Server) oneTrace(id string) (object, int) {
 	var observations []object
 	for _, e := range s.traces[at].events(V3) {
 		observations = append(observations, object{
-			"id": e.id, "traceId": id, "parentObservationId": orNull(e.parent), "name": e.Name, "type": cmp.Or(e.Type, "SPAN"),
-			"startTime": timestamp(e.start), "input": parsed(e.Input), "output": parsed(e.Output), "metadata": parsedMetadata(e.Metadata, nil),
+			"id":                  e.id,
+			"traceId":             id,
+			"parentObservationId": orNull(e.parent),
+			"name":                e.Name,
+			"type":                cmp.Or(e.Type, "SPAN"),
+			"startTime": timestamp(
+				e.start,
+			),
+			"input":    parsed(e.Input),
+			"output":   parsed(e.Output),
+			"metadata": parsedMetadata(e.Metadata, nil),
 		})
 	}
 	reply := s.traces[at].render(true)
@@ -102,18 +127,34 @@ type event struct {
 func (e event) position() string { return timestamp(e.start) + " " + e.trace.ID + " " + e.id }
 
 func (t *Trace) events(api API) []event {
-	root := event{Observation: Observation{Name: t.Name, Metadata: t.Metadata}, trace: t, id: t.ID + "-root", start: t.Time, isRoot: true}
+	root := event{
+		Observation: Observation{Name: t.Name, Metadata: t.Metadata},
+		trace:       t,
+		id:          t.ID + "-root",
+		start:       t.Time,
+		isRoot:      true,
+	}
 	var events []event
 	if api == V4 {
 		added := root
-		added.id, added.Input, added.Output = "t-"+t.ID, t.Input, t.Output
-		events, root.parent = append(events, added), added.id
+		added.id = "t-" + t.ID
+		added.Input = t.Input
+		added.Output = t.Output
+		events = append(events, added)
+		root.parent = added.id
 	}
 	events = append(events, root)
 	ids := map[string]string{"": root.id}
 	for i, o := range t.Observations {
-		e := event{Observation: o, trace: t, id: fmt.Sprintf("%s-%d", t.ID, i), parent: ids[o.Parent], start: t.Time.Add(time.Duration(i+1) * time.Millisecond)}
-		events, ids[o.Name] = append(events, e), e.id
+		e := event{
+			Observation: o,
+			trace:       t,
+			id:          fmt.Sprintf("%s-%d", t.ID, i),
+			parent:      ids[o.Parent],
+			start:       t.Time.Add(time.Duration(i+1) * time.Millisecond),
+		}
+		events = append(events, e)
+		ids[o.Name] = e.id
 	}
 	return events
 }
@@ -138,7 +179,8 @@ func (s *Server) listObservations(query url.Values) (object, int) {
 			continue
 		}
 		for _, e := range t.events(s.api) {
-			if allows(query, "isRootObservation", strconv.FormatBool(e.isRoot)) && passes(query, t, e.start, "fromStartTime", "toStartTime") &&
+			if allows(query, "isRootObservation", strconv.FormatBool(e.isRoot)) &&
+				passes(query, t, e.start, "fromStartTime", "toStartTime") &&
 				(len(after) == 0 || e.position() < string(after)) {
 				matches = append(matches, e)
 			}
@@ -147,7 +189,8 @@ func (s *Server) listObservations(query url.Values) (object, int) {
 	slices.SortFunc(matches, func(a, b event) int {
 		return cmp.Or(b.start.Compare(a.start), strings.Compare(b.trace.ID+" "+b.id, a.trace.ID+" "+a.id))
 	})
-	data, meta := []object{}, object{}
+	data := []object{}
+	meta := object{}
 	if len(matches) > limit {
 		matches = matches[:limit]
 		meta["cursor"] = base64.StdEncoding.EncodeToString([]byte(matches[limit-1].position()))
@@ -161,7 +204,13 @@ func (s *Server) listObservations(query url.Values) (object, int) {
 
 func (e event) render(query url.Values) object {
 	t := e.trace
-	rendered := object{"id": e.id, "traceId": t.ID, "parentObservationId": orNull(e.parent), "type": cmp.Or(e.Type, "SPAN"), "startTime": timestamp(e.start)}
+	rendered := object{
+		"id":                  e.id,
+		"traceId":             t.ID,
+		"parentObservationId": orNull(e.parent),
+		"type":                cmp.Or(e.Type, "SPAN"),
+		"startTime":           timestamp(e.start),
+	}
 	if wants(query, "basic") || !query.Has("fields") {
 		rendered["name"], rendered["isRootObservation"] = e.Name, e.isRoot
 		rendered["userId"], rendered["sessionId"], rendered["environment"] = t.UserID, t.SessionID, t.Environment

@@ -47,9 +47,15 @@ func FromTurns(turns []schema.Turn) []Trace {
 // as that turn if the farmer is a phone number, the answer is not empty and the time is in milliseconds.
 func FromTurn(turn schema.Turn) Trace {
 	return Trace{
-		ID: turn.ID, Name: "chat.translation", Time: turn.Time, UserID: turn.Farmer, SessionID: turn.Session, Environment: "chat-production",
-		Input: map[string]any{"query": turn.User, "channel": "web"}, Output: turn.Assistant,
-		Metadata: map[string]any{"channel": "web", "pipeline": "translation", "source_lang": "gu", "target_lang": "gu"},
+		ID:          turn.ID,
+		Name:        "chat.translation",
+		Time:        turn.Time,
+		UserID:      turn.Farmer,
+		SessionID:   turn.Session,
+		Environment: "chat-production",
+		Input:       map[string]any{"query": turn.User, "channel": "web"},
+		Output:      turn.Assistant,
+		Metadata:    map[string]any{"channel": "web", "pipeline": "translation", "source_lang": "gu", "target_lang": "gu"},
 		Observations: []Observation{
 			{Name: "query_pretranslation", Type: "GENERATION", Input: map[string]any{"text": turn.User}},
 			{Name: "Amul AI Agent", Type: "GENERATION", Output: map[string]any{"response": turn.Assistant}},
@@ -91,10 +97,16 @@ func (t Trace) WithRun(run Run) Trace {
 	for i, call := range run.Calls {
 		say("assistant", map[string]any{"type": "tool_call", "id": i, "name": call.Name, "arguments": call.Arguments})
 		say("user", map[string]any{"type": "tool_call_response", "id": i, "name": call.Name, "result": call.Result})
-		tools = append(tools, Observation{Name: call.Name, Type: "TOOL", Parent: name, Input: call.Arguments, Output: call.Result})
+		tools = append(
+			tools,
+			Observation{Name: call.Name, Type: "TOOL", Parent: name, Input: call.Arguments, Output: call.Result},
+		)
 	}
 	say("assistant", text(run.Answer))
-	t.Observations = append(append([]Observation{}, t.Observations...), Observation{Name: name, Type: "AGENT", Input: messages, Output: run.Answer})
+	t.Observations = append(
+		append([]Observation{}, t.Observations...),
+		Observation{Name: name, Type: "AGENT", Input: messages, Output: run.Answer},
+	)
 	t.Observations = append(t.Observations, tools...)
 	return t
 }
