@@ -114,7 +114,8 @@ func TestProfileFieldsFile(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	for content, want := range map[string]string{
-		"{\n\"max_total_chars\": \"90\"}":                                          "line 2: max_total_chars cannot be a JSON string",
+		"{\n\"max_total_chars\": \"90\"}": "line 2: " +
+			"max_total_chars cannot be a JSON string",
 		"{\n\n\"max_total_chars\": 90,}":                                           "line 3: invalid character",
 		`{"max_total_chars": 90}`:                                                  "needs max_total_chars above 0, and fields",
 		`{"max_total_chars": 90, "fields": {"a": {}}}`:                             `field "a"`,

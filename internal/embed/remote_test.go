@@ -197,7 +197,8 @@ func TestPrefixesAreSentAndNamed(t *testing.T) {
 	if _, err := e.Query(t.Context(), "b"); err != nil {
 		t.Fatal(err)
 	}
-	want := `[{"/v1/embeddings" "Bearer s3cret" [] "" ["passage: a"] "e5"} {"/v1/embeddings" "Bearer s3cret" [] "" ["query: b"] "e5"}]`
+	want := `[{"/v1/embeddings" "Bearer s3cret" [] "" ["passage: a"] "e5"} ` +
+		`{"/v1/embeddings" "Bearer s3cret" [] "" ["query: b"] "e5"}]`
 	if got := fmt.Sprintf("%q", s.calls); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -142,7 +142,8 @@ func TestMappingReadsAnotherBot(t *testing.T) {
 		t,
 		"mapping.json",
 		"\ufeff"+`{"Names": ["support", "dreamer.run"], "question": "input.messages.-1.content", "answer": "metadata.reply.text",
-		"user": "metadata.account", "session": "metadata.thread", "require": {"metadata.ok": ["true"]}, "refuse": {"tags": ["test"]}}`,
+		"user": "metadata.account", "session": "metadata.thread",
+		"require": {"metadata.ok": ["true"]}, "refuse": {"tags": ["test"]}}`,
 	)
 	want := schema.Turn{
 		ID:        "a",
