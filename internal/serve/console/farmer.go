@@ -11,6 +11,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/timestamp"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -57,8 +58,8 @@ func (c *console) asOf(v *visit) (time.Time, error) {
 	if typed == "" {
 		return time.Time{}, nil
 	}
-	day, err := time.ParseInLocation(time.DateOnly, typed, c.services.Settings.Zone)
-	if err != nil {
+	day, dayOnly, err := timestamp.ParseISO(typed, c.services.Settings.Zone)
+	if err != nil || !dayOnly {
 		return time.Time{}, fault.Input("that is not a date; write it as year-month-day, such as 2026-09-30")
 	}
 	return day.AddDate(0, 0, 1).Add(-time.Nanosecond), nil
