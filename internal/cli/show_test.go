@@ -32,7 +32,8 @@ func TestJSONNamesTheMatterAndWhenStaffWrote(t *testing.T) {
 	for _, args := range [][]string{{"list"}, {"search", "cow"}, {"show", laterPart}} {
 		got := sh.run(0, append(args, "--farmer", "f", "--json")...).lines()[0]
 		if got["matter_id"] != matter || got["staff_ts"] != "2026-09-03T00:00:00Z" {
-			t.Errorf("%s gives matter %v and staff_ts %v, want %v and 3 September", args[0], got["matter_id"], got["staff_ts"], matter)
+			t.Errorf("%s gives matter %v and staff_ts %v, want %v and 3 September",
+				args[0], got["matter_id"], got["staff_ts"], matter)
 		}
 	}
 }
