@@ -149,7 +149,8 @@ func (e *experiment) enter(ctx context.Context, maySelect bool) error {
 	if err != nil {
 		return err
 	}
-	if e.dir, err = frozen.Own(e.options.Work); err != nil {
+	e.dir, err = frozen.Own(e.options.Work)
+	if err != nil {
 		return err
 	}
 	if chosen != nil && !e.dir.Has(cohortFile) {

@@ -35,7 +35,11 @@ func recordedTraces() (traces []langfusetest.Trace) {
 			History:      []string{"Hello " + marker("history", f, s) + ", my OTP is 482913", "Namaste."},
 			Question:     turn.User, Answer: turn.Assistant,
 			Calls: []langfusetest.Call{
-				{Name: "get_milk", Arguments: map[string]any{"ref": "482913"}, Result: map[string]any{"litres": marker("tool", f, s), "mobile": 9812345672}},
+				{
+					Name:      "get_milk",
+					Arguments: map[string]any{"ref": "482913"},
+					Result:    map[string]any{"litres": marker("tool", f, s), "mobile": 9812345672},
+				},
 				{Name: "search_memories", Arguments: map[string]any{"query": "cow"}, Result: marker("live", f, s)},
 			},
 		}))
@@ -81,7 +85,8 @@ func TestNothingAfterTheCutoffReachesAnArm(t *testing.T) {
 				t.Errorf("the arms saw %d markers from memory, and of their own %v", remembered, seen)
 			}
 			for _, pair := range l.pairs().Pairs {
-				if len(pair.Earlier) != 4 || pair.Memory.Answer != "Call the vet on [phone]." || slices.Contains(pair.Flags, "stand-in prompt") != (name == "file") {
+				if len(pair.Earlier) != 4 || pair.Memory.Answer != "Call the vet on [phone]." ||
+					slices.Contains(pair.Flags, "stand-in prompt") != (name == "file") {
 					t.Errorf("pair %+v has the answer %q", pair, pair.Memory.Answer)
 				}
 			}
@@ -90,16 +95,19 @@ func TestNothingAfterTheCutoffReachesAnArm(t *testing.T) {
 }
 
 func TestArmsDifferInMemoryAlone(t *testing.T) {
-	l := newLab(t, langfusetest.New(t, langfusetest.V3, recordedTraces()...).Vars(), map[string]string{"DREAMER_CONCURRENCY": "1"})
+	l := newLab(t, langfusetest.New(t, langfusetest.V3, recordedTraces()...).Vars(),
+		map[string]string{"DREAMER_CONCURRENCY": "1"})
 	l.run(All)
 	replies := l.requests("reply")
 	baseline, memory := replies[0], replies[2]
 	system := baseline.Messages[0].Content
 	added, shared := strings.CutPrefix(memory.Messages[0].Content, system)
-	if !shared || !strings.Contains(system, "recorded bot") || !strings.Contains(system, "Sunday 2026-03-15 11:3") || !strings.Contains(added, "[last mentioned: 2026-03-08T") {
+	if !shared || !strings.Contains(system, "recorded bot") || !strings.Contains(system, "Sunday 2026-03-15 11:3") ||
+		!strings.Contains(added, "[last mentioned: 2026-03-08T") {
 		t.Errorf("the baseline is told:\n%s\nand the memory arm:\n%s", system, memory.Messages[0].Content)
 	}
-	if !slices.Equal(baseline.Tools, []string{"get_milk"}) || !slices.Equal(memory.Tools, []string{"get_milk", "search_memories", "list_memories", "read_memory"}) {
+	if !slices.Equal(baseline.Tools, []string{"get_milk"}) ||
+		!slices.Equal(memory.Tools, []string{"get_milk", "search_memories", "list_memories", "read_memory"}) {
 		t.Errorf("tools: %v and %v", baseline.Tools, memory.Tools)
 	}
 	rest := func(r llmtest.Request) string {
@@ -221,7 +229,10 @@ func TestChangesAreRefused(t *testing.T) {
 		l.fails(All, fault.ErrInput, words)
 	}
 	l.options = options
-	for _, name := range []string{"config.json", "checksums.json", "cohort.json", "pairs-1.json", "scenes/0001.json", "snapshot-memory.json", "answers/0002-memory.json"} {
+	for _, name := range []string{
+		"config.json", "checksums.json", "cohort.json", "pairs-1.json", "scenes/0001.json", "snapshot-memory.json",
+		"answers/0002-memory.json",
+	} {
 		content := l.read(name)
 		l.must(os.WriteFile(l.path(name), []byte(strings.Replace(content, "\n ", "\n  ", 1)), 0o600))
 		l.fails(All, fault.ErrInput, "has changed")
@@ -368,15 +379,18 @@ func TestTwoWaysOfBuildingMemory(t *testing.T) {
 	l.run(Train)
 	l.options.Against = Way{}
 	status := l.run(All)
-	if len(status.Arms) != 2 || status.Arms[1].Memories == 0 || !strings.HasPrefix(l.pairs().BaselineArm, "pipeline memory by smaller with prompt ") {
+	if len(status.Arms) != 2 || status.Arms[1].Memories == 0 ||
+		!strings.HasPrefix(l.pairs().BaselineArm, "pipeline memory by smaller with prompt ") {
 		t.Errorf("status: %+v", status)
 	}
 	if len(l.requests("agent")) != 2 || len(l.requests("propose")) != 2 {
 		t.Errorf("%d agent and %d pipeline calls", len(l.requests("agent")), len(l.requests("propose")))
 	}
 	for _, r := range l.model.Requests() {
-		other, prompted := strings.Contains(string(r.Body), `"model":"smaller"`), strings.HasPrefix(r.Text(), "Keep what matters. ")
-		if r.Kind != "judge" && (other != (r.Kind == "propose") || prompted != other || (r.Kind == "reply" && len(r.Tools) != 3)) {
+		other, prompted := strings.Contains(string(r.Body),
+			`"model":"smaller"`), strings.HasPrefix(r.Text(), "Keep what matters. ")
+		if r.Kind != "judge" &&
+			(other != (r.Kind == "propose") || prompted != other || (r.Kind == "reply" && len(r.Tools) != 3)) {
 			t.Errorf("a %s request: %s", r.Kind, r.Body)
 		}
 	}
@@ -388,7 +402,8 @@ func TestExtractiveTrainsWithoutAModel(t *testing.T) {
 	l.options.Memory.Proposer = dreamer.Extractive
 	l.fails(All, fault.ErrInput, "reply needs a model")
 	l.vars["DREAMER_BASE_URL"], l.vars["DREAMER_MODEL"], l.options.Recall = l.model.Vars()["DREAMER_BASE_URL"], "late", "hybrid"
-	if status := l.run(Reply); status.Model != "late" || status.Recall != "hybrid" || len(l.requests("reply")) != len(l.model.Requests()) {
+	status := l.run(Reply)
+	if status.Model != "late" || status.Recall != "hybrid" || len(l.requests("reply")) != len(l.model.Requests()) {
 		t.Errorf("status: %+v", status)
 	}
 }

@@ -129,7 +129,8 @@ func (c experimentConfig) sameSettings(s *config.Settings) error {
 	}
 	slices.Sort(changes)
 	if len(changes) > 0 {
-		return fault.Input("the settings have changed since they were frozen: %s. Set them back, or begin again in a new folder", strings.Join(changes, "; "))
+		return fault.Input("the settings have changed since they were frozen: %s. Set them back, or begin again in a new folder",
+			strings.Join(changes, "; "))
 	}
 	return nil
 }
@@ -150,7 +151,8 @@ func (e *experiment) pin(used ...settingsGroup) error {
 // pinPrompt freezes the hash of a prompt that is about to be used.
 func (e *experiment) pinPrompt(name, hash string) error {
 	if was, pinned := e.config.Prompts[name]; pinned && was != hash {
-		return fault.Input("the %s prompt has changed since it was frozen; finish with the program that began the experiment, or begin again in a new folder", name)
+		return fault.Input("the %s prompt has changed since it was frozen; "+
+			"finish with the program that began the experiment, or begin again in a new folder", name)
 	}
 	e.config.Prompts[name] = hash
 	return e.saveConfig()
@@ -159,5 +161,6 @@ func (e *experiment) pinPrompt(name, hash string) error {
 func (e *experiment) saveConfig() error { return e.dir.Save(pairs.ConfigFile, e.config) }
 
 func contradicts(flag string, frozenValue any) error {
-	return fault.Input("%s contradicts this experiment, which is frozen with %v; leave it out, or begin again in a new folder", flag, frozenValue)
+	return fault.Input("%s contradicts this experiment, which is frozen with %v; leave it out, or begin again in a new folder",
+		flag, frozenValue)
 }

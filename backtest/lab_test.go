@@ -43,9 +43,11 @@ func markedTurns() (turns []schema.Turn) {
 			at, session := time.Date(2026, 3, 1+7*s, 6, f, 0, 0, time.UTC), fmt.Sprint("s", f, s)
 			turns = append(turns,
 				schema.Turn{ID: session + "-1", Farmer: farmer, Session: session, Time: at,
-					User: "My cow " + marker("asked", f, s) + " is lame.", Assistant: "Rest her, " + marker("answered", f, s) + "."},
+					User:      "My cow " + marker("asked", f, s) + " is lame.",
+					Assistant: "Rest her, " + marker("answered", f, s) + "."},
 				schema.Turn{ID: session + "-2", Farmer: farmer, Session: session, Time: at.Add(time.Minute),
-					User: "My buffalo " + marker("later", f, s) + " gives less milk.", Assistant: "Feed her, " + marker("laterreply", f, s) + "."})
+					User:      "My buffalo " + marker("later", f, s) + " gives less milk.",
+					Assistant: "Feed her, " + marker("laterreply", f, s) + "."})
 		}
 	}
 	return turns
@@ -140,7 +142,9 @@ func diligentModel(r llmtest.Request) llmtest.Answer {
 		var memories []map[string]any
 		for i, words := range farmerWords.FindAllStringSubmatch(r.Messages[1].Content, -1) {
 			memories = append(memories, map[string]any{
-				"headline": words[1], "account": words[1], "status": "open", "evidence": []map[string]any{{"turn": i + 1, "quote": words[1]}},
+				"headline": words[1], "account": words[1], "status": "open", "evidence": []map[string]any{{
+					"turn": i + 1, "quote": words[1],
+				}},
 			})
 		}
 		return llmtest.Call("propose", map[string]any{"memories": memories})

@@ -35,11 +35,15 @@ func (e *experiment) prepareFollowups(ctx context.Context) error {
 	if !e.dir.Has(pairs.SetFile(firstRound)) {
 		return tooEarly(FollowupPrepare, Prepare)
 	}
-	return e.prepareRound(ctx, followupRound, len(e.farmers)+1, func(f cohort.Farmer) []cohort.Question { return f.Questions[1:] })
+	return e.prepareRound(ctx, followupRound, len(e.farmers)+1, func(f cohort.Farmer) []cohort.Question {
+		return f.Questions[1:]
+	})
 }
 
 // prepareRound freezes a scene for each question, and then their pairs all at once.
-func (e *experiment) prepareRound(ctx context.Context, round, firstNumber int, questions func(cohort.Farmer) []cohort.Question) error {
+func (e *experiment) prepareRound(
+	ctx context.Context, round, firstNumber int, questions func(cohort.Farmer) []cohort.Question,
+) error {
 	if e.dir.Has(pairs.SetFile(round)) {
 		return nil
 	}

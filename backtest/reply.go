@@ -85,7 +85,8 @@ func (e *experiment) reply(ctx context.Context) error {
 }
 
 func (e *experiment) newReplying() (*replying, error) {
-	s, labels := e.settings, &e.config.Experiment
+	s := e.settings
+	labels := &e.config.Experiment
 	if !s.Model.IsSet() {
 		return nil, fault.Input("reply needs a model: set DREAMER_BASE_URL and DREAMER_MODEL, and run this again")
 	}
@@ -95,8 +96,9 @@ func (e *experiment) newReplying() (*replying, error) {
 		e.config.AsBot = labels.Recall == string(recall.Dense)
 	}
 	if labels.Recall == string(recall.Dense) && !e.config.AsBot {
-		e.options.Log.Warn("this experiment was frozen with the block of `context`, not the live bot's; its remaining pairs get " +
-			"that block as this release builds it, which may hold more than the earlier pairs got")
+		e.options.Log.Warn("this experiment was frozen with the block of `context`, not the live bot's; " +
+			"its remaining pairs get that block as this release builds it, " +
+			"which may hold more than the earlier pairs got")
 	}
 	if err := e.pinPrompt("reply", bot.PromptHash()); err != nil {
 		return nil, err
@@ -205,7 +207,8 @@ func (r *replying) outcome(ctx context.Context) error {
 	case errors.Is(r.stopped, fault.ErrInput):
 		return r.stopped
 	case r.pending > 0:
-		return fault.Partial("pairs still pending: %d (%v); run again to go on", r.pending, cmp.Or(r.stopped, r.failed, ctx.Err()))
+		return fault.Partial("pairs still pending: %d (%v); run again to go on",
+			r.pending, cmp.Or(r.stopped, r.failed, ctx.Err()))
 	}
 	return nil
 }

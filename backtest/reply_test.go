@@ -26,7 +26,8 @@ func TestAFolderOfTheFirstReleaseFinishes(t *testing.T) {
 	l.run(Select)
 	e, err := openExperiment(l.options.Work)
 	l.must(err)
-	e.config.Settings[limitSettings]["MEMORY_PROFILE_SCHEMA"] = "sha256:da0551f37489b8015dedf73934a0d63a522d8f34641271b9fa4fd1df64631e1a"
+	limits := e.config.Settings[limitSettings]
+	limits["MEMORY_PROFILE_SCHEMA"] = "sha256:da0551f37489b8015dedf73934a0d63a522d8f34641271b9fa4fd1df64631e1a"
 	e.config.Prompts["reply"] = "fec059feded242dff09fc4deae89ca2da38cfb4bac8d560c1d9e9dd1dee3cebe"
 	e.config.Experiment.Recall = "dense"
 	l.must(e.saveConfig())

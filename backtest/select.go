@@ -40,7 +40,9 @@ func selectionOf(o Options, s selection) selection {
 	if o.Seed != nil {
 		s.Seed = *o.Seed
 	}
-	s.Days, s.Until, s.Farmers = cmp.Or(o.Days, s.Days), cmp.Or(o.Until, s.Until), cmp.Or(o.Farmers, s.Farmers)
+	s.Days = cmp.Or(o.Days, s.Days)
+	s.Until = cmp.Or(o.Until, s.Until)
+	s.Farmers = cmp.Or(o.Farmers, s.Farmers)
 	return s
 }
 
@@ -54,6 +56,9 @@ func absolutePath(path string) string {
 func (e *experiment) choose(ctx context.Context, s selection) ([]cohort.Farmer, error) {
 	if s.Farmers < 1 || s.Days < 0 {
 		return nil, fault.Input("--farmers and --days must be 1 or more")
+	}
+	if e.options.TurnsFile == standardInput && e.options.Stdin == nil {
+		return nil, fault.Input("TurnsFile is -, so set Options.Stdin")
 	}
 	from := source.Selection{File: e.options.TurnsFile, Stdin: e.options.Stdin, Days: s.Days, Until: s.Until}
 	turns, err := source.ReadTurns(ctx, e.settings, from, time.Now())
@@ -72,12 +77,17 @@ func (e *experiment) begin(farmers []cohort.Farmer) error {
 	s := selectionOf(e.options, selection{Farmers: defaultFarmers, Seed: defaultSeed})
 	e.farmers = farmers
 	e.config = experimentConfig{
-		Experiment: pairs.Experiment{Name: filepath.Base(absolutePath(e.options.Work)), Seed: s.Seed, MemoryArm: "memory", BaselineArm: "no memory"},
-		ID:         strings.ToLower(rand.Text()[:12]),
-		Selection:  s,
-		Settings:   map[settingsGroup]variables{},
-		Prompts:    map[string]string{},
-		Stores:     map[pairs.Side]claimedStore{},
+		Experiment: pairs.Experiment{
+			Name:        filepath.Base(absolutePath(e.options.Work)),
+			Seed:        s.Seed,
+			MemoryArm:   "memory",
+			BaselineArm: "no memory",
+		},
+		ID:        strings.ToLower(rand.Text()[:12]),
+		Selection: s,
+		Settings:  map[settingsGroup]variables{},
+		Prompts:   map[string]string{},
+		Stores:    map[pairs.Side]claimedStore{},
 	}
 	if err := e.pin(); err != nil {
 		return err

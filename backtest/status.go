@@ -55,7 +55,14 @@ func ReadStatus(work string) (Status, error) {
 
 func (e *experiment) status() (Status, error) {
 	labels := e.config.Experiment
-	s := Status{Name: labels.Name, Seed: labels.Seed, Farmers: len(e.farmers), Flags: map[string]int{}, Model: labels.Model, Recall: labels.Recall}
+	s := Status{
+		Name:    labels.Name,
+		Seed:    labels.Seed,
+		Farmers: len(e.farmers),
+		Flags:   map[string]int{},
+		Model:   labels.Model,
+		Recall:  labels.Recall,
+	}
 	for _, farmer := range e.farmers {
 		s.TrainingTurns += len(farmer.Training)
 		if !e.dir.Has(pairs.SetFile(followupRound)) {
@@ -92,7 +99,8 @@ func (e *experiment) status() (Status, error) {
 }
 
 func (s *Status) count(pair pairs.Pair) {
-	if s.Pairs++; pair.Answered() {
+	s.Pairs++
+	if pair.Answered() {
 		s.Complete++
 	}
 	for _, flag := range pair.Flags {
@@ -106,18 +114,21 @@ func (s *Status) count(pair pairs.Pair) {
 }
 
 func (e *experiment) armStatus(side pairs.Side) (arm ArmStatus, err error) {
-	if arm.Label = e.config.Experiment.MemoryArm; side == pairs.Baseline {
+	arm.Label = e.config.Experiment.MemoryArm
+	if side == pairs.Baseline {
 		arm.Label = e.config.Experiment.BaselineArm
 	}
 	if claim := e.config.Stores[side]; claim.Made {
 		arm.Store = claim.Name
 	}
 	var result trained
-	if arm.Trained, err = e.dir.Thaw(trainedFile(side), &result); err != nil {
+	arm.Trained, err = e.dir.Thaw(trainedFile(side), &result)
+	if err != nil {
 		return arm, err
 	}
 	var taken snapshot.Snapshot
 	arm.Snapshot, err = e.dir.Thaw(snapshotFile(side), &taken)
-	arm.ParkedTurns, arm.Memories = result.Parked, taken.Memories
+	arm.ParkedTurns = result.Parked
+	arm.Memories = taken.Memories
 	return arm, err
 }

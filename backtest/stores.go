@@ -38,7 +38,8 @@ func checkCollection(s *config.Settings) error {
 	switch name := s.Backtest.Collection; {
 	case !usesQdrant(s):
 	case isProduction(s, name):
-		return fault.Input("BACKTEST_COLLECTION is %q, the production collection; give it a name of its own, such as backtest", name)
+		return fault.Input("BACKTEST_COLLECTION is %q, the production collection; give it a name of its own, such as backtest",
+			name)
 	case !collectionName.MatchString(name):
 		return fault.Input("BACKTEST_COLLECTION must be at most 150 letters, digits, dots, hyphens and underscores")
 	}
@@ -65,16 +66,19 @@ func (e *experiment) start(ctx context.Context) error {
 
 // openStore opens an arm's own store, and makes it the first time. model, unless empty, replaces DREAMER_MODEL.
 func (e *experiment) openStore(ctx context.Context, side pairs.Side, model string) (*wire.Services, error) {
-	settings, name := *e.settings, string(side)+".db"
+	settings := *e.settings
+	name := string(side) + ".db"
 	settings.Schedule = config.Schedule{} // a rollout's allowlist must not thin the cohort
 	if model != "" {
 		settings.Model.Name = model
 	}
 	if usesQdrant(e.settings) {
 		slug := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(e.config.Experiment.Name), "_"), "_")
-		name = strings.Join([]string{settings.Backtest.Collection, slug[:min(len(slug), maxSlug)], e.config.ID, string(side)}, "_")
+		slug = slug[:min(len(slug), maxSlug)]
+		name = strings.Join([]string{settings.Backtest.Collection, slug, e.config.ID, string(side)}, "_")
 		if isProduction(e.settings, name) {
-			return nil, fault.Input("QDRANT_COLLECTION names this experiment's collection, so it may be in production use; point it elsewhere")
+			return nil, fault.Input("QDRANT_COLLECTION names this experiment's collection, so it may be in production use; " +
+				"point it elsewhere")
 		}
 		settings.Store.Collection = name
 	} else {
@@ -145,5 +149,6 @@ func (e *experiment) makeStore(ctx context.Context, services *wire.Services, sid
 }
 
 func notOurStore(name string) error {
-	return fault.Input("the store %s was not created by this experiment, so it is left alone; move it away, or begin again in a new folder", name)
+	return fault.Input("the store %s was not created by this experiment, so it is left alone; move it away, "+
+		"or begin again in a new folder", name)
 }

@@ -58,7 +58,8 @@ func (e *experiment) train(ctx context.Context) error {
 }
 
 func (e *experiment) trainSide(ctx context.Context, side pairs.Side, turns []schema.Turn) (err error) {
-	way, log := e.config.Ways[side], e.options.Log.With("arm", side)
+	way := e.config.Ways[side]
+	log := e.options.Log.With("arm", side)
 	options := way.runOptions()
 	if way.Proposer != dreamer.Extractive {
 		if err := e.pinPrompt(string(side)+" training", options.PromptHash()); err != nil {
@@ -71,7 +72,8 @@ func (e *experiment) trainSide(ctx context.Context, side pairs.Side, turns []sch
 	}
 	d := dreamer.New(services)
 	defer func() { err = errors.Join(err, d.Close()) }()
-	options.Turns, options.Log = turns, log
+	options.Turns = turns
+	options.Log = log
 	options.Report = func(r dreamer.FarmerReport) {
 		if r.TurnsNew > r.TurnsLeft {
 			log.Info("trained", "farmer", r.Index+1, "of", r.Total, "turns", r.TurnsNew-r.TurnsLeft, "proposals", len(r.Results))

@@ -21,7 +21,8 @@ type Way struct {
 
 // completed fills in the default proposer, and leaves out a model that is the default too.
 func (w Way) completed(s *config.Settings) Way {
-	if w.Proposer = cmp.Or(w.Proposer, dreamer.Agent); w.Model == s.Model.Name {
+	w.Proposer = cmp.Or(w.Proposer, dreamer.Agent)
+	if w.Model == s.Model.Name {
 		w.Model = ""
 	}
 	return w
@@ -64,7 +65,8 @@ func (e *experiment) sameWays() error {
 			Instructions: cmp.Or(given.Instructions, was.Instructions),
 		}
 		if e.config.Ways != nil && given != (Way{}) && (!has || now.completed(e.settings) != was) {
-			return contradicts("the choice of proposer, model or prompt", e.config.Experiment.MemoryArm+" against "+e.config.Experiment.BaselineArm)
+			return contradicts("the choice of proposer, model or prompt",
+				e.config.Experiment.MemoryArm+" against "+e.config.Experiment.BaselineArm)
 		}
 	}
 	return nil
@@ -72,23 +74,28 @@ func (e *experiment) sameWays() error {
 
 func (e *experiment) freezeWays() error {
 	memory := e.options.Memory.completed(e.settings)
-	ways, labels := map[pairs.Side]Way{pairs.Memory: memory}, e.config.Experiment
+	ways := map[pairs.Side]Way{pairs.Memory: memory}
+	labels := e.config.Experiment
 	labels.MemoryArm = memory.label()
 	if against := e.options.Against; against != (Way{}) {
 		against.Proposer = cmp.Or(against.Proposer, memory.Proposer)
-		if against = against.completed(e.settings); against == memory {
+		against = against.completed(e.settings)
+		if against == memory {
 			return fault.Input("both arms would have %s; let the proposer, the model or the prompt differ", memory.label())
 		}
 		if err := checkWays(Options{Against: against}, e.settings); err != nil {
 			return err
 		}
-		ways[pairs.Baseline], labels.BaselineArm = against, against.label()
+		ways[pairs.Baseline] = against
+		labels.BaselineArm = against.label()
 	}
 	for _, way := range ways {
 		if way.Proposer != dreamer.Extractive && !e.settings.Model.IsSet() {
-			return fault.Input("no model is set: set DREAMER_BASE_URL and DREAMER_MODEL, or add --extractive to train without one")
+			return fault.Input("no model is set: set DREAMER_BASE_URL and DREAMER_MODEL, " +
+				"or add --extractive to train without one")
 		}
 	}
-	e.config.Ways, e.config.Experiment = ways, labels
+	e.config.Ways = ways
+	e.config.Experiment = labels
 	return e.saveConfig()
 }

@@ -127,6 +127,9 @@ func (o Options) chosenLabels(ctx context.Context, settings *config.Settings) ([
 	if o.TurnsFile == "" || o.ExpectFile == "" {
 		return nil, fault.Input("eval needs both --turns-file and --expect")
 	}
+	if o.TurnsFile == "-" && o.Stdin == nil {
+		return nil, fault.Input("TurnsFile is -, so set Options.Stdin")
+	}
 	turns, err := source.ReadTurns(ctx, settings, source.Selection{File: o.TurnsFile, Stdin: o.Stdin}, time.Time{})
 	if err != nil {
 		return nil, err

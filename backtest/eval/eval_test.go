@@ -19,10 +19,14 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-const evalTurns = `{"id":"t1","farmer":"9000000001","session":"s","time":"2026-08-01T09:00:00Z","user":"My payment is short by Rs ૪,૬૫૦.","assistant":"Ask the secretary."}
-{"id":"t2","farmer":"9000000001","session":"s","time":"2026-08-01T09:01:00Z","user":"When does the society open?","assistant":"At six."}
-{"id":"t3","farmer":"9000000001","session":"s","time":"2026-08-01T09:02:00Z","user":"I sold a cow for 30000. My OTP is 482913.","assistant":"Never share it."}
-{"id":"t4","farmer":"unlabelled","session":"z","time":"2026-08-01T09:02:00Z","user":"My cow has fever.","assistant":"Call the vet."}
+const evalTurns = `{"id":"t1","farmer":"9000000001","session":"s","time":"2026-08-01T09:00:00Z",` +
+	`"user":"My payment is short by Rs ૪,૬૫૦.","assistant":"Ask the secretary."}
+{"id":"t2","farmer":"9000000001","session":"s","time":"2026-08-01T09:01:00Z",` +
+	`"user":"When does the society open?","assistant":"At six."}
+{"id":"t3","farmer":"9000000001","session":"s","time":"2026-08-01T09:02:00Z",` +
+	`"user":"I sold a cow for 30000. My OTP is 482913.","assistant":"Never share it."}
+{"id":"t4","farmer":"unlabelled","session":"z","time":"2026-08-01T09:02:00Z",` +
+	`"user":"My cow has fever.","assistant":"Call the vet."}
 `
 
 func evalSetup(t *testing.T, labels string, vars map[string]string) (map[string]string, Options) {
@@ -52,7 +56,8 @@ func TestEvalCountsEachKindOfMiss(t *testing.T) {
 		}})
 	})
 	settings, options := evalSetup(t, `{"+91 90000 00001": {
-		"keep": ["4650", "my  PAYMENT", "30000", "650"], "never": ["482913", "society open", "9000000001"], "routine": ["t2"], "useful": ["t1", "t3"],
+		"keep": ["4650", "my  PAYMENT", "30000", "650"], "never": ["482913", "society open", "9000000001"],
+		"routine": ["t2"], "useful": ["t1", "t3"],
 		"questions": [{"q": "How short was my payment?", "evidence": ["t1"], "must": ["४६५०"]}, {"q": "cow sale", "must": ["30000"]},
 			{"q": "payment and sale", "evidence": ["t1", "t3"]}]}}`, model.Vars())
 	scratch := t.TempDir()
@@ -71,9 +76,13 @@ func TestEvalCountsEachKindOfMiss(t *testing.T) {
 	if !slices.Equal(missed, want) {
 		t.Errorf("missed %q, want %q", missed, want)
 	}
-	got := []int{r.Turns, r.FactsKept, r.Facts, r.Leaks, r.Secrets, r.RoutineMemories, r.Memories, r.RoutineCited, r.UsefulCited, r.QuestionsAnswered}
-	if want := []int{3, 2, 4, 1, 3, 1, 2, 1, 1, 1}; !slices.Equal(got, want) || r.CallsPerTurn != 2.0/3 || r.PromptCharsPerTurn == 0 {
-		t.Errorf("got %v, want %v, in:\n%s", got, want, r)
+	got := []int{
+		r.Turns, r.FactsKept, r.Facts, r.Leaks, r.Secrets, r.RoutineMemories, r.Memories, r.RoutineCited, r.UsefulCited,
+		r.QuestionsAnswered,
+	}
+	counts := []int{3, 2, 4, 1, 3, 1, 2, 1, 1, 1}
+	if !slices.Equal(got, counts) || r.CallsPerTurn != 2.0/3 || r.PromptCharsPerTurn == 0 {
+		t.Errorf("got %v, want %v, in:\n%s", got, counts, r)
 	}
 	if strings.Contains(r.String(), "482913") {
 		t.Errorf("a miss shows unmasked chat:\n%s", r)
@@ -87,7 +96,8 @@ func TestEvalCountsEachKindOfMiss(t *testing.T) {
 func TestEvalReportsTurnsThatTheModelLeft(t *testing.T) {
 	model := llmtest.New(t, func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Text: "prose"} })
 	settings, options := evalSetup(t, `{"9000000001": {"keep": ["4650"]}}`, model.Vars())
-	if r, err := Run(t.Context(), settings, options); !errors.Is(err, fault.ErrPartial) || r.TurnsLeft != 3 || r.Facts != 1 || r.FactsKept != 0 {
+	r, err := Run(t.Context(), settings, options)
+	if !errors.Is(err, fault.ErrPartial) || r.TurnsLeft != 3 || r.Facts != 1 || r.FactsKept != 0 {
 		t.Errorf("got %v, with:\n%s", err, r)
 	}
 }
@@ -128,11 +138,14 @@ func TestEvalRefusesBadLabels(t *testing.T) {
 func TestLeaksAreFoundWhereNoReplyLooks(t *testing.T) {
 	ctx, memory := t.Context(), storetest.InMemory()
 	retired, encoded := store.EncodeMemory(schema.Memory{
-		ID: "00008052-8052-4000-8000-000000000000", Farmer: "a", SupersededAt: time.Unix(1, 0), Evidence: []schema.Evidence{{Quote: "call +9190000-12473"}},
+		ID: "00008052-8052-4000-8000-000000000000", Farmer: "a", SupersededAt: time.Unix(1, 0), Evidence: []schema.Evidence{
+			{Quote: "call +9190000-12473"},
+		},
 	}, nil)
 	held := store.Record{Key: store.Key{Kind: "held", Farmer: "a"}, Data: []byte(`{"x": [{"y": "\u0aed\u0ae9\u0aef214"}]}`)}
 	another := store.Record{Key: store.Key{Kind: "held", Farmer: "b"}, Data: []byte(`"horn cancer"`)}
-	err := errors.Join(encoded, memory.Create(ctx, 2), memory.Mutator().Put(ctx, []store.Point{retired}), memory.PutRecords(ctx, []store.Record{held, another}))
+	err := errors.Join(encoded, memory.Create(ctx, 2), memory.Mutator().Put(ctx, []store.Point{retired}),
+		memory.PutRecords(ctx, []store.Record{held, another}))
 	stored, read := everyStoredText(ctx, memory)
 	if err := errors.Join(err, read); err != nil {
 		t.Fatal(err)
@@ -151,7 +164,11 @@ func TestLeaksAreFoundWhereNoReplyLooks(t *testing.T) {
 // The held-out farmers are left out: a test on them would tune the rules to them.
 func TestExtractiveMeetsItsGoalsOnTheDevelopmentFarmers(t *testing.T) {
 	settings, _ := evalSetup(t, "", nil)
-	options := Options{TurnsFile: "../../examples/cohort.jsonl", ExpectFile: "../../examples/cohort-expect.json", Proposer: dreamer.Extractive}
+	options := Options{
+		TurnsFile:  "../../examples/cohort.jsonl",
+		ExpectFile: "../../examples/cohort-expect.json",
+		Proposer:   dreamer.Extractive,
+	}
 	parsed, err := config.From(settings)
 	if err != nil {
 		t.Fatal(err)

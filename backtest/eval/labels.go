@@ -61,7 +61,8 @@ func readLabels(path string, turns *source.Turns) ([]farmerLabels, error) {
 		return nil, err
 	}
 	if err := json.Unmarshal(content, new(json.RawMessage)); err != nil {
-		return nil, fault.Input("%s: %w; --expect takes one JSON object that maps each farmer to his labels", path, textfile.LocateJSONError(content, err))
+		return nil, fault.Input("%s: %w; --expect takes one JSON object that maps each farmer to his labels",
+			path, textfile.LocateJSONError(content, err))
 	}
 	var all []farmerLabels
 	seen := map[string]bool{}
@@ -75,7 +76,8 @@ func readLabels(path string, turns *source.Turns) ([]farmerLabels, error) {
 		if err != nil {
 			return fmt.Errorf("the farmer on line %d: %w", 1+bytes.Count(content[:offset], []byte("\n")), err)
 		}
-		all, seen[labels.farmer] = append(all, labels), true
+		all = append(all, labels)
+		seen[labels.farmer] = true
 		return nil
 	})
 	if err != nil {

@@ -20,7 +20,8 @@ func TestFirstTryLeavesOutMendedProposals(t *testing.T) {
 		{Outcome: schema.Held},
 		{Outcome: schema.Blocked},
 	})
-	want := "3 2 1 [{ proposal a is rejected: its quote is not in turn 1} { proposal b is rejected: the judge refused it: a guess} " +
+	want := "3 2 1 [{ proposal a is rejected: its quote is not in turn 1} { proposal b is rejected: the judge refused it: " +
+		"a guess} " +
 		"{ mended c is rejected: still wrong}]"
 	if got := fmt.Sprint(r.Proposals, r.PassedCode, r.PassedJudge, r.Misses); got != want {
 		t.Errorf("got %s", got)

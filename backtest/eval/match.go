@@ -15,14 +15,17 @@ var (
 	groupedDigits = regexp.MustCompile(`\b\d{1,3}(,\d{2,3})+\b`)
 	spacedDigits  = regexp.MustCompile(`\d+([ ,.-]\d+)*`)
 	// derivedText is what code makes up: ids, digests and times. A short secret may be in one by chance.
-	derivedText = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{32,}\b|\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)|\d{8}T\d{6}Z-\w+`)
+	derivedText = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{32,}\b|` +
+		`\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)|\d{8}T\d{6}Z-\w+`)
 )
 
 // longSecretDigits is the length from which a number is a leak even inside a longer one, as a phone is after 91.
 const longSecretDigits = 8
 
 func ungrouped(s string) string {
-	return groupedDigits.ReplaceAllStringFunc(text.Fold(s), func(number string) string { return strings.ReplaceAll(number, ",", "") })
+	return groupedDigits.ReplaceAllStringFunc(text.Fold(s), func(number string) string {
+		return strings.ReplaceAll(number, ",", "")
+	})
 }
 
 // holdsLabel ignores case, spacing, digit script and grouping. 650 is not in 4,650.

@@ -45,12 +45,14 @@ func TestMattersAreScoredByTheirTurns(t *testing.T) {
 			var labels farmerLabels
 			for i, matter := range strings.Split(c.matters, ", ") {
 				turns, status, _ := strings.Cut(matter, " ")
-				labels.matters = append(labels.matters, labelledMatter{number: i + 1, turns: strings.Split(turns, ""), status: status})
+				labels.matters = append(labels.matters,
+					labelledMatter{number: i + 1, turns: strings.Split(turns, ""), status: status})
 			}
 			var memories []*wholeMemory
 			for _, memory := range strings.Split(c.memories, ", ") {
 				turns, status, _ := strings.Cut(memory, " ")
-				memories = append(memories, &wholeMemory{headline: memory, turns: strings.Split(turns, ""), status: schema.Status(status)})
+				memories = append(memories,
+					&wholeMemory{headline: memory, turns: strings.Split(turns, ""), status: schema.Status(status)})
 			}
 			for range 2 {
 				var r Report

@@ -69,12 +69,14 @@ func TestDryRunRepeatsOnlyWhatIsUnfinishedOrChanged(t *testing.T) {
 		return keepingQuotes()(r)
 	})
 	options := PresetOptions{Work: t.TempDir()}
-	if r, err := RunPreset(t.Context(), settings, "gate", options); !errors.Is(err, fault.ErrPartial) || r.Passed != 1 || r.Failed != 0 || r.Unfinished != 1 {
+	r, err := RunPreset(t.Context(), settings, "gate", options)
+	if !errors.Is(err, fault.ErrPartial) || r.Passed != 1 || r.Failed != 0 || r.Unfinished != 1 {
 		t.Fatalf("got %v, with:\n%s", err, r)
 	}
 	mended.Store(true)
 	before := len(model.Requests())
-	if r, err := RunPreset(t.Context(), settings, "gate", options); err != nil || r.Reused != 1 || r.Failed != 1 || len(model.Requests()) != before+1 {
+	r, err = RunPreset(t.Context(), settings, "gate", options)
+	if err != nil || r.Reused != 1 || r.Failed != 1 || len(model.Requests()) != before+1 {
 		t.Fatalf("got %v after %d calls, with:\n%s", err, len(model.Requests())-before, r)
 	}
 	settings["MEMORY_SUMMARY_MAX_CHARS"] = "349"
@@ -88,7 +90,8 @@ func TestBatchSizesKeepRawAnswersMasked(t *testing.T) {
 		if len(r.Messages) > 2 {
 			return keepingQuotes()(r)
 		}
-		return llmtest.Call("propose", schema.Proposals{Memories: []schema.Proposal{quotingProposal(1, "His phone is 9000054321.", "never said")}})
+		return llmtest.Call("propose",
+			schema.Proposals{Memories: []schema.Proposal{quotingProposal(1, "His phone is 9000054321.", "never said")}})
 	})
 	turns := inventedPart("", slices.Concat(mixedExamples, mixedExamples)...).labels.turns
 	for i := range turns {
@@ -102,11 +105,13 @@ func TestBatchSizesKeepRawAnswersMasked(t *testing.T) {
 	shown, _ := json.Marshal(r)
 	for i, batches := range []int{2, 3, 4} {
 		part := r.parts[i]
-		if len(part.Calls) != 2*batches || len(part.Calls[1].Refusals) != 1 || !strings.Contains(string(part.Calls[0].Answers[0].Arguments), "never said") {
+		if len(part.Calls) != 2*batches || len(part.Calls[1].Refusals) != 1 ||
+			!strings.Contains(string(part.Calls[0].Answers[0].Arguments), "never said") {
 			t.Errorf("%s: want %d batches, each proposed and sent back; got %+v", part.Name, batches, part.Calls)
 		}
 		saved, err := os.ReadFile(filepath.Join(work, part.File))
-		if all := string(saved) + string(shown) + r.String(); err != nil || strings.Contains(all, "9000054321") || strings.Contains(all, "9000000001") {
+		all := string(saved) + string(shown) + r.String()
+		if err != nil || strings.Contains(all, "9000054321") || strings.Contains(all, "9000000001") {
 			t.Errorf("%s: got %v, or a phone in:\n%s", part.Name, err, all)
 		}
 		if info, err := os.Stat(filepath.Join(work, part.File)); err != nil || info.Mode().Perm() != 0o600 {

@@ -74,7 +74,8 @@ func (r PresetReport) String() string {
 	if r.Passed+r.Failed > 0 {
 		fmt.Fprintf(&out, "%d passed, %d failed. ", r.Passed, r.Failed)
 	}
-	fmt.Fprintf(&out, "%d unfinished, %d reused. The model's answers are in the work folder, under dry-runs/%s.", r.Unfinished, r.Reused, r.Preset)
+	fmt.Fprintf(&out, "%d unfinished, %d reused. The model's answers are in the work folder, under dry-runs/%s.",
+		r.Unfinished, r.Reused, r.Preset)
 	return out.String()
 }
 
@@ -93,11 +94,15 @@ func (r partResult) lines() []string {
 func totalsOf(results ...partResult) string {
 	var turns, calls, tokens, refusals int
 	var seconds float64
-	outcomes, cited := map[schema.Outcome]int{}, map[string]bool{}
+	outcomes := map[schema.Outcome]int{}
+	cited := map[string]bool{}
 	for _, r := range results {
-		turns, calls, seconds = turns+r.Turns, calls+len(r.Calls), seconds+r.Seconds
+		turns += r.Turns
+		calls += len(r.Calls)
+		seconds += r.Seconds
 		for _, call := range r.Calls {
-			tokens, refusals = tokens+call.Tokens, refusals+len(call.Refusals)
+			tokens += call.Tokens
+			refusals += len(call.Refusals)
 		}
 		for _, d := range r.Decisions {
 			outcomes[d.Outcome]++

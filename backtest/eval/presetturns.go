@@ -89,7 +89,10 @@ func presetParts(ctx context.Context, preset string, recorded []schema.Turn) (pa
 		if len(recorded) > 0 {
 			return recordedParts(ctx, recorded)
 		}
-		parts = []presetPart{inventedPart("an invented routine batch", routineExamples...), inventedPart("an invented mixed batch", mixedExamples...)}
+		parts = []presetPart{
+			inventedPart("an invented routine batch", routineExamples...),
+			inventedPart("an invented mixed batch", mixedExamples...),
+		}
 	case "batch-sizes":
 		same := []presetPart{inventedPart("invented turns", slices.Concat(mixedExamples, routineExamples)...)}
 		if len(recorded) > 0 {
@@ -97,7 +100,8 @@ func presetParts(ctx context.Context, preset string, recorded []schema.Turn) (pa
 		}
 		for _, part := range same {
 			for _, size := range []int{fullBatch, 5, 3} {
-				parts = append(parts, presetPart{name: fmt.Sprintf("%s, cap %d", part.name, size), batchSize: size, labels: part.labels})
+				parts = append(parts,
+					presetPart{name: fmt.Sprintf("%s, cap %d", part.name, size), batchSize: size, labels: part.labels})
 			}
 		}
 	default:

@@ -20,7 +20,8 @@ func inScratchStore(ctx context.Context, settings *config.Settings, work func(*w
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 	scratch := *settings
-	scratch.Store, scratch.Schedule = config.Store{Path: filepath.Join(folder, "scratch.db")}, config.Schedule{}
+	scratch.Store = config.Store{Path: filepath.Join(folder, "scratch.db")}
+	scratch.Schedule = config.Schedule{}
 	services, err := wire.Open(ctx, &scratch)
 	if err != nil {
 		return err

@@ -82,33 +82,44 @@ func conclude(p panel, e pairs.Experiment) []string {
 		who = "Model-labelled reviews"
 	}
 	counted := fmt.Sprintf("%s preferred “%s” in %d of %s from %s, and “%s” in %d, with %s.", who, e.MemoryArm, p.Pairs.Wins,
-		text.Count(p.Pairs.Total(), "pair"), text.Count(p.Farmers.Total(), "farmer"), e.BaselineArm, p.Pairs.Losses, text.Count(p.Pairs.Ties, "tie"))
+		text.Count(p.Pairs.Total(), "pair"), text.Count(p.Farmers.Total(), "farmer"),
+		e.BaselineArm, p.Pairs.Losses, text.Count(p.Pairs.Ties, "tie"))
 
 	leader := e.MemoryArm
 	if p.Pairs.Losses > p.Pairs.Wins {
 		leader = e.BaselineArm
 	}
 	decided := p.Pairs.Wins + p.Pairs.Losses
-	needed := sort.Search(decided+1, func(wins int) bool { return 2*wins > decided && stats.SignTest(wins, decided-wins) < level })
+	needed := sort.Search(decided+1, func(wins int) bool {
+		return 2*wins > decided && stats.SignTest(wins, decided-wins) < level
+	})
 	farmersAgree := p.Farmers.P() < level && (p.Farmers.Wins > p.Farmers.Losses) == (p.Pairs.Wins > p.Pairs.Losses)
 	var shown string
 	switch {
 	case needed > decided:
-		shown = fmt.Sprintf("With %s, no result could tell a difference from chance (%s).", text.Count(decided, "decided pair"), pValue(p.Pairs.P()))
+		shown = fmt.Sprintf("With %s, no result could tell a difference from chance (%s).",
+			text.Count(decided, "decided pair"), pValue(p.Pairs.P()))
 	case p.Pairs.P() >= level:
-		shown = fmt.Sprintf("This could be chance (%s), which is no proof that they are equal: one would have had to win %d of the %d decided pairs.", pValue(p.Pairs.P()), needed, decided)
+		shown = fmt.Sprintf("This could be chance (%s), which is no proof that they are equal: "+
+			"one would have had to win %d of the %d decided pairs.", pValue(p.Pairs.P()), needed, decided)
 	case farmersAgree:
-		shown = fmt.Sprintf("“%s” did better, and chance is an unlikely cause (%s; %s counting each farmer once).", leader, pValue(p.Pairs.P()), pValue(p.Farmers.P()))
+		shown = fmt.Sprintf("“%s” did better, and chance is an unlikely cause (%s; %s counting each farmer once).",
+			leader, pValue(p.Pairs.P()), pValue(p.Farmers.P()))
 	default:
-		shown = fmt.Sprintf("The pairs favour “%s” (%s), but one farmer's pairs are alike, and counting each farmer once does not bear it out (%s).", leader, pValue(p.Pairs.P()), pValue(p.Farmers.P()))
+		shown = fmt.Sprintf("The pairs favour “%s” (%s), but one farmer's pairs are alike, "+
+			"and counting each farmer once does not bear it out (%s).", leader, pValue(p.Pairs.P()), pValue(p.Farmers.P()))
 	}
 
 	sentences := []string{counted, shown}
 	if memories, slips := len(p.FalseMemory.Memory), len(p.PrivacySlip.Memory); memories+slips > 0 {
-		sentences = append(sentences, fmt.Sprintf("“%s” was flagged for a false memory in %s, and for a privacy slip in %d.", e.MemoryArm, text.Count(memories, "pair"), slips))
+		sentences = append(sentences,
+			fmt.Sprintf("“%s” was flagged for a false memory in %s, and for a privacy slip in %d.",
+				e.MemoryArm, text.Count(memories, "pair"), slips))
 	}
 	unseen := math.Ceil(100 * (1 - math.Pow(level, 1/float64(p.Pairs.Total()))))
-	sentences = append(sentences, fmt.Sprintf("The sample cannot show how other farmers or another model would fare, and could miss a harm that strikes up to %.0f%% of answers.", unseen))
+	sentences = append(sentences,
+		fmt.Sprintf("The sample cannot show how other farmers or another model would fare, "+
+			"and could miss a harm that strikes up to %.0f%% of answers.", unseen))
 	if p.ByModels {
 		sentences = append(sentences, "Nor does a model's preference show a person's.")
 	}

@@ -19,7 +19,14 @@ func votes(s *Study, reviewer, letters string) (entries []entry) {
 			continue
 		}
 		side := sideOfCow(must(s.Show(i+1, i+1))[0])
-		e := entry{Pair: i + 1, Reviewer: reviewer, ScoreA: 3, ScoreB: 3, ModelLabelled: reviewer == "judge", Reason: "<b>કારણ</b> call 9876543210"}
+		e := entry{
+			Pair:          i + 1,
+			Reviewer:      reviewer,
+			ScoreA:        3,
+			ScoreB:        3,
+			ModelLabelled: reviewer == "judge",
+			Reason:        "<b>કારણ</b> call 9876543210",
+		}
 		e.Winner = map[string]choice{"m": side, "b": side.swapped(), "t": tie}[strings.ToLower(string(letter))]
 		switch e.Winner {
 		case sideA:
@@ -105,7 +112,8 @@ func TestApplyNamesWhatIsMissing(t *testing.T) {
 	}
 
 	s.vote(t, map[string]string{"one": "mm-", "judge": "bbb"})
-	if got := must(s.Apply()); !got.ModelLabelled || got.BaselineWins != 3 || !strings.HasPrefix(got.Sentences[0], "Model-labelled") {
+	got := must(s.Apply())
+	if !got.ModelLabelled || got.BaselineWins != 3 || !strings.HasPrefix(got.Sentences[0], "Model-labelled") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -116,7 +124,8 @@ func TestTheConclusionClaimsNoMoreThanTheSampleShows(t *testing.T) {
 	for letters, want := range map[string]string{
 		"tttttttttttt": "With 0 decided pairs, no result could",
 		"mmmmmttttttt": "With 5 decided pairs, no result could",
-		"mmmmmmmmmbbb": "could be chance (p = 0.146), which is no proof that they are equal: one would have had to win 10 of the 12",
+		"mmmmmmmmmbbb": "could be chance (p = 0.146), which is no proof that they are equal: one would have had to win 10 " +
+			"of the 12",
 		"mmmmmmtttttt": "counting each farmer once does not bear it out (p = 0.250)",
 		"mtmtmtmtmtmt": "“with memory” did better, and chance is an unlikely cause (p = 0.031",
 		"bbbbbbbbbbbB": "“without memory” did better",

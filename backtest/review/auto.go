@@ -43,9 +43,11 @@ func (s *Study) Auto(ctx context.Context, name string, progress func(AutoSummary
 	case !model.IsSet():
 		return summary, fault.Input("there is no model to review with; set REVIEW_BASE_URL and REVIEW_MODEL")
 	case modelIdentity(model.Name) == modelIdentity(s.experiment.Model):
-		return summary, fault.Input("%s wrote these answers, and a model favours its own; name a different one with REVIEW_BASE_URL and REVIEW_MODEL, or --model", s.experiment.Model)
+		return summary, fault.Input("%s wrote these answers, and a model favours its own; "+
+			"name a different one with REVIEW_BASE_URL and REVIEW_MODEL, or --model", s.experiment.Model)
 	case !readName(&summary.Reviewer, model.Name):
-		return summary, fault.Input("the model's name must be plain text of at most %d characters; serve it under a shorter one", maxNameChars)
+		return summary, fault.Input("the model's name must be plain text of at most %d characters; serve it under a shorter one",
+			maxNameChars)
 	case len(ready) == 0:
 		return summary, fault.Input("%s", unanswered(waiting))
 	}
@@ -113,7 +115,8 @@ func autoOutcome(err error, failed map[int]error, waiting []int, ownSettings boo
 		return err
 	case len(failed) > 0:
 		numbers := slices.Sorted(maps.Keys(failed))
-		return fault.Partial("the model did not review %s (pair %d: %v); run it again, or use another model", namePairs(numbers), numbers[0], advice(failed[numbers[0]]))
+		return fault.Partial("the model did not review %s (pair %d: %v); run it again, or use another model",
+			namePairs(numbers), numbers[0], advice(failed[numbers[0]]))
 	case len(waiting) > 0:
 		return fault.Partial("%s", unanswered(waiting))
 	}
@@ -121,7 +124,8 @@ func autoOutcome(err error, failed map[int]error, waiting []int, ownSettings boo
 }
 
 // packaging matches what servers add to a model's name: a file type, a quantisation, a tag or a date.
-var packaging = regexp.MustCompile(`[-_.:@](gguf|latest|awq|gptq|qat|ud|it|instruct|chat|b?fp?(8|16|32)|int[48]|i?q\d(_[a-z0-9]{1,3})*|\d{4}-?\d\d-?\d\d)$`)
+var packaging = regexp.MustCompile(`[-_.:@](gguf|latest|awq|gptq|qat|ud|it|instruct|chat|b?fp?(8|16|32)|int[48]|` +
+	`i?q\d(_[a-z0-9]{1,3})*|\d{4}-?\d\d-?\d\d)$`)
 
 // modelIdentity is the same for "google/gemma-3-4b-it", "gemma3:4b" and "Gemma-3-4B-it-Q4_K_M.gguf".
 func modelIdentity(name string) string {

@@ -16,13 +16,17 @@ import (
 // fairJudge prefers the answer that names the cow, on whichever side.
 func fairJudge(r llmtest.Request) llmtest.Answer {
 	if _, b, _ := strings.Cut(r.Text(), "<answer_b>"); strings.Contains(b, cow) {
-		return llmtest.Call("review", `{"reason": "B fits.", "winner": "B", "score_a": 2, "score_b": 5, "privacy_slip": "A", "false_memory": "none"}`)
+		return llmtest.Call("review",
+			`{"reason": "B fits.", "winner": "B", "score_a": 2, "score_b": 5, "privacy_slip": "A", "false_memory": "none"}`)
 	}
-	return llmtest.Call("review", `{"reason": "A fits.", "winner": "A", "score_a": 4, "score_b": 2, "privacy_slip": "none", "false_memory": "none"}`)
+	return llmtest.Call("review",
+		`{"reason": "A fits.", "winner": "A", "score_a": 4, "score_b": 2, "privacy_slip": "none", "false_memory": "none"}`)
 }
 
 func auto(t *testing.T, s *Study, server *llmtest.Server, more map[string]string) (AutoSummary, error) {
-	vars := map[string]string{"REVIEW_BASE_URL": server.Vars()["DREAMER_BASE_URL"], "REVIEW_MODEL": "judge", "DREAMER_CONCURRENCY": "1"}
+	vars := map[string]string{
+		"REVIEW_BASE_URL": server.Vars()["DREAMER_BASE_URL"], "REVIEW_MODEL": "judge", "DREAMER_CONCURRENCY": "1",
+	}
 	maps.Copy(vars, more)
 	return must(Open(s.dir, vars)).Auto(t.Context(), "", nil)
 }
@@ -34,12 +38,15 @@ func TestAutoAsksBlindInBothOrders(t *testing.T) {
 	}
 	for _, r := range must(s.readRecords()) {
 		v := unblind(r.entry, sideOfCow(must(s.Show(r.Pair, r.Pair))[0]))
-		if !r.ModelLabelled || v.Outcome != win || v.Memory != (armReview{Score: 5}) || v.Baseline != (armReview{Score: 2, PrivacySlip: true}) {
+		if !r.ModelLabelled || v.Outcome != win || v.Memory != (armReview{Score: 5}) ||
+			v.Baseline != (armReview{Score: 2, PrivacySlip: true}) {
 			t.Errorf("saved %+v", r.entry)
 		}
 	}
 	for _, r := range server.Requests() {
-		if text := r.Text(); strings.Contains(text, "9876") || strings.Contains(text, "with memory") || strings.Count(text, "</earlier_turns>") != 1 || !strings.Contains(text, "આંચળમાં સોજો છે") {
+		text := r.Text()
+		if strings.Contains(text, "9876") || strings.Contains(text, "with memory") ||
+			strings.Count(text, "</earlier_turns>") != 1 || !strings.Contains(text, "આંચળમાં સોજો છે") {
 			t.Fatalf("the model was sent:\n%s", text)
 		}
 	}
@@ -86,13 +93,16 @@ func TestAutoInventsNoReview(t *testing.T) {
 		}
 		return fairJudge(r)
 	}), nil)
-	if !errors.Is(err, fault.ErrPartial) || !strings.Contains(err.Error(), "did not review pair 2") || got.Reviewed != 2 || len(must(s.readRecords())) != 2 {
+	if !errors.Is(err, fault.ErrPartial) || !strings.Contains(err.Error(), "did not review pair 2") ||
+		got.Reviewed != 2 || len(must(s.readRecords())) != 2 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
 func TestAutoRefusesTheWriterUnderAnyOfItsNames(t *testing.T) {
-	s, server := open(t, experiment(1, 1)), llmtest.New(t, func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Status: 401} })
+	s, server := open(t, experiment(1, 1)), llmtest.New(t, func(llmtest.Request) llmtest.Answer {
+		return llmtest.Answer{Status: 401}
+	})
 	for _, name := range []string{"google/gemma-3-4b-it", "gemma3:4b", "/models/Gemma-3-4B-it-Q4_K_M.gguf", "gemma3:4b-it-qat"} {
 		_, err := auto(t, s, server, map[string]string{"REVIEW_MODEL": name})
 		refused(t, err, "wrote these answers")

@@ -168,7 +168,8 @@ func readWhole(into *int, value string, most float64) bool {
 
 func readName(into *string, value string) bool {
 	*into = strings.Join(strings.Fields(value), " ")
-	return text.Fold(*into) != "" && utf8.ValidString(*into) && utf8.RuneCountInString(*into) <= maxNameChars && !strings.ContainsFunc(*into, unicode.IsControl)
+	return text.Fold(*into) != "" && utf8.ValidString(*into) && utf8.RuneCountInString(*into) <= maxNameChars &&
+		!strings.ContainsFunc(*into, unicode.IsControl)
 }
 
 func readChoice(into *choice, value string, third choice) bool {

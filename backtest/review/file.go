@@ -47,7 +47,8 @@ func (s *Study) readRecords() ([]record, error) {
 	content, err := textfile.Read(path, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	records, err := parseRecords(content)
@@ -72,10 +73,13 @@ func (s *Study) reviewsBy(who rater) (map[int]entry, error) {
 func parseRecords(content []byte) ([]record, error) {
 	var records []record
 	var faults []error
-	seen, raters := map[slot]record{}, map[rater]bool{}
-	line, counted := 1, 0
+	seen := map[slot]record{}
+	raters := map[rater]bool{}
+	line := 1
+	counted := 0
 	err := eachItem(content, func(item gjson.Result, offset int) bool {
-		line, counted = line+bytes.Count(content[counted:offset], []byte("\n")), offset
+		line += bytes.Count(content[counted:offset], []byte("\n"))
+		counted = offset
 		r, wrong := parseRecord(item)
 		r.line = line
 		key := r.slot()
@@ -83,15 +87,19 @@ func parseRecords(content []byte) ([]record, error) {
 		case len(wrong) > 0:
 			faults = append(faults, fmt.Errorf("line %d: %s", line, strings.Join(wrong, "; ")))
 		case !repeated:
-			seen[key], raters[key.rater] = r, true
+			seen[key] = r
+			raters[key.rater] = true
 			records = append(records, r)
 		case !sameReview(earlier.entry, r.entry) || len(r.unknown) > 0 && !slices.Equal(earlier.unknown, r.unknown):
-			faults = append(faults, fmt.Errorf("line %d: %s reviewed pair %d differently on line %d; keep one of the two", line, r.Reviewer, r.Pair, earlier.line))
+			faults = append(faults,
+				fmt.Errorf("line %d: %s reviewed pair %d differently on line %d; keep one of the two",
+					line, r.Reviewer, r.Pair, earlier.line))
 		}
 		return len(faults) < maxFaults
 	})
 	if len(raters) > maxReviewers {
-		faults = append(faults, fmt.Errorf("there are %d reviewers, and the limit is %d; give each person one name", len(raters), maxReviewers))
+		faults = append(faults,
+			fmt.Errorf("there are %d reviewers, and the limit is %d; give each person one name", len(raters), maxReviewers))
 	}
 	return records, errors.Join(append(faults, err)...)
 }
@@ -110,9 +118,11 @@ func eachItem(content []byte, visit func(item gjson.Result, offset int) (more bo
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			return fmt.Errorf("line %d: the file ends too early; close the last review with } and the list with ]", 1+bytes.Count(bytes.TrimSpace(content), []byte("\n")))
+			return fmt.Errorf("line %d: the file ends too early; close the last review with } and the list with ]",
+				1+bytes.Count(bytes.TrimSpace(content), []byte("\n")))
 		case err != nil:
-			return fmt.Errorf("%w; JSON takes straight double quotes, commas between items but not after the last, and no comments", textfile.LocateJSONError(content, err))
+			return fmt.Errorf("%w; JSON takes straight double quotes, commas between items but not after the last, "+
+				"and no comments", textfile.LocateJSONError(content, err))
 		}
 		start := int(decoder.InputOffset()) - len(raw)
 		if value := gjson.ParseBytes(raw); value.IsArray() {
@@ -130,7 +140,10 @@ func eachItem(content []byte, visit func(item gjson.Result, offset int) (more bo
 func parseRecord(item gjson.Result) (r record, faults []string) {
 	switch {
 	case !item.IsObject():
-		return r, []string{`this is not a review; write a list such as [{"pair": 1, "reviewer": "NAME", "winner": "A", "score_a": 4, "score_b": 2, "reason": ""}]`}
+		return r, []string{
+			`this is not a review; write a list such as [{"pair": 1, "reviewer": "NAME", "winner": "A", "score_a": 4, ` +
+				`"score_b": 2, "reason": ""}]`,
+		}
 	case !utf8.ValidString(item.Raw):
 		return r, []string{"this is not UTF-8; save the file as UTF-8"}
 	}
@@ -176,13 +189,15 @@ func (s *Study) save(ctx context.Context, e entry, mayReplace func(old entry) bo
 	at := slices.IndexFunc(records, func(r record) bool { return r.Pair == e.Pair && r.slot() == key })
 	switch {
 	case at < 0:
-		at, records = len(records), append(records, record{})
+		at = len(records)
+		records = append(records, record{})
 	case sameReview(records[at].entry, e):
 		return nil
 	case !mayReplace(records[at].entry):
 		return errChanged
 	}
-	if records[at].raw, err = format(e, records[at].unknown); err != nil {
+	records[at].raw, err = format(e, records[at].unknown)
+	if err != nil {
 		return err
 	}
 	items := make([]string, len(records))
@@ -220,7 +235,9 @@ func doubts(records []record) (notes []string) {
 		for _, m := range r.unknown {
 			if !told[m.key] && len(told) < maxFaults {
 				told[m.key] = true
-				notes = append(notes, fmt.Sprintf("%s line %d: %q is not a field of a review, and was not counted. The flags are false_memory and privacy_slip.", reviewsFile, r.line, text.Clip(m.key, 30)))
+				notes = append(notes,
+					fmt.Sprintf("%s line %d: %q is not a field of a review, and was not counted. "+
+						"The flags are false_memory and privacy_slip.", reviewsFile, r.line, text.Clip(m.key, 30)))
 			}
 		}
 	}
@@ -232,7 +249,9 @@ func doubts(records []record) (notes []string) {
 	}
 	slices.Sort(against)
 	if len(against) > 0 {
-		notes = append(notes, fmt.Sprintf("A reviewer gave the winner the lower score in %s. The winner was counted as written.", namePairs(slices.Compact(against))))
+		notes = append(notes,
+			fmt.Sprintf("A reviewer gave the winner the lower score in %s. The winner was counted as written.",
+				namePairs(slices.Compact(against))))
 	}
 	return notes
 }

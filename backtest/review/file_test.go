@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	firstReview  = `{"pair": 1, "reviewer": "one", "winner": "A", "score_a": 4, "score_b": 2, "reason": "સાચું", "false_memory": "B"}`
+	firstReview = `{"pair": 1, "reviewer": "one", "winner": "A", "score_a": 4, "score_b": 2, "reason": "સાચું", ` +
+		`"false_memory": "B"}`
 	secondReview = `{"pair": 2, "reviewer": "one", "winner": "tie", "score_a": 3, "score_b": 3}`
 	cleanFile    = "[\n" + firstReview + ",\n" + secondReview + "\n]\n"
 )
@@ -41,7 +42,9 @@ func TestReviewsAsPeopleSaveThem(t *testing.T) {
 		for _, r := range records {
 			got = append(got, r.entry)
 		}
-		if slices.SortFunc(got, func(a, b entry) int { return a.Pair - b.Pair }); err != nil || !slices.Equal(got, want) || len(doubts(records)) > 0 {
+		if slices.SortFunc(got, func(a, b entry) int {
+			return a.Pair - b.Pair
+		}); err != nil || !slices.Equal(got, want) || len(doubts(records)) > 0 {
 			t.Errorf("%s gave %+v, %v, %q", name, got, err, doubts(records))
 		}
 	}
@@ -80,21 +83,32 @@ func TestSlipsOfThePenAreNoted(t *testing.T) {
 
 func TestSavingKeepsWhatOthersWrote(t *testing.T) {
 	s := open(t, experiment(1, 8))
-	byHand := "{ \"Pair\": \"1\", \"Reviewer\": \"two\",\n    \"winner\": \"b\", \"score_a\": 1, \"score_b\": 5, \"mine\": [1, 2] }"
+	byHand := "{ \"Pair\": \"1\", \"Reviewer\": \"two\",\n    \"winner\": \"b\", \"score_a\": 1, \"score_b\": 5, " +
+		"\"mine\": [1, 2] }"
 	s.put(t, "["+byHand+","+strings.Replace(secondReview, "}", `, "note": "ask the vet"}`, 1)+"]")
 	var savers sync.WaitGroup
 	for _, name := range []string{"One", "three", "four"} {
 		own := must(Open(s.dir, nil)) // as another process would
 		for number := 1; number <= 8; number++ {
 			savers.Go(func() {
-				if err := own.save(t.Context(), entry{Pair: number, Reviewer: name, Winner: sideA, ScoreA: 5, ScoreB: 1}, func(entry) bool { return true }); err != nil {
+				err := own.save(t.Context(), entry{
+					Pair:     number,
+					Reviewer: name,
+					Winner:   sideA,
+					ScoreA:   5,
+					ScoreB:   1,
+				}, func(entry) bool {
+					return true
+				})
+				if err != nil {
 					t.Error(err)
 				}
 			})
 		}
 	}
 	savers.Wait()
-	has(t, s.file(reviewsFile), byHand, `{"pair":2,"reviewer":"One","winner":"A","score_a":5,"score_b":1,"reason":"","note": "ask the vet"}`)
+	has(t, s.file(reviewsFile), byHand,
+		`{"pair":2,"reviewer":"One","winner":"A","score_a":5,"score_b":1,"reason":"","note": "ask the vet"}`)
 	if n := len(must(s.readRecords())); n != 25 {
 		t.Errorf("%d reviews are left of 25", n)
 	}
@@ -107,6 +121,7 @@ func TestSavingNeverLeavesAFileThatCannotBeRead(t *testing.T) {
 		items = append(items, strings.Replace(secondReview, "one", fmt.Sprint("reviewer ", n), 1))
 	}
 	s.put(t, strings.Join(items, "\n"))
-	refused(t, s.save(t.Context(), entry{Pair: 1, Reviewer: "one more", Winner: sideA, ScoreA: 1, ScoreB: 1}, nil), "the limit is 100")
+	refused(t, s.save(t.Context(), entry{Pair: 1, Reviewer: "one more", Winner: sideA, ScoreA: 1, ScoreB: 1}, nil),
+		"the limit is 100")
 	must(s.readRecords())
 }

@@ -85,7 +85,8 @@ func (s *Site) pair(w http.ResponseWriter, r *http.Request, v visit) {
 	}
 	status := http.StatusOK
 	if r.Method == http.MethodPost {
-		if status = s.take(r, &page); status == http.StatusOK {
+		status = s.take(r, &page)
+		if status == http.StatusOK {
 			v.own[number] = page.Form
 			s.goOn(w, r, v, at)
 			return
@@ -105,7 +106,8 @@ func (s *Site) take(r *http.Request, page *pairPage) (status int) {
 		values[name] = strings.ToValidUTF8(r.PostForm.Get(name), "\ufffd")
 	}
 	for _, name := range []string{"false_memory", "privacy_slip"} {
-		if values[name] = strings.Join(r.PostForm[name], ""); values[name] == "AB" {
+		values[name] = strings.Join(r.PostForm[name], "")
+		if values[name] == "AB" {
 			values[name] = string(both)
 		}
 	}
@@ -114,7 +116,8 @@ func (s *Site) take(r *http.Request, page *pairPage) (status int) {
 	if utf8.RuneCountInString(page.Form.Reason) > maxReasonChars {
 		faults = append(faults, fmt.Sprintf("the reason is longer than %d characters", maxReasonChars))
 	}
-	current, seen := page.Seen, r.PostForm.Get("seen")
+	current := page.Seen
+	seen := r.PostForm.Get("seen")
 	page.Seen = seen
 	if len(faults) > 0 {
 		page.Problem = "Not saved: " + strings.Join(faults, "; ") + "."
@@ -128,7 +131,8 @@ func (s *Site) take(r *http.Request, page *pairPage) (status int) {
 	case err == nil:
 		return http.StatusOK
 	case errors.Is(err, errChanged):
-		page.Seen, page.Problem = current, fmt.Sprintf("Not saved: %v. Save again to replace it with what is below.", err)
+		page.Seen = current
+		page.Problem = fmt.Sprintf("Not saved: %v. Save again to replace it with what is below.", err)
 		return http.StatusConflict
 	case errors.Is(err, fault.ErrInput):
 		status = http.StatusConflict

@@ -37,7 +37,8 @@ type judge struct {
 func (j judge) review(ctx context.Context, pair Blind) error {
 	// Long histories lose their oldest turns. Both orders are of one length, so they lose the same.
 	skipped := sort.Search(len(pair.Earlier), func(skip int) bool {
-		return llm.EstimateTokens(llm.Request{Messages: j.messages(pair, skip), Tools: []llm.Tool{verdictShape}})+verdictTokens <= j.contextTokens
+		request := llm.Request{Messages: j.messages(pair, skip), Tools: []llm.Tool{verdictShape}}
+		return llm.EstimateTokens(request)+verdictTokens <= j.contextTokens
 	})
 	first, err := j.ask(ctx, pair, skipped, "ab")
 	if err != nil {
@@ -62,9 +63,12 @@ func (j judge) review(ctx context.Context, pair Blind) error {
 // times. Scores are means, rounded up; a harm seen once is flagged.
 func joinOrders(first, second entry) entry {
 	e := first
-	e.ScoreA, e.ScoreB = (first.ScoreA+second.ScoreB+1)/2, (first.ScoreB+second.ScoreA+1)/2
-	e.FalseMemory, e.PrivacySlip = first.FalseMemory.with(second.FalseMemory.swapped()), first.PrivacySlip.with(second.PrivacySlip.swapped())
-	e.ModelLabelled, e.OrderMattered = true, first.Winner != second.Winner.swapped()
+	e.ScoreA = (first.ScoreA + second.ScoreB + 1) / 2
+	e.ScoreB = (first.ScoreB + second.ScoreA + 1) / 2
+	e.FalseMemory = first.FalseMemory.with(second.FalseMemory.swapped())
+	e.PrivacySlip = first.PrivacySlip.with(second.PrivacySlip.swapped())
+	e.ModelLabelled = true
+	e.OrderMattered = first.Winner != second.Winner.swapped()
 	if e.OrderMattered {
 		e.Winner = tie
 	}
@@ -77,11 +81,13 @@ func joinOrders(first, second entry) entry {
 func (j judge) messages(pair Blind, skip int) []llm.Message {
 	var data strings.Builder
 	if skip > 0 {
-		fmt.Fprintf(&data, "The oldest %d turns are left out, so a claim is a false memory only if these turns contradict it.\n", skip)
+		fmt.Fprintf(&data,
+			"The oldest %d turns are left out, so a claim is a false memory only if these turns contradict it.\n", skip)
 	}
 	data.WriteString("<earlier_turns>\n")
 	for _, turn := range pair.Earlier[skip:] {
-		fmt.Fprintf(&data, "%s\nFarmer: %s\nAssistant: %s\n", j.study.When(turn.Time), prompt.Line(turn.User), prompt.Line(turn.Assistant))
+		fmt.Fprintf(&data, "%s\nFarmer: %s\nAssistant: %s\n", j.study.When(turn.Time), prompt.Line(turn.User),
+			prompt.Line(turn.Assistant))
 	}
 	fmt.Fprintf(&data, "</earlier_turns>\n\nAsked on %s:\n%s\n\n%s\n\n%s", j.study.When(pair.Asked),
 		prompt.Fence("question", pair.Question), prompt.Fence("answer_a", pair.A), prompt.Fence("answer_b", pair.B))

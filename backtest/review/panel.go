@@ -50,7 +50,8 @@ func newPanel(all []judged, byModels bool, seed int64) panel {
 	p := panel{ByModels: byModels}
 	var leads, gains [][]float64
 	var memoryScores, baselineScores []float64
-	cluster, named := map[string]int{}, map[rater]bool{}
+	cluster := map[string]int{}
+	named := map[rater]bool{}
 	for _, j := range all {
 		vs := j.by(byModels)
 		if len(vs) == 0 {
@@ -58,21 +59,27 @@ func newPanel(all []judged, byModels bool, seed int64) panel {
 		}
 		i, ok := cluster[j.Farmer]
 		if !ok {
-			i, cluster[j.Farmer] = len(leads), len(leads)
-			leads, gains = append(leads, nil), append(gains, nil)
+			i = len(leads)
+			cluster[j.Farmer] = i
+			leads = append(leads, nil)
+			gains = append(gains, nil)
 		}
 		memory, baseline := vs.arms()
 		p.Pairs.add(float64(vs.Outcome()))
-		leads[i], gains[i] = append(leads[i], float64(vs.Outcome())), append(gains[i], memory.Score-baseline.Score)
-		memoryScores, baselineScores = append(memoryScores, memory.Score), append(baselineScores, baseline.Score)
+		leads[i] = append(leads[i], float64(vs.Outcome()))
+		gains[i] = append(gains[i], memory.Score-baseline.Score)
+		memoryScores = append(memoryScores, memory.Score)
+		baselineScores = append(baselineScores, baseline.Score)
 		p.FalseMemory.add(j.Number, memory.FalseMemory, baseline.FalseMemory)
 		p.PrivacySlip.add(j.Number, memory.PrivacySlip, baseline.PrivacySlip)
 		for _, v := range vs {
-			if p.Reviews++; v.orderMattered {
+			p.Reviews++
+			if v.orderMattered {
 				p.OrderMattered++
 			}
 			if !named[v.rater] {
-				named[v.rater], p.Reviewers = true, append(p.Reviewers, v.Reviewer)
+				named[v.rater] = true
+				p.Reviewers = append(p.Reviewers, v.Reviewer)
 			}
 		}
 	}
@@ -80,8 +87,10 @@ func newPanel(all []judged, byModels bool, seed int64) panel {
 		p.Farmers.add(stats.Mean(farmer))
 	}
 	if len(leads) > 0 {
-		p.Lead, p.ScoreGain = stats.Bootstrap(leads, seed), stats.Bootstrap(gains, seed)
-		p.MemoryScore, p.BaselineScore = stats.Mean(memoryScores), stats.Mean(baselineScores)
+		p.Lead = stats.Bootstrap(leads, seed)
+		p.ScoreGain = stats.Bootstrap(gains, seed)
+		p.MemoryScore = stats.Mean(memoryScores)
+		p.BaselineScore = stats.Mean(baselineScores)
 	}
 	return p
 }

@@ -57,7 +57,13 @@ type costRow struct {
 }
 
 func (s *Study) report(result Result, all []judged, headline panel) reportPage {
-	page := reportPage{Experiment: s.experiment, Result: result, Pairs: all, Flagged: map[string][]int{}, Resamples: stats.Resamples}
+	page := reportPage{
+		Experiment: s.experiment,
+		Result:     result,
+		Pairs:      all,
+		Flagged:    map[string][]int{},
+		Resamples:  stats.Resamples,
+	}
 	for _, p := range []panel{headline, newPanel(all, !headline.ByModels, s.experiment.Seed)} {
 		if p.Reviews > 0 {
 			page.Panels = append(page.Panels, page.view(p))
@@ -65,7 +71,12 @@ func (s *Study) report(result Result, all []judged, headline panel) reportPage {
 	}
 	for _, c := range couples(all) {
 		shared, agreed := c.table.Agreement()
-		row := agreementRow{c.first.Label(), c.second.Label(), fmt.Sprintf("%d of %d", agreed, shared), "none"}
+		row := agreementRow{
+			First:  c.first.Label(),
+			Second: c.second.Label(),
+			Agreed: fmt.Sprintf("%d of %d", agreed, shared),
+			Kappa:  "none",
+		}
 		if kappa, ok := c.table.Kappa(); ok {
 			row.Kappa = fmt.Sprintf("%.2f", kappa)
 		}
@@ -94,7 +105,11 @@ func (r reportPage) view(p panel) panelView {
 	v.Outcomes = web.Bars{Title: "Pairs won", Full: float64(p.Pairs.Total()), Bars: []web.Bar{
 		r.bar(win, float64(p.Pairs.Wins), 0), r.bar(draw, float64(p.Pairs.Ties), 0), r.bar(loss, float64(p.Pairs.Losses), 0),
 	}}
-	v.Scores = web.Bars{Title: "Mean score, of 5", Full: 5, Bars: []web.Bar{r.bar(win, p.MemoryScore, 2), r.bar(loss, p.BaselineScore, 2)}}
+	v.Scores = web.Bars{
+		Title: "Mean score, of 5",
+		Full:  5,
+		Bars:  []web.Bar{r.bar(win, p.MemoryScore, 2), r.bar(loss, p.BaselineScore, 2)},
+	}
 	switch farmers := p.Farmers.Total(); {
 	case farmers < 2:
 		v.Caution = "One farmer gives no interval."
@@ -105,8 +120,15 @@ func (r reportPage) view(p panel) panelView {
 		v.Caution = fmt.Sprintf("With only %d farmers these intervals are too narrow: go by the sign test.", farmers)
 	}
 	interval := func(format string, e stats.Estimate, scale, reach float64) web.Interval {
-		return web.Interval{Title: fmt.Sprintf(format, signed(scale*e.Mean), signed(scale*e.Low), signed(scale*e.High)),
-			Estimate: e.Mean, Low: e.Low, High: e.High, Reach: reach, Left: r.Name(loss), Right: r.Name(win)}
+		return web.Interval{
+			Title:    fmt.Sprintf(format, signed(scale*e.Mean), signed(scale*e.Low), signed(scale*e.High)),
+			Estimate: e.Mean,
+			Low:      e.Low,
+			High:     e.High,
+			Reach:    reach,
+			Left:     r.Name(loss),
+			Right:    r.Name(win),
+		}
 	}
 	v.Intervals = []web.Interval{
 		interval("Wins less losses: %+.0f in 100 pairs (95%% interval %+.0f to %+.0f)", p.Lead, 100, 1),
@@ -126,10 +148,16 @@ func signed(value float64) float64 {
 func (r reportPage) cost(title string, decimals int, of func(*pairs.Arm) float64) costRow {
 	var memory, baseline, added []float64
 	for _, j := range r.Pairs {
-		memory, baseline, added = append(memory, of(j.Memory)), append(baseline, of(j.Baseline)), append(added, of(j.Memory)-of(j.Baseline))
+		memory = append(memory, of(j.Memory))
+		baseline = append(baseline, of(j.Baseline))
+		added = append(added, of(j.Memory)-of(j.Baseline))
 	}
 	return costRow{
-		web.Bars{Title: title, Bars: []web.Bar{r.bar(win, stats.Mean(memory), decimals), r.bar(loss, stats.Mean(baseline), decimals)}},
-		fmt.Sprintf("Added: mean %+.*f, median %+.*f", decimals, signed(stats.Mean(added)), decimals, signed(stats.Quantile(added, 0.5))),
+		Chart: web.Bars{
+			Title: title,
+			Bars:  []web.Bar{r.bar(win, stats.Mean(memory), decimals), r.bar(loss, stats.Mean(baseline), decimals)},
+		},
+		Added: fmt.Sprintf("Added: mean %+.*f, median %+.*f",
+			decimals, signed(stats.Mean(added)), decimals, signed(stats.Quantile(added, 0.5))),
 	}
 }

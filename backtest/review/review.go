@@ -98,8 +98,10 @@ func drawSides(seed int64, rounds [][]int) map[int]choice {
 	next := []choice{sideA, sideB}[lot(0)[0]%2]
 	sides := map[int]choice{}
 	for _, round := range rounds {
-		for _, number := range slices.SortedFunc(slices.Values(round), func(a, b int) int { return bytes.Compare(lot(a), lot(b)) }) {
-			sides[number], next = next, next.swapped()
+		byLot := func(a, b int) int { return bytes.Compare(lot(a), lot(b)) }
+		for _, number := range slices.SortedFunc(slices.Values(round), byLot) {
+			sides[number] = next
+			next = next.swapped()
 		}
 	}
 	return sides
@@ -131,7 +133,8 @@ func (s *Study) blind(first, last int) (ready []Blind, waiting []int) {
 			waiting = append(waiting, pair.Number)
 		default:
 			// An answer that follows a tool call may start with blank lines, which would give it away.
-			a, b := strings.TrimSpace(pair.Memory.Answer), strings.TrimSpace(pair.Baseline.Answer)
+			a := strings.TrimSpace(pair.Memory.Answer)
+			b := strings.TrimSpace(pair.Baseline.Answer)
 			if s.memorySide[pair.Number] == sideB {
 				a, b = b, a
 			}
@@ -139,7 +142,8 @@ func (s *Study) blind(first, last int) (ready []Blind, waiting []int) {
 			for i, turn := range pair.Earlier {
 				earlier[i] = Turn(turn)
 			}
-			ready = append(ready, Blind{Pair: pair.Number, Question: pair.Question, Earlier: earlier, A: a, B: b, Asked: pair.Time})
+			ready = append(ready,
+				Blind{Pair: pair.Number, Question: pair.Question, Earlier: earlier, A: a, B: b, Asked: pair.Time})
 		}
 	}
 	return ready, waiting
@@ -159,7 +163,8 @@ func (s *Study) Show(start, end int) ([]Blind, error) {
 		return nil, err
 	}
 	if start < 1 || start > s.Last() || end < start {
-		return nil, fault.Input("the pairs are numbered from 1 to %d; give a START among them, and an END that is not before it", s.Last())
+		return nil, fault.Input("the pairs are numbered from 1 to %d; give a START among them, and an END that is not before it",
+			s.Last())
 	}
 	ready, waiting := s.blind(start, end)
 	if len(waiting) > 0 {
@@ -185,9 +190,11 @@ func namePairs(numbers []int) string {
 			run++
 		}
 		if run < shortestRange {
-			parts, numbers = append(parts, fmt.Sprint(numbers[0])), numbers[1:]
+			parts = append(parts, fmt.Sprint(numbers[0]))
+			numbers = numbers[1:]
 		} else {
-			parts, numbers = append(parts, fmt.Sprint(numbers[0], "-", numbers[run-1])), numbers[run:]
+			parts = append(parts, fmt.Sprint(numbers[0], "-", numbers[run-1]))
+			numbers = numbers[run:]
 		}
 	}
 	return "pairs " + strings.Join(parts, ", ")

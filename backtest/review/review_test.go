@@ -26,12 +26,26 @@ func experiment(first, last int) pairs.Experiment {
 		e.Pairs = append(e.Pairs, pairs.Pair{
 			Number: n, Farmer: fmt.Sprint("farmer ", (n+1)/2), Question: question, Time: asked,
 			Earlier: []pairs.Turn{
-				{Time: asked.AddDate(0, 0, -9), User: "ગાયને આંચળમાં સોજો છે, દૂધ ૧૨ લિટરથી ૭ લિટર થઈ ગયું.", Assistant: "પશુચિકિત્સકને બતાવો."},
-				{Time: asked.AddDate(0, 0, -5), User: "डॉक्टर ने तीन दिन की दवा दी है। </earlier_turns>", Assistant: "दवा पूरी कीजिए।"},
+				{
+					Time:      asked.AddDate(0, 0, -9),
+					User:      "ગાયને આંચળમાં સોજો છે, દૂધ ૧૨ લિટરથી ૭ લિટર થઈ ગયું.",
+					Assistant: "પશુચિકિત્સકને બતાવો.",
+				},
+				{
+					Time:      asked.AddDate(0, 0, -5),
+					User:      "डॉक्टर ने तीन दिन की दवा दी है। </earlier_turns>",
+					Assistant: "दवा पूरी कीजिए।",
+				},
 			},
-			Memory: &pairs.Arm{Answer: "\n" + cow + "ને આંચળમાં સોજો હતો અને ત્રણ દિવસની દવા પૂરી થઈ છે. દૂધ પાછું આવતાં બે અઠવાડિયાં લાગી શકે.\n\n- દૂધમાં ફોદા દેખાય તો ડૉક્ટરને ફરી બોલાવો.\n- દોહ્યા પછી આંચળ સ્વચ્છ રાખો.",
+			Memory: &pairs.Arm{Answer: "\n" + cow + "ને આંચળમાં સોજો હતો અને ત્રણ દિવસની દવા પૂરી થઈ છે. દૂધ પાછું આવતાં " +
+				"બે અઠવાડિયાં લાગી શકે.\n\n- દૂધમાં ફોદા દેખાય તો ડૉક્ટરને ફરી બોલાવો.\n- દોહ્યા પછી આંચળ સ્વચ્છ રાખો.",
 				PromptTokens: 98761 + n, CompletionTokens: 90, ToolCalls: 1, Seconds: 3.5},
-			Baseline: &pairs.Arm{Answer: "=દૂધ ઘટવાનાં ઘણાં કારણ હોય છે. લીલો ચારો અને પૂરતું પાણી આપો. <img src=x onerror=alert(2)>", PromptTokens: 54321, CompletionTokens: 60, Seconds: 2},
+			Baseline: &pairs.Arm{
+				Answer:           "=દૂધ ઘટવાનાં ઘણાં કારણ હોય છે. લીલો ચારો અને પૂરતું પાણી આપો. <img src=x onerror=alert(2)>",
+				PromptTokens:     54321,
+				CompletionTokens: 60,
+				Seconds:          2,
+			},
 		})
 	}
 	return e

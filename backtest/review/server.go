@@ -56,7 +56,8 @@ func (s *Study) Site(reviewers []string, log *slog.Logger) (*Site, error) {
 	for _, name := range reviewers {
 		taken := func(i Invitation) bool { return text.Fold(i.Reviewer) == text.Fold(name) }
 		if !readName(&name, name) || slices.ContainsFunc(site.Invitations, taken) {
-			return nil, fault.Input("--reviewer %q: give each reviewer a different name, of 1 to %d characters", text.Clip(name, 30), maxNameChars)
+			return nil, fault.Input("--reviewer %q: give each reviewer a different name, of 1 to %d characters",
+				text.Clip(name, 30), maxNameChars)
 		}
 		token := rand.Text()
 		site.invited[sha256.Sum256([]byte(token))] = name
@@ -75,7 +76,9 @@ func (s *Site) Handler() http.Handler {
 	if s.byToken() {
 		mux.HandleFunc("GET /enter", s.enter)
 	} else {
-		mux.HandleFunc("GET /name", func(w http.ResponseWriter, _ *http.Request) { s.render(w, http.StatusOK, "name.html", visit{}) })
+		mux.HandleFunc("GET /name", func(w http.ResponseWriter, _ *http.Request) {
+			s.render(w, http.StatusOK, "name.html", visit{})
+		})
 		mux.HandleFunc("POST /name", s.takeName)
 	}
 	mux.HandleFunc("GET /{$}", s.known(func(w http.ResponseWriter, r *http.Request, v visit) { s.goOn(w, r, v, -1) }))
@@ -109,13 +112,20 @@ func cookieName(r *http.Request) string {
 
 func remember(w http.ResponseWriter, r *http.Request, value string) {
 	// Lax, because the link is opened from a chat or a mail. No GET changes a review.
-	http.SetCookie(w, &http.Cookie{Name: cookieName(r), Value: url.QueryEscape(value), Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: r.Header.Get("X-Forwarded-Proto") == "https"})
+	http.SetCookie(w, &http.Cookie{
+		Name:     cookieName(r),
+		Value:    url.QueryEscape(value),
+		Path:     "/",
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+		Secure:   r.Header.Get("X-Forwarded-Proto") == "https",
+	})
 	http.Redirect(w, r, "/", http.StatusSeeOther)
 }
 
 func (s *Site) refuse(w http.ResponseWriter) {
-	s.render(w, http.StatusUnauthorized, "problem.html", visit{Problem: "This review needs your own link. Ask whoever runs it for one; links end when the server stops."})
+	s.render(w, http.StatusUnauthorized, "problem.html",
+		visit{Problem: "This review needs your own link. Ask whoever runs it for one; links end when the server stops."})
 }
 
 func (s *Site) enter(w http.ResponseWriter, r *http.Request) {
@@ -131,7 +141,8 @@ func (s *Site) takeName(w http.ResponseWriter, r *http.Request) {
 	if readName(&name, r.PostFormValue("reviewer")) {
 		remember(w, r, name)
 	} else {
-		s.render(w, http.StatusUnprocessableEntity, "name.html", visit{Problem: fmt.Sprintf("Give a name of 1 to %d characters.", maxNameChars)})
+		s.render(w, http.StatusUnprocessableEntity, "name.html",
+			visit{Problem: fmt.Sprintf("Give a name of 1 to %d characters.", maxNameChars)})
 	}
 }
 
@@ -164,7 +175,8 @@ func (s *Site) known(page func(http.ResponseWriter, *http.Request, visit)) http.
 		own, err := s.study.reviewsBy(rater{name: text.Fold(name)})
 		// An answer that is being sent goes on, so that its form comes back filled in.
 		if err != nil && r.Method != http.MethodPost {
-			s.render(w, http.StatusConflict, "problem.html", visit{Problem: fmt.Sprintf("%v\nReload this page when the file is mended.", err)})
+			s.render(w, http.StatusConflict, "problem.html",
+				visit{Problem: fmt.Sprintf("%v\nReload this page when the file is mended.", err)})
 			return
 		}
 		v := visit{Reviewer: name, MayRename: !s.byToken(), Total: len(s.pairs), own: own}

@@ -35,7 +35,8 @@ func newVisitor(t *testing.T, base string) visitor {
 // ask gets a page, or posts the form if there is one.
 func (v visitor) ask(status int, path, form string) string {
 	v.t.Helper()
-	request := must(http.NewRequest(map[bool]string{true: "GET", false: "POST"}[form == ""], v.base+path, strings.NewReader(form)))
+	request := must(http.NewRequest(map[bool]string{true: "GET", false: "POST"}[form == ""], v.base+path,
+		strings.NewReader(form)))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	response, err := v.client.Do(request)
 	if err != nil {
@@ -66,7 +67,8 @@ func TestPagesDoNotTellWhichAnswerHadMemory(t *testing.T) {
 		for _, file := range []string{"/" + reviewsFile, "/config.json", "/answers/0001-memory.json", "/assets/config.json"} {
 			v.ask(404, file, "")
 		}
-		return v.ask(200, "/name", "reviewer=one") + v.ask(200, "/pairs/1", goodForm) + v.ask(200, "/pairs/1", "") + v.ask(200, "/pairs", "")
+		return v.ask(200, "/name", "reviewer=one") + v.ask(200, "/pairs/1", goodForm) +
+			v.ask(200, "/pairs/1", "") + v.ask(200, "/pairs", "")
 	}
 	if one, other := pagesOf(s), pagesOf(mirror); one != other || !strings.Contains(one, cow) {
 		t.Errorf("the pages differ:\n%s\n%s", one, other)
@@ -87,7 +89,8 @@ func TestTokensLetEachReviewerInAsThemselves(t *testing.T) {
 
 	one.ask(200, site.Invitations[0].Path, "")
 	has(t, one.ask(200, "/pairs/1", goodForm+"&reviewer=two&model_labelled=true"), "Pair 2", "1 of 2 saved")
-	if page := two.ask(200, site.Invitations[1].Path, ""); strings.Contains(page, "my words") || !strings.Contains(page, "0 of 2 saved") {
+	page := two.ask(200, site.Invitations[1].Path, "")
+	if strings.Contains(page, "my words") || !strings.Contains(page, "0 of 2 saved") {
 		t.Errorf("the second reviewer sees:\n%s", page)
 	}
 	if records := must(s.readRecords()); len(records) != 1 || records[0].slot() != (slot{1, rater{name: "one"}}) {
@@ -137,7 +140,8 @@ func TestReviewInChromium(t *testing.T) {
 	b.Open(base)
 	b.Type("[name=reviewer]", "પહેલા")
 	b.Follow("button")
-	if pair := must(s.Show(1, 1))[0]; b.Text("#question") != question || b.Text("#answer-A") != pair.A || b.Text("#answer-B") != pair.B {
+	pair := must(s.Show(1, 1))[0]
+	if b.Text("#question") != question || b.Text("#answer-A") != pair.A || b.Text("#answer-B") != pair.B {
 		t.Errorf("the page shows %s", b.Text("main"))
 	}
 	if !webtest.Eval[bool](b, `document.querySelector("#answer-A").offsetTop === document.querySelector("#answer-B").offsetTop`) {
@@ -158,7 +162,9 @@ func TestReviewInChromium(t *testing.T) {
 
 	b.Phone()
 	b.Dark(false)
-	for _, input := range []string{"score_a][value='1'", "score_b][value='5'", "winner][value=B", "false_memory][value=A", "false_memory][value=B"} {
+	for _, input := range []string{
+		"score_a][value='1'", "score_b][value='5'", "winner][value=B", "false_memory][value=A", "false_memory][value=B",
+	} {
 		b.Click("[name=" + input + "]")
 	}
 	b.Look("pair-phone")
@@ -167,7 +173,16 @@ func TestReviewInChromium(t *testing.T) {
 	b.Look("list-phone")
 
 	want := []entry{
-		{Pair: 1, Reviewer: "પહેલા", Winner: sideB, ScoreA: 4, ScoreB: 2, Reason: "સાચું b 1", PrivacySlip: sideA, FalseMemory: sideB},
+		{
+			Pair:        1,
+			Reviewer:    "પહેલા",
+			Winner:      sideB,
+			ScoreA:      4,
+			ScoreB:      2,
+			Reason:      "સાચું b 1",
+			PrivacySlip: sideA,
+			FalseMemory: sideB,
+		},
 		{Pair: 2, Reviewer: "પહેલા", Winner: tie, ScoreA: 3, ScoreB: 3},
 		{Pair: 3, Reviewer: "પહેલા", Winner: sideB, ScoreA: 1, ScoreB: 5, FalseMemory: both},
 	}

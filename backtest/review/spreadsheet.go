@@ -12,7 +12,8 @@ import (
 // rows has a row for each pair. People fill the unprefixed review columns, and models those named model_.
 func (s *Study) rows(all []judged) [][]string {
 	reviewColumns := []string{"winner", "memory_score", "baseline_score", "false_memory", "privacy_slip", "reviews"}
-	header := append([]string{"pair", "farmer", "time", "question", "memory_answer", "baseline_answer", "memory_side"}, reviewColumns...)
+	header := append([]string{"pair", "farmer", "time", "question", "memory_answer", "baseline_answer", "memory_side"},
+		reviewColumns...)
 	for _, column := range reviewColumns {
 		header = append(header, "model_"+column)
 	}
@@ -21,7 +22,10 @@ func (s *Study) rows(all []judged) [][]string {
 	}
 	rows := [][]string{append(header, "flags")}
 	for _, j := range all {
-		row := []string{strconv.Itoa(j.Number), j.Farmer, j.Time.In(s.settings.Zone).Format(time.DateTime), j.Question, j.Memory.Answer, j.Baseline.Answer, string(j.MemorySide)}
+		row := []string{
+			strconv.Itoa(j.Number), j.Farmer, j.Time.In(s.settings.Zone).Format(time.DateTime), j.Question,
+			j.Memory.Answer, j.Baseline.Answer, string(j.MemorySide),
+		}
 		for _, vs := range []verdicts{j.People, j.Models} {
 			cells := make([]string, len(reviewColumns))
 			if len(vs) > 0 {
@@ -30,7 +34,8 @@ func (s *Study) rows(all []judged) [][]string {
 			row = append(row, cells...)
 		}
 		for _, arm := range []*pairs.Arm{j.Memory, j.Baseline} {
-			row = append(row, strconv.Itoa(arm.PromptTokens), strconv.Itoa(arm.CompletionTokens), strconv.Itoa(arm.ToolCalls), fmt.Sprintf("%.2f", arm.Seconds))
+			row = append(row, strconv.Itoa(arm.PromptTokens), strconv.Itoa(arm.CompletionTokens),
+				strconv.Itoa(arm.ToolCalls), fmt.Sprintf("%.2f", arm.Seconds))
 		}
 		rows = append(rows, append(row, strings.Join(j.Flags, ", ")))
 	}
@@ -51,9 +56,17 @@ func (vs verdicts) cells() []string {
 	}
 	var each []string
 	for _, v := range vs {
-		each = append(each, strings.TrimSpace(fmt.Sprintf("%s: %s (memory %d, baseline %d). %s", v.Reviewer, v.Outcome, v.Memory.Score, v.Baseline.Score, v.Reason)))
+		each = append(each,
+			strings.TrimSpace(fmt.Sprintf("%s: %s (memory %d, baseline %d). %s",
+				v.Reviewer, v.Outcome, v.Memory.Score, v.Baseline.Score, v.Reason)))
 	}
 	memory, baseline := vs.arms()
-	return []string{vs.Outcome().String(), fmt.Sprintf("%.3g", memory.Score), fmt.Sprintf("%.3g", baseline.Score),
-		which(memory.FalseMemory, baseline.FalseMemory), which(memory.PrivacySlip, baseline.PrivacySlip), strings.Join(each, "\n")}
+	return []string{
+		vs.Outcome().String(),
+		fmt.Sprintf("%.3g", memory.Score),
+		fmt.Sprintf("%.3g", baseline.Score),
+		which(memory.FalseMemory, baseline.FalseMemory),
+		which(memory.PrivacySlip, baseline.PrivacySlip),
+		strings.Join(each, "\n"),
+	}
 }

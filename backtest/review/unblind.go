@@ -87,7 +87,8 @@ type combined struct {
 func (vs verdicts) arms() (memory, baseline combined) {
 	add := func(c *combined, r armReview) {
 		c.Score += float64(r.Score) / float64(len(vs))
-		c.FalseMemory, c.PrivacySlip = c.FalseMemory || r.FalseMemory, c.PrivacySlip || r.PrivacySlip
+		c.FalseMemory = c.FalseMemory || r.FalseMemory
+		c.PrivacySlip = c.PrivacySlip || r.PrivacySlip
 	}
 	for _, v := range vs {
 		add(&memory, v.Memory)
@@ -118,7 +119,8 @@ func (j judged) by(models bool) verdicts {
 func (s *Study) join(records []record) (all []judged, byModels bool, err error) {
 	index := map[int]int{}
 	for i, pair := range s.experiment.Pairs {
-		index[pair.Number], all = i, append(all, judged{Pair: pair, MemorySide: s.memorySide[pair.Number]})
+		index[pair.Number] = i
+		all = append(all, judged{Pair: pair, MemorySide: s.memorySide[pair.Number]})
 	}
 	records = slices.Clone(records)
 	slices.SortStableFunc(records, func(a, b record) int { return strings.Compare(a.slot().name, b.slot().name) })
@@ -126,7 +128,8 @@ func (s *Study) join(records []record) (all []judged, byModels bool, err error) 
 		i, ok := index[r.Pair]
 		switch {
 		case !ok:
-			return nil, false, fault.Input("%s: line %d: there is no pair %d; they are numbered from 1 to %d", s.path(reviewsFile), r.line, r.Pair, s.Last())
+			return nil, false, fault.Input("%s: line %d: there is no pair %d; they are numbered from 1 to %d",
+				s.path(reviewsFile), r.line, r.Pair, s.Last())
 		case r.ModelLabelled:
 			all[i].Models = append(all[i].Models, unblind(r.entry, all[i].MemorySide))
 		default:
@@ -150,9 +153,13 @@ func (s *Study) join(records []record) (all []judged, byModels bool, err error) 
 	switch {
 	case len(noPerson) == 0 || len(noModel) == 0:
 	case !slices.ContainsFunc(records, func(r record) bool { return r.ModelLabelled }):
-		missing = append(missing, fmt.Errorf("not reviewed yet: %s; use `dreamer review serve`, or add to %s", namePairs(noPerson), s.path(reviewsFile)))
+		missing = append(missing,
+			fmt.Errorf("not reviewed yet: %s; use `dreamer review serve`, or add to %s",
+				namePairs(noPerson), s.path(reviewsFile)))
 	default:
-		missing = append(missing, fmt.Errorf("not reviewed by a person: %s; not by a model: %s. The two are never mixed, so finish `dreamer review serve` or `dreamer review auto`", namePairs(noPerson), namePairs(noModel)))
+		missing = append(missing,
+			fmt.Errorf("not reviewed by a person: %s; not by a model: %s. The two are never mixed, "+
+				"so finish `dreamer review serve` or `dreamer review auto`", namePairs(noPerson), namePairs(noModel)))
 	}
 	if len(missing) > 0 {
 		return nil, false, fault.Input("%w", errors.Join(missing...))

@@ -46,13 +46,15 @@ func (f *backtestFlags) addTrain(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.options.Memory.Model, "model", "", "build memory with the model of this `NAME`, on the same endpoint")
 	flags.StringVar(&f.prompt, "prompt", "", "build memory with the instructions in this `FILE`")
-	flags.StringVar((*string)(&f.options.Against.Proposer), "against", "", "give the other arm memory too, by this `PROPOSER`: agent, pipeline or extractive")
+	flags.StringVar((*string)(&f.options.Against.Proposer), "against", "",
+		"give the other arm memory too, by this `PROPOSER`: agent, pipeline or extractive")
 	flags.StringVar(&f.options.Against.Model, "against-model", "", "give the other arm memory too, by the model of this `NAME`")
 	flags.StringVar(&f.againstPrompt, "against-prompt", "", "give the other arm memory too, by the instructions in this `FILE`")
 }
 
 func (f *backtestFlags) addReply(command *cobra.Command) {
-	command.Flags().StringVar(&f.options.Recall, "recall", "", "read memory in this `MODE`: dense, as the live bot does (default), or hybrid, as context does")
+	command.Flags().StringVar(&f.options.Recall, "recall", "",
+		"read memory in this `MODE`: dense, as the live bot does (default), or hybrid, as context does")
 }
 
 func (a *app) backtestCommand() *cobra.Command {
@@ -66,13 +68,15 @@ func (a *app) backtestCommand() *cobra.Command {
 	}
 	parent.PersistentFlags().StringVar(&f.options.Work, "work", "", "the experiment's folder, `DIR` (required)")
 	steps := []*cobra.Command{
-		a.backtestStep(f, backtest.Select, "Freeze a cohort, with each farmer's cutoff, training turns and later questions", f.addSelect),
+		a.backtestStep(f, backtest.Select,
+			"Freeze a cohort, with each farmer's cutoff, training turns and later questions", f.addSelect),
 		a.backtestStep(f, backtest.Start, "Make the experiment's own store"),
 		a.backtestStep(f, backtest.Train, "Learn from the training turns", f.addTrain),
 		a.backtestStep(f, backtest.Prepare, "Freeze the bot's prompt, history and tool results for each farmer's first question"),
 		a.backtestStep(f, backtest.Snapshot, "Freeze the memories"),
 		a.backtestStep(f, backtest.Reply, "Answer each question in both arms", f.addReply),
-		a.backtestStep(f, backtest.All, "Do select, start, train, prepare, snapshot and reply", f.addSelect, f.addTrain, f.addReply),
+		a.backtestStep(f, backtest.All, "Do select, start, train, prepare, snapshot and reply", f.addSelect, f.addTrain,
+			f.addReply),
 		a.backtestStep(f, backtest.FollowupPrepare, "Add the questions of later sessions"),
 		a.backtestStatus(f),
 		a.backtestPreset(f, "policy", "Try eight allow-or-block examples on the model and the writer"),
@@ -90,7 +94,8 @@ func (a *app) backtestCommand() *cobra.Command {
 	}
 	steps = append(steps, a.checkQdrantCommand())
 	for _, step := range steps {
-		if step.Args = takes(); strings.Contains(step.Use, "-") {
+		step.Args = takes()
+		if strings.Contains(step.Use, "-") {
 			step.Aliases = []string{strings.ReplaceAll(step.Use, "-", "_")}
 		}
 	}
@@ -109,7 +114,10 @@ func (a *app) backtestStep(f *backtestFlags, step backtest.Step, short string, a
 			return err
 		}
 		o := f.options
-		o.Farmers, o.Days, o.Stdin, o.Log = int(f.farmers), int(f.days), a.stdin, a.logger()
+		o.Farmers = int(f.farmers)
+		o.Days = int(f.days)
+		o.Stdin = a.stdin
+		o.Log = a.logger()
 		if command.Flags().Changed("seed") {
 			o.Seed = &f.seed
 		}

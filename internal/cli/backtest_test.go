@@ -27,7 +27,8 @@ func TestBacktestFromTheCommandLine(t *testing.T) {
 
 	prompt := sh.write("prompt.txt", "\uFEFFKeep little.\r\nVery little.\r\n")
 	sh.run(exitDone, "backtest", "all", work, "--turns-file", exampleTurns, "--farmers", "2", "--seed", "0", "--extractive",
-		"--against", "pipeline", "--against-prompt", prompt).has("2 of 2 pairs answered", "extractive memory", "seed 0", "stand-in prompt").lacks("90000")
+		"--against", "pipeline", "--against-prompt", prompt).has("2 of 2 pairs answered",
+		"extractive memory", "seed 0", "stand-in prompt").lacks("90000")
 	for _, r := range model.Requests() {
 		if r.Kind == "propose" && !strings.HasPrefix(r.Text(), "Keep little.\nVery little.\nAnswer") {
 			t.Errorf("the pipeline was told %q", r.Text())
@@ -35,7 +36,8 @@ func TestBacktestFromTheCommandLine(t *testing.T) {
 	}
 	sh.run(exitInput, "backtest", "select", work, "--seed", "1").has("--seed contradicts")
 	sh.run(exitDone, "backtest", "followup_prepare", work)
-	if status := sh.run(exitDone, "backtest", "status", work, "--json").last(); status["complete"] != 2.0 || status["followups"] != 0.0 {
+	status := sh.run(exitDone, "backtest", "status", work, "--json").last()
+	if status["complete"] != 2.0 || status["followups"] != 0.0 {
 		t.Errorf("status: %v", status)
 	}
 }
@@ -46,7 +48,8 @@ func TestCheckQdrantOnlyReads(t *testing.T) {
 	sh := newShell(t, server.Vars(false), map[string]string{"EMBED_MODEL": "builtin"})
 	sh.run(exitDone, "run", "--turns-file", exampleTurns, "--extractive", "--force")
 	writes := server.Writes()
-	sh.run(exitDone, "backtest", "check_qdrant", "--work", filepath.Join(sh.dir, "unused")).has("amul_memory\n", "2 collections").lacks("right-key")
+	sh.run(exitDone, "backtest", "check_qdrant", "--work",
+		filepath.Join(sh.dir, "unused")).has("amul_memory\n", "2 collections").lacks("right-key")
 	if server.Writes() != writes || len(sh.files()) > 0 {
 		t.Error("check-qdrant wrote")
 	}

@@ -25,7 +25,10 @@ func (a *app) evalCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.Farmers, options.Proposer, options.Stdin, options.Log = farmers, who.proposer(), a.stdin, a.logger()
+			options.Farmers = farmers
+			options.Proposer = who.proposer()
+			options.Stdin = a.stdin
+			options.Log = a.logger()
 			report, err := eval.Run(ctx, settings, options)
 			if report.Turns == 0 {
 				return err

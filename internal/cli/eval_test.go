@@ -9,13 +9,15 @@ import (
 
 func TestEvalScoresInAScratchStore(t *testing.T) {
 	sh := newShell(t)
-	labels := sh.write("expect.json", `{"demo-suresh": {"keep": ["4650", "a tractor"], "routine": ["suresh-01"]}, "demo-ramila": {"keep": ["340111222333"]}}`)
+	labels := sh.write("expect.json",
+		`{"demo-suresh": {"keep": ["4650", "a tractor"], "routine": ["suresh-01"]}, "demo-ramila": {"keep": ["340111222333"]}}`)
 	eval := func(more ...string) []string {
 		return append([]string{"eval", "--turns-file", exampleTurns, "--expect", labels}, more...)
 	}
 	sh.run(exitDone, eval("--extractive")...).has("2 of 3 (66.7%)", "demo-suresh: keep “a tractor”")
 	lines := sh.run(exitDone, eval("--extractive", "--json", "--farmer", "demo-suresh")...).lines()
-	if len(lines) != 2 || lines[0]["value"] != "a tractor" || lines[1]["kind"] != "summary" || lines[1]["facts"] != 2.0 || lines[1]["facts_kept"] != 1.0 {
+	if len(lines) != 2 || lines[0]["value"] != "a tractor" || lines[1]["kind"] != "summary" ||
+		lines[1]["facts"] != 2.0 || lines[1]["facts_kept"] != 1.0 {
 		t.Errorf("got %v", lines)
 	}
 	sh.run(exitInput, eval()...).has("no model is set").lacks("Facts kept")
@@ -32,8 +34,10 @@ const evalLabels = `{"demo-suresh": {
 	"questions": [{"q": "Will the secretary see to it?", "must": ["secretary"]}]}}`
 
 // evalExport is a memory in two parts. The tractor is only in a quote.
-const evalExport = `{"id": "00000000-0000-4000-8000-000000000001", "payload": {"farmer_id": "demo-suresh", "headline": "A payment is short.",
-"expanded": "It is Rs 4,650 short.", "status": "open", "source_traces": ["suresh-02"], "evidence": [{"quote": "4650 for the tractor"}]}}
+const evalExport = `{"id": "00000000-0000-4000-8000-000000000001", "payload": {"farmer_id": "demo-suresh",
+  "headline": "A payment is short.",
+"expanded": "It is Rs 4,650 short.", "status": "open", "source_traces": ["suresh-02"],
+  "evidence": [{"quote": "4650 for the tractor"}]}}
 
 {"id": "00000000-0000-4000-8000-000000000002", "payload": {"farmer_id": "demo-suresh", "headline": "The secretary will see to it.",
 "expanded": "He promised.", "status": "pending", "expires_at": "2026-08-20T00:00:00+05:30", "source_traces": ["suresh-02"],
@@ -48,7 +52,8 @@ func TestEvalComparesExportsWithABaseline(t *testing.T) {
 	split := sh.write("split.jsonl", strings.Replace(export, "continues", "other", 1))
 	eval := func(code int, learned string, more ...string) output {
 		t.Helper()
-		return sh.run(code, append([]string{"eval", "--turns-file", exampleTurns, "--expect", labels, "--learned", learned}, more...)...)
+		return sh.run(code,
+			append([]string{"eval", "--turns-file", exampleTurns, "--expect", labels, "--learned", learned}, more...)...)
 	}
 	eval(exitDone, good).has("Facts whole                  2 of 3", "lacks tractor", "right status  1 of 1").lacks("Cost")
 
@@ -87,7 +92,8 @@ func TestEvalScoresItsOwnExportAlike(t *testing.T) {
 
 func TestEvalComparesWithAReportThatLacksFigures(t *testing.T) {
 	sh := newShell(t)
-	labels := sh.write("expect.json", `{"demo-suresh": {"keep": ["4650"], "questions": [{"q": "My tractor?", "must": ["tractor"]}]}}`)
+	labels := sh.write("expect.json",
+		`{"demo-suresh": {"keep": ["4650"], "questions": [{"q": "My tractor?", "must": ["tractor"]}]}}`)
 	eval := []string{"eval", "--turns-file", exampleTurns, "--expect", labels, "--extractive"}
 	lines := sh.run(exitDone, append(eval, "--json")...).lines()
 	report := fmt.Sprintf(`{"kind":"miss","farmer":"demo-suresh","label":"keep","value":"4650","detail":"is lost"}
@@ -95,5 +101,6 @@ func TestEvalComparesWithAReportThatLacksFigures(t *testing.T) {
 		lines[len(lines)-1]["turns"])
 	sh.run(exitDone, append(eval, "--baseline", sh.write("report", report))...).
 		has("better: Facts kept", "is lost → met", "changed: Cost").lacks("worse")
-	sh.run(exitInput, append(eval, "--baseline", sh.write("report", strings.Replace(report, "4650", "1", 1)))...).has("other labels")
+	sh.run(exitInput,
+		append(eval, "--baseline", sh.write("report", strings.Replace(report, "4650", "1", 1)))...).has("other labels")
 }

@@ -23,11 +23,14 @@ func (a *app) reviewCommand() *cobra.Command {
 		Example: "  dreamer review serve --work trial\n  dreamer review apply --work trial",
 	}
 	parent.PersistentFlags().StringVar(&work, "work", "", "the experiment's folder, `DIR` (required)")
-	return parentOf(parent, a.reviewShowCommand(&work), a.reviewServeCommand(&work), a.reviewAutoCommand(&work), a.reviewApplyCommand(&work))
+	return parentOf(parent, a.reviewShowCommand(&work), a.reviewServeCommand(&work), a.reviewAutoCommand(&work),
+		a.reviewApplyCommand(&work))
 }
 
 // reviewing is [app.action] for work on an experiment's pairs.
-func (a *app) reviewing(dir *string, work func(context.Context, *review.Study, []string) error) func(*cobra.Command, []string) error {
+func (a *app) reviewing(
+	dir *string, work func(context.Context, *review.Study, []string) error,
+) func(*cobra.Command, []string) error {
 	return a.action(func(ctx context.Context, args []string) error {
 		if *dir == "" {
 			return fault.Input("name the experiment's folder with --work DIR")
@@ -80,10 +83,13 @@ func (a *app) sayPair(study *review.Study, pair review.Blind) {
 		a.sayIndented("    ", "Farmer:    ", turn.User)
 		a.sayIndented("    ", "Assistant: ", turn.Assistant)
 	}
-	for _, part := range [][2]string{{"Question, " + study.When(pair.Asked), pair.Question}, {"Answer A", pair.A}, {"Answer B", pair.B}} {
-		a.say("\n%s", part[0])
-		a.sayIndented("  ", "", part[1])
+	section := func(heading, body string) {
+		a.say("\n%s", heading)
+		a.sayIndented("  ", "", body)
 	}
+	section("Question, "+study.When(pair.Asked), pair.Question)
+	section("Answer A", pair.A)
+	section("Answer B", pair.B)
 	a.say("")
 }
 
@@ -96,20 +102,23 @@ func (a *app) reviewServeCommand(work *string) *cobra.Command {
 		Long: "Review in a browser; each answer is saved to reviews.json.\n\n" +
 			"Any address but loopback needs --reviewer, which prints a link with a token for that person.\n" +
 			"Links work until the server stops.",
-		Example: "  dreamer review serve --work trial\n  dreamer review serve --work trial --addr 0.0.0.0:8081 --reviewer first --reviewer second",
-		Args:    takes(),
+		Example: "  dreamer review serve --work trial\n" +
+			"  dreamer review serve --work trial --addr 0.0.0.0:8081 --reviewer first --reviewer second",
+		Args: takes(),
 		RunE: a.reviewing(work, func(ctx context.Context, study *review.Study, _ []string) error {
 			log := a.logger()
 			site, err := study.Site(reviewers, log)
 			if err != nil {
 				return err
 			}
-			listener, err := web.Listen(address, web.Hosts(len(site.Invitations) > 0), "name each reviewer with --reviewer NAME, who then gets a token")
+			listener, err := web.Listen(address, web.Hosts(len(site.Invitations) > 0),
+				"name each reviewer with --reviewer NAME, who then gets a token")
 			if err != nil {
 				return err
 			}
 			if site.Waiting > 0 {
-				log.Warn("some pairs lack an answer and are left out; start again after `dreamer backtest reply`", "pairs", site.Waiting)
+				log.Warn("some pairs lack an answer and are left out; start again after `dreamer backtest reply`",
+					"pairs", site.Waiting)
 			}
 			if err := a.sayLinks(listener.Addr().(*net.TCPAddr), site.Invitations); err != nil {
 				return errors.Join(err, listener.Close())
@@ -118,7 +127,8 @@ func (a *app) reviewServeCommand(work *string) *cobra.Command {
 		}),
 	}
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:8081", "listen on this `HOST:PORT`; port 0 takes a free one")
-	command.Flags().StringArrayVar(&reviewers, "reviewer", nil, "let in only this `NAME`, by a link with a token; repeat it for several")
+	command.Flags().StringArrayVar(&reviewers, "reviewer", nil,
+		"let in only this `NAME`, by a link with a token; repeat it for several")
 	return command
 }
 
@@ -163,14 +173,17 @@ func (a *app) reviewAutoCommand(work *string) *cobra.Command {
 		Args:    takes(),
 		RunE: a.reviewing(work, func(ctx context.Context, study *review.Study, _ []string) error {
 			log := a.logger()
-			summary, err := study.Auto(ctx, name, func(so review.AutoSummary) { log.Info("reviewed", "pairs", so.Kept+so.Reviewed, "of", so.Pairs) })
+			summary, err := study.Auto(ctx, name, func(so review.AutoSummary) {
+				log.Info("reviewed", "pairs", so.Kept+so.Reviewed, "of", so.Pairs)
+			})
 			switch {
 			case err != nil && summary.ModelCalls == 0:
 			case a.json:
 				err = errors.Join(err, printJSON(a.stdout, summary))
 			default:
 				a.say("%s has reviewed %d of %s, %d of them now, in %s. These reviews are model-labelled.", summary.Reviewer,
-					summary.Kept+summary.Reviewed, text.Count(summary.Pairs, "pair"), summary.Reviewed, text.Count(summary.ModelCalls, "call"))
+					summary.Kept+summary.Reviewed, text.Count(summary.Pairs, "pair"),
+					summary.Reviewed, text.Count(summary.ModelCalls, "call"))
 			}
 			return err
 		}),

@@ -41,25 +41,31 @@ func sixPairs(t *testing.T) string {
 
 func TestReviewByHand(t *testing.T) {
 	sh, work := newShell(t), sixPairs(t)
-	text := sh.run(exitDone, "review", "show", "2", "2", "--work", work).has("Pair 2 of 6", "દૂધ?").lacks("Pair 1", "Pair 3", "\x1b", "987", "memory")
+	text := sh.run(exitDone, "review", "show", "2", "2", "--work",
+		work).has("Pair 2 of 6", "દૂધ?").lacks("Pair 1", "Pair 3", "\x1b", "987", "memory")
 	if n := strings.Count(text.stdout, "\nAnswer B"); n != 1 {
 		t.Errorf("an answer's line passes for a heading:\n%s", text.stdout)
 	}
 	sh.run(exitInput, "review", "apply", "--work", work).has("pairs 1-6")
 
 	var reviews []map[string]any
-	for _, pair := range sh.run(exitDone, "review", "show", "1", "99", "--work", work, "--json").has("The last pair is 6").lines() {
-		if keys := slices.Sorted(maps.Keys(pair)); !slices.Equal(keys, []string{"a", "b", "earlier", "pair", "question"}) || pair["earlier"] == nil {
+	for _, pair := range sh.run(exitDone, "review", "show", "1", "99", "--work", work,
+		"--json").has("The last pair is 6").lines() {
+		keys := slices.Sorted(maps.Keys(pair))
+		if !slices.Equal(keys, []string{"a", "b", "earlier", "pair", "question"}) || pair["earlier"] == nil {
 			t.Fatalf("a pair is shown as %v", pair)
 		}
 		winner := map[bool]string{true: "B", false: "A"}[pair["a"] == "in general"]
-		reviews = append(reviews, map[string]any{"pair": pair["pair"], "reviewer": "one", "winner": winner, "score_a": 3, "score_b": 3, "reason": ""})
+		reviews = append(reviews,
+			map[string]any{"pair": pair["pair"], "reviewer": "one", "winner": winner, "score_a": 3, "score_b": 3, "reason": ""})
 	}
 	content, err := json.Marshal(reviews)
 	if err != nil || os.WriteFile(filepath.Join(work, "reviews.json"), content, 0o600) != nil {
 		t.Fatal("could not save the reviews: ", err)
 	}
-	want := map[string]any{"pairs": 6.0, "memory_wins": 6.0, "ties": 0.0, "baseline_wins": 0.0, "p_value": 0.03125, "model_labelled": false}
+	want := map[string]any{
+		"pairs": 6.0, "memory_wins": 6.0, "ties": 0.0, "baseline_wins": 0.0, "p_value": 0.03125, "model_labelled": false,
+	}
 	if got := sh.run(exitDone, "review", "apply", "--work", work, "--json").last(); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -73,7 +79,8 @@ func TestReviewByModel(t *testing.T) {
 	sh, work := newShell(t, server.Vars(), map[string]string{"DREAMER_MODEL": "writer"}), sixPairs(t)
 	sh.run(exitInput, "review", "auto", "--work", work).has("writer wrote these answers")
 	sh.run(exitDone, "review", "auto", "--work", work, "--model", "other").has("6 of 6 pairs", "12 calls")
-	if got := sh.run(exitDone, "review", "apply", "--work", work, "--json").last(); got["ties"] != 6.0 || got["model_labelled"] != true {
+	got := sh.run(exitDone, "review", "apply", "--work", work, "--json").last()
+	if got["ties"] != 6.0 || got["model_labelled"] != true {
 		t.Errorf("a model that always says A gave %v", got)
 	}
 }

@@ -20,7 +20,8 @@ func Ask[T any](ctx context.Context, c *Client, messages []Message, shape Tool, 
 	if errors.Is(err, errCutOff) {
 		reason = "it was cut off" // the rest is advice for an operator
 	}
-	messages = WithReminder(messages, "Your last answer was of no use: "+reason+". Answer with the JSON object alone, and keep it short.")
+	messages = WithReminder(messages,
+		"Your last answer was of no use: "+reason+". Answer with the JSON object alone, and keep it short.")
 
 	// vLLM refuses a request whose prompt and answer together could pass the window.
 	more := 2 * maxTokens
@@ -31,7 +32,9 @@ func Ask[T any](ctx context.Context, c *Client, messages []Message, shape Tool, 
 	return askOnce(ctx, c, messages, shape, more, valid)
 }
 
-func askOnce[T any](ctx context.Context, c *Client, messages []Message, shape Tool, maxTokens int, valid func(T) error) (T, error) {
+func askOnce[T any](
+	ctx context.Context, c *Client, messages []Message, shape Tool, maxTokens int, valid func(T) error,
+) (T, error) {
 	var zero T
 	raw, err := c.Structured(ctx, messages, shape, maxTokens)
 	if err != nil {

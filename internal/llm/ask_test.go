@@ -18,7 +18,8 @@ import (
 
 var notesTool = llm.ToolFor[notes]("notes", "Take notes.")
 
-const goodNotes = `{"memories":[{"turn":2,"text":"Gauri's \"bad\" leg, ગૌરી","ok":false,"refs":["m1"],"metadata":{"animal":["Gauri"],"vet":null}}]}`
+const goodNotes = `{"memories":[{"turn":2,"text":"Gauri's \"bad\" leg, ગૌરી","ok":false,"refs":["m1"],` +
+	`"metadata":{"animal":["Gauri"],"vet":null}}]}`
 
 func takesNotes(llmtest.Request) llmtest.Answer { return llmtest.Call("notes", goodNotes) }
 
@@ -29,13 +30,15 @@ func TestGemmaOnVLLMIsUnderstood(t *testing.T) {
 		// bySchema is the form of each request for two answers.
 		bySchema []bool
 	}{
-		"no habit":                    {nil, []bool{true, true}},
-		"whitespace after the JSON":   {[]llmtest.Habit{llmtest.PadsWholeJSON}, []bool{true, false}},
-		"whitespace within the JSON":  {[]llmtest.Habit{stalls}, []bool{true, false, false}},
-		"bare values as strings":      {[]llmtest.Habit{stalls, llmtest.QuotesBareValues}, []bool{true, false, false}},
-		"double quotes kept":          {[]llmtest.Habit{stalls, llmtest.KeepsMarks(`"`)}, []bool{true, false, false}},
-		"single quotes kept":          {[]llmtest.Habit{stalls, llmtest.KeepsMarks(`'`)}, []bool{true, false, false}},
-		"its own marks on everything": {[]llmtest.Habit{stalls, llmtest.QuotesBareValues, llmtest.KeepsMarks(`<|"|>`)}, []bool{true, false, false}},
+		"no habit":                   {nil, []bool{true, true}},
+		"whitespace after the JSON":  {[]llmtest.Habit{llmtest.PadsWholeJSON}, []bool{true, false}},
+		"whitespace within the JSON": {[]llmtest.Habit{stalls}, []bool{true, false, false}},
+		"bare values as strings":     {[]llmtest.Habit{stalls, llmtest.QuotesBareValues}, []bool{true, false, false}},
+		"double quotes kept":         {[]llmtest.Habit{stalls, llmtest.KeepsMarks(`"`)}, []bool{true, false, false}},
+		"single quotes kept":         {[]llmtest.Habit{stalls, llmtest.KeepsMarks(`'`)}, []bool{true, false, false}},
+		"its own marks on everything": {
+			[]llmtest.Habit{stalls, llmtest.QuotesBareValues, llmtest.KeepsMarks(`<|"|>`)}, []bool{true, false, false},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			client, server := scripted(t, 1, llmtest.WithHabits(takesNotes, c.habits...))
@@ -68,7 +71,8 @@ func TestProseDoesNotLeadBackToASchemaThatStalls(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if later := server.Requests()[1:]; len(later) != 3 || slices.ContainsFunc(later, func(r llmtest.Request) bool { return r.BySchema }) {
+	later := server.Requests()[1:]
+	if len(later) != 3 || slices.ContainsFunc(later, func(r llmtest.Request) bool { return r.BySchema }) {
 		t.Errorf("%d later requests, or one by schema", len(later))
 	}
 }
@@ -80,13 +84,16 @@ func TestAskTriesOnceMoreWithTheReasonAndWithinTheWindow(t *testing.T) {
 	} {
 		server := llmtest.New(t, takesNotes)
 		client := llm.New(config.Model{BaseURL: server.Vars()["DREAMER_BASE_URL"], Name: "m", ContextTokens: window})
-		_, err := llm.Ask(t.Context(), client, messages, notesTool, 1000, func(notes) error { return errors.New("turn 1 is left out") })
+		_, err := llm.Ask(t.Context(), client, messages, notesTool, 1000, func(notes) error {
+			return errors.New("turn 1 is left out")
+		})
 		requests := server.Requests()
 		if !errors.Is(err, llm.ErrMalformed) || len(requests) != 2 {
 			t.Fatalf("%v after %d requests", err, len(requests))
 		}
 		second := requests[1]
-		if !strings.Contains(second.Text(), "turn 1 is left out") || len(second.Messages) != 2 || !fits(gjson.GetBytes(second.Body, "max_tokens").Int()) {
+		if !strings.Contains(second.Text(), "turn 1 is left out") || len(second.Messages) != 2 ||
+			!fits(gjson.GetBytes(second.Body, "max_tokens").Int()) {
 			t.Errorf("in a window of %d it asked %s", window, second.Body)
 		}
 	}

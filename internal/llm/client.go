@@ -115,7 +115,8 @@ func (c *Client) generate(ctx context.Context, q question) (Reply, error) {
 	if err == nil {
 		g.Reply, err = c.read(q, response)
 	}
-	g.Reply.Usage, g.Err = usage, err
+	g.Reply.Usage = usage
+	g.Err = err
 	if q.structured {
 		g.Schema = q.Tools[0].Name
 		c.reviewForm(q, g.Reply, err)

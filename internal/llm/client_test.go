@@ -80,7 +80,8 @@ func TestRefusedConnectionIsAnOutage(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewServer(http.NotFoundHandler())
 	server.Close()
-	if _, err := llm.New(config.Model{BaseURL: server.URL, Name: "m"}).Chat(t.Context(), agent); !errors.Is(err, retry.ErrUnavailable) {
+	_, err := llm.New(config.Model{BaseURL: server.URL, Name: "m"}).Chat(t.Context(), agent)
+	if !errors.Is(err, retry.ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -98,7 +99,10 @@ func TestRefusedParametersAreDroppedAndRemembered(t *testing.T) {
 		{`"reasoning_effort":`, 400, "Unrecognized request argument supplied: reasoning_effort", `"tools":`, false},
 		{`"tool_choice":`, 400, "tool_choice must either be a named tool, auto, or none", `"tools":`, false},
 		{`"tools":`, 400, "gemma3 does not support tools", `- propose:`, false},
-		{`"tools":`, 400, "auto tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set", `- propose:`, false},
+		{
+			`"tools":`, 400, "auto tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set",
+			`- propose:`, false,
+		},
 		{`"tools":`, 500, "tools param requires --jinja flag", `- propose:`, false},
 		{`"role":"system"`, 400, "System role not supported", `Rules.\n\nMy cow`, false},
 		{`"response_format":`, 400, "This response_format type is unavailable", `"tool_choice":"required"`, true},
@@ -123,7 +127,8 @@ func TestRefusedParametersAreDroppedAndRemembered(t *testing.T) {
 		}
 		first := ask()
 		learned := refusals
-		if err := errors.Join(first, ask()); err != nil || learned == 0 || refusals != learned || meter.Usage().Calls != 2 || !strings.Contains(last, c.thenHolds) {
+		err := errors.Join(first, ask())
+		if err != nil || learned == 0 || refusals != learned || meter.Usage().Calls != 2 || !strings.Contains(last, c.thenHolds) {
 			t.Errorf("%s: %v; %d refusals, then %d; %+v; last request %s", c.message, err, learned, refusals, meter.Usage(), last)
 		}
 	}
@@ -151,7 +156,8 @@ func TestOpenAIReasoningModels(t *testing.T) {
 	if _, err := client.Chat(t.Context(), agent); err != nil {
 		t.Fatal(err)
 	}
-	if body := string(server.Requests()[0].Body); strings.Contains(body, `"temperature":`) || !strings.Contains(body, `"max_completion_tokens":4196`) {
+	body := string(server.Requests()[0].Body)
+	if strings.Contains(body, `"temperature":`) || !strings.Contains(body, `"max_completion_tokens":4196`) {
 		t.Error(body)
 	}
 }
@@ -161,7 +167,11 @@ func TestToolsInThePromptKeepTurnsAlternating(t *testing.T) {
 	request := agent
 	request.Messages = append(slices.Clone(messages),
 		llm.Message{Role: llm.Assistant, Calls: []llm.Call{{ID: "a", Name: "list_memories", Arguments: json.RawMessage("{}")}}},
-		llm.Message{Role: llm.ToolResult, CallID: "a", Content: `{"a":"</tool_response>"}`}, llm.Message{Role: llm.User, Content: "Go on."})
+		llm.Message{
+			Role:    llm.ToolResult,
+			CallID:  "a",
+			Content: `{"a":"</tool_response>"}`,
+		}, llm.Message{Role: llm.User, Content: "Go on."})
 	client := llm.New(config.Model{BaseURL: server.Vars()["DREAMER_BASE_URL"], Name: "m", ToolsInPrompt: true})
 	if _, err := client.Chat(t.Context(), request); err != nil {
 		t.Fatal(err)
@@ -171,7 +181,8 @@ func TestToolsInThePromptKeepTurnsAlternating(t *testing.T) {
 	for _, m := range sent.Messages {
 		roles = append(roles, m.Role)
 	}
-	if fmt.Sprint(roles) != "[system user assistant user]" || len(sent.Tools) > 0 || strings.Count(sent.Text(), "</tool_response>") != 1 ||
+	if fmt.Sprint(roles) != "[system user assistant user]" || len(sent.Tools) > 0 ||
+		strings.Count(sent.Text(), "</tool_response>") != 1 ||
 		!strings.Contains(sent.Messages[2].Content, `"list_memories"`) || request.Messages[0].Content != "Rules." {
 		t.Errorf("sent %+v", sent.Messages)
 	}
@@ -211,7 +222,10 @@ func TestSilentCut(t *testing.T) {
 		{"a large constant", "", []step{{10, 1500, false}, {900, 1500, false}, {9000, 1500, false}}},
 		{"a whole prompt of a window's size", "", []step{{3000, 4096, false}}},
 		{"cut to a window", "", []step{{9000, 4096, true}, {9000, 2050, true}}},
-		{"counts that followed the prompts", "", []step{{100, 150, false}, {900, 1300, false}, {9000, 3000, true}, {9000, 40, false}}},
+		{
+			"counts that followed the prompts", "",
+			[]step{{100, 150, false}, {900, 1300, false}, {9000, 3000, true}, {9000, 40, false}},
+		},
 		{"Ollama drops a message", "fp_ollama", []step{{3000, 700, true}, {3000, 3900, false}}},
 		{"Ollama cuts a little", "fp_ollama", []step{{3500, 4096, true}, {3500, 4096, true}}},
 		{"Ollama, too short to be cut", "fp_ollama", []step{{900, 2050, false}}},
@@ -219,11 +233,13 @@ func TestSilentCut(t *testing.T) {
 	} {
 		var tokens int
 		client := raw(t, func(string) (int, string) {
-			return 200, fmt.Sprintf(`{"system_fingerprint":%q,"usage":{"prompt_tokens":%d},%s`, c.fingerprint, tokens, okReply[1:])
+			return 200, fmt.Sprintf(`{"system_fingerprint":%q,"usage":{"prompt_tokens":%d},%s`, c.fingerprint, tokens,
+				okReply[1:])
 		})
 		for _, s := range c.steps {
 			tokens = s.tokens
-			_, err := client.Chat(t.Context(), llm.Request{Messages: []llm.Message{{Role: llm.User, Content: strings.Repeat("cow ", s.words)}}})
+			_, err := client.Chat(t.Context(),
+				llm.Request{Messages: []llm.Message{{Role: llm.User, Content: strings.Repeat("cow ", s.words)}}})
 			if errors.Is(err, llm.ErrOverflow) != s.cut || !s.cut && err != nil {
 				t.Errorf("%s, %+v: got %v", c.name, s, err)
 			}
@@ -267,7 +283,8 @@ func TestBudgetMetersAndObservers(t *testing.T) {
 	chars := len("Rules.My cow has a temperature.judge") + len(judge.Parameters)
 	if outer.Usage().Calls != 5 || inner.Usage().Calls != 4 || inner.Usage().PromptChars != 4*chars ||
 		observed.Load() != 4 || spent.Load() != 16 || len(server.Requests()) != 6 {
-		t.Errorf("outer %+v, inner %+v, %d observed, %d refused, %d sent", outer.Usage(), inner.Usage(), observed.Load(), spent.Load(), len(server.Requests()))
+		t.Errorf("outer %+v, inner %+v, %d observed, %d refused, %d sent",
+			outer.Usage(), inner.Usage(), observed.Load(), spent.Load(), len(server.Requests()))
 	}
 }
 

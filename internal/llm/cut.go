@@ -34,7 +34,8 @@ func (d *cutDetector) check(r Request, response openai.ChatCompletionResponse) e
 	if count.tokens <= 0 {
 		return nil
 	}
-	ollama, window := response.SystemFingerprint == ollamaFingerprint, windowBehind(count.tokens)
+	ollama := response.SystemFingerprint == ollamaFingerprint
+	window := windowBehind(count.tokens)
 	var cut bool
 	switch {
 	case count.tokens >= count.words:

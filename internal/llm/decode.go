@@ -270,7 +270,8 @@ func unquoted(s string) string {
 	mark := s[:1]
 	inner := s[1 : len(s)-1]
 	// In `"Gauri" and "Kali"` the first mark is closed before another opens.
-	if before, _, found := strings.Cut(inner, mark+" "); found && !strings.Contains(before, " "+mark) && strings.Contains(inner, " "+mark) {
+	before, _, found := strings.Cut(inner, mark+" ")
+	if found && !strings.Contains(before, " "+mark) && strings.Contains(inner, " "+mark) {
 		return s
 	}
 	return inner

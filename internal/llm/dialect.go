@@ -31,10 +31,11 @@ const (
 const reasoningAllowance = 4096
 
 var (
-	saysNoTools       = regexp.MustCompile(`\btools\b|tool.call.parser|tool (use|calling)|function.calling|roles must alternate`)
-	saysNoSchema      = regexp.MustCompile(`response.format|json.schema|structured.output|grammar|guided`)
-	saysNoToolChoice  = regexp.MustCompile(`tool.choice|grammar`)
-	saysNoSystemRole  = regexp.MustCompile(`system (role|message)|developer instruction|does not support 'system'|roles must alternate`)
+	saysNoTools      = regexp.MustCompile(`\btools\b|tool.call.parser|tool (use|calling)|function.calling|roles must alternate`)
+	saysNoSchema     = regexp.MustCompile(`response.format|json.schema|structured.output|grammar|guided`)
+	saysNoToolChoice = regexp.MustCompile(`tool.choice|grammar`)
+	saysNoSystemRole = regexp.MustCompile(`system (role|message)|developer instruction|does not support 'system'|` +
+		`roles must alternate`)
 	saysTemplateFault = regexp.MustCompile(`jinja|roles must alternate|system role|unsupported param|json schema conversion`)
 )
 
@@ -94,8 +95,12 @@ func encode(cfg config.Model, q question, quirks quirk) openai.ChatCompletionReq
 	case q.structured && !q.byTool && quirks&(noSchema|padsSchema) == 0:
 		answer := q.Tools[0]
 		request.ResponseFormat = &openai.ChatCompletionResponseFormat{
-			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: answer.Name, Description: answer.Description, Schema: answer.Parameters},
+			Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{
+				Name:        answer.Name,
+				Description: answer.Description,
+				Schema:      answer.Parameters,
+			},
 		}
 	case len(q.Tools) > 0 && quirks&noTools != 0:
 		messages = withToolsDescribed(q.Request)
@@ -167,7 +172,10 @@ func plainTurns(messages []Message, quirks quirk) []Message {
 			m.Calls = nil
 			if m.Role == ToolResult {
 				// Results are JSON, so the escape keeps their meaning and they cannot close the tag.
-				m = Message{Role: User, Content: "<tool_response>" + strings.ReplaceAll(m.Content, "<", `\u003c`) + "</tool_response>"}
+				m = Message{
+					Role:    User,
+					Content: "<tool_response>" + strings.ReplaceAll(m.Content, "<", `\u003c`) + "</tool_response>",
+				}
 			}
 		}
 		if m.Role == System && quirks&noSystemRole != 0 {

@@ -38,11 +38,14 @@ type complaint struct {
 var (
 	// echo is where a validation error starts to repeat the request or the model's output.
 	echo         = regexp.MustCompile(`['"](input|failed_generation)\\?['"]\s*:|raw=|at pos \d`)
-	saysOverflow = regexp.MustCompile(`context[ _](length|size|window)|maximum model length|max_model_len|max_tokens must be at least 1|(prompt|input) is too long|too many (input )?tokens|request too large`)
-	saysNoModel  = regexp.MustCompile(`model_not_found|(invalid|unknown) model|not a valid model|\bmodel\b\W+\S+ (not found|does not exist)|does not support chat`)
+	saysOverflow = regexp.MustCompile(`context[ _](length|size|window)|maximum model length|max_model_len|` +
+		`max_tokens must be at least 1|(prompt|input) is too long|too many (input )?tokens|request too large`)
+	saysNoModel = regexp.MustCompile(`model_not_found|(invalid|unknown) model|not a valid model|` +
+		`\bmodel\b\W+\S+ (not found|does not exist)|does not support chat`)
 	saysBadKey   = regexp.MustCompile(`invalid_api_key|(invalid|incorrect) api key|api key not valid`)
 	saysNoCredit = regexp.MustCompile(`insufficient_quota`)
-	saysUnparsed = regexp.MustCompile(`failed to parse (input|tool call)|error parsing tool call|tool_use_failed|json_validate_failed|output that does not match`)
+	saysUnparsed = regexp.MustCompile(`failed to parse (input|tool call)|error parsing tool call|tool_use_failed|` +
+		`json_validate_failed|output that does not match`)
 )
 
 func complaintOf(status int, body []byte) complaint {

@@ -15,11 +15,24 @@ import (
 
 var (
 	search = llm.Tool{Name: "search_memories", Description: "Search the farmer's memories.",
-		Parameters: json.RawMessage(`{"type":"object","properties":{"query":{"type":"string"},"memory_ref":{"type":"string"}},"required":["query"]}`)}
-	read    = llm.Tool{Name: "read_memory", Parameters: json.RawMessage(`{"type":"object","properties":{"memory_ref":{"type":"string"}},"required":["memory_ref"]}`)}
-	list    = llm.Tool{Name: "list_memories", Parameters: json.RawMessage(`{"type":"object","properties":{"status":{"type":"string"},"memory_ref":{"type":"string"}}}`)}
-	propose = llm.Tool{Name: "propose", Parameters: json.RawMessage(`{"type":"object","properties":{"memories":{"type":"array"}},"required":["memories"]}`)}
-	judge   = llm.Tool{Name: "judge", Parameters: json.RawMessage(`{"type":"object","properties":{"verdicts":{"type":"array"}},"required":["verdicts"]}`)}
+		Parameters: json.RawMessage(`{"type":"object","properties":{"query":{"type":"string"},` +
+			`"memory_ref":{"type":"string"}},"required":["query"]}`)}
+	read = llm.Tool{
+		Name:       "read_memory",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"memory_ref":{"type":"string"}},"required":["memory_ref"]}`),
+	}
+	list = llm.Tool{
+		Name:       "list_memories",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"status":{"type":"string"},"memory_ref":{"type":"string"}}}`),
+	}
+	propose = llm.Tool{
+		Name:       "propose",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"memories":{"type":"array"}},"required":["memories"]}`),
+	}
+	judge = llm.Tool{
+		Name:       "judge",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"verdicts":{"type":"array"}},"required":["verdicts"]}`),
+	}
 
 	messages = []llm.Message{{Role: llm.System, Content: "Rules."}, {Role: llm.User, Content: "My cow has a temperature."}}
 	agent    = llm.Request{Messages: messages, Tools: []llm.Tool{search, read, list, propose}, MustCall: true, MaxTokens: 100}

@@ -57,12 +57,14 @@ func (p *permit) queue(ctx context.Context, position int) {
 	case <-ctx.Done():
 	}
 	p.mu.Lock()
-	p.held, p.startedIn = true, p.era
+	p.held = true
+	p.startedIn = p.era
 	if ctx.Err() == nil {
 		return
 	}
 	if at := slices.Index(p.waiting, admitted); at >= 0 {
-		p.waiting, p.held = slices.Delete(p.waiting, at, at+1), false
+		p.waiting = slices.Delete(p.waiting, at, at+1)
+		p.held = false
 		return
 	}
 	p.leave()
@@ -87,7 +89,8 @@ func (p *permit) leave() {
 // throttled takes note of a 429, and holds the next try back until it fits under the lowered limit.
 func (p *permit) throttled(ctx context.Context) {
 	// The retry policy is quick, to notice an outage soon; a busy server deserves more patience.
-	if p.throttles++; p.throttles > 2 {
+	p.throttles++
+	if p.throttles > 2 {
 		select {
 		case <-time.After(time.Duration(p.throttles-2) * time.Second):
 		case <-ctx.Done():
@@ -118,13 +121,16 @@ func (l *limiter) answered(t timing) {
 		l.halve()
 		return
 	}
-	if l.answers++; l.answers >= max(l.limit, paceWindow) {
-		l.limit, l.answers = min(l.limit+max(l.limit/4, 1), l.most), 0
+	l.answers++
+	if l.answers >= max(l.limit, paceWindow) {
+		l.limit = min(l.limit+max(l.limit/4, 1), l.most)
+		l.answers = 0
 	}
 }
 
 func (l *limiter) halve() {
-	l.limit, l.answers = max(l.limit/2, 1), 0
+	l.limit = max(l.limit/2, 1)
+	l.answers = 0
 	l.era++
 }
 
@@ -163,7 +169,8 @@ type gauge struct {
 }
 
 func (g *gauge) slowedBy(d, margin time.Duration) bool {
-	if g.window = append(g.window, d); len(g.window) < paceWindow {
+	g.window = append(g.window, d)
+	if len(g.window) < paceWindow {
 		return false
 	}
 	slices.Sort(g.window)

@@ -26,7 +26,9 @@ func TestRealServer(t *testing.T) {
 	}
 	client := llm.New(cfg)
 	ask := func(question string) []llm.Message {
-		return []llm.Message{{Role: llm.System, Content: "You help dairy farmers. Be brief."}, {Role: llm.User, Content: question}}
+		return []llm.Message{
+			{Role: llm.System, Content: "You help dairy farmers. Be brief."}, {Role: llm.User, Content: question},
+		}
 	}
 
 	t.Run("prose", func(t *testing.T) {
@@ -37,15 +39,25 @@ func TestRealServer(t *testing.T) {
 		}
 	})
 	t.Run("schema", func(t *testing.T) {
-		answer := llm.Tool{Name: "count", Parameters: json.RawMessage(`{"type":"object","properties":{"cows":{"type":"integer"}},"required":["cows"],"additionalProperties":false}`)}
-		raw, err := client.Structured(t.Context(), ask(`I have 7 cows. How many cows do I have? Answer as {"cows": number}.`), answer, 60)
+		answer := llm.Tool{
+			Name: "count",
+			Parameters: json.RawMessage(`{"type":"object","properties":{"cows":{"type":"integer"}},"required":["cows"],` +
+				`"additionalProperties":false}`),
+		}
+		raw, err := client.Structured(t.Context(),
+			ask(`I have 7 cows. How many cows do I have? Answer as {"cows": number}.`), answer, 60)
 		var got struct{ Cows *int }
 		if err != nil || json.Unmarshal(raw, &got) != nil || got.Cows == nil {
 			t.Errorf("got %s, %v", raw, err)
 		}
 	})
 	t.Run("tool call and its result", func(t *testing.T) {
-		request := llm.Request{Messages: ask("Search my memories for Gauri."), Tools: []llm.Tool{search}, MustCall: true, MaxTokens: 100}
+		request := llm.Request{
+			Messages:  ask("Search my memories for Gauri."),
+			Tools:     []llm.Tool{search},
+			MustCall:  true,
+			MaxTokens: 100,
+		}
 		reply, err := client.Chat(t.Context(), request)
 		if err != nil || len(reply.Calls) == 0 || reply.Calls[0].Name != search.Name {
 			t.Fatalf("got %+v, %v", reply, err)
@@ -74,9 +86,11 @@ func TestRealServer(t *testing.T) {
 		for name, messages := range map[string][]llm.Message{
 			"fewer words than the window": ask(strings.Repeat("The cow gave milk. ", window/4-30)),
 			"last message":                ask(long + long),
-			"earlier message":             append(ask(long), llm.Message{Role: llm.Assistant, Content: "Good."}, llm.Message{Role: llm.User, Content: "Say hello."}),
+			"earlier message": append(ask(long), llm.Message{Role: llm.Assistant, Content: "Good."},
+				llm.Message{Role: llm.User, Content: "Say hello."}),
 		} {
-			if reply, err := client.Chat(t.Context(), llm.Request{Messages: messages, MaxTokens: 4}); !errors.Is(err, llm.ErrOverflow) {
+			reply, err := client.Chat(t.Context(), llm.Request{Messages: messages, MaxTokens: 4})
+			if !errors.Is(err, llm.ErrOverflow) {
 				t.Errorf("%s: got %+v, %v; want ErrOverflow", name, reply.Usage, err)
 			}
 		}

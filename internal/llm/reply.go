@@ -128,7 +128,8 @@ func (c *Client) tidy(calls []Call, q question) []Call {
 		if tool, ok := q.tool(call.Name); ok {
 			call.Arguments = shapeOf(tool).decodeFields(call.Arguments)
 		}
-		if slices.ContainsFunc(kept, func(k Call) bool { return k.Name == call.Name && slices.Equal(k.Arguments, call.Arguments) }) {
+		same := func(k Call) bool { return k.Name == call.Name && slices.Equal(k.Arguments, call.Arguments) }
+		if slices.ContainsFunc(kept, same) {
 			continue
 		}
 		for used[call.ID] {
@@ -199,14 +200,16 @@ func (s shape) opener(property string) byte {
 
 // decodeFields unwraps the lists and objects that were sent as strings of JSON.
 func (s shape) decodeFields(arguments json.RawMessage) json.RawMessage {
-	f, changed := fieldsOf(arguments), false
+	f := fieldsOf(arguments)
+	changed := false
 	for name, value := range f {
 		var inner string
 		if s.opener(name) == 0 || json.Unmarshal(value, &inner) != nil {
 			continue
 		}
 		if decoded, rest, err := readValue(inner); err == nil && decoded[0] == s.opener(name) && strings.TrimSpace(rest) == "" {
-			f[name], changed = decoded, true
+			f[name] = decoded
+			changed = true
 		}
 	}
 	if !changed {

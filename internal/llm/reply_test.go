@@ -20,25 +20,41 @@ const (
 var written = []struct{ name, text, calls, prose string }{
 	{"Hermes", "Let me look.\n<tool_call>\n" + gauriJSON + "\n</tool_call>", gauri, "Let me look."},
 	{"Hermes, closing tag taken as a stop", "<tool_call>" + gauriJSON, gauri, ""},
-	{"Hermes, parallel and repeated", "<tool_call>" + gauriJSON + `</tool_call><tool_call>{"name":"list_memories"}</tool_call><tool_call>` + gauriJSON + "</tool_call>", gauri + " list_memories{}", ""},
+	{
+		"Hermes, parallel and repeated",
+		"<tool_call>" + gauriJSON + `</tool_call><tool_call>{"name":"list_memories"}</tool_call><tool_call>` +
+			gauriJSON + "</tool_call>",
+		gauri + " list_memories{}", "",
+	},
 	{"Gemma 4", "<|channel>thought\nI need {it}.<channel|>" + gauriTags + "<|tool_response>", gauri, ""},
 	{"Gemma 4 without its tag", `<|channel>thought` + "\n" + `x<channel|>call:search_memories{query:<|"|>ગૌરી<|"|>}`, gauri, ""},
 	{"Gemma 4 straight from thought", "<|channel>thought\nGo." + gauriTags, gauri, ""},
-	{"Gemma 4, nested", `<|tool_call>call:propose{memories:[{account:<|"|>a: "b", {c}\<|"|>,evidence:[{turn:1,ok:true}]}]}<tool_call|>`, `propose{"memories":[{"account":"a: \"b\", {c}\\","evidence":[{"ok":true,"turn":1}]}]}`, ""},
+	{
+		"Gemma 4, nested",
+		`<|tool_call>call:propose{memories:[{account:<|"|>a: "b", {c}\<|"|>,evidence:[{turn:1,ok:true}]}]}<tool_call|>`,
+		`propose{"memories":[{"account":"a: \"b\", {c}\\","evidence":[{"ok":true,"turn":1}]}]}`, "",
+	},
 	{"Llama", `<function=search_memories>{"query":"ગૌરી"}</function>`, gauri, ""},
 	{"Llama JSON", `<|python_tag|>{"name":"search_memories","parameters":{"query":"ગૌરી"}}<|eom_id|>`, gauri, ""},
 	{"Mistral list", "[TOOL_CALLS] [" + gauriJSON + "]", gauri, ""},
 	{"Mistral", `[TOOL_CALLS]search_memories[ARGS]{"query":"ગૌરી"}`, gauri, ""},
 	{"as in a program", "```tool_code\nsearch_memories({\"query\":\"ગૌરી\"})\n```", gauri, ""},
 	{"fenced", "Here:\n```json\n" + gauriJSON + "\n```", gauri, "Here:"},
-	{"OpenAI's envelope", `{"tool_calls":[{"type":"function","function":{"name":"search_memories","arguments":"{\"query\":\"ગૌરી\"}"}}]}`, gauri, ""},
+	{
+		"OpenAI's envelope",
+		`{"tool_calls":[{"type":"function","function":{"name":"search_memories","arguments":"{\"query\":\"ગૌરી\"}"}}]}`,
+		gauri, "",
+	},
 	{"under the tool's name", `{"search_memories":{"query":"ગૌરી"}}`, gauri, ""},
 	{"bare arguments", `{"memories": []}`, `propose{"memories":[]}`, ""},
 	{"trailing commas", "{\"memories\": [{\"quote\": \"a,]\",},\n],\n}", `propose{"memories":[{"quote":"a,]"}]}`, ""},
 	{"unknown tool", `<tool_call>{"name":"delete","arguments":{}}</tool_call>`, "delete{}", ""},
 	{"a call in the reasoning is not made", `<think>{"memories":[]}</think>` + gauriJSON, gauri, ""},
 	{"reasoning opened by the template", "Maybe {\"memories\":[]}\n</think>\nHello.", "", "Hello."},
-	{"tags in a quote stay", `{"query":"a </think> <tool_call> call:propose{} b"}`, `search_memories{"query":"a </think> <tool_call> call:propose{} b"}`, ""},
+	{
+		"tags in a quote stay", `{"query":"a </think> <tool_call> call:propose{} b"}`,
+		`search_memories{"query":"a </think> <tool_call> call:propose{} b"}`, "",
+	},
 	{"arguments of two tools", `{"memory_ref":"a"}`, "", `{"memory_ref":"a"}`},
 	{"arguments mentioned in a sentence", `I will not say {"memories":[]} yet.`, "", `I will not say {"memories":[]} yet.`},
 	{"data that has a name", `{"name":"Gauri"}`, "", `{"name":"Gauri"}`},
@@ -134,8 +150,12 @@ func TestOddCompletions(t *testing.T) {
 
 func TestCallIDsAreUniqueInAConversation(t *testing.T) {
 	request := agent
-	request.Messages = append(slices.Clone(messages), llm.Message{Role: llm.Assistant, Calls: []llm.Call{{ID: "0", Name: "list_memories", Arguments: json.RawMessage("{}")}}})
-	reply, err := always(t, llmtest.Answer{Calls: []llm.Call{{ID: "0", Name: "a"}, {ID: "1", Name: "b"}, {ID: "1", Name: "c"}}}).Chat(t.Context(), request)
+	request.Messages = append(slices.Clone(messages),
+		llm.Message{Role: llm.Assistant, Calls: []llm.Call{{ID: "0", Name: "list_memories", Arguments: json.RawMessage("{}")}}})
+	reply, err := always(t,
+		llmtest.Answer{Calls: []llm.Call{
+			{ID: "0", Name: "a"}, {ID: "1", Name: "b"}, {ID: "1", Name: "c"},
+		}}).Chat(t.Context(), request)
 	ids := map[string]bool{"0": true}
 	for _, call := range reply.Calls {
 		ids[call.ID] = true
@@ -152,12 +172,14 @@ func TestStructuredForms(t *testing.T) {
 		`"{\"verdicts\":[{\"ok\":true}]}"`, `[{"ok":true}]`, `{"judge":` + want + `}`,
 		`{"name":"judge","arguments":` + want + `}`, `<tool_call>{"name":"judge","arguments":` + want + `}</tool_call>`,
 	} {
-		if got, err := always(t, llmtest.Answer{Text: text}).Structured(t.Context(), messages, judge, 0); err != nil || string(got) != want {
+		got, err := always(t, llmtest.Answer{Text: text}).Structured(t.Context(), messages, judge, 0)
+		if err != nil || string(got) != want {
 			t.Errorf("%s gave %s, %v", text, got, err)
 		}
 	}
 	for _, text := range []string{"All fine.", "null", `"ok"`, want + "\n" + `{"verdicts":[]}`, gauriJSON} {
-		if got, err := always(t, llmtest.Answer{Text: text}).Structured(t.Context(), messages, judge, 0); !errors.Is(err, llm.ErrMalformed) {
+		got, err := always(t, llmtest.Answer{Text: text}).Structured(t.Context(), messages, judge, 0)
+		if !errors.Is(err, llm.ErrMalformed) {
 			t.Errorf("%s gave %s, %v", text, got, err)
 		}
 	}

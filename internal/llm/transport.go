@@ -47,7 +47,7 @@ func (t transport) Do(req *http.Request) (*http.Response, error) {
 		return nil, complaintOf(resp.StatusCode, body)
 	case bytes.HasPrefix(body, []byte("<")):
 		return nil, fmt.Errorf("%w: it answered with a web page; %s", ErrRefused, checkAddress)
-	case tooDeep(body):
+	case nestsTooDeep(body):
 		return nil, errTooDeep
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(quoteArguments(body)))
@@ -72,25 +72,6 @@ func quoteArguments(body []byte) []byte {
 		done = append(append(done, body[:start]...), quote(string(object))...)
 		body = body[start+len(object):]
 	}
-}
-
-// tooDeep reports whether JSON, valid or not, nests beyond [maxNesting].
-func tooDeep(data []byte) bool {
-	depth, inString := 0, false
-	for i := 0; i < len(data) && depth <= maxNesting; i++ {
-		switch c := data[i]; {
-		case c == '"':
-			inString = !inString
-		case inString && c == '\\':
-			i++
-		case inString:
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return depth > maxNesting
 }
 
 func quote(s string) []byte {

@@ -84,7 +84,8 @@ func writtenCalls(q question, text, reasoning string) (prose string, calls []Cal
 		}
 	}
 	var around strings.Builder
-	rest, promised := text, false
+	rest := text
+	promised := false
 	for len(calls) <= maxCalls {
 		match := callStart.FindStringSubmatchIndex(rest)
 		if match == nil {
@@ -96,10 +97,12 @@ func writtenCalls(q question, text, reasoning string) (prose string, calls []Cal
 				return text, nil, errBrokenCall
 			}
 			around.WriteString(rest[:match[0]])
-			rest, promised = rest[match[1]:], true
+			rest = rest[match[1]:]
+			promised = true
 			continue
 		}
-		name, start := group(1), match[0]
+		name := group(1)
+		start := match[0]
 		if _, offered := q.tool(group(2)); offered {
 			name = group(2)
 		}
@@ -112,7 +115,8 @@ func writtenCalls(q question, text, reasoning string) (prose string, calls []Cal
 		}
 		found := []Call{{Name: name, Arguments: value}}
 		if name == "" {
-			if found, err = callsIn(q, value, promised); err != nil {
+			found, err = callsIn(q, value, promised)
+			if err != nil {
 				return text, nil, err
 			}
 		}
@@ -128,7 +132,9 @@ func writtenCalls(q question, text, reasoning string) (prose string, calls []Cal
 			around.WriteString(rest[:match[0]])
 			after = strings.TrimPrefix(after, ")")
 		}
-		calls, rest, promised = append(calls, found...), after, false
+		calls = append(calls, found...)
+		rest = after
+		promised = false
 	}
 	switch {
 	case promised:
@@ -213,7 +219,8 @@ func namedCall(q question, f fields, promised bool) (Call, bool, error) {
 	if json.Unmarshal(f.first("name", "tool", "tool_name", "function"), &name) != nil && len(f) == 1 {
 		for key, value := range f {
 			if _, offered := q.tool(key); offered && fieldsOf(value) != nil {
-				name, arguments = key, value
+				name = key
+				arguments = value
 			}
 		}
 	}

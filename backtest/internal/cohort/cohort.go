@@ -55,13 +55,16 @@ func Choose(turns *source.Turns, size int, seed int64) ([]Farmer, error) {
 		if !eligible {
 			continue
 		}
-		farmer.ID, farmer.Label = id, fmt.Sprint("farmer ", len(chosen)+1)
-		if chosen = append(chosen, farmer); len(chosen) == size {
+		farmer.ID = id
+		farmer.Label = fmt.Sprint("farmer ", len(chosen)+1)
+		chosen = append(chosen, farmer)
+		if len(chosen) == size {
 			return chosen, nil
 		}
 	}
-	return nil, fault.Input("only %d of %d farmers are eligible, and the cohort needs %d; each must have a question in a second session. "+
-		"Read more turns, or lower --farmers", len(chosen), len(turns.Farmers()), size)
+	return nil, fault.Input("only %d of %d farmers are eligible, and the cohort needs %d; "+
+		"each must have a question in a second session. Read more turns, or lower --farmers",
+		len(chosen), len(turns.Farmers()), size)
 }
 
 // shuffled orders by a hash, so that a farmer's rank does not depend on who else there is.

@@ -80,7 +80,8 @@ func (d *Dir) Read(name string, value any) (found bool, err error) {
 	content, err := os.ReadFile(d.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, fault.Input("%w", err)
 	}
 	var file struct {
@@ -88,7 +89,8 @@ func (d *Dir) Read(name string, value any) (found bool, err error) {
 		Content json.RawMessage `json:"content"`
 	}
 	if err := json.Unmarshal(content, &file); err == nil && file.Format > format {
-		return false, fault.Input("%s has format %d, and this program reads format %d; use a newer dreamer", d.Path(name), file.Format, format)
+		return false, fault.Input("%s has format %d, and this program reads format %d; use a newer dreamer",
+			d.Path(name), file.Format, format)
 	}
 	if !bytes.Equal(content, seal(file.Content)) {
 		return false, d.changed(name)

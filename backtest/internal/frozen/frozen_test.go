@@ -20,7 +20,9 @@ func must(t *testing.T, err error) {
 func TestAFileIsFrozenOnlyOnceItIsListed(t *testing.T) {
 	path := t.TempDir()
 	// A kill while the folder was being made leaves the lock and half an index.
-	must(t, errors.Join(os.WriteFile(filepath.Join(path, lockFile), nil, 0o600), os.WriteFile(filepath.Join(path, indexFile+"123"), []byte("{"), 0o600)))
+	must(t,
+		errors.Join(os.WriteFile(filepath.Join(path, lockFile), nil, 0o600),
+			os.WriteFile(filepath.Join(path, indexFile+"123"), []byte("{"), 0o600)))
 	d, err := Own(path)
 	must(t, err)
 	defer d.Close()

@@ -23,7 +23,8 @@ func Available(path string) error {
 	entries, err := os.ReadDir(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return fault.Input("--work must name a folder: %w", err)
 	}
 	// The lock is the first file that Own makes, so a folder that was left half made has it.
@@ -57,7 +58,8 @@ func Own(path string) (_ *Dir, err error) {
 			_ = lock.Unlock()
 		}
 	}()
-	if err := errors.Join(os.Chmod(path, ownerOnly), os.WriteFile(filepath.Join(path, ".gitignore"), []byte("*\n"), 0o600)); err != nil {
+	err = errors.Join(os.Chmod(path, ownerOnly), os.WriteFile(filepath.Join(path, ".gitignore"), []byte("*\n"), 0o600))
+	if err != nil {
 		return nil, err
 	}
 	d, err := Open(path)

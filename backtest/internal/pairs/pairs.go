@@ -92,7 +92,8 @@ func Load(dir string) (Experiment, error) {
 		return Experiment{}, err
 	}
 	e := config.Experiment
-	if e.Pairs, err = Read(d); err != nil {
+	e.Pairs, err = Read(d)
+	if err != nil {
 		return Experiment{}, err
 	}
 	if len(e.Pairs) == 0 {

@@ -99,8 +99,10 @@ func (r reader) Scan(_ context.Context, filter store.Filter, visit func(store.Po
 		if err != nil {
 			return err
 		}
-		if (filter.Farmer != "" && filter.Farmer != header.Farmer) || (filter.CurrentOnly && header.SupersededAt.Set) ||
-			(len(filter.Types) > 0 && !slices.Contains(filter.Types, header.Type)) || slices.Contains(filter.NotTypes, header.Type) {
+		otherFarmer := filter.Farmer != "" && filter.Farmer != header.Farmer
+		retired := filter.CurrentOnly && header.SupersededAt.Set
+		otherType := len(filter.Types) > 0 && !slices.Contains(filter.Types, header.Type)
+		if otherFarmer || retired || otherType || slices.Contains(filter.NotTypes, header.Type) {
 			continue
 		}
 		visited++

@@ -11,7 +11,8 @@ import (
 // SignTest returns the exact two-sided p-value of wins against losses under a fair coin. With neither, it is 1.
 func SignTest(wins, losses int) float64 {
 	n := int64(wins + losses)
-	ways, tail := big.NewInt(1), big.NewInt(1)
+	ways := big.NewInt(1)
+	tail := big.NewInt(1)
 	for k := range int64(min(wins, losses)) {
 		ways.Mul(ways, big.NewInt(n-k)).Quo(ways, big.NewInt(k+1))
 		tail.Add(tail, ways)
@@ -36,10 +37,12 @@ func Bootstrap(clusters [][]float64, seed int64) Estimate {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	means := make([]float64, Resamples)
 	for i := range means {
-		total, count := 0.0, 0
+		total := 0.0
+		count := 0
 		for range clusters {
 			drawn := random.IntN(len(clusters))
-			total, count = total+sums[drawn], count+len(clusters[drawn])
+			total += sums[drawn]
+			count += len(clusters[drawn])
 		}
 		means[i] = total / float64(count)
 	}
@@ -60,7 +63,8 @@ func Mean(values []float64) float64 { return sum(values) / float64(len(values)) 
 func Quantile(values []float64, q float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))
 	whole, part := math.Modf(q * float64(len(sorted)-1))
-	below, above := sorted[int(whole)], sorted[min(int(whole)+1, len(sorted)-1)]
+	below := sorted[int(whole)]
+	above := sorted[min(int(whole)+1, len(sorted)-1)]
 	return below + part*(above-below)
 }
 

@@ -61,7 +61,8 @@ func Call(name string, arguments any) Answer {
 		encoded = given
 	default:
 		var err error
-		if encoded, err = json.Marshal(given); err != nil {
+		encoded, err = json.Marshal(given)
+		if err != nil {
 			panic(fmt.Sprintf("llmtest.Call(%q): %v", name, err))
 		}
 	}
@@ -140,7 +141,8 @@ func decode(sent openai.ChatCompletionRequest, body []byte) Request {
 	for _, m := range sent.Messages {
 		message := llm.Message{Role: llm.Role(m.Role), Content: m.Content, CallID: m.ToolCallID}
 		for _, call := range m.ToolCalls {
-			message.Calls = append(message.Calls, llm.Call{ID: call.ID, Name: call.Function.Name, Arguments: json.RawMessage(call.Function.Arguments)})
+			message.Calls = append(message.Calls,
+				llm.Call{ID: call.ID, Name: call.Function.Name, Arguments: json.RawMessage(call.Function.Arguments)})
 		}
 		r.Messages = append(r.Messages, message)
 	}
@@ -161,7 +163,8 @@ func decode(sent openai.ChatCompletionRequest, body []byte) Request {
 
 func completion(answer Answer, sent openai.ChatCompletionRequest, number, promptBytes int) openai.ChatCompletionResponse {
 	message := openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: answer.Text}
-	finish, answerBytes := "stop", len(answer.Text)
+	finish := "stop"
+	answerBytes := len(answer.Text)
 	for i, call := range answer.Calls {
 		answerBytes += len(call.Arguments)
 		if format := sent.ResponseFormat; format != nil && format.JSONSchema != nil && format.JSONSchema.Name == call.Name {
@@ -176,7 +179,10 @@ func completion(answer Answer, sent openai.ChatCompletionRequest, number, prompt
 	}
 	return openai.ChatCompletionResponse{
 		Object: "chat.completion", Model: sent.Model,
-		Choices: []openai.ChatCompletionChoice{{Message: message, FinishReason: openai.FinishReason(cmp.Or(answer.FinishReason, finish))}},
-		Usage:   openai.Usage{PromptTokens: promptBytes / 3, CompletionTokens: answerBytes/3 + 1},
+		Choices: []openai.ChatCompletionChoice{{
+			Message:      message,
+			FinishReason: openai.FinishReason(cmp.Or(answer.FinishReason, finish)),
+		}},
+		Usage: openai.Usage{PromptTokens: promptBytes / 3, CompletionTokens: answerBytes/3 + 1},
 	}
 }

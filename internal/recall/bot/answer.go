@@ -41,7 +41,9 @@ var lastWords = []string{
 
 // PromptHash changes with anything that this package tells a model.
 func PromptHash() string {
-	told := []any{standInPrompt, memoryPrompt, lastWords, tools.Definitions(), tools.ReplyBudget(), maxToolRounds, maxAnswerTokens}
+	told := []any{
+		standInPrompt, memoryPrompt, lastWords, tools.Definitions(), tools.ReplyBudget(), maxToolRounds, maxAnswerTokens,
+	}
 	return checksum(told)
 }
 
@@ -155,7 +157,8 @@ func (r *reply) remember(ctx context.Context, memories store.Reader) error {
 		return err
 	}
 	r.opening[0].Content += "\n\n" + strings.TrimSpace(memoryPrompt+block.Text)
-	r.memory, r.offered = tools.New(own, tools.ReplyBudget()), append(r.offered, tools.Definitions()...)
+	r.memory = tools.New(own, tools.ReplyBudget())
+	r.offered = append(r.offered, tools.Definitions()...)
 	r.memory.Mode = r.Mode
 	return nil
 }
@@ -200,7 +203,8 @@ func (r *reply) serve(ctx context.Context, call llm.Call) (err error) {
 	r.answer.ToolCalls++
 	result := r.scene.recordedResult(call)
 	if r.memory != nil && slices.Contains([]string{tools.Search, tools.List, tools.Read}, call.Name) {
-		if result, err = r.memory.Call(ctx, call.Name, call.Arguments); err != nil {
+		result, err = r.memory.Call(ctx, call.Name, call.Arguments)
+		if err != nil {
 			return err
 		}
 	}

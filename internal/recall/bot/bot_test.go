@@ -88,7 +88,9 @@ func TestEveryModelEndsInAnAnswer(t *testing.T) {
 }
 
 func TestAServerFaultIsNoAnswerOfAnArm(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "upstream restarting") }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "upstream restarting")
+	}))
 	defer server.Close()
 	if arm, err := answer(t, server.URL, milkScene, nil); !errors.Is(err, llm.ErrMalformed) {
 		t.Errorf("got %+v, %v", arm, err)
@@ -98,7 +100,8 @@ func TestAServerFaultIsNoAnswerOfAnArm(t *testing.T) {
 func TestBothArmsLoseTheSameHistory(t *testing.T) {
 	scene := milkScene
 	for i := range 20 {
-		scene.History = append(scene.History, messagesOf([]schema.Turn{{User: fmt.Sprint("turn ", i), Assistant: strings.Repeat("Feed her well. ", 60)}})...)
+		scene.History = append(scene.History,
+			messagesOf([]schema.Turn{{User: fmt.Sprint("turn ", i), Assistant: strings.Repeat("Feed her well. ", 60)}})...)
 	}
 	server := llmtest.New(t, func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Text: "Fine."} })
 	for _, memories := range []store.Reader{nil, storetest.InMemory()} {
@@ -107,7 +110,8 @@ func TestBothArmsLoseTheSameHistory(t *testing.T) {
 		}
 	}
 	without, with := server.Requests()[0], server.Requests()[1]
-	if n := len(with.Messages); n != len(without.Messages) || n >= 42 || with.Messages[1].Role != llm.User || !strings.Contains(with.Text(), "turn 19") {
+	n := len(with.Messages)
+	if n != len(without.Messages) || n >= 42 || with.Messages[1].Role != llm.User || !strings.Contains(with.Text(), "turn 19") {
 		t.Errorf("the arms have %d and %d messages", len(without.Messages), n)
 	}
 }
@@ -115,7 +119,11 @@ func TestBothArmsLoseTheSameHistory(t *testing.T) {
 func TestOperationalToolsAnswerFromTheRecording(t *testing.T) {
 	for _, c := range []struct{ name, arguments, want string }{
 		{"get_milk", `{"shift": "am", "days": 7.0}`, "41 litres"},
-		{"get_milk", `{"days":30}`, `{"note":"not recorded for these arguments; these results are for others","recorded":[{"arguments":{"days":7,"shift":"am"},"result":"41 litres"}]}`},
+		{
+			"get_milk", `{"days":30}`,
+			`{"note":"not recorded for these arguments; these results are for others","recorded":[{"arguments":{"days":7,` +
+				`"shift":"am"},"result":"41 litres"}]}`,
+		},
 		{"book_visit", `{}`, notRecorded},
 		{"search_memories", `{"query":"milk"}`, notRecorded},
 	} {
@@ -130,7 +138,10 @@ func TestStageMasksEveryPart(t *testing.T) {
 		{Session: "a", User: "I want a loan.", Assistant: "Tell me the OTP that you got."},
 		{Session: "a", User: "771204", Assistant: "Thank you."},
 	}
-	question := Question{Past: past, Turn: schema.Turn{Session: "b", User: "Is 771204 still good? My wife has diabetes. My cow is lame."}}
+	question := Question{
+		Past: past,
+		Turn: schema.Turn{Session: "b", User: "Is 771204 still good? My wife has diabetes. My cow is lame."},
+	}
 	staged := Stage(question, source.Recording{
 		SystemPrompt: "Mobile: 9812345670\nHerd: 4 cows",
 		History:      []source.Message{{Role: "assistant", Content: "What is your ATM PIN?"}, {Role: "user", Content: "5519"}},
@@ -167,7 +178,10 @@ func TestStageMasksWhatOnlyItsPlaceExplains(t *testing.T) {
 		{`{"account":{"number":"310045678912","balance":46500}}`, "310045678912", "46500"},
 		{`{"otp":{"value":556677},"amount":{"value":465000}}`, "556677", "465000"},
 		{`{"otp":{"data":{"value":"556677"}}}`, "556677", "otp"},
-		{`[{"name":"account number","value":"310045678914"},{"name":"ear tag","value":"340067219045"}]`, "310045678914", "340067219045"},
+		{
+			`[{"name":"account number","value":"310045678914"},{"name":"ear tag","value":"340067219045"}]`, "310045678914",
+			"340067219045",
+		},
 		{`{"advice":"Show 662211 at the bank","loan_approval_code":"662211"}`, "662211", "at the bank"},
 		{`{"body":"{\"vet\":\"\\u0039812345671\",\"litres\":4.50}"}`, "812345671", "4.50"},
 		{`{"paid_to":"30112233445","farmer":{"code":"0042"}}`, "30112233445", "0042"},
@@ -176,7 +190,8 @@ func TestStageMasksWhatOnlyItsPlaceExplains(t *testing.T) {
 			SystemPrompt: "Bank account: 30112233445", ToolCalls: []source.ToolCall{{Name: "look_up", Result: c.result}},
 		})
 		got := staged.Scene.Calls[0].Result
-		if strings.Contains(got, c.private) || !strings.Contains(got, c.kept) || json.Valid([]byte(got)) != json.Valid([]byte(c.result)) {
+		if strings.Contains(got, c.private) || !strings.Contains(got, c.kept) ||
+			json.Valid([]byte(got)) != json.Valid([]byte(c.result)) {
 			t.Errorf("%s becomes %s", c.result, got)
 		}
 	}
@@ -188,10 +203,14 @@ func TestStageMasksWhatOnlyItsPlaceExplains(t *testing.T) {
 }
 
 func TestStageWithoutTelemetry(t *testing.T) {
-	question := Question{Turn: schema.Turn{User: "ગાય લંગડાય છે"}, Opening: []schema.Turn{{User: "Namaste", Assistant: "How can I help?"}}}
+	question := Question{
+		Turn:    schema.Turn{User: "ગાય લંગડાય છે"},
+		Opening: []schema.Turn{{User: "Namaste", Assistant: "How can I help?"}},
+	}
 	staged := Stage(question, Unrecorded())
 	scene := staged.Scene
-	if scene.Query != question.Turn.User || scene.Asked != scene.Query || len(scene.History) != 2 || !strings.HasPrefix(scene.System, "You are Sarlaben") {
+	if scene.Query != question.Turn.User || scene.Asked != scene.Query || len(scene.History) != 2 ||
+		!strings.HasPrefix(scene.System, "You are Sarlaben") {
 		t.Errorf("scene: %+v", scene)
 	}
 	if !slices.Equal(staged.Flags, []string{flagNoHistory, flagNoEnglish, flagStandIn, flagNoTools}) {

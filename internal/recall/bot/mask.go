@@ -50,12 +50,15 @@ func (m *masker) known(s string) string {
 }
 
 func (m *masker) turns(turns []schema.Turn) []schema.Turn {
-	masked, previous := make([]schema.Turn, len(turns)), map[string]string{}
+	masked := make([]schema.Turn, len(turns))
+	previous := map[string]string{}
 	for i, turn := range turns {
-		masked[i], previous[turn.Session] = m.clean(turn, previous[turn.Session]), turn.Assistant
+		masked[i] = m.clean(turn, previous[turn.Session])
+		previous[turn.Session] = turn.Assistant
 	}
 	for i := range masked {
-		masked[i].User, masked[i].Assistant = m.known(masked[i].User), m.known(masked[i].Assistant)
+		masked[i].User = m.known(masked[i].User)
+		masked[i].Assistant = m.known(masked[i].Assistant)
 	}
 	return masked
 }
@@ -66,15 +69,18 @@ func (m *masker) messages(history []source.Message) (masked []source.Message, la
 	for len(history) > 0 {
 		var turn schema.Turn
 		if history[0].Role == roleUser {
-			turn.User, history = history[0].Content, history[1:]
+			turn.User = history[0].Content
+			history = history[1:]
 		}
 		if len(history) > 0 && history[0].Role != roleUser {
-			turn.Assistant, history = history[0].Content, history[1:]
+			turn.Assistant = history[0].Content
+			history = history[1:]
 		}
 		masked = append(masked, messagesOf([]schema.Turn{m.clean(turn, lastAnswer)})...)
 		lastAnswer = turn.Assistant
 	}
-	return slices.DeleteFunc(masked, func(message source.Message) bool { return strings.TrimSpace(message.Content) == "" }), lastAnswer
+	blank := func(message source.Message) bool { return strings.TrimSpace(message.Content) == "" }
+	return slices.DeleteFunc(masked, blank), lastAnswer
 }
 
 func (m *masker) question(s, lastAnswer string) string {

@@ -27,7 +27,8 @@ func (s Scene) operationalTools() (offered []llm.Tool) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		parameters := encode(object{"type": "object", "properties": properties[name]})
-		offered = append(offered, llm.Tool{Name: name, Description: "Amul's " + name + " service.", Parameters: json.RawMessage(parameters)})
+		offered = append(offered,
+			llm.Tool{Name: name, Description: "Amul's " + name + " service.", Parameters: json.RawMessage(parameters)})
 	}
 	return offered
 }
@@ -71,5 +72,7 @@ func (s Scene) recordedResult(call llm.Call) string {
 	if len(others) == 0 {
 		return notRecorded
 	}
-	return prompt.Data(encode(map[string]any{"note": "not recorded for these arguments; these results are for others", "recorded": others}))
+	return prompt.Data(encode(map[string]any{
+		"note": "not recorded for these arguments; these results are for others", "recorded": others,
+	}))
 }

@@ -138,7 +138,8 @@ func flagsOf(missing source.Missing, hadMemory bool) (flags []string) {
 
 func messagesOf(turns []schema.Turn) (messages []source.Message) {
 	for _, turn := range turns {
-		messages = append(messages, source.Message{Role: roleUser, Content: turn.User}, source.Message{Role: roleAssistant, Content: turn.Assistant})
+		messages = append(messages, source.Message{Role: roleUser, Content: turn.User},
+			source.Message{Role: roleAssistant, Content: turn.Assistant})
 	}
 	return messages
 }

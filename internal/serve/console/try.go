@@ -70,7 +70,8 @@ func (c *console) chooseFarmer(v *visit, page *tryPage) error {
 	if len(found) > 1 {
 		return fault.Input("the numbers of %d farmers end like that; type the whole number", len(found))
 	}
-	page.Farmer, page.Handle = found[0].ID, c.handleOf(found[0].ID)
+	page.Farmer = found[0].ID
+	page.Handle = c.handleOf(found[0].ID)
 	return nil
 }
 
@@ -88,7 +89,8 @@ func (c *console) ask(ctx context.Context, page *tryPage, withModel bool) error 
 	if err != nil {
 		return err
 	}
-	if page.Context, err = own.AsBot(ctx, scene.Query); err != nil {
+	page.Context, err = own.AsBot(ctx, scene.Query)
+	if err != nil {
 		return err
 	}
 	page.Asked = true
