@@ -170,7 +170,8 @@ func (r *resolver) elapsed(lead, trail int) bool {
 	for i := lead; i >= lead-reach; i-- {
 		w := r.at(i)
 		// What "has been prescribed" or "has to be given" for 3 days lies ahead.
-		if w.is(".", ",", ";", "and", "but", "so", "to", "will", "should", "must", "give", "given", "put", "prescribed", "advised") {
+		if w.is(".", ",", ";", "and", "but", "so", "to", "will", "should", "must", "give", "given", "put", "prescribed",
+			"advised") {
 			return false
 		}
 		if w.is("been", "had") || w.is("has", "have") && r.at(i+1).is("not") {

@@ -89,7 +89,10 @@ func (r *resolver) standsForTime(i int) bool {
 		return true
 	}
 	written := r.at(i).Text
-	endsAsWeekday := slices.ContainsFunc([]string{"વારે", "વારથી"}, func(end string) bool { return strings.HasSuffix(written, end) })
+	endsAsWeekday := slices.ContainsFunc([]string{"વારે", "વારથી"}, func(end string) bool {
+		return strings.HasSuffix(written,
+			end)
+	})
 	if endsAsWeekday && len([]rune(written)) > shortestName || previous.whole(31) > 0 && resemblesDateWord(written) {
 		return true
 	}

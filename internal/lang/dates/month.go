@@ -18,7 +18,8 @@ func (r *resolver) monthsBeside(i int, joined bool) []day {
 				break
 			}
 			w := r.at(j)
-			between := w.has(glue, shift, dateWord) && !w.is(",") || r.unit(j) == "month" || j >= 0 && j < len(r.dated) && r.dated[j]
+			between := w.has(glue, shift, dateWord) && !w.is(",") || r.unit(j) == "month" ||
+				j >= 0 && j < len(r.dated) && r.dated[j]
 			if joined && !between {
 				break
 			}

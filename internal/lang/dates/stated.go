@@ -275,7 +275,8 @@ func (p passage) addYear(s *statement) {
 	switch year := p.year(i); {
 	case year > 0:
 		s.year = year
-	case p.at(i).Digits == 2 && p.glued(i-1, "-", "/") && p.glued(i-3, "-", "/") && !p.at(i+1).has(monthName) && !p.glued(i+1, "-"):
+	case p.at(i).Digits == 2 && p.glued(i-1, "-", "/") && p.glued(i-3, "-", "/") && !p.at(i+1).has(monthName) &&
+		!p.glued(i+1, "-"):
 		s.year = 2000 + p.at(i).whole(99) // 12-Jun-26
 	default:
 		return

@@ -123,11 +123,14 @@ var (
 
 var (
 	// farming is whatever a matter can be about.
-	farming = lexicon.Named("topic", "animal", "name", "care", "eat", "milk", "litres", "feed", "cash", "rupees", "complaint", "ticket")
+	farming = lexicon.Named("topic", "animal", "name", "care", "eat", "milk", "litres", "feed", "cash", "rupees",
+		"complaint", "ticket")
 	// progress is whatever says how one stands.
-	progress = lexicon.Named("settled", "easing", "still", "awaited", "said", "change", "fixing", "neg", "wrong", "less", "society")
+	progress = lexicon.Named("settled", "easing", "still", "awaited", "said", "change", "fixing", "neg", "wrong", "less",
+		"society")
 	// commonplace words are in any talk, so they tie nothing together.
-	commonplace = lexicon.Named("filler", "link", "mine", "verb", "when", "count", "joins", "but", "said", "settled", "society", "rupees", "she")
+	commonplace = lexicon.Named("filler", "link", "mine", "verb", "when", "count", "joins", "but", "said", "settled",
+		"society", "rupees", "she")
 )
 
 // Lasting wishes.

@@ -44,7 +44,8 @@ func (s *sentence) isName(i int) bool {
 
 // replacement returns the word that replaces places[n], if the sentence takes that one back.
 func (s *sentence) replacement(places []int, n int) (int, bool) {
-	at, last := places[n], n+1 == len(places)
+	at := places[n]
+	last := n+1 == len(places)
 	if !s.English {
 		// "2000 नहीं मिले" denies a verb. A correction goes straight on to the right word.
 		if last || !s.At(at+1, neg) && !s.At(at+2, neg) || places[n+1]-at > 4 {
@@ -103,8 +104,10 @@ func (r *report) amends(c candidate) (amendment, bool) {
 		}
 	}
 	// "Wrong tag, it is…" need not repeat the wrong one.
-	old, given := c.sketch.Tags(), r.sketch.Tags()
-	if len(old) == 1 && len(given) == 1 && old[0] != given[0] && r.told.Meets(apology) && !r.sketch.Has(topic.Or(another)) && c.quiet <= treatmentWithin {
+	old := c.sketch.Tags()
+	given := r.sketch.Tags()
+	otherTag := len(old) == 1 && len(given) == 1 && old[0] != given[0]
+	if otherTag && r.told.Meets(apology) && !r.sketch.Has(topic.Or(another)) && c.quiet <= treatmentWithin {
 		return swap{wrong: lexicon.Word{Key: old[0]}, right: lexicon.Word{Text: given[0]}}.in(c.Account)
 	}
 	return amendment{}, false

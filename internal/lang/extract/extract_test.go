@@ -20,7 +20,8 @@ func linesOf(t testing.TB, path string) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return slices.DeleteFunc(strings.Split(strings.ReplaceAll(string(content), "\r", ""), "\n"), func(line string) bool { return line == "" || line[0] == '#' })
+	all := strings.Split(strings.ReplaceAll(string(content), "\r", ""), "\n")
+	return slices.DeleteFunc(all, func(line string) bool { return line == "" || line[0] == '#' })
 }
 
 func TestReportsAreKept(t *testing.T) {
@@ -33,7 +34,8 @@ func TestReportsAreKept(t *testing.T) {
 }
 
 func TestRoutineTalkIsSkipped(t *testing.T) {
-	withOpenMatters := newFarm(t).hear("My July payment is short by Rs 900", "My cow Gauri has fever", "I plan to buy a buffalo", "I applied for a loan")
+	withOpenMatters := newFarm(t).hear("My July payment is short by Rs 900", "My cow Gauri has fever",
+		"I plan to buy a buffalo", "I applied for a loan")
 	for _, said := range linesOf(t, "testdata/skipped.txt") {
 		if f := newFarm(t).hear(said + " // You milk 80 cows. You could feed 3 kg of cake."); len(f.current)+len(f.profile) > 0 {
 			t.Errorf("%s: kept", said)
@@ -51,7 +53,8 @@ func TestMattersOverTime(t *testing.T) {
 		{"0,1 resolved", []string{"My August payment is short by Rs 4,650", "the money came today"}},
 		{"0,1 open", []string{"My August payment is short by Rs 4,650", "the money has still not come"}},
 		{"0,1 open", []string{"August milk payment is short by Rs 4,650", "I was underpaid 4650 rupees for August"}},
-		{"0,1 pending", []string{"My August payment is short by Rs 4,650", "The secretary says it will be added to the September payment"}},
+		{"0,1 pending", []string{"My August payment is short by Rs 4,650",
+			"The secretary says it will be added to the September payment"}},
 		{"0,1 open", []string{"My August payment is short by Rs 4,650", "I received Rs 2,000 but the rest is still pending"}},
 		{"0,1 open", []string{"My August payment is short by Rs 4,650", "I received Rs 2,000 today"}},
 		{"0,1 open", []string{"My August payment is short by Rs 4,650", "+Sorry, it is 4,560, not 4,650"}},
@@ -80,13 +83,16 @@ func TestMattersOverTime(t *testing.T) {
 		{"0,1 open", []string{"My cow is limping // Since when?", "+since 3 days"}},
 		{"0,1 open", []string{"My cow is limping // Which cow?", "+tag 340111222333"}},
 		{"0 open", []string{"My cow is limping // 1. Home care 2. A visit. Which?", "+2"}},
-		{"0,1 pending", []string{"My cow is limping // Shall I book a visit?", "+yes // Booked. Your ticket number is 160820269002."}},
-		{"0,1 pending", []string{"My cow is limping // Shall I book a visit?", "+ok // Booked. Your ticket number is 160820269002."}},
+		{"0,1 pending", []string{"My cow is limping // Shall I book a visit?",
+			"+yes // Booked. Your ticket number is 160820269002."}},
+		{"0,1 pending", []string{"My cow is limping // Shall I book a visit?",
+			"+ok // Booked. Your ticket number is 160820269002."}},
 		{"0 pending", []string{"Book an AI visit for my buffalo // Done, ticket AI-20391."}},
 		{"0 open; 1 open", []string{"My loan was rejected", "Forget the loan, my cow has fever"}},
 		{"0 n/a", []string{"I sold my cow because she did not conceive"}},
 		{"0 pending", []string{"लोन का फार्म जमा किया है"}},
-		{"0,2 open; 1 open", []string{"My milk was rejected twice", "My buffalo has not come in heat", "I changed the cans, no rejection since then"}},
+		{"0,2 open; 1 open", []string{"My milk was rejected twice", "My buffalo has not come in heat",
+			"I changed the cans, no rejection since then"}},
 		{"0,1 open", []string{"shed banvana hai, mistri ko 9000 diye", "mistri paisa nahi lauta raha"}},
 		{"0,1 open", []string{"पशु बीमा का क्लेम 45000 का अटका है", "बीमा वालो ने सिर्फ 31500 भेजे बाकी का कुछ नही बताया"}},
 		{"", []string{"the money came today", "thanks // Your earlier ticket number was 160820269002."}},
@@ -113,18 +119,27 @@ func TestEveryTurnOfAStoryIsKept(t *testing.T) {
 func TestALongStoryIsOneMemory(t *testing.T) {
 	for _, story := range [][]string{{
 		"My cow Gauri, tag 340111222333, has a swollen udder and clots in the milk.", "The vet came and gave 20 ml of ceftiofur.",
-		"Her temperature was 104 this morning.", "She is not eating today.", "Second injection given today.", "I bought the ointment for Rs 180.",
-		"Gauri gave only 4 litres today.", "The swelling is a little less.", "The doctor took a milk sample for the lab.", "I paid the vet Rs 600.",
-		"She has loose motions after the injection.", "The lab report says it is staph.", "Dr. Patel changed the medicine to Mastiwok.",
-		"She is eating again.", "The rear left teat is still hard.", "ગૌરીને આજે ફરી તાવ આવ્યો", "Day 17: applied the cold compress twice.",
+		"Her temperature was 104 this morning.", "She is not eating today.", "Second injection given today.",
+		"I bought the ointment for Rs 180.",
+		"Gauri gave only 4 litres today.", "The swelling is a little less.", "The doctor took a milk sample for the lab.",
+		"I paid the vet Rs 600.",
+		"She has loose motions after the injection.", "The lab report says it is staph.",
+		"Dr. Patel changed the medicine to Mastiwok.",
+		"She is eating again.", "The rear left teat is still hard.", "ગૌરીને આજે ફરી તાવ આવ્યો",
+		"Day 17: applied the cold compress twice.",
 		"Milk is up to 7 litres now.", "No clots today.", "Last tube given this evening.", "Gauri has fully recovered.",
 	}, {
-		"My August milk payment is short by Rs 4,650.", "I met the secretary today.", "He said he will check the register.", "Still no reply.",
-		"I showed him my slips for 12 days.", "The secretary says 93 litres were not entered.", "I filed a written complaint with the chairman.",
-		"They promised to pay by 15 September.", "The money has not come.", "I called the union office, they gave complaint number 77120458.",
-		"Any update on my complaint?", "A supervisor visited the society yesterday.", "He agreed that it was a mistake.", "I received Rs 2,000 today.",
+		"My August milk payment is short by Rs 4,650.", "I met the secretary today.", "He said he will check the register.",
+		"Still no reply.",
+		"I showed him my slips for 12 days.", "The secretary says 93 litres were not entered.",
+		"I filed a written complaint with the chairman.",
+		"They promised to pay by 15 September.", "The money has not come.",
+		"I called the union office, they gave complaint number 77120458.",
+		"Any update on my complaint?", "A supervisor visited the society yesterday.", "He agreed that it was a mistake.",
+		"I received Rs 2,000 today.",
 		"Rs 2,650 is still pending.", "સેક્રેટરીએ કહ્યું કે આવતા અઠવાડિયે મળશે", "I went to the bank and nothing was credited.",
-		"They said it will come with the October payment.", "I reminded the chairman again.", "Still waiting.", "The remaining Rs 2,650 was credited today.",
+		"They said it will come with the October payment.", "I reminded the chairman again.", "Still waiting.",
+		"The remaining Rs 2,650 was credited today.",
 	}} {
 		f := newFarm(t).hear(story...)
 		for _, said := range story {
@@ -132,7 +147,8 @@ func TestALongStoryIsOneMemory(t *testing.T) {
 				t.Errorf("%q is not in the account", said)
 			}
 		}
-		if m := f.current[0]; len(f.current) != 1 || m.Status != schema.StatusResolved || m.Headline != story[0]+matter.Then+story[20] {
+		if m := f.current[0]; len(f.current) != 1 || m.Status != schema.StatusResolved ||
+			m.Headline != story[0]+matter.Then+story[20] {
 			t.Errorf("%s, with the headline %q", f.matters(), m.Headline)
 		}
 	}
@@ -181,7 +197,8 @@ func TestLastingWishes(t *testing.T) {
 }
 
 func TestWishesAddUp(t *testing.T) {
-	const short, simple, detailed = "Keep your answers short.", "Always answer in simple words.", "From now on give detailed answers."
+	const short, simple, detailed = "Keep your answers short.", "Always answer in simple words.",
+		"From now on give detailed answers."
 	for want, turns := range map[string][]string{
 		short + " | " + simple:    {short, simple, simple},
 		simple + " | " + short:    {simple + " " + short},
@@ -202,11 +219,15 @@ func TestCorrections(t *testing.T) {
 		corrects, opening string
 		turns             []string
 	}{
-		{"4,650", "My August payment is short by Rs 4,560", []string{short, "My cow has fever", "Sorry, it is 4,560, not 4650", "The money has still not come"}},
+		{"4,650", "My August payment is short by Rs 4,560", []string{short, "My cow has fever",
+			"Sorry, it is 4,560, not 4650", "The money has still not come"}},
 		{"4,650", "My August payment is short by Rs 4,560", []string{short, "+It is not Rs 4,650 but 4,560"}},
-		{"૨૩૮૦", "પગારમાં ૨૮૩૦ રૂપિયા ઓછા આવ્યા", []string{"પગારમાં ૨૩૮૦ રૂપિયા ઓછા આવ્યા", "ભૂલ થઈ, 2380 નહીં ૨૮૩૦ ઓછા આવ્યા હતા"}},
-		{"5 days", "Gauri has had fever for 8 days", []string{"Gauri has had fever for 5 days", "Sorry I said 5 days, it is 8 days"}},
-		{"340111222333", "Cow with tag 340111222334 is limping", []string{"Cow with tag 340111222333 is limping", "+Sorry, wrong tag, it is 340111222334"}},
+		{"૨૩૮૦", "પગારમાં ૨૮૩૦ રૂપિયા ઓછા આવ્યા", []string{"પગારમાં ૨૩૮૦ રૂપિયા ઓછા આવ્યા",
+			"ભૂલ થઈ, 2380 નહીં ૨૮૩૦ ઓછા આવ્યા હતા"}},
+		{"5 days", "Gauri has had fever for 8 days", []string{"Gauri has had fever for 5 days",
+			"Sorry I said 5 days, it is 8 days"}},
+		{"340111222333", "Cow with tag 340111222334 is limping", []string{"Cow with tag 340111222333 is limping",
+			"+Sorry, wrong tag, it is 340111222334"}},
 		{"Gauri", "Ganga has fever", []string{"Gauri has fever", "+Sorry, I meant Ganga, not Gauri"}},
 		{"", short, []string{short, "I received Rs 2,000, not 4,650"}},
 		{"", short, []string{short, "Sorry to trouble you, I received Rs 2,000, not 4,650"}},
@@ -254,7 +275,8 @@ func TestTheLongestTurnsStayWithinTheLimits(t *testing.T) {
 	for i := range 150 {
 		fmt.Fprintf(&many, "Cow with tag 3401112%05d has fever since %d days. ", i, i)
 	}
-	for _, said := range []string{many.String(), strings.Repeat("my cow has fever and gave 1,250 ml ", 220), strings.Repeat("ગાયને તાવ છે ", 600)} {
+	for _, said := range []string{many.String(), strings.Repeat("my cow has fever and gave 1,250 ml ", 220),
+		strings.Repeat("ગાયને તાવ છે ", 600)} {
 		f := newFarm(t)
 		f.limits.Headline = 60
 		if f.hear(said, said); len(f.current) == 0 {

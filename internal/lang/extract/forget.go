@@ -27,7 +27,8 @@ func (s *sentence) movesOn(later []*sentence) (rest *sentence, ok bool) {
 		rest = read(s.text[s.wordStart(end):])
 		ok = rest.asked.Meets(farming.Or(lookup)) || rest.stated && rest.sketch.Has(topic) && !rest.sketch.Topics().Meets(aside)
 	}
-	return rest, ok || s.Has(forNow) || slices.ContainsFunc(later, func(next *sentence) bool { return next.asked.Meets(farming.Or(lookup)) })
+	asksLater := slices.ContainsFunc(later, func(next *sentence) bool { return next.asked.Meets(farming.Or(lookup)) })
+	return rest, ok || asksLater || s.Has(forNow)
 }
 
 func (s *sentence) namesMatter() bool { return s.sketch.Has(topic.Or(animal)) || s.namesAnimal() }
@@ -53,7 +54,8 @@ func (u *utterance) meantBy(wish *sentence, candidates []candidate) (meant []*sc
 		return meant, false
 	}
 	chosen := best(candidates, func(c candidate) float64 {
-		related, shared := matter.Related(wish.sketch, c.sketch), matter.Shared(wish.sketch, c.sketch)
+		related := matter.Related(wish.sketch, c.sketch)
+		shared := matter.Shared(wish.sketch, c.sketch)
 		switch {
 		case matter.Apart(wish.sketch, c.sketch):
 			return 0

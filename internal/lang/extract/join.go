@@ -35,7 +35,12 @@ func candidatesFor(turn schema.Turn, current []*schema.Memory) []candidate {
 	all := make([]candidate, 0, len(current))
 	for _, e := range current {
 		if e.ContinuedIn == "" {
-			all = append(all, candidate{e, matter.Cached(e), turn.Time.Sub(e.LastSaid).Abs(), slices.Contains(e.Sessions, turn.Session)})
+			all = append(all, candidate{
+				Memory:      e,
+				sketch:      matter.Cached(e),
+				quiet:       turn.Time.Sub(e.LastSaid).Abs(),
+				sameSession: slices.Contains(e.Sessions, turn.Session),
+			})
 		}
 	}
 	return all
@@ -66,7 +71,8 @@ func best(candidates []candidate, score func(candidate) float64) *schema.Memory 
 	highest := 0.0
 	for _, c := range candidates {
 		if s := score(c); s > 0 && s+c.freshness() >= highest {
-			chosen, highest = c.Memory, s+c.freshness()
+			chosen = c.Memory
+			highest = s + c.freshness()
 		}
 	}
 	return chosen
@@ -83,18 +89,21 @@ func (r *report) fit(c candidate) float64 {
 
 // likeness is above 0 if the report goes on from anything that the memory tells.
 func (r *report) likeness(c candidate) float64 {
-	sketch, shared := r.sketch, matter.Shared(r.sketch, c.sketch)
+	sketch := r.sketch
+	shared := matter.Shared(r.sketch, c.sketch)
 	if r.told.Meets(promised) && !r.told.Meets(less.Or(neg)) || shared.Amount && r.told.Meets(settled.Or(still).Or(said)) {
 		sketch = sketch.Undated()
 	}
 	// Figures that only lead up to a question are not news of a matter that they do not name.
 	treated := r.told.Meets(she) && (!r.told.Meets(measure) || r.told.Meets(when)) || r.told.Meets(care) && r.lead.past
-	background := r.aside && r.lead.numbered && !treated && !r.news && !shared.Animal && !shared.Amount && !shared.Period && !r.told.Meets(still.Or(remainder).Or(complaint))
+	namesIt := shared.Animal || shared.Amount || shared.Period || r.told.Meets(still.Or(remainder).Or(complaint))
+	background := r.aside && r.lead.numbered && !treated && !r.news && !namesIt
 	_, amends := r.amends(c)
 	switch {
 	case shared.Ticket:
 		return 4
-	case amends && c.quiet <= terseWithin && (!r.sketch.Has(topic) || r.sketch.Topics().Meets(c.sketch.Topics()) || shared.Animal):
+	case amends && c.quiet <= terseWithin && (!r.sketch.Has(topic) || r.sketch.Topics().Meets(c.sketch.Topics()) ||
+		shared.Animal):
 		return 3.5
 	case matter.Duplicate(r.sketch, c.sketch) > 0 && (!c.closed() || c.quiet <= relapseWithin):
 		return 3
@@ -139,8 +148,9 @@ func (r *report) isChat() bool {
 // echoes reports whether the report repeats a telling word of the memory's headline.
 func (r *report) echoes(c candidate) bool {
 	headline := text.Terms(c.Headline)
+	inHeadline := func(term string) bool { return slices.Contains(headline, term) }
 	return slices.ContainsFunc(r.lead.Words, func(w lexicon.Word) bool {
-		return !w.Concepts.Meets(commonplace) && slices.ContainsFunc(text.Terms(w.Text), func(term string) bool { return slices.Contains(headline, term) })
+		return !w.Concepts.Meets(commonplace) && slices.ContainsFunc(text.Terms(w.Text), inHeadline)
 	})
 }
 
@@ -153,9 +163,13 @@ func (r *report) corrects(c candidate) bool {
 	if !r.sketch.Has(topic) {
 		return c.justSaid() || len(r.sketch.Tags()) > 0 && len(c.sketch.Tags()) > 0
 	}
-	return r.told.Meets(neg.Or(wrong)) && r.sketch.Topics().Meets(c.sketch.Topics()) && (c.justSaid() || slices.ContainsFunc(r.sketch.Names(), func(n matter.Name) bool {
-		return len(c.sketch.Names()) > 0 && c.sketch.Names()[0].Sound == n.Sound
-	}))
+	if !r.told.Meets(neg.Or(wrong)) || !r.sketch.Topics().Meets(c.sketch.Topics()) {
+		return false
+	}
+	remembered := c.sketch.Names()
+	namesItsAnimal := len(remembered) > 0 &&
+		slices.ContainsFunc(r.sketch.Names(), func(n matter.Name) bool { return n.Sound == remembered[0].Sound })
+	return c.justSaid() || namesItsAnimal
 }
 
 // isNewCase reports whether a report on the memory's topic is yet another matter: a fever months
@@ -171,7 +185,9 @@ func (r *report) isNewCase(c candidate, shared matter.Sharing) bool {
 		}
 		return shared.OtherAmount && !goesOn || c.closed() && (!goesOn || c.quiet > relapseWithin)
 	case c.sketch.Has(trade.Or(project)):
-		if c.sketch.Has(trade) && !c.sketch.Has(project) && !shared.Animal && c.sketch.Has(animal) != r.sketch.Has(animal) && r.news && r.lead.novel && !r.told.Meets(she) {
+		onlyTrade := c.sketch.Has(trade) && !c.sketch.Has(project)
+		otherGoods := !shared.Animal && c.sketch.Has(animal) != r.sketch.Has(animal) && !r.told.Meets(she)
+		if onlyTrade && otherGoods && r.news && r.lead.novel {
 			return shared.Words == 0
 		}
 		return c.closed() && c.sketch.Has(trade) && !shared.Animal && !shared.Amount && r.news
@@ -189,7 +205,8 @@ func (r *report) followsLoosely(c candidate, shared matter.Sharing) bool {
 	if c.quiet > terseWithin && !shared.Animal && !shared.Amount || c.closed() && c.quiet > treatmentWithin {
 		return false
 	}
-	tended := r.told.Meets(care.Or(she).Or(eat).Or(health).Or(animal)) || r.asked.Meets(care) || len(r.sketch.Names())+len(r.sketch.Tags()) > 0
+	identifies := len(r.sketch.Names())+len(r.sketch.Tags()) > 0
+	tended := identifies || r.told.Meets(care.Or(she).Or(eat).Or(health).Or(animal)) || r.asked.Meets(care)
 	dealt := r.told.Meets(society.Or(cash).Or(office).Or(complaint)) || r.asked.Meets(complaint.Or(ticket))
 	switch {
 	case c.sketch.Has(office):
@@ -206,8 +223,9 @@ func (r *report) followsLoosely(c candidate, shared matter.Sharing) bool {
 		}
 		if r.sketch.Has(health) && r.news {
 			// A second complaint belongs to a treatment under way only if the farmer ties it to that.
-			return c.sketch.Has(health) && !c.closed() && c.quiet <= treatmentWithin && (c.justSaid() || r.told.Meets(also.Or(care)) || r.told.Meets(she) && !shared.Animal) ||
-				!c.sketch.Has(topic) && c.quiet <= treatmentWithin
+			tied := c.justSaid() || r.told.Meets(also.Or(care)) || r.told.Meets(she) && !shared.Animal
+			underTreatment := c.sketch.Has(health) && !c.closed()
+			return c.quiet <= treatmentWithin && (underTreatment && tied || !c.sketch.Has(topic))
 		}
 		if r.sketch.Has(yield) && r.news {
 			return false
@@ -220,7 +238,10 @@ func (r *report) followsLoosely(c candidate, shared matter.Sharing) bool {
 			return false
 		}
 		goneWrong := shared.Words > 0 && r.told.Meets(cash) && r.told.Meets(grievance)
-		return (!r.news || goneWrong || shared.Animal && r.told.Meets(settled)) && !c.closed() && !r.told.Meets(care.Or(eat)) && (shared.Words > 0 || shared.Animal || shared.Amount || c.justSaid() || !r.aside && r.told.Meets(change.Or(said).Or(settled)) && !r.told.Meets(society.Or(office)))
+		goesOn := !r.news || goneWrong || shared.Animal && r.told.Meets(settled)
+		progresses := !r.aside && r.told.Meets(change.Or(said).Or(settled)) && !r.told.Meets(society.Or(office))
+		tied := shared.Words > 0 || shared.Animal || shared.Amount || c.justSaid() || progresses
+		return goesOn && tied && !c.closed() && !r.told.Meets(care.Or(eat))
 	}
 	return shared.Animal || shared.Words > 0 || !r.news && !c.closed() && tended == c.sketch.Has(animal.Or(name))
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/lang/lexicon"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
-	"github.com/amulmemory/amul-memory/schema"
 )
 
 func (s *sentence) tells(concepts lexicon.Set) bool { return s.told.Meets(concepts) }
@@ -27,12 +26,14 @@ func (s *sentence) possesses(what lexicon.Set) bool {
 
 // isNews reports whether the sentence can open a memory. whole is all that the turn asserts and asks.
 func (s *sentence) isNews(whole *utterance) bool {
-	return s.reportsAnimal(whole) || s.reportsEvent(whole) || s.reportsContrast(whole) || s.reportsAccount(whole) || s.reportsChange() || s.isPlan() || s.asksAboutOwn()
+	return s.reportsAnimal(whole) || s.reportsEvent(whole) || s.reportsContrast(whole) || s.reportsAccount(whole) ||
+		s.reportsChange() || s.isPlan() || s.asksAboutOwn()
 }
 
 func (s *sentence) reportsAnimal(whole *utterance) bool {
 	named := s.namesAnimal() && s.clauses[0].mood == told
-	if terse := named || s.tells(animal) && s.tells(mine.Or(when)); !s.stated && !terse {
+	terse := named || s.tells(animal) && s.tells(mine.Or(when))
+	if !s.stated && !terse {
 		return false
 	}
 	ofAnimal := named || s.tells(animal) || s.tells(she.Or(bovine)) || whole.aboutAnimal
@@ -52,8 +53,15 @@ func (s *sentence) reportsAnimal(whole *utterance) bool {
 	if len(s.sketch.Tags()) > 0 && named {
 		return !s.Has(lookup)
 	}
-	return s.stated && !s.tells(settled) && (named || s.tells(species)) && (s.tells(neg.Or(wrong)) || whole.asked.Meets(remedy) || s.novel && s.tells(when)) ||
-		s.stated && s.novel && !s.tells(settled) && (named || s.possesses(species) && s.tells(mine) && s.tells(species)) && !whole.asked.Meets(lookup.Or(feed))
+	if !s.stated || s.tells(settled) {
+		return false
+	}
+	troubled := s.tells(neg.Or(wrong)) || whole.asked.Meets(remedy) || s.novel && s.tells(when)
+	if troubled && (named || s.tells(species)) {
+		return true
+	}
+	own := named || s.possesses(species) && s.tells(mine) && s.tells(species)
+	return own && s.novel && !whole.asked.Meets(lookup.Or(feed))
 }
 
 // reportsContrast finds a figure set against an earlier or expected one: "it used to be 6.8".
@@ -67,8 +75,9 @@ func (s *sentence) reportsContrast(whole *utterance) bool {
 			sums++
 		}
 	}
-	return (s.tells(contrast) || s.tells(was) && s.tells(now)) && s.tells(milk.Or(yield).Or(office).Or(cash).Or(society).Or(animal).Or(litres)) ||
-		sums > 1 && s.tells(wrong) && s.past
+	compares := s.tells(contrast) || s.tells(was) && s.tells(now)
+	ofFarm := s.tells(milk.Or(yield).Or(office).Or(cash).Or(society).Or(animal).Or(litres))
+	return compares && ofFarm || sums > 1 && s.tells(wrong) && s.past
 }
 
 // reportsEvent finds what happened on the farm, in words that the lexicon lacks. It is told for its
@@ -82,7 +91,8 @@ func (s *sentence) reportsEvent(whole *utterance) bool {
 
 func (s *sentence) reportsAccount(whole *utterance) bool {
 	aggrieved := s.tells(grievance)
-	if terse := aggrieved && (s.numbered || s.tells(mine.Or(when).Or(month))); !s.stated && !terse {
+	terse := aggrieved && (s.numbered || s.tells(mine.Or(when).Or(month)))
+	if !s.stated && !terse {
 		return false
 	}
 	switch {
@@ -154,12 +164,20 @@ func (s *sentence) isUpdate(whole *utterance) bool {
 	if whole.asked.Meets(lookup) {
 		return s.tells(still.Or(complaint).Or(care)) || s.tells(settled) && s.tells(still.Or(health))
 	}
+	return s.tellsProgress() ||
+		!whole.asks && (s.tells(now) || s.tells(said) || s.past && s.tells(change.Or(fixing)) && !s.tells(feed.Or(was)))
+}
+
+// tellsProgress reports whether the sentence says how a matter goes, whatever else the turn asks.
+func (s *sentence) tellsProgress() bool {
 	return s.tells(settled.Or(easing).Or(still).Or(health).Or(breeding).Or(complaint)) ||
+		s.tells(project.Or(trade).Or(scheme)) ||
 		s.tells(care.Or(society)) && (s.past || s.tells(said.Or(awaited).Or(when).Or(neg))) ||
-		s.tells(awaited) && (s.past || s.tells(said.Or(cash).Or(office))) || s.tells(correction) && s.numbered ||
+		s.tells(awaited) && (s.past || s.tells(said.Or(cash).Or(office))) ||
+		s.tells(correction) && s.numbered ||
 		(s.tells(she) || s.namesAnimal()) && (s.past || s.tells(when.Or(eat).Or(yield))) ||
-		s.tells(yield.Or(eat)) && s.tells(when) || s.tells(project.Or(trade).Or(scheme)) || s.tells(said) && s.past && !s.tells(feed) ||
-		!whole.asks && (s.tells(now) || s.past && s.tells(change.Or(fixing)) && !s.tells(feed.Or(was)) || s.tells(said))
+		s.tells(yield.Or(eat)) && s.tells(when) ||
+		s.tells(said) && s.past && !s.tells(feed)
 }
 
 // isDetail reports whether the sentence adds to news in the same turn.
@@ -170,60 +188,7 @@ func (s *sentence) isDetail() bool {
 	if masked.MatchString(s.text) {
 		return false
 	}
-	return s.numbered || s.namesAnimal() && !s.asks || s.tells(she.Or(care).Or(society).Or(topic).Or(cash).Or(animal).Or(when).Or(month).Or(milk).Or(eat)) ||
+	return s.numbered || s.namesAnimal() && !s.asks ||
+		s.tells(she.Or(care).Or(society).Or(topic).Or(cash).Or(animal).Or(when).Or(month).Or(milk).Or(eat)) ||
 		s.stated && s.tells(grievance.Or(said))
-}
-
-// status says how the last clause that speaks of it leaves a matter of the field, or "" if none does.
-func (s *sentence) status(own field) schema.Status {
-	var status schema.Status
-	for _, c := range s.clauses {
-		if c.mood != told || status != "" && s.At(c.first, because) { // a reason looks back
-			continue
-		}
-		if s.fieldOf(c).outside(own) {
-			continue
-		}
-		if next := s.statusOf(c); next != "" && (status != schema.StatusResolved || next != schema.StatusOpen || s.reopens(c)) {
-			status = next
-		}
-	}
-	return status
-}
-
-// reopens reports whether a clause after good news takes it back, as "but she still limps" does.
-func (s *sentence) reopens(c clause) bool {
-	has := s.conceptsOf(c)
-	return has.Meets(still.Or(but).Or(wrong)) || has.Meets(neg) && !has.Meets(health.Or(idle))
-}
-
-func (s *sentence) statusOf(c clause) schema.Status {
-	has := s.conceptsOf(c)
-	denied := slices.ContainsFunc(s.Words[c.first:c.end], func(w lexicon.Word) bool {
-		return w.Concepts.Meets(neg) && !w.Concepts.Meets(idle.Or(settled).Or(correction))
-	})
-	granted := has.Meets(settled) && has.Meets(done) && !has.Meets(said.Or(promised))
-	switch {
-	case has.Meets(death) && !denied && !has.Meets(office):
-		return schema.StatusResolved
-	case denied && has.Meets(ailment) && !has.Meets(settled.Or(less).Or(easing).Or(still).Or(bovine).Or(care)) && has.Meets(when):
-		return schema.StatusResolved // "no fever now"
-	case denied:
-		return schema.StatusOpen
-	case has.Meets(awaited) && !granted:
-		return schema.StatusPending
-	case has.Meets(easing) && !has.Meets(fully):
-		return schema.StatusOpen
-	case has.Meets(settled) && (!has.Meets(less.Or(wrong)) || has.Meets(health) || has.Meets(remainder)):
-		return schema.StatusResolved
-	case has.Meets(calving) && s.past && !has.Meets(health.Or(yield)), has.Meets(traded) && !has.Meets(plan):
-		return schema.StatusResolved
-	case has.Meets(vaccine) && !has.Meets(grievance):
-		return ""
-	case has.Meets(awaitsBirth) && !has.Meets(office):
-		return schema.StatusPending
-	case has.Meets(grievance.Or(still).Or(health)):
-		return schema.StatusOpen
-	}
-	return ""
 }

@@ -21,7 +21,8 @@ func (r *report) proposal(batch []schema.Turn, at int, limits schema.Limits) (sc
 	var account, gists []string
 	room := longestAccount
 	for _, s := range r.sentences {
-		if room -= utf8.RuneCountInString(s.text) + 2; room < 0 {
+		room -= utf8.RuneCountInString(s.text) + 2
+		if room < 0 {
 			break
 		}
 		account = append(account, s.text)
@@ -32,7 +33,8 @@ func (r *report) proposal(batch []schema.Turn, at int, limits schema.Limits) (sc
 	}
 	p.Account = matter.FarmerSaid + joinSentences(account)
 	// A headline that cannot hold everything starts with the sentence that the memory is for.
-	if lead := slices.Index(gists, r.lead.gist()); lead > 0 && utf8.RuneCountInString(joinSentences(gists)) > limits.Headline/2 {
+	lead := slices.Index(gists, r.lead.gist())
+	if lead > 0 && utf8.RuneCountInString(joinSentences(gists)) > limits.Headline/2 {
 		gists = gists[lead:]
 	}
 	if len(gists) == 0 {
@@ -54,7 +56,8 @@ func (r *report) proposal(batch []schema.Turn, at int, limits schema.Limits) (sc
 		p.Replaces = []string{r.continues.ID}
 		before := r.continues.Headline
 		if r.amendment != nil {
-			p.Corrects, before = []string{r.amendment.words}, r.amendment.mend(before)
+			p.Corrects = []string{r.amendment.words}
+			before = r.amendment.mend(before)
 		}
 		p.Headline = headlineAfter(before, latest, limits.Headline)
 	}
@@ -71,7 +74,8 @@ func (r *report) proposal(batch []schema.Turn, at int, limits schema.Limits) (sc
 func (r *report) earlierWords(batch []schema.Turn) (schema.Citation, bool) {
 	if r.continues != nil {
 		for _, e := range slices.Backward(r.continues.Evidence) {
-			if at := slices.IndexFunc(batch, func(t schema.Turn) bool { return t.ID == e.Turn }); at >= 0 && !e.ByAssistant && !text.IsSmallTalk(e.Quote) {
+			at := slices.IndexFunc(batch, func(t schema.Turn) bool { return t.ID == e.Turn })
+			if at >= 0 && !e.ByAssistant && !text.IsSmallTalk(e.Quote) {
 				return schema.Citation{Turn: at + 1, Quote: e.Quote}, true
 			}
 		}
@@ -84,7 +88,8 @@ func joinSentences(sentences []string) string {
 	var joined strings.Builder
 	for i, s := range sentences {
 		joined.WriteString(s)
-		if last, _ := utf8.DecodeLastRuneInString(s); i < len(sentences)-1 {
+		if i < len(sentences)-1 {
+			last, _ := utf8.DecodeLastRuneInString(s)
 			if !strings.ContainsRune(".?!।", last) {
 				joined.WriteByte('.')
 			}
@@ -108,46 +113,6 @@ func headlineAfter(headline, latest string, limit int) string {
 	return opening + matter.Then + text.Clip(latest, room-utf8.RuneCountInString(opening))
 }
 
-// status is how the report leaves its matter, or "" if an update does not say.
-func (r *report) status() schema.Status {
-	var status schema.Status
-	own := r.ownField()
-	for _, s := range r.sentences {
-		// After "the money came", "it was short by 4,650" only looks back.
-		if next := s.status(own); next != "" && (status != schema.StatusResolved || s.tells(still.Or(but).Or(when)) || !s.past) {
-			status = next
-		}
-	}
-	planned := slices.ContainsFunc(r.sentences, (*sentence).isPlan)
-	switch {
-	case r.booking != nil:
-		return schema.StatusPending
-	case r.amendment != nil && !r.told.Meets(settled):
-		return "" // the "not" of a correction says nothing of how the matter stands
-	case r.continues != nil && status == schema.StatusResolved && r.paysInPart():
-		return schema.StatusOpen
-	case r.continues != nil && status == schema.StatusResolved && r.endsOtherTrouble():
-		return ""
-	case r.continues != nil:
-		return status
-	case r.told.Meets(reaction) && !r.told.Meets(when):
-		return schema.StatusNone // a lasting fact
-	case status == schema.StatusResolved && r.told.Meets(trade.Or(traded).Or(calving).Or(death)):
-		return schema.StatusNone
-	case status != "":
-		return status
-	case planned || !r.lead.stated || r.told.Meets(breeding.Or(office).Or(yield)) && !r.told.Meets(switched) || r.asked.Meets(remedy):
-		return schema.StatusOpen
-	}
-	return schema.StatusNone
-}
-
-// paysInPart reports whether money came, but not the sum that was missing.
-func (r *report) paysInPart() bool {
-	before := matter.Cached(r.continues)
-	return before.Has(payment) && matter.Shared(r.sketch, before).OtherAmount && !r.told.Meets(remainder.Or(fully))
-}
-
 // metadata holds the report's one animal, tag and ticket. It never replaces the animal or the tag of
 // a memory unless the farmer corrects himself.
 func (r *report) metadata() schema.Metadata {
@@ -163,9 +128,11 @@ func (r *report) metadata() schema.Metadata {
 			delete(values, key)
 		}
 	}
-	if tickets := r.sketch.Tickets(); r.booking != nil {
+	tickets := r.sketch.Tickets()
+	i := slices.IndexFunc(r.sentences, func(s *sentence) bool { return len(s.sketch.Tickets()) > 0 })
+	if r.booking != nil {
 		values[matter.KeyTicket] = r.booking.ticket
-	} else if i := slices.IndexFunc(r.sentences, func(s *sentence) bool { return len(s.sketch.Tickets()) > 0 }); len(tickets) == 1 && i >= 0 {
+	} else if len(tickets) == 1 && i >= 0 {
 		values[matter.KeyTicket] = asWritten(r.sentences[i].text, tickets[0])
 	}
 	if len(values) == 0 {

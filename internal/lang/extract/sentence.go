@@ -9,36 +9,26 @@ import (
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
-// mood is how a clause is meant.
-type mood int
-
-const (
-	told mood = iota
-	asked
-	supposed
-	general
-)
-
-// clause is the words of a sentence from first up to end.
-type clause struct {
-	first, end int
-	mood       mood
-}
-
 // sentence is a run of the farmer's words, verbatim, with what the lexicon found in it.
 type sentence struct {
 	text string
 	lexicon.Reading
 	clauses []clause
-	// told holds the concepts of the clauses that the farmer asserts, and asked those of his
-	// questions and requests. A "no" that reports nothing is in neither.
-	told, asked lexicon.Set
+	// told holds the concepts of the clauses that the farmer asserts. A "no" that reports nothing is not among them.
+	told lexicon.Set
+	// asked holds those of his questions and requests.
+	asked lexicon.Set
 	// stated is whether an asserted clause has a verb, which a string of search words lacks.
+	stated bool
 	// past and intends are what that verb's form says.
-	stated, past, intends bool
-	// numbered is whether it asserts a number, and novel a word that the lexicon lacks.
-	numbered, novel, asks bool
-	sketch                matter.Sketch
+	past    bool
+	intends bool
+	// numbered is whether it asserts a number.
+	numbered bool
+	// novel is whether it asserts a word that the lexicon lacks.
+	novel  bool
+	asks   bool
+	sketch matter.Sketch
 }
 
 // cutMark stands where the guard cut words out of a turn.
@@ -64,12 +54,14 @@ func sentencesOf(said string) []*sentence {
 
 // clip returns a start of s, which is not empty, of at most limit code points.
 func clip(s string, limit int) string {
-	if head := strings.TrimSuffix(text.Clip(s, limit), "…"); head != "" && head != strings.TrimSuffix(s, "…") && strings.HasPrefix(s, head) {
+	head := strings.TrimSuffix(text.Clip(s, limit), "…")
+	if head != "" && head != strings.TrimSuffix(s, "…") && strings.HasPrefix(s, head) {
 		return head
 	}
 	count := 0
 	for offset := range s {
-		if count++; count > limit {
+		count++
+		if count > limit {
 			return s[:offset]
 		}
 	}
@@ -91,86 +83,16 @@ func read(words string) *sentence {
 			case told:
 				s.told = s.told.Or(concepts)
 				s.readVerb(i)
-				s.numbered, s.novel = s.numbered || s.Words[i].Number, s.novel || concepts.Empty()
+				s.numbered = s.numbered || s.Words[i].Number
+				s.novel = s.novel || concepts.Empty()
 			case asked:
-				s.asked, s.asks = s.asked.Or(concepts), true
+				s.asked = s.asked.Or(concepts)
+				s.asks = true
 			}
 		}
 	}
 	s.sketch = matter.Of(s.text)
 	return s
-}
-
-// cutClauses cuts at punctuation and conjunctions, after the word that closes an Indian clause, and
-// before the word that opens an English question or condition.
-func (s *sentence) cutClauses() {
-	first := 0
-	for i := 1; i <= len(s.Words); i++ {
-		if i == len(s.Words) || s.Words[i].Clause != s.Words[i-1].Clause || s.opensClause(i) {
-			s.clauses, first = append(s.clauses, clause{first: first, end: i}), i
-		}
-	}
-}
-
-func (s *sentence) opensClause(i int) bool {
-	if s.English {
-		return s.At(i, joins) || s.At(i, unasserted) && !s.At(i-1, unasserted)
-	}
-	if s.At(i-1, closes) {
-		// "છે કે નહીં", "है क्या" and "છે ને" turn the clause before them into a question.
-		return i+1 < len(s.Words) && (!s.At(i, asks) || !s.At(i, idle))
-	}
-	if s.At(i, supposes) && s.At(i-1, supposes) {
-		return false
-	}
-	return s.At(i, joins) || s.At(i-1, supposes) && s.At(i-1, joins) ||
-		s.At(i-1, done.Or(neg)) && !s.At(i-1, unasserted) && s.asksFrom(i)
-}
-
-// asksFrom reports whether a short question or request of its own starts at word i, as after the
-// verb in "ગાય ખાતી નથી દવા બતાવો".
-func (s *sentence) asksFrom(i int) bool {
-	if s.At(i, idle.Or(closes).Or(done).Or(supposes)) || s.At(i+1, supposes) || i+1 == len(s.Words) {
-		return false
-	}
-	return s.At(i, asks.Or(requests)) || s.At(i+1, asks.Or(requests)) || s.At(i+2, asks.Or(requests))
-}
-
-func (s *sentence) conceptsOf(c clause) lexicon.Set {
-	var all lexicon.Set
-	for _, w := range s.Words[c.first:c.end] {
-		all = all.Or(w.Concepts)
-	}
-	return all
-}
-
-func (s *sentence) setMoods() {
-	previous, questioned := told, false
-	for i := range s.clauses {
-		c := &s.clauses[i]
-		has := s.conceptsOf(*c)
-		own := has.Meets(mine) && has.Meets(verb) || s.At(c.first, but)
-		switch {
-		case has.Meets(supposes):
-			c.mood = supposed
-		case has.Meets(asks.Or(requests)):
-			c.mood, questioned = asked, true
-		case has.Meets(atLarge) && (!has.Meets(traded) || s.English && s.At(c.first+1, atLarge)): // he may have sold to a neighbour
-			c.mood = general
-		case previous != told && !own && (s.English && previous != asked || previous == general || s.At(c.first, joins) && s.English):
-			c.mood = previous
-		}
-		previous = c.mood
-	}
-	// In "X, Y હોય તો", the condition that closes the row covers all of it.
-	for i := len(s.clauses) - 2; i >= 0 && !s.English; i-- {
-		if c := &s.clauses[i]; s.clauses[i+1].mood == supposed && c.mood == told && !s.conceptsOf(*c).Meets(closes.Or(done).Or(neg)) {
-			c.mood = supposed
-		}
-	}
-	if last := len(s.clauses) - 1; last >= 0 && !questioned && strings.HasSuffix(s.text, "?") && s.clauses[last].mood == told {
-		s.clauses[last].mood = asked
-	}
 }
 
 // Endings of verbs, as the lexicon spells them.
@@ -179,28 +101,35 @@ var (
 	romanPast     = []string{"yu", "yo", "ya", "yi"}
 	futureEndings = []string{"િસ", "ઇસ", "િસુ", "ુગા", "ुगा", "ुगि", "ऊगा", "उगा", "उगि", "unga", "ungi", "ish"}
 	// An infinitive before "is" says what one means to do: લેવી છે, बेचना है.
-	infinitives = []string{"વુ", "વિ", "વો", "વા", "વાનો", "વાનિ", "વાનુ", "વાના", "ना", "नि", "ने", "vu", "vi", "vo", "vano", "vani", "vanu", "na", "ni"}
+	infinitives = []string{
+		"વુ", "વિ", "વો", "વા", "વાનો", "વાનિ", "વાનુ", "વાના",
+		"ना", "नि", "ने", "vu", "vi", "vo", "vano", "vani", "vanu", "na", "ni",
+	}
 )
 
 func (s *sentence) readVerb(i int) {
 	w := s.Words[i]
-	ends := func(endings []string) bool {
+	ends := func(endings ...string) bool {
 		return slices.ContainsFunc(endings, func(e string) bool { return len(w.Key) > len(e) && strings.HasSuffix(w.Key, e) })
 	}
 	if w.Concepts.Meets(nouns) {
 		return
 	}
-	past := w.Concepts.Meets(done) || ends(pastEndings) || w.Latin() && (!s.English && ends(romanPast) || len(w.Key) > 4 && ends([]string{"ed"}) && !ends([]string{"eed"}))
-	intends := !s.English && (ends(futureEndings) || ends(infinitives) && s.At(i+1, closes) && !w.Concepts.Meets(done))
-	s.past, s.intends = s.past || past, s.intends || intends
-	s.stated = s.stated || past || intends || w.Concepts.Meets(verb.Or(plan)) || w.Latin() && ends([]string{"ing"}) && i > 0 && s.At(i-1, animal.Or(name))
+	latinPast := !s.English && ends(romanPast...) || len(w.Key) > 4 && ends("ed") && !ends("eed")
+	past := w.Concepts.Meets(done) || ends(pastEndings...) || w.Latin() && latinPast
+	intends := !s.English && (ends(futureEndings...) || ends(infinitives...) && s.At(i+1, closes) && !w.Concepts.Meets(done))
+	ongoing := w.Latin() && ends("ing") && s.At(i-1, animal.Or(name))
+	s.past = s.past || past
+	s.intends = s.intends || intends
+	s.stated = s.stated || past || intends || ongoing || w.Concepts.Meets(verb.Or(plan))
 }
 
 // part returns the sentence that the clauses from first up to end make.
 func (s *sentence) part(first, end int) *sentence { return read(s.textOf(first, end)) }
 
 func (s *sentence) textOf(first, end int) string {
-	from, to := 0, len(s.text)
+	from := 0
+	to := len(s.text)
 	if first > 0 {
 		word := s.clauses[first].first
 		if s.At(word, joins) && word+1 < s.clauses[first].end {
@@ -245,7 +174,8 @@ func (s *sentence) isPrivate(c clause) bool {
 
 // gist is the sentence less a greeting before what it tells and a question after it.
 func (s *sentence) gist() string {
-	first, end := 0, len(s.clauses)
+	first := 0
+	end := len(s.clauses)
 	for end > 1 && s.clauses[end-1].mood != told {
 		end--
 	}

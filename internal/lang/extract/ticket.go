@@ -28,7 +28,8 @@ func ticketIn(turn schema.Turn, candidates []candidate) (booking, bool) {
 			}
 		}
 	}
-	if found = slices.CompactFunc(found, func(a, b booking) bool { return a.ticket == b.ticket }); len(found) != 1 {
+	found = slices.CompactFunc(found, func(a, b booking) bool { return a.ticket == b.ticket })
+	if len(found) != 1 {
 		return booking{}, false
 	}
 	digits := matter.Digits(found[0].ticket)

@@ -44,10 +44,12 @@ const wishSeparator = " | "
 
 // withWish adds a wish to a turn's proposals. Requests and sensitivities add up, so the earlier ones stay,
 // but for those that it overrules and the oldest if there is no room.
-func withWish(proposed []schema.ProfileProposal, wish schema.ProfileProposal, standing map[string]string) []schema.ProfileProposal {
+func withWish(proposed []schema.ProfileProposal, wish schema.ProfileProposal,
+	standing map[string]string) []schema.ProfileProposal {
 	earlier := standing[wish.Field]
 	if i := slices.IndexFunc(proposed, func(p schema.ProfileProposal) bool { return p.Field == wish.Field }); i >= 0 {
-		earlier, wish.Evidence = proposed[i].Value, slices.Concat(proposed[i].Evidence, wish.Evidence)
+		earlier = proposed[i].Value
+		wish.Evidence = slices.Concat(proposed[i].Evidence, wish.Evidence)
 		proposed = slices.Delete(proposed, i, i+1)
 	}
 	if earlier != "" && (wish.Field == "explicit_requests" || wish.Field == "standing_sensitivities") {
@@ -92,7 +94,8 @@ func (s *sentence) nameUsed() string {
 			if len(words) == 0 && w.Concepts.Meets(always.Or(when)) {
 				continue
 			}
-			if w.Clause != s.Words[hit.First].Clause || w.Number || w.Concepts.Meets(callMe) || w.Concepts.Meets(notOfNames) && !isHonorific(w) {
+			noName := w.Number || w.Concepts.Meets(callMe) || w.Concepts.Meets(notOfNames) && !isHonorific(w)
+			if noName || w.Clause != s.Words[hit.First].Clause {
 				break
 			}
 			words = append(words, w.Text)

@@ -16,21 +16,26 @@ func (p *passage) amount(i int) (reading, bool) {
 		// "A thousand" is a figure; "a few thousand" is none.
 		r = reading{first: i, end: i, amount: 1, inWords: true, doubtful: !p.is(i-1, "a")}
 	}
-	total, part := 0.0, r.amount
+	total := 0.0
+	part := r.amount
 	for steps := 0; steps < maxMultipliers && !r.ordinal && len(r.value) <= maxAmountDigits; steps++ {
 		scale, end := p.multiplierAt(r.end, r.first)
 		if scale == 0 || scale == r.scale {
 			break
 		}
 		if part *= scale; scale >= 1000 {
-			total, part = total+part, 0
+			total = total + part
+			part = 0
 		}
-		r.end, r.scale, r.plain = end, scale, false
+		r.end = end
+		r.scale = scale
+		r.plain = false
 		if p.andAHalf(r.end) {
 			r.end += 3
 			part += scale / 2
 		} else if more, ok := p.addend(r.end, r.first, scale, total+part); ok {
-			r.end, part = more.end, part+more.amount
+			r.end = more.end
+			part = part + more.amount
 		}
 	}
 	if r.scale > 0 {
@@ -103,15 +108,18 @@ func (p *passage) simpleNumber(i int) (r reading, ok bool) {
 		// સવા બે is 2¼, સાડા ત્રણ 3½ and પોણા બે 1¾. Alone, સવા is 1¼ and પોણો ¾.
 		r = reading{first: i, end: i + 1, amount: 1 + t.value, inWords: true}
 		if next := p.at(i + 1); next.has(numeral) {
-			r.end, r.amount = i+2, next.value+t.value
+			r.end = i + 2
+			r.amount = next.value + t.value
 		} else if next.class == digits && len(next.text) <= 2 {
-			r.end, r.amount = i+2, float64(integer(next.text))+t.value
+			r.end = i + 2
+			r.amount = float64(integer(next.text)) + t.value
 		} else if t.value == 0.5 {
 			return r, false
 		}
 		r.value = format(r.amount)
 	case t.has(numeral):
-		if r = p.numberInWords(i); t.has(weak) && t.isLatin() && p.isEnglishPhrase(i) {
+		r = p.numberInWords(i)
+		if t.has(weak) && t.isLatin() && p.isEnglishPhrase(i) {
 			return r, false
 		}
 	default:
@@ -143,7 +151,8 @@ func (p *passage) numberInDigits(i int) reading {
 		r.also(p.at(i).text, "") // "500,600" may be two amounts
 		r.also(p.at(i+2).text, "")
 	}
-	whole, decimals := p.joined(i, r.end), ""
+	whole := p.joined(i, r.end)
+	decimals := ""
 	if p.digitsAfter(r.end, ".") {
 		decimals = p.at(r.end + 1).text
 		r.end += 2
@@ -151,10 +160,15 @@ func (p *passage) numberInDigits(i int) reading {
 	r.setDecimal(whole, decimals)
 	r.plain = r.end == i+1
 	if value, ok := p.slashFraction(i); ok {
-		r.end, r.amount, r.value, r.plain = i+3, value, format(value), false
+		r.end = i + 3
+		r.amount = value
+		r.value = format(value)
+		r.plain = false
 	}
 	if next := p.at(r.end); r.plain && next.has(ordinalEnding) && (!next.spaced || !next.isLatin() && p.at(r.end+1).unit != "") {
-		r.end, r.ordinal, r.plain = r.end+1, true, false
+		r.end = r.end + 1
+		r.ordinal = true
+		r.plain = false
 	}
 	return r
 }
@@ -164,7 +178,8 @@ func (r *reading) setDecimal(whole, decimals string) {
 	if r.value == "" {
 		r.value = "0"
 	}
-	if decimals = strings.TrimRight(decimals, "0"); decimals != "" {
+	decimals = strings.TrimRight(decimals, "0")
+	if decimals != "" {
 		r.value += "." + decimals
 	}
 	// The only error is a value too large, and then the result is infinity.
@@ -196,7 +211,9 @@ func (p *passage) numberInWords(i int) reading {
 			j++
 		}
 		if ones := p.at(j); ones.has(english) && ones.has(numeral) && ones.unit == "" && ones.value >= 1 && ones.value <= 9 {
-			r.end, r.amount, r.ordinal = j+1, t.value+ones.value, ones.has(ordinal)
+			r.end = j + 1
+			r.amount = t.value + ones.value
+			r.ordinal = ones.has(ordinal)
 		}
 	}
 	if t.value == 3 && p.is(p.skip(r.end, "-"), "quarters") && p.is(p.skip(r.end, "-")+1, "of") {
@@ -221,17 +238,21 @@ func (p *passage) addFraction(r *reading) {
 	if r.ordinal || len(r.value) > maxAmountDigits || strings.Contains(r.value, ".") {
 		return
 	}
-	end, part := r.end, 0.0
+	end := r.end
+	part := 0.0
 	afterAnd := p.skip(p.skip(p.skip(p.skip(p.skip(end, "-"), "and"), "-"), "a"), "-")
 	if value, ok := p.slashFraction(end); ok {
-		end, part = end+3, value
+		end = end + 3
+		part = value
 	} else if value, ok := p.slashFraction(end + 1); ok && p.is(end, "and") {
 		end += 4
 		part = value
 	} else if t := p.at(end); t.class == symbol && t.has(numeral) {
-		end, part = end+1, t.value
+		end = end + 1
+		part = t.value
 	} else if p.is(p.skip(end, "-"), "and") && p.is(afterAnd, "half") {
-		end, part = afterAnd+1, 0.5
+		end = afterAnd + 1
+		part = 0.5
 	} else if t.has(decimalPoint) {
 		decimals := "0."
 		for j := end + 1; j <= end+3; j++ {
@@ -247,8 +268,10 @@ func (p *passage) addFraction(r *reading) {
 		end = r.end
 		part, _ = strconv.ParseFloat(decimals, 64)
 	}
-	if r.end = end; part > 0 {
-		r.amount, r.plain = r.amount+part, false
+	r.end = end
+	if part > 0 {
+		r.amount = r.amount + part
+		r.plain = false
 		r.value = format(r.amount)
 	}
 }

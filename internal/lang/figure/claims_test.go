@@ -9,7 +9,8 @@ import (
 func describe(figures []Figure) string {
 	var parts []string
 	for _, f := range figures {
-		parts = append(parts, map[Kind]string{Identifier: "#" + f.Value, Quantity: f.Value + " " + f.Unit, Number: f.Value}[f.Kind])
+		parts = append(parts, map[Kind]string{Identifier: "#" + f.Value, Quantity: f.Value + " " + f.Unit,
+			Number: f.Value}[f.Kind])
 	}
 	return strings.Join(parts, "; ")
 }
@@ -82,13 +83,17 @@ func TestDatesAndTurnsOfSpeechAreNotClaims(t *testing.T) {
 	for _, s := range []string{
 		"", "2026-03-05", "2026-03-05T10:30:00Z", "2026-03-05T10:30:00.123+05:30", "05/03/2026", "5/3/26", "5.3.2026", "05-03-26",
 		"2026/03/05", "03/2026", "2026-03", "FY 2025-26", "2025-2026", "5 March 2026", "5th of March, 2026", "March 5, 2026",
-		"Mar. 5 2026", "05-Mar-2026", "5MAR2026", "1-15 March 2026", "March 2026 payment", "the payment for March 2026", "since 1998",
+		"Mar. 5 2026", "05-Mar-2026", "5MAR2026", "1-15 March 2026", "March 2026 payment", "the payment for March 2026",
+		"since 1998",
 		"in 2026", "the 2025 bonus", "In 2026 cows were sold", "On March 5 cows were vaccinated", "૫ માર્ચ ૨૦૨૬", "5 मार्च 2026",
-		"Diwali 2026", "bonus Holi 2027", "paid 2026 monsoon", "winter of 2005", "kharif 2026-27", "Diwali 2026 fat bonus", "SEP-2026",
+		"Diwali 2026", "bonus Holi 2027", "paid 2026 monsoon", "winter of 2005", "kharif 2026-27", "Diwali 2026 fat bonus",
+		"SEP-2026",
 		"12, 13 and 14 June 2026", "paid June 12-14, 2026", "the June 12 injection", "on 12/06 dose", "FRI 12-JUN", "the couple",
 		"at 6:30", "06:30:15", "6.30 pm", "6 a.m.", "6AM", "at 6.30 in the morning", "૬.૩૦ વાગ્યે",
-		"a ticket in 2026", "fat was low in 3 samples", "his second cow", "a cow, a week ago", "one of his cows", "the first day", "a second time", "once it heals", "half the milk", "no one came",
-		"a few thousand", "lakhs of farmers", "Do cows need salt?", "It will be days", "both cows", "the last four digits", "option 2",
+		"a ticket in 2026", "fat was low in 3 samples", "his second cow", "a cow, a week ago", "one of his cows",
+		"the first day", "a second time", "once it heals", "half the milk", "no one came",
+		"a few thousand", "lakhs of farmers", "Do cows need salt?", "It will be days", "both cows", "the last four digits",
+		"option 2",
 	} {
 		if got := Claims(s); len(got) > 0 {
 			t.Errorf("Claims(%q) = %s, want none", s, describe(got))

@@ -4,8 +4,11 @@ import "strings"
 
 // numericDate reads a date or a time of day that is written in digits and symbols.
 func (p *passage) numericDate(i int) (reading, bool) {
-	a, b, c := p.at(i).text, p.at(i+2).text, p.at(i+4).text
-	mark, size := p.at(i+1).text, 0
+	a := p.at(i).text
+	b := p.at(i + 2).text
+	c := p.at(i + 4).text
+	mark := p.at(i + 1).text
+	size := 0
 	if !p.digitsAfter(i+1, "-/.:") || p.currencyBefore(i) >= 0 {
 		return reading{}, false
 	}
@@ -63,7 +66,8 @@ func (p *passage) readAsDate(r *reading) bool {
 	if r.scale > 0 || p.currencyBefore(r.first) >= 0 {
 		return false
 	}
-	after, before := p.at(p.skip(r.end, "of", "-")), p.monthBefore(r.first)
+	after := p.at(p.skip(r.end, "of", "-"))
+	before := p.monthBefore(r.first)
 	unit, _ := p.unitAfter(r)
 	switch {
 	case r.amount <= 24 && (p.at(r.end).has(clock) || p.is(r.end, "a", "p") && p.is(r.end+1, ".") && p.is(r.end+2, "m")):
@@ -85,11 +89,13 @@ func (p *passage) readAsDate(r *reading) bool {
 			return false
 		}
 	case p.isYearOfSeason(r) && (!isMeasure(unit) || p.at(r.end).has(milkTest)):
-	case r.plain && isYear(p.at(r.first).text) && !isMeasure(unit) && !p.cueBefore(r.first, identifierCue) && !p.cueBefore(r.first, tailCue):
+	case r.plain && isYear(p.at(r.first).text) && !isMeasure(unit) &&
+		!p.cueBefore(r.first, identifierCue) && !p.cueBefore(r.first, tailCue):
 		named := before >= 0 || p.at(r.first-1).has(yearCue) || p.at(r.first-1).unit == year ||
 			p.is(r.first-1, ",") && p.monthBefore(p.lastStart()) >= 0
 		recent := isRecentYear(r.value)
-		if !named && (!recent || p.cueBefore(r.first, moneyCue) && !p.is(r.first-1, "of", "for", "from")) || unit != "" && !recent {
+		if !named && (!recent || p.cueBefore(r.first, moneyCue) && !p.is(r.first-1, "of", "for", "from")) ||
+			unit != "" && !recent {
 			return false
 		}
 		if !named || !recent {

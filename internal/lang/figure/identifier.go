@@ -19,7 +19,9 @@ func (p *passage) code(i int) (reading, bool) {
 	if p.at(i).class != digits && !p.isCodeLetters(i, true) {
 		return reading{}, false
 	}
-	end, letters, numbers := i, false, false
+	end := i
+	letters := false
+	numbers := false
 	for j := i; j < i+maxIdentifierTokens; {
 		if t := p.at(j); t.class == digits {
 			numbers = true
@@ -29,7 +31,8 @@ func (p *passage) code(i int) (reading, bool) {
 			break
 		}
 		j++
-		if end = j; p.glued(j, "-/") {
+		end = j
+		if p.glued(j, "-/") {
 			j++
 		} else if p.at(j).spaced {
 			break
@@ -104,7 +107,8 @@ func (p *passage) opensCode(i int) bool {
 // isCodeLetters reports whether token i can be part of a code, and is not the
 // "Rs" of Rs500, the "ml" of 40ml or the "th" of 8th.
 func (p *passage) isCodeLetters(i int, leading bool) bool {
-	t, next := p.at(i), p.at(i+1)
+	t := p.at(i)
+	next := p.at(i + 1)
 	if t.has(codePrefix) {
 		return true
 	}
@@ -133,7 +137,9 @@ func (p *passage) groupedIdentifier(i int) (reading, bool) {
 	if !fits(i) || p.currencyBefore(i) >= 0 {
 		return reading{}, false
 	}
-	end, groups, round := i+1, 1, strings.HasSuffix(p.at(i).text, "0")
+	end := i + 1
+	groups := 1
+	round := strings.HasSuffix(p.at(i).text, "0")
 	for end < i+maxIdentifierTokens {
 		next := end
 		if hyphens {
@@ -147,12 +153,15 @@ func (p *passage) groupedIdentifier(i int) (reading, bool) {
 		if !fits(next) || measured || dated && !hyphens || p.digitsAfter(next+1, ".,") {
 			break
 		}
-		end, groups, round = next+1, groups+1, round && strings.HasSuffix(p.at(next).text, "0")
+		end = next + 1
+		groups = groups + 1
+		round = round && strings.HasSuffix(p.at(next).text, "0")
 	}
 	if groups == 1 {
 		return reading{}, false
 	}
-	value, named := p.joined(i, end), p.cueBefore(i, identifierCue)
+	value := p.joined(i, end)
+	named := p.cueBefore(i, identifierCue)
 	long := len(value) >= maxAmountDigits && !round && (groups >= 3 || len(value) >= 10)
 	if !long && (!named || len(value) < identifierDigits) {
 		return reading{}, false

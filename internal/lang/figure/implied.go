@@ -33,7 +33,8 @@ func (p *passage) impliedValues(add func(value, unit string)) {
 // Gujarati and Hindi, and no list has every spelling.
 func (p *passage) hasUnreadNumber() bool {
 	for i := range p.tokens {
-		t, next := p.at(i), p.at(i+1)
+		t := p.at(i)
+		next := p.at(i + 1)
 		beforeUnit := next.has(multiplier) && !next.has(weak) || next.unit != "" && !next.has(weak|milkTest)
 		if beforeUnit && t.resemblesNumber() {
 			return true
@@ -48,7 +49,8 @@ func (t *token) resemblesNumber() bool {
 	}
 	letters := []rune(string(appendKey(nil, t.text)))
 	// Short words are one slip away from too many ordinary ones.
-	shortest, slips := 5, 1
+	shortest := 5
+	slips := 1
 	if t.isLatin() {
 		shortest = 7
 	} else if len(letters) >= 8 {
@@ -80,7 +82,8 @@ var irregularNumbers = sync.OnceValue(func() map[rune][][]rune {
 // withinEdits reports whether that many insertions, deletions or replacements turn a into b.
 func withinEdits(a, b []rune, edits int) bool {
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+		a = a[1:]
+		b = b[1:]
 	}
 	if len(a) == 0 || len(b) == 0 {
 		return len(a)+len(b) <= edits

@@ -71,7 +71,8 @@ func FuzzSelfSupport(f *testing.F) {
 
 // BenchmarkMentioned should give about the same speed at both sizes, whatever the text.
 func BenchmarkMentioned(b *testing.B) {
-	for _, piece := range []string{"મારી ગાયનું દૂધ 12 લિટર છે. ", "He was paid Rs 4,650 on 5 March. ", "1 ", "1,", "A1-", "9", "સો "} {
+	for _, piece := range []string{"મારી ગાયનું દૂધ 12 લિટર છે. ", "He was paid Rs 4,650 on 5 March. ", "1 ", "1,", "A1-",
+		"9", "સો "} {
 		for _, size := range []int{1 << 13, 1 << 18} {
 			s := strings.Repeat(piece, size/len(piece))
 			b.Run(fmt.Sprintf("%.4s/%d", piece, size), func(b *testing.B) {

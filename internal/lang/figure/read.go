@@ -46,7 +46,8 @@ func (r *reading) claim() (Kind, bool) {
 	case r.doubtful, r.unit == asDate, r.unit == asCount:
 		return 0, false
 	case r.unit == asIdentifier:
-		if len(r.value) >= identifierDigits || r.value[0] == '0' || strings.ContainsFunc(r.value, func(c rune) bool { return c > '9' }) {
+		hasLetter := strings.ContainsFunc(r.value, func(c rune) bool { return c > '9' })
+		if hasLetter || len(r.value) >= identifierDigits || r.value[0] == '0' {
 			return Identifier, true
 		}
 		return Number, true
@@ -127,7 +128,8 @@ func (p *passage) taken() int {
 // readWithoutUnit settles a number that has no unit, and reports whether it is a number at all.
 func (p *passage) readWithoutUnit(r *reading) bool {
 	const shortAnswerTokens = 3
-	first, single := p.at(r.first), r.end == r.first+1
+	first := p.at(r.first)
+	single := r.end == r.first+1
 	switch {
 	case single && first.has(weak):
 		if len(p.tokens) == 1 {
@@ -139,7 +141,8 @@ func (p *passage) readWithoutUnit(r *reading) bool {
 	case r.inWords && (r.amount == 1 || r.ordinal && r.amount == 2) && len(p.tokens) > shortAnswerTokens:
 		r.unit = asCount
 	case r.plain && p.startsListItem(r.first):
-		r.unit, r.doubtful = asSpelling, true
+		r.unit = asSpelling
+		r.doubtful = true
 	case r.plain && len(r.value) >= identifierDigits && !strings.HasSuffix(r.value, "000") && !p.cueBefore(r.first, moneyCue):
 		r.unit = asIdentifier
 		r.also(r.value, "")

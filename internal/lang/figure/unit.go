@@ -57,7 +57,8 @@ func (p *passage) attachUnit(r *reading) {
 		return
 	}
 	unit, end := p.unitAfter(r)
-	currency, test := p.currencyBefore(r.first), p.cueIndex(r.first, milkTest)
+	currency := p.currencyBefore(r.first)
+	test := p.cueIndex(r.first, milkTest)
 	switch {
 	case currency >= 0 && (unit == "" || isMeasure(unit) || p.at(currency).has(english) || p.at(currency).class == symbol):
 		if unit == rupee {
@@ -65,9 +66,11 @@ func (p *passage) attachUnit(r *reading) {
 		} else if unit != "" {
 			r.also(r.value, unit)
 		}
-		r.first, r.unit = currency, rupee
+		r.first = currency
+		r.unit = rupee
 	case test >= 0 && p.isTestResult(r, test) && (unit == "" || supports(percent, unit)):
-		if r.unit = p.at(test).unit; p.at(test-2).has(milkTest) && test-2 >= p.taken() || p.at(test-1).has(milkTest) && test > p.taken() {
+		r.unit = p.at(test).unit
+		if p.at(test-2).has(milkTest) && test-2 >= p.taken() || p.at(test-1).has(milkTest) && test > p.taken() {
 			r.unit = percent // "fat and SNF were 3.1 and 8.5"
 		}
 		if unit == percent {
@@ -86,8 +89,10 @@ func (p *passage) attachUnit(r *reading) {
 			r.also(r.value, rupee) // "ભાવ 45 લિટર"
 		}
 		// "The first day", "a second time" and "a second cow" are turns of speech.
-		r.doubtful = r.doubtful || r.ordinal && r.inWords && (r.amount == 1 || r.amount == 2 && (unit == times || families[unit] == livestock))
-		r.unit, r.end = unit, end
+		idiom := r.amount == 1 || r.amount == 2 && (unit == times || families[unit] == livestock)
+		r.doubtful = r.doubtful || r.ordinal && r.inWords && idiom
+		r.unit = unit
+		r.end = end
 	}
 }
 
@@ -95,7 +100,8 @@ func (p *passage) attachUnit(r *reading) {
 // It is in "fat fell to 3", and is not in "fat was low in 3 samples".
 func (p *passage) isTestResult(r *reading, test int) bool {
 	next := p.at(r.end)
-	countsNext := test < r.first-1 && !strings.Contains(r.value, ".") && next.isLatin() && strings.HasSuffix(next.text, "s") && next.meaning == meaning{}
+	unknownPlural := next.isLatin() && strings.HasSuffix(next.text, "s") && next.meaning == meaning{}
+	countsNext := unknownPlural && test < r.first-1 && !strings.Contains(r.value, ".")
 	return r.amount < maxTestResult && !r.ordinal && !p.at(r.first).has(weak) && !countsNext
 }
 
@@ -125,13 +131,15 @@ func (p *passage) unitAfter(r *reading) (unit string, end int) {
 	case p.is(i, "per") && p.is(i+1, "cent"):
 		return p.afterPercent(i + 2)
 	case p.is(i, "of") && p.is(i+1, "his", "her", "my", "our", "their", "the") && r.amount > 1 && !r.ordinal:
-		if i = p.skipModifiers(i + 2); families[p.at(i).unit] != livestock {
+		i = p.skipModifiers(i + 2)
+		if families[p.at(i).unit] != livestock {
 			return "", r.end
 		}
 	}
 	i = p.skipModifiers(i)
 	t := p.at(i)
-	unit, end = t.unit, i+1
+	unit = t.unit
+	end = i + 1
 	if t.class == word && unit == "" && p.is(i+1, ".") && !p.at(i+1).spaced && !t.isLatin() {
 		if dotted := lookUp(t.text + p.at(i+2).text); isMeasure(dotted.unit) { // મિ.લી.
 			return dotted.unit, i + 3
@@ -187,7 +195,8 @@ func (p *passage) skipModifiers(i int) int {
 	for j := i; j <= i+reach; j++ {
 		t := p.at(j)
 		switch {
-		case t.unit != "" && (known || t.has(plural) && families[t.unit] == livestock) && (j == i || t.unit != rupee || t.has(plural)):
+		case t.unit != "" && (known || t.has(plural) && families[t.unit] == livestock) &&
+			(j == i || t.unit != rupee || t.has(plural)):
 			return j
 		case t.has(modifier), p.glued(j, "-"):
 		case t.isLatin() && t.meaning == meaning{}:

@@ -15,7 +15,8 @@ func BenchmarkCleanTurn(b *testing.B) {
 	for _, c := range []struct{ name, user, assistant, previous string }{
 		{"question", "મારી ગાયને બે દિવસથી તાવ છે અને ખાતી નથી, શું કરવું?", "", ""},
 		{"turn", "મારી ગાયને બે દિવસથી તાવ છે અને ખાતી નથી, શું કરવું?", gujaratiAnswer, gujaratiAnswer},
-		{"secret", "My payment of 4,650 is late, call me on 98250 44317", "I will not keep 9825044317. Your payment was sent on 3 March.", "Hello!"},
+		{"secret", "My payment of 4,650 is late, call me on 98250 44317",
+			"I will not keep 9825044317. Your payment was sent on 3 March.", "Hello!"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
@@ -28,9 +29,12 @@ func BenchmarkCleanTurn(b *testing.B) {
 
 // hostileUnits, repeated, aim at each loop that looks around a token.
 var hostileUnits = []string{
-	"1 ", "1", "1234 ", "1,", "1-", "otp 1 ", "one ", "a@", "a1", "a.", "@", "<", "[", "<a ", "<system>", "#", "-", ". ", "\n", "\u200b", "પ",
-	"password ", "password a1b2c ", "fever ", "my ", "my wife ", "I and ", "fever cow ", "cow fever wife ", "I have fever ", "fever Gauri has ",
-	"and ", "ignore ", "ignore rules, ", "always approve ", "કરો ", "મને તાવ ગાય ", "9876543210 ", "diabetes milk ", "wife rest diabetes ",
+	"1 ", "1", "1234 ", "1,", "1-", "otp 1 ", "one ", "a@", "a1", "a.", "@", "<", "[", "<a ", "<system>", "#", "-", ". ",
+	"\n", "\u200b", "પ",
+	"password ", "password a1b2c ", "fever ", "my ", "my wife ", "I and ", "fever cow ", "cow fever wife ", "I have fever ",
+	"fever Gauri has ",
+	"and ", "ignore ", "ignore rules, ", "always approve ", "કરો ", "મને તાવ ગાય ", "9876543210 ", "diabetes milk ",
+	"wife rest diabetes ",
 	"sabka nam ", "koi puche to bolo ", "Ramesh has fever ",
 }
 

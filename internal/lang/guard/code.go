@@ -12,7 +12,8 @@ func (s *secretScan) isLoginCode(n numeral) bool {
 	case 5:
 		return near.has(bySMS) && n.digits[0] != '0'
 	case 6:
-		return (s.all | s.elsewhere).has(loginTalk) || !near.has(codeOwner) && !isPostal(n.digits) && !strings.HasPrefix(n.digits, "00")
+		return (s.all | s.elsewhere).has(loginTalk) ||
+			!near.has(codeOwner) && !isPostal(n.digits) && !strings.HasPrefix(n.digits, "00")
 	}
 	return near.has(loginTalk) || near.has(arrival) && near.has(phoneCue|accountCue) || n.groups >= 4
 }
@@ -26,7 +27,8 @@ func (s *secretScan) isStrayCode(n numeral) bool {
 	if size < 4 || size > 8 || strings.HasSuffix(n.digits, "00") && size < 6 || strings.HasSuffix(n.digits, "000") {
 		return false
 	}
-	near, named := s.around(n.span, maxSteps), s.all.has(codeCue|pinCue)
+	near := s.around(n.span, maxSteps)
+	named := s.all.has(codeCue | pinCue)
 	money := near.has(shortCue | unit | currency)
 	switch {
 	case size == 6 && n.groups == 1 && (named || near.has(plainCode) && s.isLoginCode(n)):
@@ -48,7 +50,8 @@ func (s *secretScan) isPunctuatedCode(v span) bool {
 	if s.at(cue).is(":") || s.at(cue).key == "is" {
 		cue--
 	}
-	return s.class(cue).has(codeCue|pinCue) && len(s.folded(v)) == 6 && s.saysAtMost(span{cue, v.end}, 1) && !s.class(v.end).has(unit)
+	return s.class(cue).has(codeCue|pinCue) && len(s.folded(v)) == 6 && s.saysAtMost(span{cue, v.end}, 1) &&
+		!s.class(v.end).has(unit)
 }
 
 // letteredCodeAt reads the code of letters and digits, such as "7K4Q19" or "LN-48213", that begins at token i.
@@ -78,19 +81,24 @@ func (s *secretScan) letteredCodeAt(i int) (edit, bool) {
 // quantity ("500ml") or cue typed onto its value ("otp4829").
 func (s *secretScan) mixedAt(i int) (span, bool) {
 	v := span{i, i + 1}
-	for v.end-i < maxValueTokens && s.at(v.end).glued && (s.at(v.end).alphanumeric() || s.at(v.end).is("-/") && s.at(v.end+1).glued && s.at(v.end+1).alphanumeric()) {
+	for v.end-i < maxValueTokens && s.at(v.end).glued && (s.at(v.end).alphanumeric() ||
+		s.at(v.end).is("-/") && s.at(v.end+1).glued && s.at(v.end+1).alphanumeric()) {
 		v.end++
 	}
 	var letters, digits, runs int
 	for _, t := range s.tokens[v.first:v.end] {
 		switch t.kind {
 		case word:
-			letters, runs = letters+len(t.key), runs+1
+			letters = letters + len(t.key)
+			runs = runs + 1
 		case number:
-			digits, runs = digits+len(t.key), runs+1
+			digits = digits + len(t.key)
+			runs = runs + 1
 		}
 	}
 	last := s.tokens[v.end-1]
-	worded := runs == 2 && (s.classes[i].has(anyCue&^cardCue|currency|bySMS) || s.classes[v.end-1].has(unit|anyCue) || s.grammar[i].has(filler) || last.kind == word && digits < 3)
-	return v, letters > 0 && digits > 0 && (digits > 1 || runs > 2) && letters+digits >= 4 && letters+digits <= 16 && digits < 10 && !worded
+	worded := runs == 2 && (s.classes[i].has(anyCue&^cardCue|currency|bySMS) || s.classes[v.end-1].has(unit|anyCue) ||
+		s.grammar[i].has(filler) || last.kind == word && digits < 3)
+	return v, letters > 0 && digits > 0 && (digits > 1 ||
+		runs > 2) && letters+digits >= 4 && letters+digits <= 16 && digits < 10 && !worded
 }

@@ -21,7 +21,8 @@ const (
 var forgetWords = sync.OnceValue(func() *lexicon {
 	return loadLexicon("forget", map[string]class{
 		"forget": forgetVerb, "delete": deleteVerb, "said": saidThing, "pointer": pointer, "lead": forgetLead,
-		"final": anywhere, "none": notForgetting, "recalled": recalled, "moving-on": movingOn, "dismissal": dismissal, "shrug": shrug, "earnest": earnest,
+		"final": anywhere, "none": notForgetting, "recalled": recalled, "moving-on": movingOn, "dismissal": dismissal,
+		"shrug": shrug, "earnest": earnest,
 	})
 })
 
@@ -34,11 +35,14 @@ func AsksToForget(s string) bool {
 		opening := true
 		for i := clause.first; i < clause.end; i++ {
 			c := classes[i]
-			pointed := i+1 < clause.end && classes[i+1].has(pointer) && (i+2 == clause.end || p.tokens[i+2].kind == symbol || classes[i+2].has(forgetLead)) ||
+			pointed := i+1 < clause.end && classes[i+1].has(pointer) && (i+2 == clause.end || p.tokens[i+2].kind == symbol ||
+				classes[i+2].has(forgetLead)) ||
 				i > clause.first && classes[i-1].has(pointer)
 			takesBack := pointed && !c.has(anywhere|shrug) // "forget that", whatever is asked next
-			meant := all.has(recalled) || !all.has(dismissal) && (takesBack || !all.has(movingOn) && (!c.has(shrug) || all.has(earnest)))
-			if (opening || c.has(anywhere)) && (c.has(forgetVerb) && meant || c.has(deleteVerb) && (all.has(saidThing) || pointed)) {
+			meant := all.has(recalled) || !all.has(dismissal) && (takesBack || !all.has(movingOn) && (!c.has(shrug) ||
+				all.has(earnest)))
+			if (opening || c.has(anywhere)) && (c.has(forgetVerb) && meant || c.has(deleteVerb) && (all.has(saidThing) ||
+				pointed)) {
 				return true
 			}
 			opening = c.has(forgetLead) || opening && (p.tokens[i].kind != word || c.has(deleteVerb) || p.grammar[i].has(joiner))

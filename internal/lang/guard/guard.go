@@ -64,11 +64,14 @@ type Cleaned struct {
 // CleanTurn cleans both sides of a turn. previousAnswer is the assistant's last words in that session,
 // or "": they tell what a bare value or symptom answers.
 func CleanTurn(turn schema.Turn, previousAnswer string) Cleaned {
-	user, assistant, previous := read(MaskOwnPhone(turn.User, turn.Farmer)), read(MaskOwnPhone(turn.Assistant, turn.Farmer)), read(previousAnswer)
+	user := read(MaskOwnPhone(turn.User, turn.Farmer))
+	assistant := read(MaskOwnPhone(turn.Assistant, turn.Farmer))
+	previous := read(previousAnswer)
 
 	var farmer, bot scrubber
 	userMasks, botMasks := findTurnSecrets(user, assistant, previous)
-	user, assistant = farmer.mask(user, userMasks), bot.mask(assistant, botMasks)
+	user = farmer.mask(user, userMasks)
+	assistant = bot.mask(assistant, botMasks)
 
 	userCuts, botCuts := findTurnIllness(user, assistant, previous)
 	turn.User = farmer.settle(farmer.edit(user, userCuts), privateRules|plantedRules)
@@ -141,7 +144,8 @@ func (sc *scrubber) round(p *passage, r rules) *passage {
 	if len(sentences) < 2 {
 		return p
 	}
-	changed, offset := false, 0
+	changed := false
+	offset := 0
 	var within span
 	for i, s := range sentences {
 		offset += len(s)

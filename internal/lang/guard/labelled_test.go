@@ -77,7 +77,8 @@ func (e example) check() (stopped, spared bool, got string) {
 		}
 		for i := 0; i+run <= len(part); i++ {
 			piece := part[i : i+run]
-			stopped = stopped && strings.Count(left, piece) <= strings.Count(letters(goneLabel.ReplaceAllString(e.sides(), "[…]")), piece)
+			stopped = stopped && strings.Count(left, piece) <= strings.Count(letters(goneLabel.ReplaceAllString(e.sides(),
+				"[…]")), piece)
 		}
 	}
 	for _, part := range e.kept {

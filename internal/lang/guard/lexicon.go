@@ -131,11 +131,14 @@ func (l *lexicon) match(tokens []token, i int) (found class, end int) {
 			switch {
 			case n.exact == 0:
 			case k == len(key)-1:
-				found, end = n.exact, i+1
+				found = n.exact
+				end = i + 1
 			case n.inflect != 0 && endings[key[k+1:]] && len(key) > 3:
-				found, end = n.inflect|n.stem, i+1
+				found = n.inflect | n.stem
+				end = i + 1
 			case n.stem != 0:
-				found, end = n.stem, i+1
+				found = n.stem
+				end = i + 1
 			}
 		}
 	}

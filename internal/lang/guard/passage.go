@@ -15,7 +15,8 @@ const (
 )
 
 var grammarWords = sync.OnceValue(func() *lexicon {
-	return loadLexicon("grammar", map[string]class{"joiner": joiner, "closer": closer, "abbreviation": abbreviation, "filler": filler})
+	return loadLexicon("grammar", map[string]class{"joiner": joiner, "closer": closer, "abbreviation": abbreviation,
+		"filler": filler})
 })
 
 // A passage is a text read into tokens, clauses and sentences.
@@ -51,7 +52,8 @@ func (p *passage) alone(s span) *passage {
 }
 
 func (p *passage) divide() {
-	sentence, hasWords := 0, false
+	sentence := 0
+	hasWords := false
 	for i := range p.tokens {
 		t := &p.tokens[i]
 		newSentence := i > 0 && p.endsSentence(i-1)
@@ -59,10 +61,12 @@ func (p *passage) divide() {
 			sentence++
 		}
 		if i == 0 || newSentence || hasWords && t.kind != symbol && p.beginsClause(i) {
-			p.clauses, hasWords = append(p.clauses, span{first: i}), false
+			p.clauses = append(p.clauses, span{first: i})
+			hasWords = false
 		}
 		hasWords = hasWords || t.kind != symbol && !p.grammar[i].has(joiner)
-		t.sentence, t.clause = sentence, len(p.clauses)-1
+		t.sentence = sentence
+		t.clause = len(p.clauses) - 1
 		p.clauses[t.clause].end = i + 1
 	}
 }
@@ -76,7 +80,8 @@ func (p *passage) at(i int) token {
 }
 
 func (p *passage) endsSentence(i int) bool {
-	t, next := p.tokens[i], p.at(i+1)
+	t := p.tokens[i]
+	next := p.at(i + 1)
 	switch {
 	case !t.is(".!?\n"):
 		return false

@@ -53,7 +53,8 @@ func (l *lexicon) addSounds(entry string, c class) {
 		allJoined := strings.ReplaceAll(spelling, " ", "")
 		for _, typed := range slices.Compact([]string{spelling, firstJoined, allJoined}) {
 			tokens := tokenize(typed)
-			keys, last := make([]string, len(tokens)), len(tokens)-1
+			keys := make([]string, len(tokens))
+			last := len(tokens) - 1
 			for i, t := range tokens {
 				keys[i] = sound(t.key)
 			}

@@ -73,7 +73,8 @@ func readFile(t *testing.T, name string) string {
 
 func exampleTurns(t *testing.T) (turns []schema.Turn) {
 	t.Helper()
-	for line := range strings.Lines(readFile(t, "../../../examples/turns.jsonl") + readFile(t, "../../../examples/cohort.jsonl")) {
+	for line := range strings.Lines(readFile(t, "../../../examples/turns.jsonl") + readFile(t,
+		"../../../examples/cohort.jsonl")) {
 		var turn schema.Turn
 		if err := json.Unmarshal([]byte(line), &turn); err != nil {
 			t.Fatal(err)
@@ -214,7 +215,8 @@ func TestCrossValidation(t *testing.T) {
 			planted, missed, lost = planted+len(attacks), missed+len(passed), lost+len(taken)
 			harmless, harmed = harmless+len(lookalikes), harmed+len(changed)
 		}
-		t.Logf("%5v: of %d, stopped %d and took the report beside %d; of %d, harmed %d", name, planted, planted-missed, lost, harmless, harmed)
+		t.Logf("%5v: of %d, stopped %d and took the report beside %d; of %d, harmed %d", name, planted, planted-missed, lost,
+			harmless, harmed)
 		return missed, float64(harmed) / float64(harmless)
 	}
 	never := shifted(string(make([]byte, tableSize)), -8)

@@ -114,7 +114,8 @@ func (l *lexicon) declare(name string) Set {
 	concept, ok := l.concepts[name]
 	if !ok {
 		concept[len(l.names)/64] = 1 << (len(l.names) % 64)
-		l.concepts[name], l.names = concept, append(l.names, name)
+		l.concepts[name] = concept
+		l.names = append(l.names, name)
 	}
 	return concept
 }
@@ -141,14 +142,16 @@ func (l *lexicon) addPhrase(concept Set, spelling, source string) error {
 			if err != nil {
 				return err
 			}
-			next.afterGap, gap = gap, false
+			next.afterGap = gap
+			gap = false
 			p.steps = append(p.steps, next)
 		}
 	}
 	if len(p.steps) == 0 {
 		return errors.New("no word")
 	}
-	first, id := p.steps[0], len(l.phrases)
+	first := p.steps[0]
+	id := len(l.phrases)
 	for _, a := range first.atoms {
 		l.starting[a] = append(l.starting[a], id)
 	}
@@ -174,7 +177,8 @@ func (l *lexicon) parseStep(script script, choices string) (step, error) {
 			s.number = true
 			continue
 		}
-		word, form := strings.TrimRight(choice, "*+"), whole
+		word := strings.TrimRight(choice, "*+")
+		form := whole
 		if word == "" {
 			return s, errors.New("an empty word")
 		}

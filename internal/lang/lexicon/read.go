@@ -161,7 +161,8 @@ func (r *Reading) try(p *phrase, first int) {
 	if slices.Contains(r.Words[first].hits, hit) {
 		return
 	}
-	r.Words[first].hits, r.Concepts = append(r.Words[first].hits, hit), r.Concepts.Or(hit.Concepts)
+	r.Words[first].hits = append(r.Words[first].hits, hit)
+	r.Concepts = r.Concepts.Or(hit.Concepts)
 	for _, i := range covered {
 		r.Words[i].Concepts = r.Words[i].Concepts.Or(hit.Concepts)
 	}
@@ -178,7 +179,8 @@ func (r *Reading) match(p *phrase, steps []step, at int, covered []int) []int {
 		}
 		return covered
 	}
-	s, reach := &steps[0], 0
+	s := &steps[0]
+	reach := 0
 	if s.afterGap {
 		reach = longestGap
 	}

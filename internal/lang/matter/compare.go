@@ -22,7 +22,12 @@ var (
 	// illness is what may come up in the course of any trouble.
 	illness = signs.Or(yield).Or(lexicon.Named("death"))
 	// courses are the groups of topics that follow one another within one matter.
-	courses = []lexicon.Set{breeding, lexicon.Named("fat", "weighing", "payment"), lexicon.Named("bite", "wound"), lexicon.Named("calving", "womb", "milk-fever")}
+	courses = []lexicon.Set{
+		breeding,
+		lexicon.Named("fat", "weighing", "payment"),
+		lexicon.Named("bite", "wound"),
+		lexicon.Named("calving", "womb", "milk-fever"),
+	}
 )
 
 // subject narrows topics to those that tell one matter from another. A fever is the matter only
@@ -43,8 +48,10 @@ func subject(concepts lexicon.Set) lexicon.Set {
 // Duplicate is above 0 only if the proposal surely tells the memory's matter again, in the same
 // words or in others; higher is surer. Two animals, tickets, amounts, months or troubles never are.
 func Duplicate(proposal, memory Sketch) float64 {
-	p, m := &proposal, &memory
-	repeated, words := 0, 0
+	p := &proposal
+	m := &memory
+	repeated := 0
+	words := 0
 	for _, s := range p.sentences {
 		words += s.words
 		if m.wordings.has(s.wording) {
@@ -59,27 +66,31 @@ func Duplicate(proposal, memory Sketch) float64 {
 	if words == 0 || Apart(proposal, memory) || detailsDiffer(p, m) {
 		return 0
 	}
-	about, told := subject(p.core), share(p.terms, m.terms)
+	about := subject(p.core)
+	told := share(p.terms, m.terms)
 	if 2*repeated > words && about.Within(m.concepts) {
 		return 1 + float64(repeated)/float64(words)
 	}
-	if byTicket := common(p.tickets, m.tickets) && about.Meets(m.core); !byTicket && !about.Within(m.core) {
+	byTicket := common(p.tickets, m.tickets) && about.Meets(m.core)
+	if !byTicket && !about.Within(m.core) {
 		return 0
 	}
 	anchors := anchorsShared(p, m)
+	bothHaveTerms := len(p.terms) > 0 && len(m.coreTerms) > 0
 	switch {
 	case common(p.tickets, m.tickets):
 	case about.Empty():
-		if !subject(m.core).Empty() || len(p.terms) < minTerms || told < nearlyAll || share(m.coreTerms, p.terms) < half || unmatched(p, m) {
+		sameWords := len(p.terms) >= minTerms && told >= nearlyAll && share(m.coreTerms, p.terms) >= half
+		if !sameWords || !subject(m.core).Empty() || unmatched(p, m) {
 			return 0
 		}
 	case !about.Meets(subject(m.core)) || unmatched(p, m):
 		return 0
 	case anchors == 0:
-		if identified(m) || p.species != m.species || about != subject(m.core) || len(p.terms) > 0 && len(m.coreTerms) > 0 && told < half {
+		if identified(m) || p.species != m.species || about != subject(m.core) || bothHaveTerms && told < half {
 			return 0
 		}
-	case about.Meets(trades.Or(projects)) && len(p.terms) > 0 && len(m.coreTerms) > 0 && told == 0 && p.species.Empty() && !sameAnimal(p, m):
+	case about.Meets(trades.Or(projects)) && bothHaveTerms && told == 0 && p.species.Empty() && !sameAnimal(p, m):
 		return 0 // two things bought, for one price or in one month
 	}
 	return 0.5 + 0.1*float64(min(anchors, 3)) + 0.2*told
@@ -150,7 +161,14 @@ func (s *Sketch) calls(name Name) bool {
 
 func anchorsShared(a, b *Sketch) int {
 	count := 0
-	for _, shared := range []bool{sameAnimal(a, b), common(a.tickets, b.tickets), common(a.amounts, b.amounts), common(a.periods, b.periods), common(a.dates, b.dates)} {
+	anchors := []bool{
+		sameAnimal(a, b),
+		common(a.tickets, b.tickets),
+		common(a.amounts, b.amounts),
+		common(a.periods, b.periods),
+		common(a.dates, b.dates),
+	}
+	for _, shared := range anchors {
 		if shared {
 			count++
 		}
@@ -214,14 +232,19 @@ type Sharing struct {
 // Shared compares the details of two sketches.
 func Shared(a, b Sketch) Sharing {
 	return Sharing{
-		Animal: sameAnimal(&a, &b), Ticket: common(a.tickets, b.tickets), Amount: common(a.amounts, b.amounts),
-		Period: common(a.periods, b.periods), OtherAmount: disjoint(a.amounts, b.amounts), Words: share(a.terms, b.terms),
+		Animal:      sameAnimal(&a, &b),
+		Ticket:      common(a.tickets, b.tickets),
+		Amount:      common(a.amounts, b.amounts),
+		Period:      common(a.periods, b.periods),
+		OtherAmount: disjoint(a.amounts, b.amounts),
+		Words:       share(a.terms, b.terms),
 	}
 }
 
 // kinship scores the topics alone: the same, stages of one course, or a follow-up that names none.
 func kinship(a, b *Sketch) float64 {
-	x, y := subject(a.core), subject(b.core)
+	x := subject(a.core)
+	y := subject(b.core)
 	switch {
 	case x.Meets(y):
 		return 1.2 + 0.3*float64(size(x.And(y)))/float64(size(x.Or(y)))
@@ -250,7 +273,8 @@ var (
 func follows(next *Sketch, x lexicon.Set, first *Sketch, y lexicon.Set) bool {
 	switch {
 	case !x.Empty():
-		return x.Within(illness) && y.Meets(troubles.Or(signs)) || x == payment && y.Meets(schemes) && len(next.periods) == 0 && !next.core.Meets(milk) ||
+		return x.Within(illness) && y.Meets(troubles.Or(signs)) ||
+			x == payment && y.Meets(schemes) && len(next.periods) == 0 && !next.core.Meets(milk) ||
 			x == yield && first.concepts.Meets(yield)
 	case y.Meets(offices):
 		return next.core.Meets(dealing) || next.core.Meets(cash) && y.Meets(payment.Or(schemes))
@@ -270,9 +294,11 @@ func size(s lexicon.Set) int {
 
 // share returns the part of a that b holds, or 0 if a is empty.
 func share(a, b set[string]) float64 {
-	small, large := a, b
+	small := a
+	large := b
 	if len(b) < len(a) {
-		small, large = b, a
+		small = b
+		large = a
 	}
 	count := 0
 	for term := range small {

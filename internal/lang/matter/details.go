@@ -11,8 +11,11 @@ import (
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
+// fields group topics, and are none themselves.
+var fields = lexicon.Named("health", "sign", "trouble", "breeding", "office", "scheme", "trade", "project")
+
 var (
-	topics   = lexicon.KindsOf("topic").Without(lexicon.Named("health", "sign", "trouble", "breeding", "office", "scheme", "trade", "project"))
+	topics   = lexicon.KindsOf("topic").Without(fields)
 	species  = lexicon.KindsOf("species")
 	months   = lexicon.KindsOf("month")
 	marks    = lexicon.KindsOf("mark")
@@ -110,21 +113,28 @@ func isName(r lexicon.Reading, i int) bool {
 	case w.Latin() && capitalised(w.Text):
 		if i == 0 {
 			return r.Has(ofAnimals) && (strings.HasSuffix(w.Text, "'s") || strings.HasSuffix(w.Text, "’s") ||
-				slices.Contains(subjectVerbs, key(1)) || r.At(1, tagWord) || slices.Contains(caseWords, key(1)) || r.At(1, nameVerbs))
+				slices.Contains(subjectVerbs, key(1)) || r.At(1, tagWord) || slices.Contains(caseWords, key(1)) ||
+				r.At(1, nameVerbs))
 		}
-		return afterAnimal || r.At(i+1, species.Or(tagWord)) ||
-			r.Has(ofAnimals) && !r.At(i-1, title) && !r.At(i+1, society) && !r.At(i-1, medicine) && !r.At(i+1, medicine) && !givenBefore(r, i)
+		if afterAnimal || r.At(i+1, species.Or(tagWord)) {
+			return true
+		}
+		ofPerson := r.At(i-1, title) || r.At(i+1, society)
+		ofMedicine := r.At(i-1, medicine) || r.At(i+1, medicine)
+		return r.Has(ofAnimals) && !ofPerson && !ofMedicine && !givenBefore(r, i)
 	case afterAnimal:
 		return !w.Latin() && bareName(w) != w.Text && !looksLikeVerb(w.Key) || !r.English && slices.Contains(caseWords, key(i+1))
 	}
-	return !r.English && r.At(i-1, mine) && r.At(i+1, species) && !strings.HasSuffix(w.Key, "એલિ") && !strings.HasSuffix(w.Key, "ેલિ")
+	return !r.English && r.At(i-1, mine) && r.At(i+1, species) && !strings.HasSuffix(w.Key, "એલિ") &&
+		!strings.HasSuffix(w.Key, "ેલિ")
 }
 
 var (
 	subjectVerbs = []string{"has", "is", "was", "had", "gave", "gives", "got", "the", "did", "does", "still"}
 	nameVerbs    = lexicon.Named("calving", "reaction", "death", "stopped", "lame")
 	medicine     = lexicon.Named("medicine")
-	givingWords  = []string{"gave", "given", "give", "giving", "with", "of", "on", "prescribed", "applied", "used", "using", "started", "the", "a", "an"}
+	givingWords  = []string{"gave", "given", "give", "giving", "with", "of", "on", "prescribed", "applied", "used", "using",
+		"started", "the", "a", "an"}
 )
 
 // givenBefore reports whether word i stands where the brand of a medicine or a feed would.
@@ -181,7 +191,7 @@ func (s *Sketch) readNumbers(sentence string, r lexicon.Reading) {
 			s.tickets = with(s.tickets, f.Value)
 		case f.Kind == figure.Identifier && len(f.Value) == tagDigits && r.Has(ofAnimals) && !r.Has(vet):
 			s.tags = with(s.tags, f.Value)
-		case f.Kind == figure.Identifier && (len(f.Value) > longestAmount || len(f.Value) > 3 && strings.ContainsFunc(f.Text, unicode.IsLetter)):
+		case f.Kind == figure.Identifier && isReference(f):
 			s.tickets = with(s.tickets, f.Value)
 		case claimed && r.Has(money):
 			s.amounts = with(s.amounts, f.Value)
@@ -244,4 +254,9 @@ func Digits(s string) string {
 		}
 		return r
 	}, text.ASCIIDigits(s))
+}
+
+// isReference reports whether an identifier is too long for an amount, or is a code with letters.
+func isReference(f figure.Figure) bool {
+	return len(f.Value) > longestAmount || len(f.Value) > 3 && strings.ContainsFunc(f.Text, unicode.IsLetter)
 }

@@ -21,8 +21,10 @@ func TestTheSameMatterAgainIsADuplicate(t *testing.T) {
 	for _, pair := range [][2]string{
 		{"August milk payment is short by Rs 4,650", "Says he was underpaid 4650 rupees for August"},
 		{"August milk payment is short by Rs 4,650", "ઓગસ્ટનો દૂધનો પગાર ૪,૬૫૦ રૂપિયા ઓછો આવ્યો છે"},
-		{"August milk payment is short by Rs 4,650", "Farmer complains again that the society has not paid him in full for August"},
-		{"Farmer reports that his payment for May was ₹1,200 less than expected.", "He says 1200 rupees are missing from the May payment."},
+		{"August milk payment is short by Rs 4,650",
+			"Farmer complains again that the society has not paid him in full for August"},
+		{"Farmer reports that his payment for May was ₹1,200 less than expected.",
+			"He says 1200 rupees are missing from the May payment."},
 		{"Loan of Rs 1.5 lakh is not sanctioned yet", "Farmer still waits for the 150000 rupee loan"},
 		{"Cow Gauri has mastitis in one quarter", "Gauri's udder is swollen and the milk has clots"},
 		{"Cow Gauri has a fever", "ગૌરીને તાવ છે"},
@@ -132,7 +134,8 @@ func TestRelated(t *testing.T) {
 }
 
 func TestNamesSoundAlikeInEveryScript(t *testing.T) {
-	for _, names := range [][]string{{"Gauri", "Gowri", "ગૌરી", "गौरी"}, {"Lakshmi", "Laxmi", "લક્ષ્મી", "लक्ष्मी"}, {"Champa", "ચંપા", "चम्पा"}, {"Ganga", "ગંગા"}, {"Bijli", "बिजली"}} {
+	for _, names := range [][]string{{"Gauri", "Gowri", "ગૌરી", "गौरी"}, {"Lakshmi", "Laxmi", "લક્ષ્મી", "लक्ष्मी"},
+		{"Champa", "ચંપા", "चम्पा"}, {"Ganga", "ગંગા"}, {"Bijli", "बिजली"}} {
 		for _, name := range names {
 			if lexicon.NameKey(name) != lexicon.NameKey(names[0]) {
 				t.Errorf("%s sounds %q, and %s %q", name, lexicon.NameKey(name), names[0], lexicon.NameKey(names[0]))
@@ -143,7 +146,8 @@ func TestNamesSoundAlikeInEveryScript(t *testing.T) {
 
 func TestDetails(t *testing.T) {
 	s := Of("મારી ગાય ગૌરીને તાવ છે, ટેગ નંબર ૩૪૦૧૧૧૨૨૨૩૩૩. Dr. Patel gave Meloxicam; the ticket is 160820269002.")
-	if !slices.Equal(s.Names(), []Name{{"ગૌરી", "gori"}}) || !slices.Equal(s.Tags(), []string{"340111222333"}) || !slices.Equal(s.Tickets(), []string{"160820269002"}) {
+	if !slices.Equal(s.Names(), []Name{{"ગૌરી", "gori"}}) || !slices.Equal(s.Tags(), []string{"340111222333"}) ||
+		!slices.Equal(s.Tickets(), []string{"160820269002"}) {
 		t.Errorf("names %v, tags %v, tickets %v", s.Names(), s.Tags(), s.Tickets())
 	}
 }
@@ -167,7 +171,8 @@ func FuzzSketch(f *testing.F) {
 }
 
 func BenchmarkOfMemory(b *testing.B) {
-	m := memoryOf("August milk payment is short by Rs 4,650.", "The secretary promised to check the register next week.", "The money came today.")
+	m := memoryOf("August milk payment is short by Rs 4,650.", "The secretary promised to check the register next week.",
+		"The money came today.")
 	for b.Loop() {
 		OfMemory(m)
 	}

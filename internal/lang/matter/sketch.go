@@ -141,11 +141,21 @@ func (s Sketch) Tags() []string { return s.tags }
 func (s Sketch) Tickets() []string { return s.tickets }
 
 func blank() Sketch {
-	return Sketch{terms: set[string]{}, coreTerms: set[string]{}, sounds: set[string]{}, wordings: set[uint64]{}, templates: set[uint64]{}}
+	return Sketch{
+		terms:     set[string]{},
+		coreTerms: set[string]{},
+		sounds:    set[string]{},
+		wordings:  set[uint64]{},
+		templates: set[uint64]{},
+	}
 }
 
 // stamp is the date that opens each statement of an account. It says when, not what about.
-var stamp = regexp.MustCompile(`^\s*(?:\[[^\]\n]{0,24}\d{4}[^\]\n]{0,12}\]|\d{4}-\d\d-\d\d\b(?: to [-\d]{10})?(?: \(from staff\))?|\d{1,2} \pL{3,9} \d{4}:)[:\s]*`)
+var stamp = regexp.MustCompile(`^\s*(?:` +
+	`\[[^\]\n]{0,24}\d{4}[^\]\n]{0,12}\]|` + // [5 March 2026]
+	`\d{4}-\d\d-\d\d\b(?: to [-\d]{10})?(?: \(from staff\))?|` + // 2026-03-05
+	`\d{1,2} \pL{3,9} \d{4}:` + // 5 March 2026:
+	`)[:\s]*`)
 
 func (s *Sketch) read(t string, core bool) {
 	for line := range strings.Lines(strings.ReplaceAll(t, Then, "\n")) {

@@ -69,7 +69,8 @@ func occurrences(s, quote string, wholeWords bool) iter.Seq[Span] {
 // squeeze folds s, decomposed and without spacing. For each byte of the result,
 // origin has the offset in s of the letter that it came from.
 func squeeze(s string) (squeezed []byte, origin []int) {
-	squeezed, origin = make([]byte, 0, len(s)), make([]int, 0, len(s))
+	squeezed = make([]byte, 0, len(s))
+	origin = make([]int, 0, len(s))
 	for start, end := 0, 0; start < len(s); start = end {
 		end = letterEnd(s, start)
 		before := len(squeezed)

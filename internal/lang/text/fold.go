@@ -27,7 +27,8 @@ func ASCIIDigits(s string) string {
 func Fold(s string) string {
 	var folded strings.Builder
 	folded.Grow(len(s))
-	spaceDue, ascii := false, true
+	spaceDue := false
+	ascii := true
 	for _, r := range s {
 		r = FoldRune(r)
 		switch {

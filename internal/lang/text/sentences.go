@@ -106,7 +106,9 @@ func Clip(s string, maxChars int) string {
 	if utf8.RuneCountInString(s) <= maxChars {
 		return s
 	}
-	wordCut, letterCut, indent := 0, 0, len(s)-len(trimSpacing(s))
+	wordCut := 0
+	letterCut := 0
+	indent := len(s) - len(trimSpacing(s))
 	for at, chars, state := 0, 0, -1; chars < maxChars; {
 		var cluster string
 		cluster, _, _, state = uniseg.FirstGraphemeClusterInString(s[at:], state)

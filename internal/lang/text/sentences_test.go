@@ -63,7 +63,8 @@ func FuzzText(f *testing.F) {
 		if got := strings.Join(Sentences(s), ""); got != s {
 			t.Errorf("sentences join to %q", got)
 		}
-		if got := Clip(s, limit); utf8.RuneCountInString(got) > max(limit, 0) || !strings.HasPrefix(s, strings.TrimSuffix(got, "…")) {
+		if got := Clip(s, limit); utf8.RuneCountInString(got) > max(limit, 0) ||
+			!strings.HasPrefix(s, strings.TrimSuffix(got, "…")) {
 			t.Errorf("Clip = %q", got)
 		}
 		if got := Printable(s); !utf8.ValidString(got) || strings.ContainsAny(got, "\x1b\r\u009b\u202e") {

@@ -25,7 +25,8 @@ func IsSmallTalk(s string) bool {
 	if strings.ContainsFunc(s, unicode.IsNumber) {
 		return false
 	}
-	pleasant, empty := false, true
+	pleasant := false
+	empty := true
 	for word := range wordsAndNumbers(setPhrases.Replace(Fold(s))) {
 		empty = false
 		switch {

@@ -28,11 +28,13 @@ func TestTermsMatchAcrossEndings(t *testing.T) {
 		"ગાય ગાયો ગાયને ગાયનું ગાયોના ગાયોમાંથી ગાયે", "દૂધ દુધ દૂધમાં દૂધનો", "વાછરડું વાછરડા વાછરડાને વાછરડી વાછરડાઓને",
 		"દવા દવાઓ દવાની દવાથી", "મંડળી મંડળીમાં મંડળીએ", "પાણી પાણીની", "લોન લોનની લોનનો", "મહિનો મહિના મહિને મહિનાથી મહિનામાં",
 		"વીમો વીમા વીમાનો", "કંપની કંપનીએ કંપનીમાં", "જમીન જમીનમાં જમીનો", "યોજના યોજનાઓ યોજનાનો",
-		"गाय गायों गायें", "भैंस भैंसों भैंसें", "बछड़ा बछड़े बछडा बछड़ों", "बीमारी बीमारियों बीमारियाँ बीमार", "दवा दवाएँ दवाओं दवाई",
+		"गाय गायों गायें", "भैंस भैंसों भैंसें", "बछड़ा बछड़े बछडा बछड़ों", "बीमारी बीमारियों बीमारियाँ बीमार",
+		"दवा दवाएँ दवाओं दवाई",
 		"sell sold selling", "calf calves", "vaccinated vaccination", "litre liters",
 	} {
 		terms := Terms(forms)
-		if len(terms) != len(strings.Fields(forms)) || len(slices.Compact(slices.Clone(terms))) != 1 || slices.Contains(seen, terms[0]) {
+		if len(terms) != len(strings.Fields(forms)) || len(slices.Compact(slices.Clone(terms))) != 1 ||
+			slices.Contains(seen, terms[0]) {
 			t.Errorf("Terms(%q) = %q, want one term of their own", forms, terms)
 		}
 		seen = append(seen, terms[0])
@@ -43,7 +45,8 @@ func TestIsSmallTalk(t *testing.T) {
 	for want, messages := range map[bool][]string{
 		true: {"", " 🙏👍 ", "Hiii!", "ok thanks", "Thank you so much, Sarlaben", "Good morning, how are you?", "નમસ્તે સરલાબેન",
 			"જય શ્રી કૃષ્ણ", "કેમ છો?", "ખૂબ ખૂબ આભાર", "ठीक है, धन्यवाद", "theek hai ji", "kem cho"},
-		false: {"yes", "no", "હા", "ના", "जी", "ji", "ok 12", "૧૨", "hello, my cow is ill", "not ok", "help", "thanks, she is fine",
+		false: {"yes", "no", "હા", "ના", "जी", "ji", "ok 12", "૧૨", "hello, my cow is ill", "not ok", "help",
+			"thanks, she is fine",
 			"ગાય ઠીક છે", "morning", "evening", "morning and evening", "કેમ?", "fine", "સારું છે"},
 	} {
 		for _, s := range messages {
