@@ -10,7 +10,8 @@ import (
 
 // unit returns the unit of time that word i names, or "".
 func (p passage) unit(i int) string {
-	switch w := p.at(i); {
+	w := p.at(i)
+	switch {
 	case w.has(fortnight):
 		return "fortnight"
 	case w.has(dayUnit):

@@ -158,7 +158,8 @@ func (r *resolver) addPartOfMonth(i int) {
 	}
 	for _, month := range months {
 		end := month.monthEnd()
-		switch nth := r.at(i - 1).whole(4); {
+		nth := r.at(i - 1).whole(4)
+		switch {
 		case isWeek && nth > 0 && r.at(i-1).Ordinal:
 			r.known.supportBetween(month+day(7*nth-7), month+day(7*nth-1))
 		case isWeek && (by < 0 || r.at(i-1).has(monthEnd)):

@@ -14,7 +14,8 @@ type resolver struct {
 	// dated marks the words of dates that are given outright.
 	dated []bool
 	// relative marks the words that gave a day counted from today, and placed those that gave one within a month.
-	relative, placed []bool
+	relative []bool
+	placed   []bool
 	// months holds, by word, the months that it may speak of.
 	months map[int][]day
 	// years are those that the text speaks of apart from any date: "last year", "in 2024".

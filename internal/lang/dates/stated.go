@@ -272,7 +272,8 @@ func (p passage) isDay(i int) bool {
 
 func (p passage) addYear(s *statement) {
 	i := p.skip(s.end, 1, ",", "-", "/", "of")
-	switch year := p.year(i); {
+	year := p.year(i)
+	switch {
 	case year > 0:
 		s.year = year
 	case p.at(i).Digits == 2 && p.glued(i-1, "-", "/") && p.glued(i-3, "-", "/") && !p.at(i+1).has(monthName) &&
@@ -302,7 +303,8 @@ func (p passage) addWeekday(found []statement, taken int) {
 	if !ok || last.day == 0 {
 		return
 	}
-	switch opening := p.at(last.end); {
+	opening := p.at(last.end)
+	switch {
 	case opening.is("(") && p.at(i+1).is(")"):
 		last.end = i + 2
 	case opening.is(",") && p.at(i+1).is("", ".", ",", ";") && !p.at(i+2).isNumber():

@@ -65,7 +65,8 @@ type sense struct {
 }
 
 type lexicon struct {
-	exact, loose map[string][]sense
+	exact map[string][]sense
+	loose map[string][]sense
 	// names holds the longer names of months and days, by first letter.
 	names map[rune][][]rune
 	// clipped holds words of time with an inner vowel dropped, as typed in haste: "prso", "hfte".
@@ -171,7 +172,8 @@ func (l lexicon) senses(folded string) []sense {
 	return l.misspeltWeekday(folded)
 }
 
-// misspeltWeekday reads "mondday", and swapped letters too. The ending keeps out "sundar", and a slip that fits two days gives none.
+// misspeltWeekday reads "mondday", and swapped letters too. The ending keeps out "sundar",
+// and a slip that fits two days gives none.
 func (l lexicon) misspeltWeekday(folded string) []sense {
 	if !strings.HasSuffix(folded, "day") {
 		return nil

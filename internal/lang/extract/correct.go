@@ -11,7 +11,8 @@ import (
 
 // swap is a figure or name that the farmer takes back, and the one that he puts in its place.
 type swap struct {
-	wrong, right lexicon.Word
+	wrong lexicon.Word
+	right lexicon.Word
 	// unit is the key of the word after the wrong one.
 	unit string
 }
@@ -59,7 +60,8 @@ func (s *sentence) replacement(places []int, n int) (int, bool) {
 		return places[n+1], true
 	}
 	before := s.leadIn(at)
-	switch key := s.keyAt(before); {
+	key := s.keyAt(before)
+	switch {
 	case key == "not" && !last && s.At(s.leadIn(places[n+1]), but):
 		return places[n+1], true
 	case key == "not" && n > 0:
@@ -72,7 +74,7 @@ func (s *sentence) replacement(places []int, n int) (int, bool) {
 	return 0, false
 }
 
-// leadIn returns the place of the word before a figure, or before its "Rs" or "tag".
+// leadIn returns the index of the word before a figure, or before its "Rs" or "tag".
 func (s *sentence) leadIn(at int) int {
 	if s.At(at-1, cash.Or(tag)) {
 		return at - 2

@@ -12,9 +12,10 @@ import (
 type report struct {
 	sentences []*sentence
 	// lead is the first sentence that was kept for its own sake.
-	lead        *sentence
-	told, asked lexicon.Set
-	sketch      matter.Sketch
+	lead   *sentence
+	told   lexicon.Set
+	asked  lexicon.Set
+	sketch matter.Sketch
 	// news is whether the report may open a memory; any may add to one.
 	news bool
 	// aside is set if the turn's question is about something other than what to do.

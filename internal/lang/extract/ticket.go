@@ -24,7 +24,7 @@ func ticketIn(turn schema.Turn, candidates []candidate) (booking, bool) {
 		words = clip(strings.TrimSpace(words), longestSentence)
 		if sketch := matter.Of(words); sketch.Has(ticket.Or(complaint).Or(books)) && !sketch.Has(helpline) {
 			for _, digits := range sketch.Tickets() {
-				found = append(found, booking{asWritten(words, digits), words})
+				found = append(found, booking{ticket: asWritten(words, digits), quote: words})
 			}
 		}
 	}

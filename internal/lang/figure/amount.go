@@ -61,7 +61,8 @@ func (p *passage) multiplierAt(i, first int) (scale float64, end int) {
 	if p.glued(i, "-") {
 		i++
 	}
-	switch t := p.at(i); {
+	t := p.at(i)
+	switch {
 	case t.text == "k" && !t.spaced && p.at(i-1).class == digits:
 		return 1e3, i + 1
 	case t.text == "l" && !t.spaced && p.currencyBefore(first) >= 0:

@@ -12,7 +12,8 @@ func (p *passage) numericDate(i int) (reading, bool) {
 	if !p.digitsAfter(i+1, "-/.:") || p.currencyBefore(i) >= 0 {
 		return reading{}, false
 	}
-	switch three := p.digitsAfter(i+3, mark); {
+	three := p.digitsAfter(i+3, mark)
+	switch {
 	case mark == ":":
 		if within(a, 0, 24) && len(b) == 2 && within(b, 0, 59) && !isMeasure(p.at(i+3).unit) {
 			size = p.clockEnd(i+3) - i

@@ -277,7 +277,8 @@ func (p *passage) isCodePart(i int) bool {
 
 // digitGroup returns the digits that token i stands for, or "".
 func (p *passage) digitGroup(i int) string {
-	switch t := p.at(i); {
+	t := p.at(i)
+	switch {
 	case t.class == digits:
 		return t.text
 	case t.has(numeral) && !t.has(ordinal|vague) && t.value == float64(int(t.value)):

@@ -31,8 +31,12 @@ type reading struct {
 	amount float64
 	// scale is the last multiplier, such as 100000 in "1.5 lakh", or 0.
 	scale float64
-	// plain is whether it is one run of digits, and inWords whether it starts with a word.
-	plain, inWords, ordinal, tail bool
+	// plain is whether it is one run of digits.
+	plain bool
+	// inWords is whether it starts with a word.
+	inWords bool
+	ordinal bool
+	tail    bool
 	// doubtful readings can support a claim but make none.
 	doubtful bool
 	// others are the less likely senses.
@@ -165,7 +169,8 @@ func (p *passage) cueIndex(i int, cue trait) int {
 		between = naming // "a ticket for 500" gives no ticket number
 	}
 	for j := i - 1; j >= max(i-reach, p.taken()); j-- {
-		switch t := p.at(j); {
+		t := p.at(j)
+		switch {
 		case t.has(cue):
 			return j
 		case t.text == "." && p.is(j-1, "no", "નં", "नं"):
@@ -198,7 +203,8 @@ func (p *passage) shareAcrossRange(low, high *reading) {
 	if !near(low.amount, high.amount, 20) {
 		return
 	}
-	switch next := p.at(high.end); {
+	next := p.at(high.end)
+	switch {
 	case open && high.unit != "":
 		if !dash && high.unit == asDate {
 			low.also(low.value, low.unit)

@@ -40,39 +40,44 @@ func tokenize(s string) []token {
 		if !ok {
 			return tokens
 		}
-		t := newToken(s[next.Start:next.End], next)
-		t.spaced = next.Spaced || afterStar
-		afterStar = t.text == "*"
+		written := s[next.Start:next.End]
+		spaced := next.Spaced || afterStar
+		afterStar = strings.HasPrefix(written, "*") || strings.HasPrefix(written, "＊")
 		if afterStar {
 			continue // the assistant writes **40** ml
 		}
-		if t.class == word && t.meaning == (meaning{}) {
-			if number, rest, ok := splitCompound(t.text); ok {
-				t.meaning = number
-				tokens = append(tokens, t)
-				t.meaning = rest
-				t.spaced = false
-			}
+		tokens = append(tokens, token{text: written, span: next.Span, class: next.Kind, spaced: spaced})
+		t := &tokens[len(tokens)-1]
+		t.interpret()
+		if t.class != word || t.meaning != (meaning{}) {
+			continue
 		}
-		tokens = append(tokens, t)
+		if number, rest, ok := splitCompound(t.text); ok {
+			second := *t
+			second.meaning = rest
+			second.spaced = false
+			t.meaning = number
+			tokens = append(tokens, second)
+		}
 	}
 }
 
-func newToken(written string, scanned text.Token) token {
-	t := token{text: written, span: scanned.Span, class: scanned.Kind}
+// interpret folds the text of a token, which is still as written, and looks up its meaning.
+func (t *token) interpret() {
+	written := t.text
 	if written[0] == '\n' {
 		t.text = "\n"
 	} else if strings.ContainsFunc(written, needsFolding) {
 		t.text = text.Fold(written)
 	}
-	t.capitals = t.class == word && !strings.ContainsFunc(written, func(r rune) bool { return 'a' <= r && r <= 'z' })
-	if t.class != digits {
-		t.meaning = lookUp(t.text)
+	if t.class == digits {
+		return
 	}
+	t.capitals = t.class == word && !strings.ContainsFunc(written, func(r rune) bool { return 'a' <= r && r <= 'z' })
+	t.meaning = lookUp(t.text)
 	if t.has(month) && written[0] == 'M' {
 		t.traits &^= weak // May, not may
 	}
-	return t
 }
 
 func needsFolding(r rune) bool { return r >= utf8.RuneSelf || 'A' <= r && r <= 'Z' }

@@ -145,7 +145,8 @@ func (p *passage) unitAfter(r *reading) (unit string, end int) {
 			return dotted.unit, i + 3
 		}
 	}
-	switch kind := families[unit]; {
+	kind := families[unit]
+	switch {
 	case t.has(numeral) && t.has(english), unit == "":
 		return "", r.end
 	case unit == percent:
@@ -157,7 +158,8 @@ func (p *passage) unitAfter(r *reading) (unit string, end int) {
 	case r.amount >= 200 && !t.has(plural), kind == livestock && strings.Contains(r.value, "."):
 		return "", r.end // "500 ગાયના ઈલાજના" and "5000 મહિને" are money
 	case kind == livestock && !t.has(plural|inflected):
-		switch next := p.at(end); {
+		next := p.at(end)
+		switch {
 		case next.has(animalProduct):
 			return "", r.end
 		case next.unit == calf:

@@ -44,9 +44,10 @@ const (
 
 type meaning struct {
 	traits trait
+	value  float64
 	// otherValue is for a spelling that two languages share: sattar is 17 or 70.
-	value, otherValue float64
-	unit              string
+	otherValue float64
+	unit       string
 }
 
 // has reports whether m has any of the traits.
@@ -54,7 +55,10 @@ func (m meaning) has(traits trait) bool { return m.traits&traits != 0 }
 
 // lexicon holds English words and cues as they are spelled, and the other
 // numerals and units under a key that ignores common differences in spelling.
-type lexicon struct{ exact, loose map[string]meaning }
+type lexicon struct {
+	exact map[string]meaning
+	loose map[string]meaning
+}
 
 // maxWordBytes is longer than any word that the lexicon can explain.
 const maxWordBytes = 64

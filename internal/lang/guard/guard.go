@@ -112,8 +112,9 @@ const (
 
 // A scrubber edits one text, and keeps what it took out.
 type scrubber struct {
-	firstMark        string
-	secrets, planted []string
+	firstMark string
+	secrets   []string
+	planted   []string
 }
 
 // maxRounds keeps the time linear on a text that is built to reveal something new at each cut.

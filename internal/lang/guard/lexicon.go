@@ -22,9 +22,11 @@ func (c class) has(wanted class) bool { return c&wanted != 0 }
 type lexicon struct{ nodes []node }
 
 type node struct {
-	labels               string
-	next                 []int32
-	exact, inflect, stem class
+	labels  string
+	next    []int32
+	exact   class
+	inflect class
+	stem    class
 }
 
 func loadLexicon(name string, classes map[string]class) *lexicon {

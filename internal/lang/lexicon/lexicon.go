@@ -51,11 +51,13 @@ type step struct {
 }
 
 type phrase struct {
-	concept, parents Set
-	steps            []step
-	excludes         bool
-	englishOnly      bool
-	opens, closes    bool
+	concept     Set
+	parents     Set
+	steps       []step
+	excludes    bool
+	englishOnly bool
+	opens       bool
+	closes      bool
 }
 
 type lexicon struct {

@@ -6,8 +6,10 @@ import (
 
 // Word is a word or a number of a sentence.
 type Word struct {
-	// Text is as written. Key ignores case and slack in spelling; a number's is its plain ASCII digits.
-	Text, Key string
+	// Text is as written.
+	Text string
+	// Key ignores case and slack in spelling; a number's is its plain ASCII digits.
+	Key string
 	// Start is the byte offset in the sentence.
 	Start int
 	// Clause counts the commas, dashes and the like before the word.
@@ -82,7 +84,8 @@ func Read(sentence string) Reading {
 	slices.Sort(candidates)
 	for _, id := range slices.Compact(candidates) {
 		p := &known().phrases[id]
-		switch first := p.steps[0]; {
+		first := p.steps[0]
+		switch {
 		case p.englishOnly && !r.English:
 		case first.number || r.Has(first.concepts):
 			for i := range r.Words {
@@ -157,7 +160,7 @@ func (r *Reading) try(p *phrase, first int) {
 		}
 		return
 	}
-	hit := Hit{p.concept.Or(p.parents), first, covered[len(covered)-1]}
+	hit := Hit{Concepts: p.concept.Or(p.parents), First: first, Last: covered[len(covered)-1]}
 	if slices.Contains(r.Words[first].hits, hit) {
 		return
 	}

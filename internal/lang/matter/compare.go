@@ -222,7 +222,10 @@ func (s Sketch) Undated() Sketch {
 
 // Sharing is what two sketches have in common, and where they differ.
 type Sharing struct {
-	Animal, Ticket, Amount, Period bool
+	Animal bool
+	Ticket bool
+	Amount bool
+	Period bool
 	// OtherAmount is set if both name sums of money, and none is in both.
 	OtherAmount bool
 	// Words is the part of the first sketch's rarer words that the second has.

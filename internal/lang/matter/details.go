@@ -71,7 +71,7 @@ func (s *Sketch) readNames(r lexicon.Reading) {
 func (s *Sketch) addName(written string) {
 	sound := lexicon.NameKey(written)
 	if len(s.names) < maxDetails && !slices.ContainsFunc(s.names, func(n Name) bool { return n.Sound == sound }) {
-		s.names = append(s.names, Name{written, sound})
+		s.names = append(s.names, Name{Text: written, Sound: sound})
 		s.sounds.add(sound)
 	}
 }

@@ -38,15 +38,23 @@ const (
 // Sketch is what some texts say about their matter. It never changes once made.
 type Sketch struct {
 	// concepts are those of all the texts; core, those of the texts that say what the matter is.
-	concepts, core lexicon.Set
+	concepts lexicon.Set
+	core     lexicon.Set
 	// Each of these is in the order of first mention.
-	names                    []Name
-	tags, tickets, amounts   []string
-	periods, dates, numbers  []string
-	species                  lexicon.Set // the first one named
-	terms, coreTerms, sounds set[string]
-	sentences                []sentence
-	wordings, templates      set[uint64]
+	names     []Name
+	tags      []string
+	tickets   []string
+	amounts   []string
+	periods   []string
+	dates     []string
+	numbers   []string
+	species   lexicon.Set // the first one named
+	terms     set[string]
+	coreTerms set[string]
+	sounds    set[string]
+	sentences []sentence
+	wordings  set[uint64]
+	templates set[uint64]
 }
 
 // Name is a name as it was written, and by its sound.

@@ -190,7 +190,7 @@ func (s sentence) actsAsAnimal(i int) bool {
 	return false
 }
 
-// nextInList returns the place of the word that "and" or a comma joins to word i, or -1.
+// nextInList returns the index of the word that "and" or a comma joins to word i, or -1.
 func (s sentence) nextInList(i int) int {
 	switch {
 	case s.key(i+1) == "and" && s.joined(i+1) && s.joined(i+2):

@@ -6,7 +6,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/lang/lexicon"
 )
 
-// sentence answers questions about the neighbours of a word. A place outside it holds no word.
+// sentence answers questions about the neighbours of a word. An index outside it holds no word.
 type sentence struct {
 	lexicon.Reading
 	text string

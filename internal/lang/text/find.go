@@ -75,7 +75,7 @@ func squeeze(s string) (squeezed []byte, origin []int) {
 		end = letterEnd(s, start)
 		before := len(squeezed)
 		for _, r := range s[start:end] {
-			r = FoldRune(r)
+			r = foldRune(r)
 			if r >= 0 && r != ' ' {
 				squeezed = utf8.AppendRune(squeezed, r)
 			}

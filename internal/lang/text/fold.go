@@ -30,7 +30,7 @@ func Fold(s string) string {
 	spaceDue := false
 	ascii := true
 	for _, r := range s {
-		r = FoldRune(r)
+		r = foldRune(r)
 		switch {
 		case r < 0:
 		case r == ' ':
@@ -50,9 +50,9 @@ func Fold(s string) string {
 	return norm.NFC.String(folded.String())
 }
 
-// FoldRune is the part of [Fold] that needs no context, for callers that keep
-// offsets. It returns ' ' for any spacing and -1 for a zero-width mark.
-func FoldRune(r rune) rune {
+// foldRune is the part of [Fold] that needs no context.
+// It returns ' ' for any spacing and -1 for a zero-width mark.
+func foldRune(r rune) rune {
 	switch {
 	case r < utf8.RuneSelf:
 		if 'A' <= r && r <= 'Z' {
@@ -65,7 +65,7 @@ func FoldRune(r rune) rune {
 	case IsIndic(r):
 		return asciiDigit(r)
 	case '！' <= r && r <= '～':
-		return FoldRune(r - '！' + '!')
+		return foldRune(r - '！' + '!')
 	case unicode.IsSpace(r):
 		return ' '
 	case isZeroWidth(r):

@@ -42,34 +42,33 @@ func ScanSkeleton(s string) Scanner { return Scanner{text: s, classes: skeletonC
 // Next returns the next token, or false at the end of the text.
 func (s *Scanner) Next() (Token, bool) {
 	spaced := false
-	for s.at < len(s.text) {
-		start := s.at
-		first, size := s.classAt(start)
-		s.at += size
-		switch first {
+	for i, r := range s.text[s.at:] {
+		switch first := s.classes.of(r); first {
 		case invisible:
 		case spacing:
 			spaced = true
 		default:
-			s.finishRun(first)
+			start := s.at + i
+			s.at = s.runEnd(start, first)
 			return Token{Span: Span{start, s.at}, Kind: first.kind(), Spaced: spaced}, true
 		}
 	}
+	s.at = len(s.text)
 	return Token{}, false
 }
 
-func (s *Scanner) finishRun(run class) {
+// runEnd returns the end of the token that starts at that offset, with a character of that class.
+func (s *Scanner) runEnd(start int, run class) int {
 	if run == symbol {
 		run = invisible // a symbol stands alone
 	}
-	rest := s.text[s.at:]
-	for i, r := range rest {
-		if next := s.classes.of(r); next != run && next != invisible {
-			s.at += i
-			return
+	for i, r := range s.text[start:] {
+		next := s.classes.of(r)
+		if next != run && next != invisible && i > 0 {
+			return start + i
 		}
 	}
-	s.at = len(s.text)
+	return len(s.text)
 }
 
 // Join extends the token that Next last returned over those of its kind that touch it, directly
@@ -80,12 +79,12 @@ func (s *Scanner) Join(token Token, joiners string) Token {
 		if r, size := utf8.DecodeRuneInString(s.text[start:]); strings.ContainsRune(joiners, r) {
 			start += size
 		}
-		next, size := s.classAt(start)
+		r, size := utf8.DecodeRuneInString(s.text[start:])
+		next := s.classes.of(r)
 		if size == 0 || next.kind() != token.Kind {
 			break
 		}
-		s.at = start + size
-		s.finishRun(next)
+		s.at = s.runEnd(start, next)
 	}
 	token.End = s.at
 	return token
@@ -93,11 +92,6 @@ func (s *Scanner) Join(token Token, joiners string) Token {
 
 // SkipTo makes the scanner go on from a byte offset, past what the caller has read itself.
 func (s *Scanner) SkipTo(offset int) { s.at = offset }
-
-func (s *Scanner) classAt(offset int) (class, int) {
-	r, size := utf8.DecodeRuneInString(s.text[offset:])
-	return s.classes.of(r), size
-}
 
 // A class is the part that a character plays in cutting a text.
 type class uint8
@@ -150,7 +144,7 @@ func (t *classTable) of(r rune) class {
 }
 
 func foldedClass(r rune) class {
-	folded := FoldRune(r)
+	folded := foldRune(r)
 	switch {
 	case r == '\n':
 		return symbol
