@@ -145,11 +145,11 @@ func (s *Study) join(records []record) (all []judged, byModels bool, err error) 
 		return found
 	}
 	var missing []error
-	if waiting := numbers(func(j judged) bool { return !j.Pair.Answered() }); len(waiting) > 0 {
+	if waiting := numbers(func(j judged) bool { return !j.Answered() }); len(waiting) > 0 {
 		missing = append(missing, errors.New(unanswered(waiting)))
 	}
-	noPerson := numbers(func(j judged) bool { return j.Pair.Answered() && len(j.People) == 0 })
-	noModel := numbers(func(j judged) bool { return j.Pair.Answered() && len(j.Models) == 0 })
+	noPerson := numbers(func(j judged) bool { return j.Answered() && len(j.People) == 0 })
+	noModel := numbers(func(j judged) bool { return j.Answered() && len(j.Models) == 0 })
 	switch {
 	case len(noPerson) == 0 || len(noModel) == 0:
 	case !slices.ContainsFunc(records, func(r record) bool { return r.ModelLabelled }):
