@@ -46,7 +46,7 @@ func TestGoldenPrompts(t *testing.T) {
 	for proposer, kind := range map[Proposer]string{Agent: "agent", Pipeline: "propose"} {
 		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
 			if len(matches(refPattern, r)) > 0 {
-				return propose()
+				return proposing()
 			}
 			name := object{"field": "name_used", "value": "Rameshbhai", "evidence": []object{{"turn": 1, "quote": "Call me Rameshbhai"}}}
 			return llmtest.Call("propose", object{"memories": []object{proposal(1, shortPayment)}, "profile": []object{name}})
@@ -73,7 +73,7 @@ func TestTheAgentReadsAndThenCorrects(t *testing.T) {
 		}
 		correction := proposal(1, "Sorry, it was Rs 4,560", refs[0])
 		correction["corrects"] = "Rs 4,650"
-		return propose(correction)
+		return proposing(correction)
 	})
 	r.run(Options{Turns: chat("ramesh", shortPayment, "Sorry, it was Rs 4,560"), BatchSize: 1}, nil)
 	if account := r.current("ramesh")[0].Account; !strings.Contains(account, "Rs 4,650 [corrected 2026-03-02: Rs 4,560]") {
@@ -89,8 +89,8 @@ func TestTheAgentMendsOnceAndOneCallJudgesAll(t *testing.T) {
 		accepted int
 		listed   int
 	}{
-		"mended":   {propose(proposal(1, shortPayment)), 2, 0},
-		"repeated": {propose(wrong, proposal(2, "I sold my cow Ganga")), 1, 1},
+		"mended":   {proposing(proposal(1, shortPayment)), 2, 0},
+		"repeated": {proposing(wrong, proposal(2, "I sold my cow Ganga")), 1, 1},
 		"prose":    {llmtest.Answer{Text: "Sorry."}, 1, 1},
 	} {
 		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
@@ -100,7 +100,7 @@ func TestTheAgentMendsOnceAndOneCallJudgesAll(t *testing.T) {
 				}
 				return c.second
 			}
-			return propose(wrong, proposal(2, "I sold my cow Ganga"))
+			return proposing(wrong, proposal(2, "I sold my cow Ganga"))
 		})
 		summary, _ := r.run(Options{Turns: chat("ramesh", shortPayment, "I sold my cow Ganga")}, nil)
 		stuck, _ := r.Writer().Backlog(t.Context(), "")

@@ -19,7 +19,7 @@ func (r *rig) load(lines ...string) {
 	}
 }
 
-func nothing(llmtest.Request) llmtest.Answer { return propose() }
+func nothing(llmtest.Request) llmtest.Answer { return proposing() }
 
 func TestTheProposerSeesTheAccountMetadataAndDeadline(t *testing.T) {
 	r := newRig(t, nil, nothing)
@@ -42,7 +42,7 @@ func TestASaleCanSettleEveryOpenMemoryOfTheAnimal(t *testing.T) {
 		for _, ref := range matches(gauris, r) {
 			updates = append(updates, object{"replaces": ref, "headline": "Cow Gauri was sold.", "status": "resolved", "evidence": object{"turn": 1, "quote": "વેચી દીધી"}})
 		}
-		return propose(updates...)
+		return proposing(updates...)
 	})
 	var lines []string
 	for i := range 40 {
@@ -86,9 +86,9 @@ func TestALongTurnIsReadWhole(t *testing.T) {
 	for proposer, kind := range map[Proposer]string{Agent: "agent", Pipeline: "propose"} {
 		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
 			if !strings.Contains(matches(farmerPattern, r)[0], fact) {
-				return propose()
+				return proposing()
 			}
-			return propose(object{"headline": "Sold the black buffalo.", "evidence": object{"turn": 1, "quote": fact}})
+			return proposing(object{"headline": "Sold the black buffalo.", "evidence": object{"turn": 1, "quote": fact}})
 		})
 		summary, _ := r.run(Options{Turns: chat("ramesh", said), Proposer: proposer}, nil)
 		var read strings.Builder
@@ -107,16 +107,16 @@ func TestTheAgentIsAskedOnceAboutALikeness(t *testing.T) {
 		answer   llmtest.Answer
 		memories int
 	}{
-		"one matter":  {propose(proposal(1, second, "m1")), 1},
-		"two matters": {propose(), 2},
+		"one matter":  {proposing(proposal(1, second, "m1")), 1},
+		"two matters": {proposing(), 2},
 		"no answer":   {llmtest.Answer{Text: "Hm."}, 2},
-		"a bad join":  {propose(proposal(1, "words that nobody said", "m1")), 2},
+		"a bad join":  {proposing(proposal(1, "words that nobody said", "m1")), 2},
 	} {
 		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
 			if last := r.Messages[len(r.Messages)-1]; last.Role == llm.ToolResult && strings.Contains(last.Content, "resembles memory m1") {
 				return c.answer
 			}
-			return propose(proposal(1, matches(farmerPattern, r)[0]))
+			return proposing(proposal(1, matches(farmerPattern, r)[0]))
 		})
 		r.run(Options{Turns: chat("ramesh", first, second), BatchSize: 1}, nil)
 		if got := len(r.current("ramesh")); got != c.memories || len(r.calls("agent")) != 3 {

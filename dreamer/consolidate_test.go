@@ -17,7 +17,7 @@ const fragmented = `
 func TestConsolidate(t *testing.T) {
 	headline := "August payment of Rs 9,999 is settled"
 	r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
-		return propose(object{"replaces": matches(refPattern, r), "headline": headline})
+		return proposing(object{"replaces": matches(refPattern, r), "headline": headline})
 	})
 	if _, err := r.Writer().Import(t.Context(), strings.NewReader(fragmented)); err != nil {
 		t.Fatal(err)
@@ -48,7 +48,7 @@ func TestConsolidate(t *testing.T) {
 }
 
 func TestConsolidateSkipsAFarmerWhoHasNotChanged(t *testing.T) {
-	r := newRig(t, nil, func(llmtest.Request) llmtest.Answer { return propose() })
+	r := newRig(t, nil, func(llmtest.Request) llmtest.Answer { return proposing() })
 	for _, c := range []struct {
 		imported string
 		calls    int
@@ -75,7 +75,7 @@ func TestConsolidateAsksTheModelWhenInDoubt(t *testing.T) {
 		{"The cow has a fever", "The buffalo has a fever", "2026-10-06", 0},
 	} {
 		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
-			return propose(object{"replaces": matches(refPattern, r), "headline": c.second})
+			return proposing(object{"replaces": matches(refPattern, r), "headline": c.second})
 		})
 		const line = `{"payload":{"farmer_id":"ramesh","headline":%[1]q,"expanded":%[1]q,"status":"open","source_ts":%q}}` + "\n"
 		if _, err := r.Writer().Import(t.Context(), strings.NewReader(fmt.Sprintf(line, c.first, "2026-10-01")+fmt.Sprintf(line, c.second, c.later))); err != nil {

@@ -1,17 +1,17 @@
-// Package dreamer runs the job: it reads chat turns, has a proposer suggest memories batch by
-// batch, and hands them to package writer, which decides.
-//
-// There are three proposers, and none is ever a fallback for another. Each sees only masked turns
-// and one farmer's memories, with this run's plans laid over them.
+// Package dreamer is Sarlaben's memory as a library. [Open] or [OpenWith] connects. [Dreamer.Run] reads
+// chat turns, has a proposer suggest memories batch by batch, and hands them to package writer, which
+// decides. [Dreamer.Search], [Dreamer.List] and [Dreamer.Context] read what is stored.
 package dreamer
 
 import (
 	"context"
+	"sync/atomic"
 
-	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/engine"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/recall"
-	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/writer"
 )
 
@@ -23,47 +23,67 @@ var (
 	ErrPartial = fault.ErrPartial
 )
 
-// Dreamer learns into one store. It is safe for concurrent use.
+// Dreamer learns into one store, and reads it. It is safe for concurrent use.
 type Dreamer struct {
-	services *wire.Services
-	writer   *writer.Writer
-	recall   *recall.Engine
+	engine *engine.Engine
+	recall *recall.Engine
+	store  store.Store
+	fit    *fit.Checker
+	closed atomic.Bool
 }
 
-// Open reads the settings, from the environment and the env file, and connects. It creates nothing.
-func Open(ctx context.Context) (*Dreamer, error) {
-	settings, err := config.Load()
-	if err != nil {
+func (d *Dreamer) isMade() bool { return d != nil && d.engine != nil }
+
+func (d *Dreamer) checkOpen() error {
+	if !d.isMade() || d.closed.Load() {
+		return fault.Input("the Dreamer is not open; get one from Open or OpenWith, and use it before Close")
+	}
+	return nil
+}
+
+// Run learns from the turns that are not done yet. The summary is valid whatever the error, which
+// is [ErrPartial] if turns are left for the next run. When ctx ends, the writes in hand are finished.
+func (d *Dreamer) Run(ctx context.Context, options Options) (Summary, error) {
+	if err := d.checkOpen(); err != nil {
+		return Summary{}, err
+	}
+	result, err := d.engine.Run(ctx, options.job())
+	return summaryOf(result), err
+}
+
+// Consolidate finds memories that may be fragments of one matter, has the model propose merges, and
+// sends those through the writer. It skips farmers who have not changed since it last looked. Of the
+// options it heeds Farmers, DryRun, Plan, the budgets, MetricsFile, Report and Log.
+func (d *Dreamer) Consolidate(ctx context.Context, options Options) (Summary, error) {
+	if err := d.checkOpen(); err != nil {
+		return Summary{}, err
+	}
+	result, err := d.engine.Consolidate(ctx, options.job())
+	return summaryOf(result), err
+}
+
+// Revert undoes a run, for one farmer or with "" for all: see [writer.Writer.Revert]. The next run
+// reads its turns again, wherever the watermark stands. It can be run again after an error.
+func (d *Dreamer) Revert(ctx context.Context, runID, farmer string, dryRun bool) ([]writer.Reverted, error) {
+	if err := d.checkOpen(); err != nil {
 		return nil, err
 	}
-	return connect(ctx, settings)
-}
-
-// OpenWith is [Open] with the settings given by their documented names, such as QDRANT_URL.
-// It reads neither the environment nor an env file.
-func OpenWith(ctx context.Context, settings map[string]string) (*Dreamer, error) {
-	parsed, err := config.From(settings)
-	if err != nil {
-		return nil, err
-	}
-	return connect(ctx, parsed)
-}
-
-func connect(ctx context.Context, settings *config.Settings) (*Dreamer, error) {
-	services, err := wire.Open(ctx, settings)
-	if err != nil {
-		return nil, err
-	}
-	return New(services), nil
-}
-
-// New makes a Dreamer for the packages of this module, which alone can build its argument. Programs use [Open].
-func New(services *wire.Services) *Dreamer {
-	return &Dreamer{services, services.Writer(), recall.New(services.Embedder, services.Settings.Limits, services.Settings.Zone)}
+	return d.engine.Revert(ctx, runID, farmer, dryRun)
 }
 
 // Writer returns the writer of the same store, for plans and for a person's decisions.
-func (d *Dreamer) Writer() *writer.Writer { return d.writer }
+// It is nil for a Dreamer that was never opened.
+func (d *Dreamer) Writer() *writer.Writer {
+	if !d.isMade() {
+		return nil
+	}
+	return d.engine.Writer()
+}
 
-// Close releases the store.
-func (d *Dreamer) Close() error { return d.services.Close() }
+// Close releases the store. Closing again does nothing.
+func (d *Dreamer) Close() error {
+	if !d.isMade() || d.closed.Swap(true) {
+		return nil
+	}
+	return d.store.Close()
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/embed"
+	"github.com/amulmemory/amul-memory/internal/engine/propose"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
 	"github.com/amulmemory/amul-memory/internal/memory"
@@ -23,9 +24,15 @@ import (
 // rig is a Dreamer over a store in memory and a scripted model, whose judge passes everything.
 type rig struct {
 	*Dreamer
-	t     *testing.T
-	model *llmtest.Server
+	services *wire.Services
+	t        *testing.T
+	model    *llmtest.Server
 }
+
+// maxSteps is the documented bound on the agent's calls for one batch.
+const maxSteps = 8
+
+var agentTools = propose.Tools(propose.Agent)
 
 type object = map[string]any
 
@@ -52,7 +59,7 @@ func newRig(t *testing.T, vars map[string]string, script func(llmtest.Request) l
 	}
 	now := func() time.Time { return time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC) }
 	services := &wire.Services{Settings: settings, Store: storetest.InMemory(), Embedder: embed.Builtin(), Model: llm.New(settings.Model), Now: now}
-	return &rig{New(services), t, model}
+	return &rig{Dreamer: New(services), services: services, t: t, model: model}
 }
 
 // run returns the summary and every result, and fails the test on an error other than the one wanted.
@@ -105,7 +112,7 @@ func chat(farmer string, said ...string) []schema.Turn {
 	return turns
 }
 
-func propose(memories ...object) llmtest.Answer {
+func proposing(memories ...object) llmtest.Answer {
 	return llmtest.Call("propose", object{"memories": append([]object{}, memories...)})
 }
 
@@ -129,5 +136,5 @@ func matches(pattern *regexp.Regexp, r llmtest.Request) []string {
 
 // followUp proposes the batch's first turn, as an update of whatever memories the prompt lists.
 func followUp(r llmtest.Request) llmtest.Answer {
-	return propose(proposal(1, matches(farmerPattern, r)[0], matches(refPattern, r)...))
+	return proposing(proposal(1, matches(farmerPattern, r)[0], matches(refPattern, r)...))
 }

@@ -1,13 +1,14 @@
 package dreamer
 
 import (
-	"cmp"
 	"io"
 	"log/slog"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/engine"
+	"github.com/amulmemory/amul-memory/internal/engine/propose"
 	"github.com/amulmemory/amul-memory/internal/runs/intake"
+	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -25,11 +26,6 @@ const (
 	Extractive Proposer = "extractive"
 )
 
-const (
-	defaultBatchSize = 10
-	maxBatchSize     = 100
-)
-
 // Options shapes a run. The zero value has the agent learn from Langfuse, for every farmer.
 type Options struct {
 	// Farmers limits the run to those named, in any spelling.
@@ -41,12 +37,12 @@ type Options struct {
 	// TurnsFile is read instead of Langfuse; "-" reads Stdin.
 	TurnsFile string
 	Stdin     io.Reader
-	// Turns, unless nil, are read instead of either.
+	// Turns, unless nil, are read instead of either, and checked like the lines of a file.
 	Turns []schema.Turn
 
 	Proposer Proposer
 	// Instructions, unless empty, replace what a model is told about proposing, other than how to
-	// hand in its answer. {{rule}}, {{examples}}, {{headline}} and {{fields}} are filled in, as in prompts/propose.txt.
+	// hand in its answer. {{rule}}, {{examples}}, {{headline}} and {{fields}} are filled in.
 	Instructions string
 	// BatchSize is the most turns in a batch; zero is 10.
 	BatchSize int
@@ -69,38 +65,38 @@ type Options struct {
 	Report func(FarmerReport)
 	// Log, if set, gets counts and reasons under a pseudonym, and no chat text.
 	Log *slog.Logger
-
-	// Part is for this module's workers, which alone can build one. Programs leave it nil.
-	Part *intake.Part
 }
 
-// complete fills in the defaults, and refuses what cannot work before anything is read.
-func (d *Dreamer) complete(o Options) (Options, error) {
-	o.Proposer, o.BatchSize = cmp.Or(o.Proposer, Agent), cmp.Or(o.BatchSize, defaultBatchSize)
-	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	farmers := make([]string, len(o.Farmers))
-	for i, farmer := range o.Farmers {
-		if farmers[i] = schema.FarmerID(farmer); farmers[i] == "" {
-			return o, fault.Input("--farmer is empty; give a phone number or id, or leave it out to run for every farmer")
-		}
+// PromptHash returns a SHA-256, in hex, of the instructions and tools that a run with these options
+// gives a model, the judge's included. It is empty for [Extractive].
+func (o Options) PromptHash() string {
+	return propose.PromptHash(propose.Kind(o.Proposer), o.Instructions)
+}
+
+func (o Options) job() engine.Job {
+	selection := source.Selection{
+		Farmers: o.Farmers,
+		Days:    o.Days,
+		Until:   o.Until,
+		File:    o.TurnsFile,
+		Stdin:   o.Stdin,
 	}
-	o.Farmers = farmers
-	switch {
-	case o.Proposer != Agent && o.Proposer != Pipeline && o.Proposer != Extractive:
-		return o, fault.Input("there is no proposer %q; choose agent, pipeline or extractive", o.Proposer)
-	case o.BatchSize < 1 || o.BatchSize > maxBatchSize:
-		return o, fault.Input("--batch-size must be from 1 to %d", maxBatchSize)
-	case o.Days < 0:
-		return o, fault.Input("--days must be 1 or more")
-	case o.MaxCalls < 0 || o.MaxDuration < 0:
-		return o, fault.Input("--max-calls and --max-duration cannot be negative")
-	case o.Plan != nil && !o.DryRun:
-		return o, fault.Input("--plan saves a dry run; add --dry-run")
-	case o.Proposer != Extractive && d.services.Model == nil:
-		return o, fault.Input("no model is set: set DREAMER_BASE_URL and DREAMER_MODEL, or add --extractive to keep the farmers' own sentences without one")
-	case o.Proposer == Extractive && d.services.Settings.Store.IsQdrant() && !o.Force && !o.DryRun:
-		return o, fault.Input("--extractive keeps untranslated sentences, which the reply bot searches poorly, and marks their turns done; " +
-			"add --force to write them to Qdrant anyway, or unset QDRANT_URL to use a SQLite file")
+	job := engine.Job{
+		Request:       intake.Request{Selection: selection, Turns: o.Turns},
+		Proposer:      propose.Kind(o.Proposer),
+		Instructions:  o.Instructions,
+		BatchSize:     o.BatchSize,
+		RetryRejected: o.RetryRejected,
+		Force:         o.Force,
+		MaxCalls:      o.MaxCalls,
+		MaxDuration:   o.MaxDuration,
+		MetricsFile:   o.MetricsFile,
+		DryRun:        o.DryRun,
+		Plan:          o.Plan,
+		Log:           o.Log,
 	}
-	return o, nil
+	if o.Report != nil {
+		job.Report = func(report engine.FarmerReport) { o.Report(FarmerReport(report)) }
+	}
+	return job
 }

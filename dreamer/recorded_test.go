@@ -68,7 +68,7 @@ func TestTheChecksLetACapableModelsWorkThrough(t *testing.T) {
 	var tonight recording
 	r := newRig(t, nil, func(request llmtest.Request) llmtest.Answer {
 		if len(request.Messages) > 2 {
-			return propose() // it mends nothing
+			return proposing() // it mends nothing
 		}
 		return tonight.answer(request)
 	})

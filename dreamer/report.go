@@ -1,6 +1,9 @@
 package dreamer
 
-import "github.com/amulmemory/amul-memory/schema"
+import (
+	"github.com/amulmemory/amul-memory/internal/engine"
+	"github.com/amulmemory/amul-memory/schema"
+)
 
 // Summary counts what a run did.
 type Summary struct {
@@ -39,18 +42,35 @@ type Summary struct {
 type FarmerReport struct {
 	Farmer string
 	// Results holds the decision on each proposal, in order.
-	Results             []schema.Result
-	TurnsNew, TurnsLeft int
+	Results   []schema.Result
+	TurnsNew  int
+	TurnsLeft int
 	// Err, unless nil, says why he was skipped or not finished.
 	Err error
-	// Index is his place, from 0, among the run's Total farmers, who may finish in any order.
-	Index, Total int
+	// Index is his position, from 0, among the run's Total farmers, who may finish in any order.
+	Index int
+	Total int
 }
 
-func (s *Summary) add(report FarmerReport) {
-	s.TurnsNew, s.TurnsLeft = s.TurnsNew+report.TurnsNew, s.TurnsLeft+report.TurnsLeft
-	counts := map[schema.Outcome]*int{schema.Accepted: &s.Accepted, schema.Rejected: &s.Rejected, schema.Held: &s.Held, schema.Blocked: &s.Blocked}
-	for _, result := range report.Results {
-		*counts[result.Outcome]++
+func summaryOf(result engine.Result) Summary {
+	return Summary{
+		RunID:            result.ID,
+		Farmers:          result.Farmers,
+		TurnsRead:        result.TurnsRead,
+		TurnsNew:         result.TurnsNew,
+		TurnsLeft:        result.TurnsLeft,
+		TurnsWaiting:     result.TurnsWaiting,
+		Accepted:         result.Accepted,
+		Rejected:         result.Rejected,
+		Held:             result.Held,
+		Blocked:          result.Blocked,
+		FarmersInUse:     result.FarmersInUse,
+		ModelCalls:       result.ModelCalls,
+		PromptTokens:     result.PromptTokens,
+		CompletionTokens: result.CompletionTokens,
+		PromptChars:      result.PromptChars,
+		Traces:           result.Read.Traces,
+		Skipped:          result.Read.Skipped,
+		TurnsCut:         result.Read.Cut,
 	}
 }

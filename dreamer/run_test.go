@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/amulmemory/amul-memory/internal/engine"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
@@ -45,7 +46,7 @@ func TestModelCallsForABatch(t *testing.T) {
 			if strings.Contains(r.Messages[1].Content, shortPayment) {
 				return followUp(r)
 			}
-			return propose()
+			return proposing()
 		})
 		options := Options{Turns: chat("ramesh", c.said, "thanks")}
 		if summary, _ := r.run(options, nil); summary.ModelCalls != c.calls || summary.TurnsNew != 2 {
@@ -91,7 +92,7 @@ func TestBadAnswersCostOnlyTheirBatch(t *testing.T) {
 					if strings.Contains(r.Text(), "<farmer>My buffalo") && !mended.Load() {
 						return bad
 					}
-					return propose(proposal(1, matches(farmerPattern, r)[0]))
+					return proposing(proposal(1, matches(farmerPattern, r)[0]))
 				})
 				turns := append(chat("meena", "My buffalo is lame", "I sold my cow Ganga"), chat("ramesh", shortPayment)...)
 				options := Options{Turns: turns, Proposer: proposer, BatchSize: 1}
@@ -113,7 +114,7 @@ func TestABatchThatStaysBlockedIsParked(t *testing.T) {
 		if strings.Contains(r.Text(), "poison") && !mended.Load() {
 			return llmtest.Answer{Text: "Hmm."}
 		}
-		return propose(proposal(1, matches(farmerPattern, r)[0]))
+		return proposing(proposal(1, matches(farmerPattern, r)[0]))
 	})
 	turns := chat("ramesh", "My cow ate poison", shortPayment)
 	r.run(Options{Turns: turns[:1]}, ErrPartial)
@@ -147,7 +148,7 @@ func TestAnOutageStopsTheRunEarlyAndParksNothing(t *testing.T) {
 		turns = append(turns, chat(fmt.Sprint("farmer-", i), shortPayment)...)
 	}
 	for range 4 {
-		if summary, _ := r.run(Options{Turns: turns}, ErrPartial); summary.Blocked != outagesBeforeStopping {
+		if summary, _ := r.run(Options{Turns: turns}, ErrPartial); summary.Blocked != engine.OutagesBeforeStopping {
 			t.Fatalf("%+v", summary)
 		}
 	}
@@ -184,7 +185,7 @@ func TestOverflowSplitsTheBatch(t *testing.T) {
 		if len(matches(farmerPattern, r)) > 2 {
 			return llmtest.Answer{Status: http.StatusBadRequest, Text: "This model's maximum context length is 4096 tokens"}
 		}
-		return propose()
+		return proposing()
 	})
 	turns := chat("ramesh", "fat rate?", "feed price?", "rain today?", "cake price?", "loan rules?")
 	if summary, _ := r.run(Options{Turns: turns}, nil); summary.ModelCalls != 3 || summary.TurnsLeft != 0 {
@@ -198,7 +199,7 @@ func TestAnotherFarmersMemoryIsOutOfReach(t *testing.T) {
 		if theirs == "" {
 			return followUp(r)
 		}
-		return propose(proposal(1, "My buffalo is lame", theirs), proposal(2, "I sold my cow Ganga"))
+		return proposing(proposal(1, "My buffalo is lame", theirs), proposal(2, "I sold my cow Ganga"))
 	})
 	r.run(Options{Turns: chat("ramesh", shortPayment)}, nil)
 	theirs = r.current("ramesh")[0].ID

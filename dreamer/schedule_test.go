@@ -51,7 +51,7 @@ func (n *nightly) expect(options Options, want error, read, fresh int) Summary {
 	return summary
 }
 
-func keepNothing(llmtest.Request) llmtest.Answer { return propose() }
+func keepNothing(llmtest.Request) llmtest.Answer { return proposing() }
 
 func TestTheWatermark(t *testing.T) {
 	n := newNightly(t, keepNothing)
@@ -92,7 +92,7 @@ func TestAStuckTurnIsFetchedByIDWithTheAnswerBeforeIt(t *testing.T) {
 		if strings.Contains(r.Text(), "Stuck.") && !mended.Load() {
 			return llmtest.Answer{Text: "Hmm."}
 		}
-		return propose()
+		return proposing()
 	})
 	n.say(ramesh, "a", 9*time.Hour, "I cannot log in", "Please tell me the OTP.")
 	n.say(ramesh, "a", 8*time.Hour, "482913", "Stuck.")
@@ -151,7 +151,7 @@ func TestARunIsRecordedOnlyIfItHadWork(t *testing.T) {
 	r := newRig(t, nil, func(llmtest.Request) llmtest.Answer {
 		wrong := proposal(1, shortPayment)
 		wrong["account"] = "Short by Rs 4,560"
-		return propose(wrong)
+		return proposing(wrong)
 	})
 	options := Options{Turns: chat("ramesh", shortPayment), MetricsFile: filepath.Join(t.TempDir(), "dreamer.prom")}
 	r.run(options, nil)

@@ -27,7 +27,8 @@ func (a *app) workerCommand() *cobra.Command {
 		Args:    takes(),
 	}
 	command.RunE = a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
-		settings, log := services.Settings, a.logger()
+		settings := services.Settings
+		log := a.logger()
 		if !settings.Source.IsSet() {
 			return fault.Input("a worker reads Langfuse; set LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY")
 		}
@@ -59,12 +60,13 @@ func (a *app) workerCommand() *cobra.Command {
 			log.Warn("no model is set, so only a schedule made with --extractive can run")
 		}
 
-		mux, metrics := http.NewServeMux(), telemetry.New(services.Store)
+		mux := http.NewServeMux()
+		metrics := telemetry.New(services.Store)
 		serveMetrics(mux, metrics, access)
 		log.Info("listening", "url", "http://"+listener.Addr().String(), "task_queue", settings.Temporal.TaskQueue)
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return web.Serve(ctx, listener, mux, log) })
-		group.Go(func() error { return client.Work(ctx, services, metrics) })
+		group.Go(func() error { return client.Work(ctx, services.Engine(), settings.Model.Concurrency, metrics) })
 		return group.Wait()
 	})
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:9464", "serve /metrics on this `HOST:PORT`; port 0 takes a free one")

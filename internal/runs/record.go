@@ -4,10 +4,14 @@ package runs
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store"
 )
 
@@ -24,11 +28,31 @@ const (
 	Failed     Ending = "failed"
 )
 
+// EndingOf returns the ending of a run that returned err.
+func EndingOf(err error) Ending {
+	switch {
+	case err == nil:
+		return Done
+	case errors.Is(err, fault.ErrPartial):
+		return Partial
+	}
+	return Failed
+}
+
+// NewID returns the id of a run that started then.
+func NewID(started time.Time) string {
+	return started.UTC().Format("20060102T150405Z") + "-" + strings.ToLower(rand.Text()[:6])
+}
+
 // Run is the record of one run.
 type Run struct {
 	ID string `json:"id"`
 	// Job is the proposer, or "consolidate".
-	Job      string    `json:"job"`
+	Job string `json:"job"`
+	// Model and PromptHash say what proposed. They are empty if no model did, and in records of format 1.
+	Model      string `json:"model,omitempty"`
+	PromptHash string `json:"prompt_hash,omitempty"`
+
 	Started  time.Time `json:"started"`
 	Ended    time.Time `json:"ended,omitzero"`
 	Ending   Ending    `json:"ending"`
@@ -46,7 +70,7 @@ type Run struct {
 	ModelCalls       int `json:"model_calls"`
 	PromptTokens     int `json:"prompt_tokens"`
 	CompletionTokens int `json:"completion_tokens"`
-	// Reasons counts the proposals that were not accepted, by their code.
+	// Reasons counts the proposals that were not accepted, by their code. In records of format 1 the keys are prose.
 	Reasons map[string]int `json:"reasons,omitempty"`
 	// LagSeconds is how long the oldest new turn had waited when the run reached it.
 	LagSeconds float64 `json:"lag_seconds"`
@@ -55,10 +79,10 @@ type Run struct {
 // Save stores the record, in place of any earlier one of that run.
 func Save(ctx context.Context, state store.State, run Run) error {
 	record, err := store.NewRecord(store.Key{Kind: kindRun, Name: run.ID}, run)
-	if err == nil {
-		err = state.PutRecords(ctx, []store.Record{record})
-	}
 	if err != nil {
+		return fmt.Errorf("record the run: %w", err)
+	}
+	if err := state.PutRecords(ctx, []store.Record{record}); err != nil {
 		return fmt.Errorf("record the run: %w", err)
 	}
 	return nil

@@ -1,5 +1,5 @@
 // Package temporal spreads a scheduled run over machines. A workflow has the farmers with new turns
-// listed in the store, and fans them out to activities that each call [dreamer.Dreamer.Run] for one.
+// listed in the store, and fans them out to activities that each have the engine learn one.
 //
 // Temporal gets a run's id, numbers, counts and fixed sentences: no chat text, no key, no farmer's
 // id, and no error's own words, which stay in the worker's log.
@@ -48,7 +48,9 @@ func Dial(ctx context.Context, settings config.Temporal, log *slog.Logger) (*Cli
 		return nil, err
 	}
 	options := client.Options{
-		HostPort: settings.Address, Namespace: settings.Namespace, Logger: sdklog.NewStructuredLogger(log),
+		HostPort:          settings.Address,
+		Namespace:         settings.Namespace,
+		Logger:            sdklog.NewStructuredLogger(log),
 		ConnectionOptions: client.ConnectionOptions{TLS: secured, TLSDisabled: secured == nil},
 	}
 	if key := settings.APIKey.Reveal(); key != "" {
@@ -57,7 +59,8 @@ func Dial(ctx context.Context, settings config.Temporal, log *slog.Logger) (*Cli
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	c := &Client{settings: settings, log: log}
-	if c.sdk, err = client.DialContext(ctx, options); err != nil {
+	c.sdk, err = client.DialContext(ctx, options)
+	if err != nil {
 		return nil, c.explain(err)
 	}
 	return c, nil
@@ -72,27 +75,41 @@ func tlsOf(settings config.Temporal) (*tls.Config, error) {
 	}
 	secured := &tls.Config{ServerName: settings.ServerName}
 	if settings.CAFile != "" {
-		authorities, err := textfile.Read(settings.CAFile, maxPEMBytes)
-		if secured.RootCAs = x509.NewCertPool(); err == nil && !secured.RootCAs.AppendCertsFromPEM(authorities) {
-			err = errors.New("it holds no certificate in PEM form")
-		}
+		authorities, err := readAuthorities(settings.CAFile)
 		if err != nil {
 			return nil, fault.Input("TEMPORAL_TLS_SERVER_CA_CERT_PATH: %w", err)
 		}
+		secured.RootCAs = authorities
 	}
 	if settings.CertFile != "" {
-		certificate, certErr := textfile.Read(settings.CertFile, maxPEMBytes)
-		key, keyErr := textfile.Read(settings.KeyFile, maxPEMBytes)
-		pair, err := tls.X509KeyPair(certificate, key)
-		if unread := errors.Join(certErr, keyErr); unread != nil {
-			err = unread
-		}
+		pair, err := readKeyPair(settings.CertFile, settings.KeyFile)
 		if err != nil {
 			return nil, fault.Input("TEMPORAL_TLS_CLIENT_CERT_PATH and TEMPORAL_TLS_CLIENT_KEY_PATH: %w", err)
 		}
 		secured.Certificates = []tls.Certificate{pair}
 	}
 	return secured, nil
+}
+
+func readAuthorities(path string) (*x509.CertPool, error) {
+	pem, err := textfile.Read(path, maxPEMBytes)
+	if err != nil {
+		return nil, err
+	}
+	pool := x509.NewCertPool()
+	if !pool.AppendCertsFromPEM(pem) {
+		return nil, errors.New("it holds no certificate in PEM form")
+	}
+	return pool, nil
+}
+
+func readKeyPair(certFile, keyFile string) (tls.Certificate, error) {
+	certificate, certErr := textfile.Read(certFile, maxPEMBytes)
+	key, keyErr := textfile.Read(keyFile, maxPEMBytes)
+	if err := errors.Join(certErr, keyErr); err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(certificate, key)
 }
 
 // explain says what to do about an error of the server's.
@@ -119,7 +136,8 @@ func (c *Client) explain(err error) error {
 	case codes.InvalidArgument:
 		return fault.Input("Temporal refused the request: %s", cause)
 	}
-	return fmt.Errorf("ask Temporal at %s: %s; check that it is running, and TEMPORAL_ADDRESS and TEMPORAL_TLS", c.settings.Address, cause)
+	return fmt.Errorf("ask Temporal at %s: %s; check that it is running, and TEMPORAL_ADDRESS and TEMPORAL_TLS",
+		c.settings.Address, cause)
 }
 
 func isNotFound(err error) bool {

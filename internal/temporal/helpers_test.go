@@ -21,7 +21,6 @@ import (
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
 	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
-	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/source/langfusetest"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/store/storetest"
@@ -136,7 +135,7 @@ func newEnvironment() *testsuite.TestWorkflowEnvironment {
 // night runs the workflow, with the real activities, a day after the last.
 func (f *farm) night(job Job, prepare ...func(*testsuite.TestWorkflowEnvironment)) (outcome Outcome, err error) {
 	env := newEnvironment()
-	must(f.t, register(env, f.Services, telemetry.New(f.Store), quiet))
+	register(env, f.activities())
 	for _, step := range prepare {
 		step(env)
 	}
@@ -189,7 +188,5 @@ func (f *farm) requireSameAsOneProcess(shared *wire.Services, farmers int) {
 }
 
 func (f *farm) activities() *activities {
-	langfuse, err := source.OpenLangfuse(f.Settings)
-	must(f.t, err)
-	return &activities{f.Services, dreamer.New(f.Services), langfuse, telemetry.New(f.Store), quiet}
+	return &activities{engine: f.Engine(), metrics: telemetry.New(f.Store), log: quiet}
 }

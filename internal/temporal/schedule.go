@@ -66,15 +66,24 @@ func (c *Client) Create(ctx context.Context, cron string, zone *time.Location, j
 	switch {
 	case strings.TrimSpace(cron) == "":
 		return fault.Input("--cron is empty; %s", cronAdvice)
-	case job.InFlight < 1 || job.InFlight > MaxInFlight:
-		return fault.Input("--concurrency must be from 1 to %d", MaxInFlight)
+	case job.InFlight < 1 || job.InFlight > maxInFlight:
+		return fault.Input("--concurrency must be from 1 to %d", maxInFlight)
 	case job.MaxDuration < 0:
 		return fault.Input("--max-duration cannot be negative")
 	}
 	spec := client.ScheduleSpec{CronExpressions: []string{cron}, TimeZoneName: zone.String()}
-	action := &client.ScheduleWorkflowAction{ID: c.settings.TaskQueue, Workflow: workflowName, TaskQueue: c.settings.TaskQueue, Args: []any{scheduled{job, cron}}}
+	action := &client.ScheduleWorkflowAction{
+		ID:        c.settings.TaskQueue,
+		Workflow:  workflowName,
+		TaskQueue: c.settings.TaskQueue,
+		Args:      []any{scheduled{Job: job, Cron: cron}},
+	}
 	_, err := c.sdk.ScheduleClient().Create(ctx, client.ScheduleOptions{
-		ID: c.settings.TaskQueue, Spec: spec, Action: action, Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: catchUp,
+		ID:            c.settings.TaskQueue,
+		Spec:          spec,
+		Action:        action,
+		Overlap:       enums.SCHEDULE_OVERLAP_POLICY_SKIP,
+		CatchupWindow: catchUp,
 	})
 	switch {
 	case !errors.Is(err, sdk.ErrScheduleAlreadyRunning):
@@ -82,11 +91,13 @@ func (c *Client) Create(ctx context.Context, cron string, zone *time.Location, j
 	case !replace:
 		return fault.Input("there is a schedule %q already; add --replace to change it", c.settings.TaskQueue)
 	}
-	return c.explainCron(c.schedule(ctx).Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
+	update := func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
 		next := old.Description.Schedule
-		next.Spec, next.Action = &spec, action
+		next.Spec = &spec
+		next.Action = action
 		return &client.ScheduleUpdate{Schedule: &next}, nil
-	}}))
+	}
+	return c.explainCron(c.schedule(ctx).Update(ctx, client.ScheduleUpdateOptions{DoUpdate: update}))
 }
 
 func (c *Client) explainCron(err error) error {
@@ -111,7 +122,8 @@ func (c *Client) Show(ctx context.Context) (Schedule, error) {
 	}
 	action, ok := described.Schedule.Action.(*client.ScheduleWorkflowAction)
 	if !ok || action.Workflow != workflowName || len(action.Args) != 1 {
-		return Schedule{}, fault.Input("the schedule %q is another program's; set TEMPORAL_TASK_QUEUE to a name of our own", c.settings.TaskQueue)
+		return Schedule{}, fault.Input("the schedule %q is another program's; set TEMPORAL_TASK_QUEUE to a name of our own",
+			c.settings.TaskQueue)
 	}
 	var input scheduled
 	payload, _ := action.Args[0].(*commonpb.Payload)
@@ -120,8 +132,14 @@ func (c *Client) Show(ctx context.Context) (Schedule, error) {
 	}
 	info := described.Info
 	s := Schedule{
-		ID: c.settings.TaskQueue, Cron: input.Cron, Zone: described.Schedule.Spec.TimeZoneName, Job: input.Job,
-		Paused: described.Schedule.State.Paused, Skipped: info.NumActionsSkippedOverlap, Next: info.NextActionTimes, Recent: []Execution{},
+		ID:      c.settings.TaskQueue,
+		Cron:    input.Cron,
+		Zone:    described.Schedule.Spec.TimeZoneName,
+		Job:     input.Job,
+		Paused:  described.Schedule.State.Paused,
+		Skipped: info.NumActionsSkippedOverlap,
+		Next:    info.NextActionTimes,
+		Recent:  []Execution{},
 	}
 	for _, recent := range slices.Backward(info.RecentActions) {
 		if recent.StartWorkflowResult == nil {
@@ -135,8 +153,10 @@ func (c *Client) Show(ctx context.Context) (Schedule, error) {
 		if err != nil {
 			return s, c.explain(err)
 		}
-		if e.Running = state.Status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING; !e.Running {
-			if e.Outcome, err = c.Wait(ctx, e.Workflow); err != nil {
+		e.Running = state.Status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING
+		if !e.Running {
+			e.Outcome, err = c.Wait(ctx, e.Workflow)
+			if err != nil {
 				return s, err
 			}
 		} else if c.unattended(ctx) {
@@ -172,12 +192,14 @@ func (c *Client) Trigger(ctx context.Context) (workflow string, err error) {
 	if err := handle.Trigger(ctx, client.ScheduleTriggerOptions{Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP}); err != nil {
 		return "", c.explain(err)
 	}
-	for ticks := time.Tick(triggerPoll); ; <-ticks {
+	ticks := time.Tick(triggerPoll)
+	for {
 		after, err := handle.Describe(ctx)
 		if err != nil {
 			return "", c.explain(err)
 		}
-		if recent := after.Info.RecentActions; after.Info.NumActions > before.Info.NumActions && len(recent) > 0 {
+		recent := after.Info.RecentActions
+		if after.Info.NumActions > before.Info.NumActions && len(recent) > 0 {
 			if c.unattended(ctx) {
 				c.log.Warn(noWorker, "task_queue", c.settings.TaskQueue)
 			}
@@ -186,6 +208,7 @@ func (c *Client) Trigger(ctx context.Context) (workflow string, err error) {
 		if after.Info.NumActionsSkippedOverlap > before.Info.NumActionsSkippedOverlap {
 			return "", fault.Partial("skipped: a run is going on, or is waiting for a worker; see schedule show")
 		}
+		<-ticks
 	}
 }
 
@@ -195,12 +218,15 @@ func (c *Client) Wait(ctx context.Context, workflow string) (outcome Outcome, er
 	if _, ended := errors.AsType[*sdk.WorkflowExecutionError](err); !ended {
 		return outcome, c.explain(err)
 	}
-	outcome.Ending, outcome.Why = runs.Failed, "its workers stopped answering"
+	outcome.Ending = runs.Failed
+	outcome.Why = "its workers stopped answering"
 	if failure, ok := errors.AsType[*sdk.ApplicationError](err); ok {
 		_ = failure.Details(&outcome) // there are none unless the run was closed
-		outcome.Ending, outcome.Why = runs.Failed, failure.Message()
+		outcome.Ending = runs.Failed
+		outcome.Why = failure.Message()
 	} else if sdk.IsCanceledError(err) || sdk.IsTerminatedError(err) {
-		outcome.Ending, outcome.Why = runs.Partial, sentences[interrupted]
+		outcome.Ending = runs.Partial
+		outcome.Why = sentences[interrupted]
 	}
 	return outcome, nil
 }

@@ -57,7 +57,7 @@ func workUntilTerminated() error {
 	if err != nil {
 		return err
 	}
-	return c.Work(ctx, services, telemetry.New(services.Store))
+	return c.Work(ctx, services.Engine(), settings.Model.Concurrency, telemetry.New(services.Store))
 }
 
 // onRealServer returns a farm whose store other processes can reach, and a client with a task queue of its own.
@@ -243,5 +243,5 @@ func TestASchedulesLife(t *testing.T) {
 	other, err := Dial(ctx, elsewhere, quiet)
 	must(t, err)
 	defer other.Close()
-	refused(other.Work(ctx, f.Services, telemetry.New(f.Store)), "TEMPORAL_NAMESPACE")
+	refused(other.Work(ctx, f.Engine(), 1, telemetry.New(f.Store)), "TEMPORAL_NAMESPACE")
 }

@@ -11,10 +11,8 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/engine"
 	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
-	"github.com/amulmemory/amul-memory/internal/source"
-	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
 const (
@@ -27,19 +25,17 @@ const (
 	beatsPerTimeout   = 4
 )
 
-// Work takes tasks, DREAMER_CONCURRENCY at most at once, until ctx ends. Then it drains and returns nil.
-func (c *Client) Work(ctx context.Context, services *wire.Services, metrics *telemetry.Metrics) error {
+// Work takes tasks, at most concurrency at once, until ctx ends. Then it drains and returns nil.
+func (c *Client) Work(ctx context.Context, e *engine.Engine, concurrency int, metrics *telemetry.Metrics) error {
 	fatal := make(chan error, 1)
 	w := worker.New(c.sdk, c.settings.TaskQueue, worker.Options{
-		MaxConcurrentActivityExecutionSize: services.Settings.Model.Concurrency,
+		MaxConcurrentActivityExecutionSize: concurrency,
 		WorkerStopTimeout:                  stopTime,
 		OnFatalError:                       func(err error) { fatal <- err },
 		// A busy machine must not pass for a deadlock.
 		DeadlockDetectionTimeout: 5 * time.Second,
 	})
-	if err := register(w, services, metrics, c.log); err != nil {
-		return err
-	}
+	register(w, &activities{engine: e, metrics: metrics, log: c.log})
 	if err := w.Start(); err != nil {
 		return c.explain(err)
 	}
@@ -58,26 +54,28 @@ type registry interface {
 	RegisterActivityWithOptions(any, activity.RegisterOptions)
 }
 
-func register(r registry, services *wire.Services, metrics *telemetry.Metrics, log *slog.Logger) error {
-	langfuse, err := source.OpenLangfuse(services.Settings)
-	if err != nil {
-		return err
-	}
-	a := &activities{services, dreamer.New(services), langfuse, metrics, log}
+func register(r registry, a *activities) {
 	r.RegisterWorkflowWithOptions(nightly, workflow.RegisterOptions{Name: workflowName})
-	r.RegisterActivityWithOptions(guarded(a.divide, log), activity.RegisterOptions{Name: divideActivity})
-	r.RegisterActivityWithOptions(guarded(a.learn, log), activity.RegisterOptions{Name: learnActivity})
-	r.RegisterActivityWithOptions(guarded(a.close, log), activity.RegisterOptions{Name: closeActivity})
-	return nil
+	r.RegisterActivityWithOptions(guarded(a.divide, a.log), activity.RegisterOptions{Name: divideActivity})
+	r.RegisterActivityWithOptions(guarded(a.learn, a.log), activity.RegisterOptions{Name: learnActivity})
+	r.RegisterActivityWithOptions(guarded(a.close, a.log), activity.RegisterOptions{Name: closeActivity})
 }
 
+type activityFunc[In, Out any] = func(context.Context, In) (Out, error)
+
 // guarded gives an activity its heartbeat and its drain, and lets only the cause of its error out.
-func guarded[In, Out any](do func(context.Context, In) (Out, error), log *slog.Logger) func(context.Context, In) (Out, error) {
+func guarded[In, Out any](do activityFunc[In, Out], log *slog.Logger) activityFunc[In, Out] {
 	return func(ctx context.Context, input In) (Out, error) {
 		working, stop := context.WithCancel(ctx)
 		beaten := make(chan struct{})
-		go func() { defer close(beaten); beat(working, stop) }()
-		defer func() { stop(); <-beaten }()
+		go func() {
+			defer close(beaten)
+			beat(working, stop)
+		}()
+		defer func() {
+			stop()
+			<-beaten
+		}()
 		output, err := do(working, input)
 		if err == nil {
 			return output, nil
@@ -85,9 +83,11 @@ func guarded[In, Out any](do func(context.Context, In) (Out, error), log *slog.L
 		if sdk.IsCanceledError(context.Cause(ctx)) {
 			return output, context.Cause(ctx)
 		}
-		info, why := activity.GetInfo(ctx), causeOf(working, err)
+		info := activity.GetInfo(ctx)
+		why := causeOf(working, err)
 		log.Warn("attempt failed", "activity", info.ActivityType.Name, "attempt", info.Attempt, "error", err)
-		return output, why.failure(why == refused || why == noList || (why == failed && info.Attempt >= attemptsOnFailure))
+		final := why == refused || why == noList || (why == failed && info.Attempt >= attemptsOnFailure)
+		return output, why.failure(final)
 	}
 }
 
@@ -102,7 +102,8 @@ func beat(ctx context.Context, stop func()) {
 		case <-ticks.C:
 			activity.RecordHeartbeat(ctx)
 		case <-stopping:
-			stopping, drained = nil, time.After(drainTime)
+			stopping = nil
+			drained = time.After(drainTime)
 		case <-drained:
 			stop()
 		case <-ctx.Done():

@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/engine"
 	"github.com/amulmemory/amul-memory/internal/runs"
 )
 
@@ -21,8 +22,8 @@ const (
 )
 
 const (
-	// MaxInFlight stays well under the 2,000 pending activities that Temporal allows a workflow.
-	MaxInFlight = 1000
+	// maxInFlight stays well under the 2,000 pending activities that Temporal allows a workflow.
+	maxInFlight = 1000
 	// farmersPerHistory keeps a history, at six events a farmer, under the 10,240 at which Temporal warns.
 	farmersPerHistory = 1000
 	heartbeatTimeout  = 30 * time.Second
@@ -30,8 +31,6 @@ const (
 	activityTimeout = 24 * time.Hour
 	// attempts wait seven minutes in all, which outlasts the lease of a worker killed on another host.
 	attempts = 12
-	// outagesBeforeStopping is how many farmers in a row may meet an outage before no more are begun.
-	outagesBeforeStopping = 3
 )
 
 // Job is what a schedule asks of each run.
@@ -59,10 +58,10 @@ type Outcome struct {
 type progress struct {
 	Job
 	list
-	Started time.Time `json:"started,omitzero"`
-	Begun   int       `json:"begun,omitempty"`
-	Calls   int       `json:"calls,omitempty"`
-	Outages int       `json:"outages,omitempty"`
+	Started time.Time      `json:"started,omitzero"`
+	Begun   int            `json:"begun,omitempty"`
+	Calls   int            `json:"calls,omitempty"`
+	Outages engine.Outages `json:"outages,omitempty"`
 	// Stopped is why no more farmers are begun, and Failed a failure that running again may not mend.
 	Stopped cause `json:"stopped,omitempty"`
 	Failed  cause `json:"failed,omitempty"`
@@ -85,20 +84,31 @@ type learned struct {
 	Outage bool `json:"outage,omitempty"`
 }
 
-func nightly(ctx workflow.Context, p progress) (outcome Outcome, err error) {
+func nightly(ctx workflow.Context, p progress) (Outcome, error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		StartToCloseTimeout: activityTimeout, HeartbeatTimeout: cmp.Or(p.Heartbeat, heartbeatTimeout), WaitForCancellation: true,
-		RetryPolicy: &sdk.RetryPolicy{InitialInterval: 2 * time.Second, MaximumInterval: time.Minute, MaximumAttempts: attempts},
+		StartToCloseTimeout: activityTimeout,
+		HeartbeatTimeout:    cmp.Or(p.Heartbeat, heartbeatTimeout),
+		WaitForCancellation: true,
+		RetryPolicy: &sdk.RetryPolicy{
+			InitialInterval: 2 * time.Second,
+			MaximumInterval: time.Minute,
+			MaximumAttempts: attempts,
+		},
 	})
 	if p.RunID == "" {
 		p.Started = workflow.Now(ctx)
-		if err := workflow.ExecuteActivity(ctx, divideActivity, p.Job).Get(ctx, &p.list); err != nil || p.Shares == 0 {
-			return Outcome{Run: runs.Run{Ending: runs.Done}}, err
+		if err := workflow.ExecuteActivity(ctx, divideActivity, p.Job).Get(ctx, &p.list); err != nil {
+			return Outcome{}, err
+		}
+		if p.Shares == 0 {
+			return Outcome{Run: runs.Run{Ending: runs.Done}}, nil
 		}
 	}
-	if p.fanOut(ctx); p.Stopped == "" && p.Begun < p.Shares {
-		return outcome, workflow.NewContinueAsNewError(ctx, workflowName, p)
+	p.fanOut(ctx)
+	if p.Stopped == "" && p.Begun < p.Shares {
+		return Outcome{}, workflow.NewContinueAsNewError(ctx, workflowName, p)
 	}
+	var outcome Outcome
 	evenIfCancelled, _ := workflow.NewDisconnectedContext(ctx)
 	if err := workflow.ExecuteActivity(evenIfCancelled, closeActivity, p).Get(evenIfCancelled, &outcome); err != nil {
 		return outcome, err
@@ -111,31 +121,46 @@ func nightly(ctx workflow.Context, p progress) (outcome Outcome, err error) {
 
 // fanOut learns one history's worth of shares, and returns when none is in flight.
 func (p *progress) fanOut(ctx workflow.Context) {
-	finished, inFlight := workflow.NewSelector(ctx), 0
-	for end := min(p.Shares, p.Begun+farmersPerHistory); ; inFlight-- {
-		for ; inFlight < max(p.InFlight, 1) && p.Begun < end && p.mayBegin(ctx); p.Begun, inFlight = p.Begun+1, inFlight+1 {
-			finished.AddFuture(workflow.ExecuteActivity(ctx, learnActivity, task{p.Job, p.RunID, p.Begun}), func(f workflow.Future) {
+	finished := workflow.NewSelector(ctx)
+	end := min(p.Shares, p.Begun+farmersPerHistory)
+	inFlight := 0
+	for {
+		for inFlight < max(p.InFlight, 1) && p.Begun < end && p.mayBegin(ctx) {
+			future := workflow.ExecuteActivity(ctx, learnActivity, task{Job: p.Job, RunID: p.RunID, Share: p.Begun})
+			finished.AddFuture(future, func(f workflow.Future) {
 				var result learned
 				err := f.Get(ctx, &result)
 				p.note(result, err)
 			})
+			p.Begun++
+			inFlight++
 		}
 		if inFlight == 0 {
 			return
 		}
 		finished.Select(ctx)
+		inFlight--
 	}
 }
 
 func (p *progress) mayBegin(ctx workflow.Context) bool {
+	callsSpent := p.MaxCalls > 0 && p.Calls >= p.MaxCalls
+	timeSpent := p.MaxDuration > 0 && workflow.Now(ctx).Sub(p.Started) >= p.MaxDuration
 	switch {
 	case p.Stopped != "":
 	case ctx.Err() != nil:
 		p.Stopped = interrupted
-	case p.MaxCalls > 0 && p.Calls >= p.MaxCalls, p.MaxDuration > 0 && workflow.Now(ctx).Sub(p.Started) >= p.MaxDuration:
+	case callsSpent, timeSpent:
 		p.Stopped = spent
 	}
 	return p.Stopped == ""
+}
+
+func (p *progress) whyNotDone() cause {
+	if p.Outages > 0 {
+		return cmp.Or(p.Failed, p.Stopped, unavailable)
+	}
+	return cmp.Or(p.Failed, p.Stopped, turnsLeft)
 }
 
 func (p *progress) note(result learned, err error) {
@@ -146,16 +171,17 @@ func (p *progress) note(result learned, err error) {
 	}
 	switch {
 	case result.Outage, why == unavailable:
-		p.Outages++
+		p.Outages.Met()
 	case why == refused, why == noList: // it would be the same for every farmer
-		p.Stopped, p.Failed = why, why
+		p.Stopped = why
+		p.Failed = why
 	case why == inUse, why == interrupted, sdk.IsCanceledError(err): // his turns become due
 	case err != nil:
 		p.Failed = cmp.Or(p.Failed, failed)
 	case result.Calls > 0: // only an answer shows that the model is back
-		p.Outages = 0
+		p.Outages.Answered()
 	}
-	if p.Outages >= outagesBeforeStopping {
+	if p.Outages.StopRun() {
 		p.Stopped = cmp.Or(p.Stopped, unavailable)
 	}
 }

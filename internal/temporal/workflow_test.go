@@ -16,6 +16,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/engine"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
 	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/runs/intake"
@@ -125,7 +126,7 @@ func TestAModelThatIsDownStopsTheFanOut(t *testing.T) {
 		f.say(phone(i), phone(i), 29*day+12*time.Hour, shortPayment, "ok")
 	}
 	f.answer(func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Status: http.StatusServiceUnavailable} })
-	if o := f.expect(Job{}, runs.Partial, outagesBeforeStopping, outagesBeforeStopping); o.Why != sentences[unavailable] {
+	if o := f.expect(Job{}, runs.Partial, engine.OutagesBeforeStopping, engine.OutagesBeforeStopping); o.Why != sentences[unavailable] {
 		t.Errorf("%+v", o)
 	}
 	f.answer(followUp)

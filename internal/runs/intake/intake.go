@@ -1,5 +1,6 @@
 // Package intake decides which turns a run gets: those of the rollout, from where the last run
-// stopped, once their session is quiet, with the earlier ones that are still due.
+// stopped, once their session is quiet, with the earlier ones that are still due. It divides them
+// into a [Share] for each farmer, and commits what the shares leave.
 //
 // The watermark says how far Langfuse has been read, not how far it has been learned. A turn that
 // is left is noted by its id before the watermark passes it, so one stuck farmer holds nothing back.
@@ -11,60 +12,88 @@ import (
 	"sync"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
+// Parts is what deciding a run's turns needs.
+type Parts struct {
+	Settings *config.Settings
+	Store    store.Store
+	Fit      *fit.Checker
+	Now      func() time.Time
+}
+
 // Request says what to read.
 type Request struct {
 	source.Selection
-	// Turns, unless nil, are taken as they are: the caller has chosen them.
+	// Turns, unless nil, are read instead of a source. The rollout does not apply: the caller has chosen them.
 	Turns []schema.Turn
 	// Again holds the ids of turns to fetch from Langfuse wherever they are in time.
 	Again []string
 }
 
+// GoesOn reports whether the request reads Langfuse with no period of its own, and so takes up what earlier runs left.
+func (r Request) GoesOn() bool {
+	return r.Turns == nil && r.File == "" && r.Days == 0 && r.Until.IsZero()
+}
+
+// IsScheduled reports whether the request goes on for every farmer. Only such a run moves the watermark.
+func (r Request) IsScheduled() bool { return r.GoesOn() && len(r.Farmers) == 0 }
+
 // Intake is the turns of one run. Its methods are safe for concurrent use.
 type Intake struct {
-	services *Parts
-	turns    *source.Turns
+	parts *Parts
+	turns *source.Turns
 	// langfuse is nil for another source, which can neither be waited for nor asked again.
 	langfuse *source.Langfuse
 	// quietSince is the time after which a session's last turn makes it wait. Zero lets none wait.
 	quietSince time.Time
-	// stored is the watermark as it was, and next what a complete run makes it. Both are nil unless the run is scheduled.
-	stored, next *watermark
-	// due holds the turns that earlier runs left, by id.
-	due map[string]store.Key
+	// start is the watermark that the run began at, and next what a complete run makes it.
+	// Both are nil unless the run is scheduled.
+	start *watermark
+	next  *watermark
+	// due holds the ids of the turns that earlier runs left, by farmer.
+	due map[string][]string
 
 	mu      sync.Mutex
 	settled map[string]bool
-	left    map[string]store.Key
+	changes dueChanges
 	waiting int
 }
 
 // Read reads and checks all the turns. It writes nothing. Close the result.
-func Read(ctx context.Context, services *Parts, request Request) (*Intake, error) {
-	in := &Intake{services: services, due: map[string]store.Key{}, settled: map[string]bool{}, left: map[string]store.Key{}}
-	now := services.Now()
-	var err error
-	if request.Turns != nil {
-		in.turns, err = source.Collect(ctx, source.FromSlice(request.Turns), request.Query(now, 0))
-		return in, err
-	}
-	rules, err := rolloutOf(services.Settings)
+func Read(ctx context.Context, parts *Parts, request Request) (*Intake, error) {
+	in := &Intake{parts: parts, due: map[string][]string{}, settled: map[string]bool{}}
+	turns, err := in.collect(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	var read reading
-	if request.File != "" {
-		read = once(source.NewFile(request.File, request.Stdin, services.Settings), request.Query(now, 0))
-	} else if read, err = in.fromLangfuse(ctx, request, rules, now); err != nil {
+	in.turns = turns
+	return in, nil
+}
+
+func (in *Intake) collect(ctx context.Context, request Request) (*source.Turns, error) {
+	now := in.parts.Now()
+	if request.Turns != nil {
+		return source.Collect(ctx, source.FromSlice(request.Turns), request.Query(now, 0))
+	}
+	rules, err := rolloutOf(in.parts.Settings)
+	if err != nil {
 		return nil, err
 	}
-	in.turns, err = source.Collect(ctx, rules.applyTo(read), source.Query{})
-	return in, err
+	if request.File != "" {
+		file := source.NewFile(request.File, request.Stdin, in.parts.Settings)
+		return source.Collect(ctx, rules.applyTo(once(file, request.Query(now, 0))), source.Query{})
+	}
+	read, err := in.fromLangfuse(ctx, request, rules, now)
+	if err != nil {
+		return nil, err
+	}
+	return source.Collect(ctx, rules.applyTo(read), source.Query{})
 }
 
 // Turns returns everything that was read.
@@ -76,81 +105,109 @@ func (in *Intake) Close() error { return in.turns.Close() }
 // Farmers returns those who have turns. After a run that was cut short, those it did not reach come first.
 func (in *Intake) Farmers() []string {
 	farmers := in.turns.Farmers()
-	if in.stored == nil || in.stored.Resume == "" {
+	if in.start == nil || in.start.Resume == "" {
 		return farmers
 	}
-	start := max(slices.IndexFunc(farmers, func(farmer string) bool { return nameOf(farmer) == in.stored.Resume }), 0)
-	return slices.Concat(farmers[start:], farmers[:start])
+	first := slices.IndexFunc(farmers, func(farmer string) bool { return nameOf(farmer) == in.start.Resume })
+	if first < 0 {
+		return farmers
+	}
+	return slices.Concat(farmers[first:], farmers[:first])
 }
 
-// Of returns a farmer's turns, oldest first: those that are ready, and those of sessions that are not quiet yet.
-func (in *Intake) Of(farmer string) (ready, waiting []schema.Turn, err error) {
+// ShareOf returns a farmer's share, and those of his turns that are ready, oldest first.
+// The turns of sessions that are not quiet yet wait.
+func (in *Intake) ShareOf(farmer string) (*Share, []schema.Turn, error) {
 	turns, err := in.turns.Of(farmer)
-	if err != nil || in.quietSince.IsZero() {
-		return turns, nil, err
+	if err != nil {
+		return nil, nil, err
 	}
 	live := map[string]bool{}
-	for _, turn := range turns {
-		live[turn.Session] = turn.Time.After(in.quietSince)
+	if !in.quietSince.IsZero() {
+		for _, turn := range turns {
+			live[turn.Session] = turn.Time.After(in.quietSince)
+		}
 	}
+	share := &Share{Farmer: farmer, WasDue: in.due[farmer]}
+	ready := make([]schema.Turn, 0, len(turns))
 	for _, turn := range turns {
 		if live[turn.Session] {
-			waiting = append(waiting, turn)
-		} else {
-			ready = append(ready, turn)
+			share.Waiting = append(share.Waiting, turn.ID)
+			continue
 		}
+		share.Turns = append(share.Turns, turn.ID)
+		ready = append(ready, turn)
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.waiting += len(waiting)
-	return ready, waiting, nil
+	in.waiting += len(share.Waiting)
+	return share, ready, nil
 }
 
-// Waiting counts the turns that [Intake.Of] has kept back so far.
+// Waiting counts the turns that [Intake.ShareOf] has kept back so far.
 func (in *Intake) Waiting() int {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return in.waiting
 }
 
-// Settle notes that the run is through with a farmer, and which of his turns it leaves for a later one.
-func (in *Intake) Settle(farmer string, left []schema.Turn) error {
+// Settle notes that the run is through with a share. What is still in it is left for a later run.
+func (in *Intake) Settle(share *Share) {
 	if in.langfuse == nil {
-		return nil
-	}
-	var turns []schema.Turn
-	var err error
-	if len(left) > 0 {
-		if turns, err = in.turns.Of(farmer); err != nil {
-			return err
-		}
+		return
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.settled[farmer] = true
-	for _, id := range neededFor(left, turns) {
-		in.left[id] = dueKey(farmer, id)
-	}
-	return nil
+	in.settled[share.Farmer] = true
+	in.changes.settle(share)
 }
 
-// neededFor returns the ids, in the order of all, of the turns that must be fetched to learn the wanted ones.
-// The answer before each is needed too: a bare number may reply to "your OTP?".
-func neededFor(wanted, all []schema.Turn) (ids []string) {
-	isWanted, needed, previous := map[string]bool{}, map[string]bool{}, map[string]string{}
-	for _, turn := range wanted {
-		isWanted[turn.ID] = true
+// Commit stores what the settled shares left, and moves the watermark if the run was scheduled and
+// settled every farmer. A run that found nothing new seldom writes, and never creates the store.
+func (in *Intake) Commit(ctx context.Context, foundNew bool) error {
+	if in.langfuse == nil {
+		return nil
 	}
-	for _, turn := range all {
-		if isWanted[turn.ID] {
-			needed[turn.ID], needed[previous[turn.Session]] = true, true
-		}
-		previous[turn.Session] = turn.ID
-	}
-	for _, turn := range all {
-		if needed[turn.ID] {
-			ids = append(ids, turn.ID)
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	changes := in.changes
+	for farmer, due := range in.due {
+		_, hasTurns := slices.BinarySearch(in.turns.Farmers(), farmer)
+		if !hasTurns { // Langfuse has lost them
+			changes.settle(&Share{Farmer: farmer, WasDue: due})
 		}
 	}
-	return ids
+	if in.next == nil && !foundNew {
+		changes.added = nil
+	}
+	move := in.move(foundNew)
+	if move == nil && len(changes.added)+len(changes.done) == 0 {
+		return nil
+	}
+	described, err := in.parts.Store.Describe(ctx)
+	if err != nil || !described.Exists {
+		return err
+	}
+	if err := in.parts.Fit.Prepare(ctx); err != nil {
+		return err
+	}
+	return commit(ctx, in.parts, changes, move)
+}
+
+// move returns nil if the watermark is not this run's to move, or not worth a write.
+func (in *Intake) move(foundNew bool) *move {
+	if in.next == nil {
+		return nil
+	}
+	for _, farmer := range in.Farmers() {
+		if !in.settled[farmer] {
+			return &move{start: *in.start, next: *in.next, unreached: farmer}
+		}
+	}
+	sameFarmers := in.start.Everyone == in.next.Everyone && slices.Equal(in.start.Allowed, in.next.Allowed)
+	isRecent := in.next.Through.Sub(in.start.Through) < time.Hour
+	if sameFarmers && isRecent && !foundNew && in.start.Resume == "" {
+		return nil
+	}
+	return &move{start: *in.start, next: *in.next}
 }

@@ -35,7 +35,9 @@ func inTurn(readings ...reading) reading {
 		total := source.Tally{Skipped: map[string]int{}}
 		for i, read := range readings {
 			tally, err := read(ctx, yield)
-			total.Traces, total.Turns, total.Cut = total.Traces+tally.Traces, total.Turns+tally.Turns, total.Cut+tally.Cut
+			total.Traces += tally.Traces
+			total.Turns += tally.Turns
+			total.Cut += tally.Cut
 			for reason, count := range tally.Skipped {
 				total.Skipped[reason] += count
 			}
@@ -57,14 +59,16 @@ type rollout struct {
 	earliest time.Time
 }
 
-func rolloutOf(settings *config.Settings) (r rollout, err error) {
-	if r.allowed, err = settings.Schedule.Allowed(); err == nil {
-		r.earliest, err = settings.Schedule.Earliest(settings.Zone)
-	}
+func rolloutOf(settings *config.Settings) (rollout, error) {
+	allowed, err := settings.Schedule.Allowed()
 	if err != nil {
-		return r, fault.Input("%w", err)
+		return rollout{}, fault.Input("%w", err)
 	}
-	return r, nil
+	earliest, err := settings.Schedule.Earliest(settings.Zone)
+	if err != nil {
+		return rollout{}, fault.Input("%w", err)
+	}
+	return rollout{allowed: allowed, earliest: earliest}, nil
 }
 
 func (r rollout) allows(farmer string) bool { return r.allowed == nil || r.allowed[farmer] }
@@ -87,7 +91,8 @@ func (r rollout) applyTo(read reading) reading {
 			if tally.Skipped == nil {
 				tally.Skipped = map[string]int{}
 			}
-			tally.Skipped[reason], tally.Turns = count, tally.Turns-count
+			tally.Skipped[reason] = count
+			tally.Turns -= count
 		}
 		return tally, err
 	}

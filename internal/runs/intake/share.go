@@ -2,33 +2,31 @@ package intake
 
 import (
 	"context"
-	"crypto/rand"
-	"strings"
-	"time"
 
 	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// Share is one farmer's part of a [List]. It holds ids and counts, and no chat text.
+// Share is one farmer's part of a run. It holds ids and counts, and no chat text, so a [List] can store it.
 type Share struct {
 	Farmer string `json:"-"`
-	Number int    `json:"number"`
+	// Number is its position in a [List].
+	Number int `json:"number"`
 	// Turns names what must be fetched to learn what is still left, oldest first.
 	Turns []string `json:"turns,omitempty"`
-	// Waiting names the turns whose session is not quiet yet, and WasDue those that earlier runs left.
+	// Waiting names the turns whose session is not quiet yet.
 	Waiting []string `json:"waiting,omitempty"`
-	WasDue  []string `json:"was_due,omitempty"`
-	// Oldest is the time of the first new turn.
-	Oldest time.Time `json:"oldest,omitzero"`
+	// WasDue names the turns that earlier runs left.
+	WasDue []string `json:"was_due,omitempty"`
 	// Work adds up what the attempts on it have done.
 	Work runs.Run `json:"work"`
 }
 
-// Fetch returns the share's turns that Langfuse still has, oldest first. It is never nil.
+// Fetch returns those of a stored share's turns that Langfuse still has, oldest first.
+// How they are asked for is decided here alone.
 func (s *Share) Fetch(ctx context.Context, langfuse *source.Langfuse) ([]schema.Turn, error) {
-	turns := make([]schema.Turn, 0, len(s.Turns))
+	var turns []schema.Turn
 	_, err := langfuse.ByID(ctx, s.Turns, func(turn schema.Turn) error {
 		if turn.Farmer == s.Farmer {
 			turns = append(turns, turn)
@@ -38,19 +36,27 @@ func (s *Share) Fetch(ctx context.Context, langfuse *source.Langfuse) ([]schema.
 	return turns, err
 }
 
-// Leave narrows the share to the turns that are left of those that were fetched.
-func (s *Share) Leave(left, fetched []schema.Turn) {
-	s.Turns, s.Work.TurnsLeft = neededFor(left, fetched), len(left)
-}
-
-// Part makes a run one attempt at a share of a larger one, which keeps the record and decides what an outage means.
-type Part struct {
-	RunID string
-	// Blocked holds the turns that have blocked that run already. They are left, so that a retry brings none nearer to being parked.
-	Blocked map[string]bool
-}
-
-// NewRunID returns the id of a run that started then.
-func NewRunID(started time.Time) string {
-	return started.UTC().Format("20060102T150405Z") + "-" + strings.ToLower(rand.Text()[:6])
+// Leave narrows the share to the turns that are left of all that it had.
+// The answer before each stays too: a bare number may reply to "your OTP?".
+func (s *Share) Leave(left, all []schema.Turn) {
+	isLeft := map[string]bool{}
+	for _, turn := range left {
+		isLeft[turn.ID] = true
+	}
+	needed := map[string]bool{}
+	previous := map[string]string{}
+	for _, turn := range all {
+		if isLeft[turn.ID] {
+			needed[turn.ID] = true
+			needed[previous[turn.Session]] = true
+		}
+		previous[turn.Session] = turn.ID
+	}
+	s.Turns = nil
+	for _, turn := range all {
+		if needed[turn.ID] {
+			s.Turns = append(s.Turns, turn.ID)
+		}
+	}
+	s.Work.TurnsLeft = len(left)
 }

@@ -1,4 +1,4 @@
-package dreamer
+package propose
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 // a matter that began in the same batch.
 type extractive struct{ limits schema.Limits }
 
-func (e extractive) propose(_ context.Context, draft *writer.Draft) error {
+func (e extractive) Propose(_ context.Context, draft *writer.Draft) error {
 	for at := range draft.Turns() {
 		var current []*schema.Memory
 		for _, entry := range draft.View().Current() {
@@ -23,4 +23,4 @@ func (e extractive) propose(_ context.Context, draft *writer.Draft) error {
 	return nil
 }
 
-func (extractive) fitting(turns []schema.Turn) int { return len(turns) }
+func (extractive) Fitting(turns []schema.Turn) int { return len(turns) }

@@ -1,4 +1,4 @@
-package dreamer
+package propose
 
 import (
 	"cmp"
@@ -30,24 +30,34 @@ var (
 
 var proposeTool = llm.ToolFor[schema.Proposals]("propose", "Propose what to remember. Ends the batch.")
 
-// template returns the instructions, which end with a proposer's task.
-func (o Options) template(task string) string {
-	return strings.TrimSpace(cmp.Or(o.Instructions, proposeTemplate)) + "\n" + task
+// Tools returns the tools that a proposer gives the model.
+func Tools(kind Kind) []llm.Tool {
+	if kind == Pipeline {
+		return []llm.Tool{proposeTool}
+	}
+	return agentTools
 }
 
-// PromptHash returns a SHA-256, in hex, of the instructions and tools that a run with these options
-// gives a model, the judge's included. It is empty for [Extractive].
-func (o Options) PromptHash() string {
-	if o.Proposer == Extractive {
+// templateOf returns the instructions, which end with the proposer's task.
+func templateOf(kind Kind, instructions string) string {
+	task := agentTask
+	if kind == Pipeline {
+		task = pipelineTask
+	}
+	return strings.TrimSpace(cmp.Or(instructions, proposeTemplate)) + "\n" + task
+}
+
+// PromptHash returns a SHA-256, in hex, of the instructions and tools that a proposer gives a model,
+// the judge's included. It is empty for [Extractive].
+func PromptHash(kind Kind, instructions string) string {
+	if kind == Extractive {
 		return ""
 	}
-	task := agentTask
-	tools := agentTools
-	if o.Proposer == Pipeline {
-		task = pipelineTask
-		tools = []llm.Tool{proposeTool}
-	}
-	all := fmt.Appendf(nil, "%q %q %q %q %s", o.template(task), prompt.Usefulness(), examples, tools, writer.PromptHash())
+	return hashOf(templateOf(kind, instructions), Tools(kind))
+}
+
+func hashOf(template string, tools []llm.Tool) string {
+	all := fmt.Appendf(nil, "%q %q %q %q %s", template, prompt.Usefulness(), examples, tools, writer.PromptHash())
 	return fmt.Sprintf("%x", sha256.Sum256(all))
 }
 

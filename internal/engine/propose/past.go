@@ -1,4 +1,4 @@
-package dreamer
+package propose
 
 import (
 	"context"
@@ -49,7 +49,8 @@ func (b briefer) past(ctx context.Context, memories *recall.Recall, said []strin
 	}
 	for i, entry := range listed {
 		block := b.memoryBlock(refs.of(entry.ID), entry, shownAccountChars)
-		if more := text.EstimateTokens(block) - text.EstimateTokens(blocks[i]); more <= room {
+		more := text.EstimateTokens(block) - text.EstimateTokens(blocks[i])
+		if more <= room {
 			room -= more
 			blocks[i] = block
 		}
@@ -63,7 +64,8 @@ func (b briefer) past(ctx context.Context, memories *recall.Recall, said []strin
 	return record + strings.Join(blocks, ""), nil
 }
 
-// withUnsettledOfNamedAnimals puts first every unsettled memory of an animal that was named, so that a sale or a death can settle them all.
+// withUnsettledOfNamedAnimals puts first every unsettled memory of an animal that was named, so that a sale
+// or a death can settle them all.
 func withUnsettledOfNamedAnimals(relevant, current []*store.Entry, said []string) []*store.Entry {
 	words := sync.OnceValue(func() names.Known { return names.In(said...) })
 	figures := sync.OnceValue(func() figure.Set { return figure.Mentioned(said...) })
@@ -95,19 +97,19 @@ func (b briefer) standingRecord(profile schema.Profile) string {
 	}
 	var record strings.Builder
 	for _, field := range slices.Sorted(maps.Keys(profile.Values)) {
-		value := text.Clip(profile.Values[field], b.services.Settings.Profile.MaxTotalChars)
+		value := text.Clip(profile.Values[field], b.Settings.Profile.MaxTotalChars)
 		fmt.Fprintf(&record, "%s: %s\n", prompt.Line(field), prompt.Line(value))
 	}
 	return "<standing_record>\n" + record.String() + "</standing_record>\n"
 }
 
 // memoryBlock writes a memory's headline and deadline and, unless accountChars is 0, its account and metadata.
-func (d *Dreamer) memoryBlock(ref string, entry *store.Entry, accountChars int) string {
-	headlineChars := d.services.Settings.Limits.Headline
+func (p Parts) memoryBlock(ref string, entry *store.Entry, accountChars int) string {
+	headlineChars := p.Settings.Limits.Headline
 	var b strings.Builder
-	fmt.Fprintf(&b, `<memory ref="%s" status="%s" date="%s"`, ref, prompt.Line(string(entry.Status)), d.day(entry.LastSaid))
+	fmt.Fprintf(&b, `<memory ref="%s" status="%s" date="%s"`, ref, prompt.Line(string(entry.Status)), p.day(entry.LastSaid))
 	if !entry.ExpiresAt.IsZero() {
-		fmt.Fprintf(&b, ` deadline="%s"`, d.day(entry.ExpiresAt))
+		fmt.Fprintf(&b, ` deadline="%s"`, p.day(entry.ExpiresAt))
 	}
 	b.WriteString(">" + prompt.Line(text.Clip(entry.Headline, 3*headlineChars)))
 	if accountChars > 0 {

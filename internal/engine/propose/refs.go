@@ -1,4 +1,4 @@
-package dreamer
+package propose
 
 import (
 	"regexp"

@@ -1,4 +1,4 @@
-package dreamer
+package propose
 
 import (
 	"context"
@@ -37,9 +37,14 @@ type conversation struct {
 	steps    int
 }
 
-func (a agent) propose(ctx context.Context, draft *writer.Draft) error {
+func (a agent) Propose(ctx context.Context, draft *writer.Draft) error {
 	return a.eachBrief(ctx, draft, func(shown brief) error {
-		c := &conversation{agent: a, refs: &shown.refs, reader: tools.New(shown.memories, tools.ReplyBudget()), messages: shown.messages}
+		c := &conversation{
+			agent:    a,
+			refs:     &shown.refs,
+			reader:   tools.New(shown.memories, tools.ReplyBudget()),
+			messages: shown.messages,
+		}
 		return c.fill(ctx, draft)
 	})
 }
@@ -53,9 +58,12 @@ func (c *conversation) fill(ctx context.Context, draft *writer.Draft) error {
 	refusals := draft.Check(proposals)
 	if len(refusals) == 0 {
 		refusals, err = draft.Judge(ctx)
+		if err != nil {
+			return err
+		}
 	}
-	if err != nil || len(refusals) == 0 {
-		return err
+	if len(refusals) == 0 {
+		return nil
 	}
 	c.answerProposals(calls, refusals)
 	proposals, _, err = c.untilProposed(ctx, 1)
@@ -69,13 +77,15 @@ func (c *conversation) fill(ctx context.Context, draft *writer.Draft) error {
 	return nil
 }
 
-// untilProposed serves the model's reads until it calls propose. It returns the proposals, and the calls that made them, unanswered.
+// untilProposed serves the model's reads until it calls propose. It returns the proposals,
+// and the calls that made them, unanswered.
 func (c *conversation) untilProposed(ctx context.Context, slipsLeft int) (schema.Proposals, []llm.Call, error) {
 	for c.steps < maxSteps {
 		c.steps++
 		proposals, calls, err := c.step(ctx)
 		if errors.Is(err, llm.ErrMalformed) {
-			if slipsLeft--; slipsLeft > 0 {
+			slipsLeft--
+			if slipsLeft > 0 {
 				continue
 			}
 		}
@@ -92,7 +102,7 @@ func (c *conversation) step(ctx context.Context) (all schema.Proposals, proposed
 	if err != nil {
 		return all, nil, err
 	}
-	reply, err := c.services.Model.Chat(ctx, request)
+	reply, err := c.Model.Chat(ctx, request)
 	if err == nil && len(reply.Calls) == 0 {
 		err = fmt.Errorf("%w: it is prose, not a tool call", llm.ErrMalformed)
 	}
@@ -143,13 +153,16 @@ func (c *conversation) request() (llm.Request, error) {
 			return request, nil
 		}
 		later := c.messages[min(briefLength+1, len(c.messages)):]
-		if next := slices.IndexFunc(later, func(m llm.Message) bool { return m.Role == llm.Assistant }); next >= 0 {
+		next := slices.IndexFunc(later, func(m llm.Message) bool { return m.Role == llm.Assistant })
+		if next >= 0 {
 			c.messages = slices.Concat(c.messages[:briefLength], later[next:])
-		} else if long := slices.IndexFunc(later, func(m llm.Message) bool { return m.Role == llm.ToolResult && len(m.Content) > len(dropped) }); long >= 0 {
-			later[long].Content = dropped
-		} else {
+			continue
+		}
+		long := slices.IndexFunc(later, func(m llm.Message) bool { return m.Role == llm.ToolResult && len(m.Content) > len(dropped) })
+		if long < 0 {
 			return request, fmt.Errorf("%w: raise DREAMER_CONTEXT_TOKENS", llm.ErrOverflow)
 		}
+		later[long].Content = dropped
 	}
 }
 
@@ -158,10 +171,14 @@ func (c *conversation) answer(call llm.Call, result string) {
 }
 
 func (c *conversation) answerProposals(calls []llm.Call, refusals []writer.Refusal) {
-	result, _ := json.Marshal(struct { // strings alone cannot fail
+	answer := struct {
 		Rejected []writer.Refusal `json:"rejected"`
 		Next     string           `json:"next"`
-	}{refusals[:min(len(refusals), maxRefusalsShown)], "The others stand. Call propose once more with only these, mended, or with none."})
+	}{
+		Rejected: refusals[:min(len(refusals), maxRefusalsShown)],
+		Next:     "The others stand. Call propose once more with only these, mended, or with none.",
+	}
+	result, _ := json.Marshal(answer) // strings alone cannot fail
 	for _, call := range calls[:len(calls)-1] {
 		c.answer(call, "{}")
 	}

@@ -1,4 +1,4 @@
-package dreamer
+package engine
 
 import (
 	"context"
@@ -21,22 +21,24 @@ var errTimeSpent = errors.New("the time for this run is spent")
 // budget lets a batch begin only if it is likely to end. One that is cut off has wasted its
 // calls, and a run that began more than it could finish might never get anywhere.
 type budget struct {
-	maxCalls           int
-	deadline, lastCall time.Time
-	meter              llm.Meter
+	maxCalls int
+	// deadline, unless zero, is when the last batch may begin, and lastCall when the batches in hand are cut off.
+	deadline time.Time
+	lastCall time.Time
+	meter    llm.Meter
 
 	changed  sync.Cond
 	inFlight int
 }
 
-func newBudget(o Options) *budget {
+func newBudget(job Job) *budget {
 	b := &budget{changed: sync.Cond{L: new(sync.Mutex)}}
-	if o.Proposer != Extractive {
-		b.maxCalls = o.MaxCalls
+	if job.usesModel() {
+		b.maxCalls = job.MaxCalls
 	}
-	if o.MaxDuration > 0 {
-		b.deadline = time.Now().Add(o.MaxDuration)
-		b.lastCall = b.deadline.Add(max(o.MaxDuration/10, minGrace))
+	if job.MaxDuration > 0 {
+		b.deadline = time.Now().Add(job.MaxDuration)
+		b.lastCall = b.deadline.Add(max(job.MaxDuration/10, minGrace))
 	}
 	return b
 }
@@ -50,8 +52,8 @@ func (b *budget) bind(ctx context.Context) (context.Context, context.CancelFunc)
 	return context.WithDeadlineCause(ctx, b.lastCall, errTimeSpent)
 }
 
-// enter admits a batch, waiting if the batches in hand may yet leave enough calls.
-func (b *budget) enter() (leave func(), err error) {
+// admit lets a batch begin, waiting if the batches in hand may yet leave enough calls.
+func (b *budget) admit() (release func(), err error) {
 	b.changed.L.Lock()
 	defer b.changed.L.Unlock()
 	for {

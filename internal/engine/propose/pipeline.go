@@ -1,4 +1,4 @@
-package dreamer
+package propose
 
 import (
 	"context"
@@ -11,9 +11,9 @@ import (
 // pipeline is the baseline: it sees the agent's first message, and can neither read more nor mend.
 type pipeline struct{ briefer }
 
-func (p pipeline) propose(ctx context.Context, draft *writer.Draft) error {
+func (p pipeline) Propose(ctx context.Context, draft *writer.Draft) error {
 	return p.eachBrief(ctx, draft, func(shown brief) error {
-		proposals, err := llm.Ask[schema.Proposals](ctx, p.services.Model, shown.messages, proposeTool, p.answerTokens, nil)
+		proposals, err := llm.Ask[schema.Proposals](ctx, p.Model, shown.messages, proposeTool, p.answerTokens, nil)
 		if err != nil {
 			return err
 		}

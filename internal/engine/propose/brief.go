@@ -1,4 +1,4 @@
-package dreamer
+package propose
 
 import (
 	"context"
@@ -32,7 +32,7 @@ const (
 
 // briefer writes a model's first messages, within its window.
 type briefer struct {
-	*Dreamer
+	Parts
 	// instructions is byte-identical from call to call, and comes first, so that a server's prefix cache serves it.
 	instructions string
 	// The window is shared out in tokens: the model's answer, the turns, the memories, and the rest for reading and mending.
@@ -49,23 +49,25 @@ type brief struct {
 	refs     shortRefs
 }
 
-func (d *Dreamer) newBriefer(o Options, task string, tools []llm.Tool) briefer {
-	settings := d.services.Settings
-	b := briefer{Dreamer: d, window: settings.Model.ContextTokens}
-	b.answerTokens = min(maxAnswerTokens, b.window/5)
-	template := o.template(task)
+func newBriefer(parts Parts, kind Kind, instructions string) briefer {
+	b := briefer{Parts: parts, window: parts.Settings.Model.ContextTokens}
+	b.answerTokens = answerTokensIn(b.window)
+	template := templateOf(kind, instructions)
 	if b.window < windowForExamples {
 		template = strings.ReplaceAll(template, "{{examples}}", "")
 	}
-	b.instructions = render(template, settings)
-	fixed := llm.EstimateTokens(llm.Request{Messages: []llm.Message{{Role: llm.System, Content: b.instructions}, {}}, Tools: tools})
+	b.instructions = render(template, parts.Settings)
+	opening := []llm.Message{{Role: llm.System, Content: b.instructions}, {}}
+	fixed := llm.EstimateTokens(llm.Request{Messages: opening, Tools: Tools(kind)})
 	free := b.window - b.answerTokens - fixed
 	b.turnTokens = free / 2
 	b.memoryTokens = free * 3 / 10
 	return b
 }
 
-func (b briefer) fitting(turns []schema.Turn) int {
+func answerTokensIn(window int) int { return min(maxAnswerTokens, window/5) }
+
+func (b briefer) Fitting(turns []schema.Turn) int {
 	used := 0
 	for i, turn := range turns {
 		used += text.EstimateTokens(b.turnBlock(i+1, turn))
@@ -87,7 +89,8 @@ func (b briefer) eachBrief(ctx context.Context, draft *writer.Draft, read func(b
 			if err != nil {
 				return err
 			}
-			if err := read(shown); !canSplit || !errors.Is(err, llm.ErrOverflow) {
+			err = read(shown)
+			if !canSplit || !errors.Is(err, llm.ErrOverflow) {
 				return err
 			}
 		}
@@ -120,7 +123,7 @@ func partsOf(turn schema.Turn) []schema.Turn {
 // brief gives the instructions, then the standing record, the memories that bear on the turns, and the numbered turns.
 func (b briefer) brief(ctx context.Context, draft *writer.Draft, turns []schema.Turn, earlier *schema.Turn) (brief, error) {
 	now := turns[len(turns)-1].Time // the time of the batch, never of the run
-	shown := brief{memories: b.recall.Over(draft.View().Clone(), now)}
+	shown := brief{memories: b.Recall.Over(draft.View().Clone(), now)}
 	var said []string
 	var chat strings.Builder
 	if earlier != nil {
@@ -128,7 +131,7 @@ func (b briefer) brief(ctx context.Context, draft *writer.Draft, turns []schema.
 		lead.User = lastChars(lead.User, earlierTurnChars)
 		lead.Assistant = lastChars(gist(lead.Assistant), earlierTurnChars)
 		said = append(said, lead.User)
-		chat.WriteString(prompt.EarlierTurn(lead, b.services.Settings.Zone))
+		chat.WriteString(prompt.EarlierTurn(lead, b.Settings.Zone))
 	}
 	for i, turn := range turns {
 		said = append(said, turn.User)
@@ -142,13 +145,13 @@ func (b briefer) brief(ctx context.Context, draft *writer.Draft, turns []schema.
 	return shown, nil
 }
 
-func (d *Dreamer) day(t time.Time) string {
-	return t.In(d.services.Settings.Zone).Format(time.DateOnly)
+func (p Parts) day(t time.Time) string {
+	return t.In(p.Settings.Zone).Format(time.DateOnly)
 }
 
 func (b briefer) turnBlock(number int, turn schema.Turn) string {
 	turn.Assistant = gist(turn.Assistant)
-	return prompt.Turn(number, turn, b.services.Settings.Zone)
+	return prompt.Turn(number, turn, b.Settings.Zone)
 }
 
 func lastChars(s string, chars int) string {
