@@ -2,6 +2,7 @@ package dreamer
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -138,7 +139,11 @@ func TestAnAnswerOfAnotherShapeLeavesTheTurnsPending(t *testing.T) {
 }
 
 func TestNoExampleOfThePromptCanBeStored(t *testing.T) {
-	given := regexp.MustCompile(`(?m)\{"evidence".*\}$`).FindAllString(examples, -1)
+	examples, err := os.ReadFile("../internal/engine/propose/prompts/examples.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	given := regexp.MustCompile(`(?m)\{"evidence".*\}$`).FindAllString(string(examples), -1)
 	if len(given) < 3 {
 		t.Fatalf("%d examples", len(given))
 	}

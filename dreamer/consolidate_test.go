@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/amulmemory/amul-memory/internal/engine/propose"
+
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
 )
 
@@ -33,7 +35,7 @@ func TestConsolidate(t *testing.T) {
 	if summary := consolidate(true); summary.Rejected != 1 {
 		t.Fatalf("an invented figure passed: %+v", summary)
 	}
-	checkGolden(t, "consolidate", r.calls("propose")[0], mergeTool)
+	checkGolden(t, "consolidate", r.calls("propose")[0], propose.MergeTool)
 
 	headline = "The August shortfall of Rs 4,650 has been paid"
 	if summary := consolidate(true); summary.Accepted != 1 || len(r.current("ramesh")) != 3 {

@@ -4,19 +4,24 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/amulmemory/amul-memory/dreamer"
-	"github.com/amulmemory/amul-memory/internal/config/configtest"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
 
 // Plan a run, read what it would write, and apply it.
 func Example() {
-	defer configtest.Scratch()()
+	dir, err := os.MkdirTemp("", "dreamer")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
 	ctx := context.Background()
-	d, err := dreamer.Open(ctx)
+	d, err := dreamer.OpenWith(ctx, map[string]string{"MEMORY_DB": filepath.Join(dir, "dreamer.db")})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -42,9 +47,13 @@ func Example() {
 
 // A program may make its own proposals. The writer checks them like any other.
 func ExampleDreamer_Writer() {
-	defer configtest.Scratch()()
+	dir, err := os.MkdirTemp("", "dreamer")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
 	ctx := context.Background()
-	d, err := dreamer.Open(ctx)
+	d, err := dreamer.OpenWith(ctx, map[string]string{"MEMORY_DB": filepath.Join(dir, "dreamer.db")})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -61,7 +61,7 @@ func TestRevertReachesAWriteThatEndedAtItsJournal(t *testing.T) {
 	n.say(ramesh, "a", 9*time.Hour, shortPayment, "ok")
 	sound := n.services.Store
 	n.services.Store = refusingPoints{sound}
-	summary, _ := n.Run(t.Context(), Options{})
+	summary, _ := New(n.services).Run(t.Context(), Options{})
 	n.services.Store = sound
 	for _, dryRun := range []bool{true, false} {
 		reverted, err := n.Revert(t.Context(), summary.RunID, "", dryRun)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/lang/lexicon"
 	"github.com/amulmemory/amul-memory/internal/lang/matter"
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 )
 
@@ -24,7 +25,7 @@ func HasFragments(current []*store.Entry) bool { return len(fragments(current)) 
 func fragments(current []*store.Entry) [][]*store.Entry {
 	var groups [][]*store.Entry
 	for _, entry := range current {
-		if entry.ContinuedIn == "" {
+		if !memory.IsClosedPart(entry) {
 			groups = append(groups, []*store.Entry{entry})
 		}
 	}

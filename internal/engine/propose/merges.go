@@ -25,17 +25,18 @@ type mergeAnswer struct {
 	} `json:"memories"`
 }
 
-var mergeTool = llm.ToolFor[mergeAnswer](proposeTool.Name, "Propose merges.")
+// MergeTool is the tool that [Merges] gives the model.
+var MergeTool = llm.ToolFor[mergeAnswer](proposeTool.Name, "Propose merges.")
 
 // MergesPromptHash is [PromptHash] for [Merges].
-func MergesPromptHash() string { return hashOf(consolidateTemplate, []llm.Tool{mergeTool}) }
+func MergesPromptHash() string { return hashOf(consolidateTemplate, []llm.Tool{MergeTool}) }
 
 // Merges shows the model the memories that may be fragments of one matter, and hands the draft the merges that it proposes.
 func Merges(ctx context.Context, parts Parts, draft *writer.Draft) error {
 	maxTokens := answerTokensIn(parts.Settings.Model.ContextTokens)
 	for _, group := range fragments(draft.View().Current()) {
 		var refs shortRefs
-		answer, err := llm.Ask[mergeAnswer](ctx, parts.Model, parts.mergeBrief(group, &refs), mergeTool, maxTokens, nil)
+		answer, err := llm.Ask[mergeAnswer](ctx, parts.Model, parts.mergeBrief(group, &refs), MergeTool, maxTokens, nil)
 		if err != nil {
 			return err
 		}
