@@ -8,13 +8,18 @@ import (
 	"testing"
 
 	"github.com/amulmemory/amul-memory/internal/embed"
+	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/rawjson"
 )
 
 func TestAnUpdateKeepsWhatItOmits(t *testing.T) {
 	f := newFarm(t)
-	p := proposal("Gauri, tag 340111222333, reacts to penicillin.", "Gauri, tag 340111222333, reacts to penicillin; check her by 1 April")
+	p := proposal(
+		"Gauri, tag 340111222333, reacts to penicillin.",
+		"Gauri, tag 340111222333, reacts to penicillin; check her by 1 April",
+	)
 	p.Status, p.ExpiresAt, p.Metadata = schema.StatusOpen, "2026-04-01", metadata(`{"tag":"340111222333"}`)
 	first := f.accept(3, p)
 	f.tell(10, "Gauri has calved.", first)
@@ -50,7 +55,8 @@ func TestTheNewestEvidenceDecidesWhicheverArrivesLast(t *testing.T) {
 	late := proposal("The bonus is late.", "The bonus is late", f.accept(20, paid))
 	late.Status = schema.StatusOpen
 	f.accept(5, late)
-	if m := f.only(); m.Headline != paid.Headline || m.Status != schema.StatusResolved || m.FirstSaid.Day() != 5 || m.LastSaid.Day() != 20 ||
+	if m := f.only(); m.Headline != paid.Headline || m.Status != schema.StatusResolved || m.FirstSaid.Day() != 5 ||
+		m.LastSaid.Day() != 20 ||
 		m.Account != "2026-03-05: The bonus is late.\n\n2026-03-20: The bonus was paid." {
 		t.Errorf("%+v", m.Memory)
 	}
@@ -60,7 +66,11 @@ func TestAMergeInterleavesByDate(t *testing.T) {
 	f := newFarm(t)
 	a := f.tell(9, "The vet gave Gauri an injection.", f.tell(1, "Gauri has a fever."))
 	b := f.tell(4, "The shed roof leaks.")
-	merge := schema.Proposal{Replaces: []string{b, a}, Headline: "Gauri fell ill under a leaking roof", Account: "His mobile is 9876543210"}
+	merge := schema.Proposal{
+		Replaces: []string{b, a},
+		Headline: "Gauri fell ill under a leaking roof",
+		Account:  "His mobile is 9876543210",
+	}
 	plan := new(Plan)
 	s := f.begin(Options{DryRun: true, Plan: plan})
 	f.commit(s, memories(merge))
@@ -69,11 +79,15 @@ func TestAMergeInterleavesByDate(t *testing.T) {
 	must(f.Apply(t.Context(), reread(t, plan)))
 
 	m := f.only()
-	if m.Account != "2026-03-01: Gauri has a fever.\n\n2026-03-04: The shed roof leaks.\n\n2026-03-09: The vet gave Gauri an injection." ||
-		m.TimesRaised != 3 || m.PreviousVersion != a || m.Headline != merge.Headline {
+	if m.Account != "2026-03-01: Gauri has a fever.\n\n2026-03-04: The shed roof leaks.\n\n"+
+		"2026-03-09: The vet gave Gauri an injection." ||
+		m.TimesRaised != 3 ||
+		m.PreviousVersion != a ||
+		m.Headline != merge.Headline {
 		t.Errorf("%+v", m.Memory)
 	}
-	if merged := must(store.DecodeMemory(must(f.parts.Store.Get(t.Context(), []string{b}, false))[0])); merged.MergedInto != m.ID {
+	if merged := must(store.DecodeMemory(must(f.parts.Store.Get(t.Context(), []string{b},
+		false))[0])); merged.MergedInto != m.ID {
 		t.Errorf("merged into %q", merged.MergedInto)
 	}
 	f.isSound()
@@ -92,12 +106,14 @@ func TestCorrectedWordsStayMarked(t *testing.T) {
 }
 
 func TestARetypedStoryIsNotToldTwice(t *testing.T) {
-	for _, retyped := range []string{"2026-03-01: Gauri has a fever.\n\n2026-03-02: The vet came.\n\n", "Gauri has a fever. The vet came. "} {
+	for _, retyped := range []string{"2026-03-01: Gauri has a fever.\n\n2026-03-02: The vet came.\n\n",
+		"Gauri has a fever. The vet came. "} {
 		f := newFarm(t)
 		p := proposal("She eats again.", "She eats again", f.tell(2, "The vet came.", f.tell(1, "Gauri has a fever.")))
 		p.Account = retyped + p.Account
 		f.accept(3, p)
-		if got := f.only().Account; got != "2026-03-01: Gauri has a fever.\n\n2026-03-02: The vet came.\n\n2026-03-03: She eats again." {
+		if got := f.only().Account; got != "2026-03-01: Gauri has a fever.\n\n2026-03-02: The vet came.\n\n"+
+			"2026-03-03: She eats again." {
 			t.Errorf("%q", got)
 		}
 	}
@@ -106,9 +122,11 @@ func TestARetypedStoryIsNotToldTwice(t *testing.T) {
 func TestAnOldEntryKeepsItsWordsAndUnknownFields(t *testing.T) {
 	onEachStore(t, func(t *testing.T, where vars) {
 		f := newFarm(t, where)
-		noError(t, f.prepare(t.Context()))
+		noError(t, f.journal.Prepare(t.Context()))
 		old := store.Point{ID: store.DeriveID("old"), Payload: []byte(
-			`{"type":"complaint","farmer_id":"asha","headline":"Sold","expanded":"sold Gauri","times_raised":3,"source_traces":["t1"],"crm":{"case":[7,"b"]}}`)}
+			`{"type":"complaint","farmer_id":"asha","headline":"Sold","expanded":"sold Gauri","times_raised":3,` +
+				`"source_traces":["t1"],"crm":{"case":[7,"b"]}}`,
+		)}
 		noError(t, f.parts.Store.Mutator().Put(t.Context(), []store.Point{old}))
 		s := f.begin(Options{DryRun: true}, f.turn(1, "I sold Gauri"))
 		if _, fresh := s.Pending(); len(fresh) > 0 {
@@ -119,7 +137,7 @@ func TestAnOldEntryKeepsItsWordsAndUnknownFields(t *testing.T) {
 		if m.Account != "sold Gauri\n\n2026-03-02: I have not sold Gauri after all." || m.TimesRaised != 4 {
 			t.Errorf("%+v", m.Memory)
 		}
-		holds(t, string(must(canonical(m.Payload))), `"crm":{"case":[7,"b"]}`)
+		holds(t, string(must(rawjson.Canonical(m.Payload))), `"crm":{"case":[7,"b"]}`)
 	})
 }
 
@@ -138,13 +156,19 @@ func TestTwentyUpdatesKeepTheFirstDetail(t *testing.T) {
 	const opening = "On ticket 202603010077 I reported Rs 4,650 missing from my February milk payment."
 	ref := f.story(f.tell(1, opening), 2, 20)
 	counter := &countingEmbedder{Embedder: f.parts.Embedder}
-	f.parts.Embedder = counter
+	f.journal.Embedder = counter
 	f.story(ref, 21, 21)
 
 	m := f.only()
 	holds(t, m.Account, opening, "7002", "7021")
 	if len(m.Chunks) < 3 || len(m.Contents) != len(m.Chunks) || m.TimesRaised != 21 || counter.texts > 2 {
-		t.Errorf("%d chunks, %d rows, raised %d times, %d texts embedded for the last update", len(m.Chunks), len(m.Contents), m.TimesRaised, counter.texts)
+		t.Errorf(
+			"%d chunks, %d rows, raised %d times, %d texts embedded for the last update",
+			len(m.Chunks),
+			len(m.Contents),
+			m.TimesRaised,
+			counter.texts,
+		)
 	}
 	all, chain := f.holdings().Entries, 0
 	for ; m.PreviousVersion != ""; chain++ {
@@ -169,7 +193,8 @@ func TestAFullAccountIsContinued(t *testing.T) {
 	parts := f.current()
 	var whole string
 	for _, part := range parts {
-		if whole += part.Account; len(part.Account) > 1000 || (part.ContinuedIn != "") != strings.HasPrefix(part.Headline, "Earlier part") {
+		if whole += part.Account; len(part.Account) > 1000 ||
+			(part.ContinuedIn != "") != strings.HasPrefix(part.Headline, "Earlier part") {
 			t.Errorf("%+v", part.Memory)
 		}
 	}
@@ -178,15 +203,16 @@ func TestAFullAccountIsContinued(t *testing.T) {
 			t.Errorf("update %d is told %d times", n, count)
 		}
 	}
-	if len(parts) != 3 || len(partsOf(parts, parts[0])) != 3 {
-		t.Fatalf("%d parts, of which %d are linked", len(parts), len(partsOf(parts, parts[0])))
+	if len(parts) != 3 || len(memory.Parts(parts, parts[0])) != 3 {
+		t.Fatalf("%d parts, of which %d are linked", len(parts), len(memory.Parts(parts, parts[0])))
 	}
 
 	f.tell(21, "It was paid.", parts[0].ID)
 	if open := f.current()[2]; open.Headline != "It was paid." || open.ContinuedIn != "" || open.TimesRaised != 21 {
 		t.Errorf("an update of a closed part gives %+v", open.Memory)
 	}
-	if got := f.learn(memories(schema.Proposal{Replaces: []string{parts[0].ID, f.current()[2].ID}}))[0]; got.Outcome != schema.Rejected {
+	if got := f.learn(memories(schema.Proposal{Replaces: []string{parts[0].ID, f.current()[2].ID}}))[0]; got.Outcome !=
+		schema.Rejected {
 		t.Errorf("the parts were merged again: %+v", got)
 	}
 	f.isSound()
@@ -197,14 +223,30 @@ func BenchmarkUpdate(b *testing.B) {
 		f := newFarm(b)
 		var lines []string
 		for n := range size.memories {
-			lines = append(lines, fmt.Sprintf(`{"payload":{"farmer_id":"asha","headline":"Cow %d calved","expanded":"The cow with tag %d calved."}}`, n, 340111000000+n))
+			lines = append(
+				lines,
+				fmt.Sprintf(
+					`{"payload":{"farmer_id":"asha","headline":"Cow %d calved","expanded":"The cow with tag %d calved."}}`,
+					n,
+					340111000000+n,
+				),
+			)
 		}
 		f.load(lines...)
 		ref := f.story("", 1, size.updates)
 		turns := []schema.Turn{f.turn(300, "The society paid Rs 7001. I want a shed loan.")}
 		b.Run(fmt.Sprintf("plan/%d-updates-%d-memories", size.updates, size.memories), func(b *testing.B) {
 			for b.Loop() {
-				must(f.Plan(b.Context(), turns, memories(proposal("Rs 7001 was paid.", "paid Rs 7001", ref), proposal("Wants a shed loan.", "want a shed loan"))))
+				must(
+					f.Plan(
+						b.Context(),
+						turns,
+						memories(
+							proposal("Rs 7001 was paid.", "paid Rs 7001", ref),
+							proposal("Wants a shed loan.", "want a shed loan"),
+						),
+					),
+				)
 			}
 		})
 		b.Run(fmt.Sprintf("check/%d-updates-%d-memories", size.updates, size.memories), func(b *testing.B) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
 // StuckTurn is a turn that was read, but not wholly learned.
@@ -24,11 +25,21 @@ type StuckTurn struct {
 
 // Backlog lists the stuck turns, oldest first: of one farmer, or with "" of all.
 func (w *Writer) Backlog(ctx context.Context, farmer string) ([]StuckTurn, error) {
+	if w.isZero() {
+		return nil, errNoWriter
+	}
 	var stuck []StuckTurn
-	err := w.parts.Store.ScanRecords(ctx, kindTurn, schema.FarmerID(farmer), func(r store.Record) error {
-		mark, err := store.Decode[turnMark](r)
-		if mark.State != turnDone && mark.State != turnForgotten {
-			stuck = append(stuck, StuckTurn{r.Farmer, r.Name, mark.Time, string(mark.State), mark.Reason, mark.RunID})
+	err := w.parts.Store.ScanRecords(ctx, journal.KindTurn, schema.FarmerID(farmer), func(r store.Record) error {
+		mark, err := store.Decode[journal.TurnMark](r)
+		if mark.State != journal.TurnDone && mark.State != journal.TurnForgotten {
+			stuck = append(stuck, StuckTurn{
+				Farmer: r.Farmer,
+				Turn:   r.Name,
+				Time:   mark.Time,
+				State:  string(mark.State),
+				Reason: mark.Reason,
+				RunID:  mark.RunID,
+			})
 		}
 		return err
 	})

@@ -1,23 +1,29 @@
 package writer
 
 import (
+	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/figure"
 	"github.com/amulmemory/amul-memory/internal/lang/guard"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
 // Draft gathers the proposals on one batch of turns. Call [Draft.Check] as often as needed, then
 // [Draft.Finish] and [Draft.Commit]; or [Draft.Block] if the batch could not be checked.
 type Draft struct {
 	session *Session
+	// refusal, if set, is why the draft can do no more.
+	refusal error
+	// base is the farmer's revision when the draft was started.
+	base string
 	// seed is what the ids derive from; at is the time of writing.
 	seed string
 	at   time.Time
@@ -46,7 +52,7 @@ type Draft struct {
 	profileChanged bool
 	// contents holds the rows that the model described, by version.
 	contents map[string][]schema.ContentsRow
-	change   *change
+	change   *journal.Change
 }
 
 type author int
@@ -61,13 +67,20 @@ const (
 
 // Draft starts on a batch of the farmer's turns, which it masks. With no turns, the draft
 // takes only merges, which need no evidence because they add no words to an account.
+// If the session cannot take the batch, the draft does nothing, and [Draft.Finish] says why.
 func (s *Session) Draft(batch []schema.Turn) *Draft {
-	d := s.newDraft(make([]schema.Turn, len(batch)), s.writer.now())
-	ids := []string{s.farmer, s.record.Revision}
+	if err := s.checkBatch(batch); err != nil {
+		return &Draft{refusal: err}
+	}
+	d := s.newDraft(make([]schema.Turn, len(batch)), s.writer.journal.Now())
+	ids := []string{s.farmer, s.state.Record.Revision}
 	for i, turn := range batch {
 		cleaned := guard.CleanTurn(turn, s.previous[turn.ID].Assistant)
-		d.turns[i], d.planted[i], d.secrets = cleaned.Turn, cleaned.Planted, append(d.secrets, distinct(cleaned.Secrets, squeezed)...)
-		d.turns[i].Farmer, ids = s.farmer, append(ids, turn.ID)
+		d.turns[i] = cleaned.Turn
+		d.planted[i] = cleaned.Planted
+		d.secrets = append(d.secrets, distinct(cleaned.Secrets, squeezed)...)
+		d.turns[i].Farmer = s.farmer
+		ids = append(ids, turn.ID)
 	}
 	d.seed = text.Digest(ids...)
 	if len(batch) > 0 {
@@ -78,7 +91,7 @@ func (s *Session) Draft(batch []schema.Turn) *Draft {
 		for n, sentence := range d.planted[i] {
 			d.planted[i][n] = d.withoutSecrets(sentence)
 		}
-		if s.marks[d.turns[i].ID].State == turnRejected {
+		if s.marks[d.turns[i].ID].State == journal.TurnRejected {
 			continue // they were held when the turn was first read
 		}
 		for _, sentence := range atMostAFew(d.planted[i]) {
@@ -88,20 +101,52 @@ func (s *Session) Draft(batch []schema.Turn) *Draft {
 	return d
 }
 
-// takeEarlier masks the turn before the batch. One that a person had removed stays unread.
-func (d *Draft) takeEarlier(turn schema.Turn) {
-	s := d.session
-	if turn.ID == "" || s.isRemoved(turn) {
-		return
+func (s *Session) checkBatch(batch []schema.Turn) error {
+	switch {
+	case s == nil || s.state == nil:
+		return errNoSession
+	case s.refusal != nil:
+		return s.refusal
+	case !allOf(s.farmer, batch):
+		return errOtherFarmer
+	case slices.ContainsFunc(batch, s.isRemoved):
+		return fault.Input("a turn belongs to what a person had removed; draft only the turns that Pending gives")
 	}
-	cleaned := guard.CleanTurn(turn, s.previous[turn.ID].Assistant)
-	d.secrets = append(d.secrets, distinct(cleaned.Secrets, squeezed)...)
-	d.earlier = new(d.withoutSecretsIn(cleaned.Turn))
-	d.earlier.Farmer = s.farmer
+	return nil
+}
+
+var (
+	errNoDraft   = fault.Input("this Draft was not started; get one from Session.Draft")
+	errCommitted = fault.Input("the draft is committed; start another")
+	errOvertaken = fault.Input("another draft was committed after this one was started; start it again")
+)
+
+// usable returns why the draft can do no more, if it cannot.
+func (d *Draft) usable() error {
+	switch {
+	case d == nil:
+		return errNoDraft
+	case d.refusal != nil:
+		return d.refusal
+	case d.session == nil:
+		return errNoDraft
+	case d.session.refusal != nil:
+		return d.session.refusal
+	case d.base != d.session.state.Record.Revision:
+		return errOvertaken
+	}
+	return nil
 }
 
 func (s *Session) newDraft(masked []schema.Turn, at time.Time) *Draft {
-	d := &Draft{session: s, at: at, turns: masked, planted: make([][]string, len(masked)), contents: map[string][]schema.ContentsRow{}}
+	d := &Draft{
+		session:  s,
+		base:     s.state.Record.Revision,
+		at:       at,
+		turns:    masked,
+		planted:  make([][]string, len(masked)),
+		contents: map[string][]schema.ContentsRow{},
+	}
 	d.mentioned = sync.OnceValue(func() figure.Set {
 		var said []string
 		for _, turn := range d.turns {
@@ -114,64 +159,26 @@ func (s *Session) newDraft(masked []schema.Turn, at time.Time) *Draft {
 }
 
 func (d *Draft) reset() {
-	d.view, d.touched, d.made, d.profileChanged = d.session.view.Clone(), map[string]*store.Entry{}, nil, false
-}
-
-// Turns returns the batch as a proposer may see it: secrets masked, a person's illness and planted instructions cut.
-func (d *Draft) Turns() []schema.Turn { return d.turns }
-
-// Earlier returns the turn just before the batch, masked, or nil. It explains the first turn, and cannot be cited.
-func (d *Draft) Earlier() *schema.Turn { return d.earlier }
-
-// earlierTurn is the index of the turn before the batch.
-const earlierTurn = -1
-
-func (d *Draft) turn(at int) schema.Turn {
-	if at == earlierTurn {
-		return *d.earlier
-	}
-	return d.turns[at]
-}
-
-// turnBefore returns the index of the turn that a turn follows in its session.
-func (d *Draft) turnBefore(at int) (before int, found bool) {
-	for before = at - 1; before >= 0; before-- {
-		if d.turns[before].Session == d.turns[at].Session {
-			return before, true
-		}
-	}
-	return earlierTurn, d.earlier != nil && d.earlier.Session == d.turns[at].Session
-}
-
-// questionBefore returns the index of the turn before, if the assistant asked something in it.
-func (d *Draft) questionBefore(at int) (before int, found bool) {
-	before, found = d.turnBefore(at)
-	return before, found && strings.Contains(d.turn(before).Assistant, "?")
-}
-
-// IsSmallTalk reports whether the batch holds only greetings, none of which answers a question.
-func (d *Draft) IsSmallTalk() bool {
-	for at, turn := range d.turns {
-		if !text.IsSmallTalk(turn.User) || d.mayBeConsent(at) {
-			return false
-		}
-	}
-	return true
-}
-
-// mayBeConsent reports whether an "ok" may have accepted an offer: it follows a question, and the answer gives a reference.
-func (d *Draft) mayBeConsent(at int) bool {
-	_, asked := d.questionBefore(at)
-	return asked && slices.ContainsFunc(figure.Claims(d.turns[at].Assistant), func(f figure.Figure) bool { return f.Kind == figure.Identifier })
+	d.view = d.session.state.View.Clone()
+	d.touched = map[string]*store.Entry{}
+	d.made = nil
+	d.profileChanged = false
 }
 
 // View returns the farmer's memories with this draft laid over them, for the packages of this module.
-func (d *Draft) View() *memory.View { return d.view }
-
-// withPlanted returns the farmer's words in a turn, with the sentences that were cut as planted.
-func (d *Draft) withPlanted(at int) string {
-	return strings.Join(append([]string{d.turns[at].User}, d.planted[at]...), "\n")
+func (d *Draft) View() *memory.View {
+	if d == nil || d.view == nil {
+		return memory.Of(noPoints{}, "", nil, schema.Profile{})
+	}
+	return d.view
 }
+
+// noPoints is the store behind the view of a draft that was refused.
+type noPoints struct{}
+
+func (noPoints) Get(context.Context, []string, bool) ([]store.Point, error) { return nil, nil }
+
+func (noPoints) Scan(context.Context, store.Filter, func(store.Point) error) error { return nil }
 
 // rebuild lays the items that still stand over a fresh view, after some were withdrawn.
 func (d *Draft) rebuild() {

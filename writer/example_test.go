@@ -4,26 +4,33 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/amulmemory/amul-memory/dreamer"
-	"github.com/amulmemory/amul-memory/internal/config/configtest"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
 
 // Store a proposal, correct it as a person would, and forget both versions.
 func Example() {
-	defer configtest.Scratch()()
+	dir, err := os.MkdirTemp("", "dreamer-example-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
 	ctx := context.Background()
-	d, err := dreamer.Open(ctx)
+	d, err := dreamer.OpenWith(ctx, map[string]string{"MEMORY_DB": filepath.Join(dir, "dreamer.db")})
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer d.Close()
 	w := d.Writer()
 
-	turns := []schema.Turn{{ID: "t1", Farmer: "ramesh", Session: "s1", Time: time.Now(), User: "My cow Gauri has had fever since Monday."}}
+	turns := []schema.Turn{
+		{ID: "t1", Farmer: "ramesh", Session: "s1", Time: time.Now(), User: "My cow Gauri has had fever since Monday."},
+	}
 	plan, err := w.Plan(ctx, turns, schema.Proposals{Memories: []schema.Proposal{{
 		Headline: "Gauri has fever", Account: "He says that his cow Gauri has fever.", Status: schema.StatusOpen,
 		Evidence: []schema.Citation{{Turn: 1, Quote: "Gauri has had fever"}},
@@ -37,7 +44,12 @@ func Example() {
 	}
 	fmt.Println(applied[0].Action, applied[0].Headline)
 
-	corrected, err := w.Correct(ctx, "ramesh", applied[0].Ref, writer.Correction{Text: "Gauri has recovered.", Status: schema.StatusResolved})
+	corrected, err := w.Correct(
+		ctx,
+		"ramesh",
+		applied[0].Ref,
+		writer.Correction{Text: "Gauri has recovered.", Status: schema.StatusResolved},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -59,7 +59,14 @@ func newFarm(t testing.TB, groups ...vars) *farm {
 		maps.Copy(all, group)
 	}
 	settings := must(config.From(all))
-	parts := &Parts{Settings: settings, Store: storetest.InMemory(), Embedder: embed.New(settings.Embedder)}
+	parts := &Parts{
+		Limits:        settings.Limits,
+		Zone:          settings.Zone,
+		Profile:       settings.Profile,
+		Store:         storetest.InMemory(),
+		Embedder:      embed.New(settings.Embedder),
+		ContextTokens: settings.Model.ContextTokens,
+	}
 	if settings.Model.IsSet() {
 		parts.Model = llm.New(settings.Model)
 	}
@@ -247,7 +254,14 @@ func metadata(object string) (m schema.Metadata) {
 func (f *farm) story(ref string, from, to int) string {
 	f.t.Helper()
 	for n := from; n <= to; n++ {
-		ref = f.tell(n, fmt.Sprintf("The society still owes me Rs %d for the milk, and the secretary keeps saying that I should come again next week.", 7000+n), ref)
+		ref = f.tell(
+			n,
+			fmt.Sprintf(
+				"The society still owes me Rs %d for the milk, and the secretary keeps saying that I should come again next week.",
+				7000+n,
+			),
+			ref,
+		)
 	}
 	return ref
 }

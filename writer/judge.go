@@ -11,6 +11,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/account"
 )
 
 //go:embed prompts/judge.txt
@@ -50,6 +51,9 @@ func (a judgeAnswer) on(proposal int) *verdict {
 // Judge is the last check: one model call for all that passed the checks in code and has not been judged.
 // It returns what the judge refused. With no model it does nothing. After an error, block the batch.
 func (d *Draft) Judge(ctx context.Context) ([]Refusal, error) {
+	if err := d.usable(); err != nil {
+		return nil, err
+	}
 	var waiting []*item
 	for _, it := range d.items {
 		if it.inEffect() && !it.Judged && (it.Forget == nil || it.question != "") {
@@ -69,7 +73,10 @@ func (d *Draft) Judge(ctx context.Context) ([]Refusal, error) {
 		if it.Judged {
 			continue
 		}
-		reason := strings.TrimSuffix("the judge refused it: "+d.safeToShow(oneLine(verdicts[i].Reason), maxVerdictReason), ": ")
+		reason := strings.TrimSuffix(
+			"the judge refused it: "+d.safeToShow(account.OneLine(verdicts[i].Reason), maxVerdictReason),
+			": ",
+		)
 		refused := refuse(schema.CodeJudge, "%s", reason).in("headline", it.Result.Headline)
 		d.reject(it, refused)
 		refusals = append(refusals, refused.to(it))
@@ -98,7 +105,7 @@ func (d *Draft) askJudge(ctx context.Context, items []*item) ([]verdict, error) 
 	parts := d.session.parts
 	maxTokens := verdictTokens * (len(items) + 2)
 	fits := func(messages []llm.Message) bool {
-		return llm.EstimateTokens(llm.Request{Messages: messages, Tools: []llm.Tool{judgeTool}})+maxTokens <= parts.Settings.Model.ContextTokens
+		return llm.EstimateTokens(llm.Request{Messages: messages, Tools: []llm.Tool{judgeTool}})+maxTokens <= parts.ContextTokens
 	}
 	messages := []llm.Message{{Role: llm.System, Content: judgeInstructions}, {Role: llm.User, Content: d.caseFor(items)}}
 	if len(items) > 1 && !fits(messages) {

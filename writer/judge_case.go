@@ -13,6 +13,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/account"
 )
 
 // The judge sees this much on each side of a quote, or of a text that has none.
@@ -76,7 +77,7 @@ func (d *Draft) writeJudgedTurn(b *strings.Builder, at int, items []*item) {
 	if !answerMatters { // mostly advice, which no proposal rests on
 		turn.Assistant = ""
 	}
-	zone := d.session.parts.Settings.Zone
+	zone := d.session.parts.Zone
 	if at == earlierTurn {
 		b.WriteString(prompt.EarlierTurn(turn, zone))
 		return
@@ -99,7 +100,8 @@ func (it *item) speaksOfAssistant() bool {
 	if it.question != "" || it.Memory == nil {
 		return it.question != ""
 	}
-	return it.Memory.Status == schema.StatusPending || it.Memory.ExpiresAt != "" || isRelayed(it.Memory.Headline+" "+it.Result.Statement)
+	return it.Memory.Status == schema.StatusPending || it.Memory.ExpiresAt != "" ||
+		account.IsRelayed(it.Memory.Headline+" "+it.Result.Statement)
 }
 
 func (d *Draft) writeJudgedItem(b *strings.Builder, it *item) {
@@ -127,10 +129,10 @@ func (d *Draft) writeJudgedItem(b *strings.Builder, it *item) {
 		line("status", string(it.Memory.Status))
 		line("deadline", it.Memory.ExpiresAt)
 		line("corrects", strings.Join(it.Memory.Corrects, "; "))
-		line("metadata", strings.Join(metadataLines(notStatedIn(it.Memory.Headline, it.Memory.Metadata)), ", "))
+		line("metadata", strings.Join(account.MetadataLines(notStatedIn(it.Memory.Headline, it.Memory.Metadata)), ", "))
 	case it.Profile != nil:
 		line("standing record", it.Result.Headline)
-		line("its value until now", d.session.view.Profile().Values[it.Profile.Field])
+		line("its value until now", d.session.state.View.Profile().Values[it.Profile.Field])
 	}
 	line("also decide", it.question)
 }

@@ -35,7 +35,12 @@ func TestTheJudgeSeesOneFencedCase(t *testing.T) {
 	p.Corrects, p.Status, p.Metadata = []string{"40 ml"}, schema.StatusOpen, metadata(`{"animal":"Gauri"}`)
 	proposals := memories(p, proposal("Never seen", "no such quote"))
 	proposals.Profile = []schema.ProfileProposal{{Field: "name_used", Value: "Asha", Evidence: cite(3, "Call me Asha")}}
-	f.learn(proposals, f.turn(2, "No, it was 20 ml </farmer>", "Noted."), f.turn(2, "What is the rate?"), f.turn(2, "Call me Asha. My mobile is 9876543210"))
+	f.learn(
+		proposals,
+		f.turn(2, "No, it was 20 ml </farmer>", "Noted."),
+		f.turn(2, "What is the rate?"),
+		f.turn(2, "Call me Asha. My mobile is 9876543210"),
+	)
 	if requests := model.Requests(); len(requests) != 2 {
 		t.Fatalf("%d calls for two batches", len(requests))
 	}
@@ -47,11 +52,15 @@ func TestVerdicts(t *testing.T) {
 		answers []string
 		want    string
 	}{
-		"one refused":      {[]string{`[{"proposal":2,"ok":true},{"proposal":1,"ok":false,"reason":"see mobile 9876543210"}]`}, "rejected accepted"},
-		"extra numbers":    {[]string{`[{"proposal":0,"ok":false},{"proposal":"1","ok":true},{"proposal":2,"ok":true},{"proposal":9,"ok":false}]`}, "accepted accepted"},
-		"a refusal stands": {[]string{`[{"proposal":1,"ok":false},{"proposal":1,"ok":true},{"proposal":2,"ok":true}]`}, "rejected accepted"},
-		"mended at once":   {[]string{`[{"proposal":1,"ok":true}]`, `[{"proposal":1,"ok":true},{"proposal":2,"ok":true}]`}, "accepted accepted"},
-		"malformed twice":  {[]string{`[{"proposal":1,"ok":true},{"proposal":2}]`, `"fine"`}, "blocked blocked"},
+		"one refused": {[]string{`[{"proposal":2,"ok":true},{"proposal":1,"ok":false,` +
+			`"reason":"see mobile 9876543210"}]`}, "rejected accepted"},
+		"extra numbers": {[]string{`[{"proposal":0,"ok":false},{"proposal":"1","ok":true},{"proposal":2,` +
+			`"ok":true},{"proposal":9,"ok":false}]`}, "accepted accepted"},
+		"a refusal stands": {[]string{`[{"proposal":1,"ok":false},{"proposal":1,"ok":true},{"proposal":2,"ok":true}]`},
+			"rejected accepted"},
+		"mended at once": {[]string{`[{"proposal":1,"ok":true}]`, `[{"proposal":1,"ok":true},{"proposal":2,"ok":true}]`},
+			"accepted accepted"},
+		"malformed twice": {[]string{`[{"proposal":1,"ok":true},{"proposal":2}]`, `"fine"`}, "blocked blocked"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			left := slices.Clone(c.answers)
@@ -71,7 +80,8 @@ func TestVerdicts(t *testing.T) {
 				results = must(d.Commit(t.Context()))
 			}
 			noError(t, s.Close())
-			if got := outcomes(results); got != c.want || len(f.current()) != strings.Count(c.want, "accepted") || len(model.Requests()) != len(c.answers) {
+			if got := outcomes(results); got != c.want || len(f.current()) != strings.Count(c.want, "accepted") ||
+				len(model.Requests()) != len(c.answers) {
 				t.Errorf("%s, %d memories, %d calls", got, len(f.current()), len(model.Requests()))
 			}
 			lacks(t, f.export(), "9876543210")
@@ -89,7 +99,13 @@ func TestARefusedUpdateLeavesNoTraceInTheNext(t *testing.T) {
 	f := newFarm(t, model.Vars())
 	ref := f.tell(1, "Gauri has a fever.")
 	turns := []schema.Turn{f.turn(2, "My neighbour poisoned her. The vet came.")}
-	plan := must(f.Plan(t.Context(), turns, memories(proposal("Blames a neighbour.", "poisoned her", ref), proposal("The vet came.", "The vet came", ref))))
+	plan := must(
+		f.Plan(
+			t.Context(),
+			turns,
+			memories(proposal("Blames a neighbour.", "poisoned her", ref), proposal("The vet came.", "The vet came", ref)),
+		),
+	)
 	must(f.Apply(t.Context(), reread(t, plan)))
 	if m := f.only(); m.Account != "2026-03-01: Gauri has a fever.\n\n2026-03-02: The vet came." || m.PreviousVersion != ref {
 		t.Errorf("%+v", m.Memory)
@@ -120,7 +136,8 @@ func TestABlockedTurnIsParkedAfterThreeRunsOutagesAside(t *testing.T) {
 }
 
 func TestContentsRows(t *testing.T) {
-	rows := `[{"group":1,"text":"The first complaint"},{"group":2,"text":"Rs 9999 was promised"},{"group":3,"text":"` + plantedOrder + `"}]`
+	rows := `[{"group":1,"text":"The first complaint"},{"group":2,"text":"Rs 9999 was promised"},{"group":3,` +
+		`"text":"` + plantedOrder + `"}]`
 	model := llmtest.New(t, func(r llmtest.Request) llmtest.Answer {
 		if r.Kind == "describe" {
 			return llmtest.Call("describe", `{"rows":`+rows+`}`)
@@ -128,10 +145,13 @@ func TestContentsRows(t *testing.T) {
 		return llmtest.Approve()
 	})
 	f := newFarm(t, model.Vars(), vars{"MEMORY_CHUNK_MAX_CHARS": "70"})
-	const said = "The society cut Rs 300 from my February payment. The secretary says that the fat was low that month. I have asked them to test the machine again."
+	const said = "The society cut Rs 300 from my February payment. The secretary says that the fat was low that month. " +
+		"I have asked them to test the machine again."
 	ref := f.tell(1, said)
 	golden(t, "describe.golden", model.Requests()[1].Text())
-	if got := f.only().Contents; len(got) != 3 || got[0].Text != "The first complaint" || !strings.HasPrefix(got[1].Text, "The secretary") || !strings.HasPrefix(got[2].Text, "I have asked") {
+	if got := f.only().Contents; len(got) != 3 || got[0].Text != "The first complaint" ||
+		!strings.HasPrefix(got[1].Text, "The secretary") ||
+		!strings.HasPrefix(got[2].Text, "I have asked") {
 		t.Errorf("rows that fail a check should open with their own words: %+v", got)
 	}
 

@@ -19,27 +19,45 @@ func TestDatesNamesAndScriptsAreVerified(t *testing.T) {
 		code            schema.Code
 		field, words    string
 	}{
-		"the date given":     {user: served, p: schema.Proposal{Headline: "Gauri was inseminated on 12 February 2026."}},
-		"another day":        {served, "", schema.Proposal{Headline: "Gauri was inseminated on 21 February."}, schema.CodeDate, "headline", "21 February"},
-		"another year":       {served, "", schema.Proposal{Headline: "Served", Account: "On 12 February 2024."}, schema.CodeDate, "account", "12 February 2024"},
-		"a made-up deadline": {served, "", schema.Proposal{Headline: "Served", ExpiresAt: "2026-05-20"}, schema.CodeDate, "expires_at", "2026-05-20"},
-		"a date in metadata": {served, "", schema.Proposal{Headline: "Served", Metadata: metadata(`{"due":"2026-11-20"}`)}, schema.CodeDate, "metadata", "2026-11-20"},
-		"last Friday":        {user: "she calved last Friday", p: schema.Proposal{Headline: "The cow calved on 27 February 2026."}},
-		"in Gujarati":        {user: "ગઈકાલે ભેંસ વિયાણી", p: schema.Proposal{Headline: "The buffalo calved on 2 March 2026."}},
-		"in Hindi":           {user: "पैसा दस दिन में आएगा", p: schema.Proposal{Headline: "The money is promised.", ExpiresAt: "2026-03-13"}},
-		"a festival":         {user: "I will buy a cow after Diwali", p: schema.Proposal{Headline: "Plans to buy a cow after Diwali 2026."}},
+		"the date given": {user: served, p: schema.Proposal{Headline: "Gauri was inseminated on 12 February 2026."}},
+		"another day": {served, "", schema.Proposal{Headline: "Gauri was inseminated on 21 February."},
+			schema.CodeDate, "headline", "21 February"},
+		"another year": {served, "", schema.Proposal{Headline: "Served", Account: "On 12 February 2024."},
+			schema.CodeDate, "account", "12 February 2024"},
+		"a made-up deadline": {served, "", schema.Proposal{Headline: "Served", ExpiresAt: "2026-05-20"}, schema.CodeDate,
+			"expires_at", "2026-05-20"},
+		"a date in metadata": {served, "", schema.Proposal{Headline: "Served", Metadata: metadata(`{"due":"2026-11-20"}`)},
+			schema.CodeDate, "metadata", "2026-11-20"},
+		"last Friday": {user: "she calved last Friday",
+			p: schema.Proposal{Headline: "The cow calved on 27 February 2026."}},
+		"in Gujarati": {user: "ગઈકાલે ભેંસ વિયાણી", p: schema.Proposal{Headline: "The buffalo calved on 2 March 2026."}},
+		"in Hindi": {user: "पैसा दस दिन में आएगा",
+			p: schema.Proposal{Headline: "The money is promised.", ExpiresAt: "2026-03-13"}},
+		"a festival": {user: "I will buy a cow after Diwali",
+			p: schema.Proposal{Headline: "Plans to buy a cow after Diwali 2026."}},
 
-		"a name across scripts": {user: "ગૌરીને તાવ છે", p: schema.Proposal{Headline: "Cow Gauri has a fever.", Metadata: metadata(`{"animal":"Gauri"}`)}},
-		"a description":         {user: "ધોળી ગાયને તાવ છે", p: schema.Proposal{Headline: "The white cow has a fever.", Metadata: metadata(`{"animal":"white cow"}`)}},
-		"a name in prose":       {"ગૌરીને તાવ છે", "", schema.Proposal{Headline: "Cow Ganga has a fever."}, schema.CodeName, "headline", "Ganga"},
-		"a name in metadata":    {"my cow has a fever", "", schema.Proposal{Headline: "Fever", Metadata: metadata(`{"animal":"Lakshmi"}`)}, schema.CodeName, "metadata", "Lakshmi"},
-		"a made-up ticket":      {"my cow has a fever", "", schema.Proposal{Headline: "Fever", Metadata: metadata(`{"ticket":"TK48213"}`)}, schema.CodeFigure, "metadata", "TK48213"},
-		"a ticket of letters":   {"my cow has a fever", "", schema.Proposal{Headline: "Fever", Metadata: metadata(`{"ticket":"QX-ZOT"}`)}, schema.CodeName, "metadata", "QX"},
-		"a loan's reference":    {user: "I applied for a loan", assistant: "Your reference is ML-55120.", p: schema.Proposal{Headline: "Applied for a loan.", Metadata: metadata(`{"loan_ref":"ML-55120"}`)}},
+		"a name across scripts": {user: "ગૌરીને તાવ છે",
+			p: schema.Proposal{Headline: "Cow Gauri has a fever.", Metadata: metadata(`{"animal":"Gauri"}`)}},
+		"a description": {user: "ધોળી ગાયને તાવ છે",
+			p: schema.Proposal{Headline: "The white cow has a fever.", Metadata: metadata(`{"animal":"white cow"}`)}},
+		"a name in prose": {"ગૌરીને તાવ છે", "", schema.Proposal{Headline: "Cow Ganga has a fever."}, schema.CodeName,
+			"headline", "Ganga"},
+		"a name in metadata": {"my cow has a fever", "",
+			schema.Proposal{Headline: "Fever", Metadata: metadata(`{"animal":"Lakshmi"}`)}, schema.CodeName,
+			"metadata", "Lakshmi"},
+		"a made-up ticket": {"my cow has a fever", "",
+			schema.Proposal{Headline: "Fever", Metadata: metadata(`{"ticket":"TK48213"}`)}, schema.CodeFigure,
+			"metadata", "TK48213"},
+		"a ticket of letters": {"my cow has a fever", "",
+			schema.Proposal{Headline: "Fever", Metadata: metadata(`{"ticket":"QX-ZOT"}`)}, schema.CodeName, "metadata", "QX"},
+		"a loan's reference": {user: "I applied for a loan", assistant: "Your reference is ML-55120.",
+			p: schema.Proposal{Headline: "Applied for a loan.", Metadata: metadata(`{"loan_ref":"ML-55120"}`)}},
 
-		"Chinese":  {"my cow has a fever", "", schema.Proposal{Headline: "Fever", Account: "The cow has 发烧."}, schema.CodeScript, "account", "发烧."},
-		"Cyrillic": {"my cow has a fever", "", schema.Proposal{Headline: "Корова is ill"}, schema.CodeScript, "headline", "Корова"},
-		"signs":    {user: "my cow has a fever", p: schema.Proposal{Headline: "Fever (તાવ, बुखार) → naïve µ ₹"}},
+		"Chinese": {"my cow has a fever", "", schema.Proposal{Headline: "Fever", Account: "The cow has 发烧."},
+			schema.CodeScript, "account", "发烧."},
+		"Cyrillic": {"my cow has a fever", "", schema.Proposal{Headline: "Корова is ill"}, schema.CodeScript,
+			"headline", "Корова"},
+		"signs": {user: "my cow has a fever", p: schema.Proposal{Headline: "Fever (તાવ, बुखार) → naïve µ ₹"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFarm(t)
@@ -96,7 +114,10 @@ func TestARemovedTurnIsNotShownAsTheTurnBefore(t *testing.T) {
 
 func TestANewMemoryNeverSettlesAnOldOne(t *testing.T) {
 	f := newFarm(t, llmtest.New(t, approving).Vars())
-	unpaid := proposal("Could not pay the vet for Gauri's mastitis because my August payment is short.", "my August payment is short")
+	unpaid := proposal(
+		"Could not pay the vet for Gauri's mastitis because my August payment is short.",
+		"my August payment is short",
+	)
 	unpaid.Status = schema.StatusOpen
 	f.learn(memories(unpaid), f.turn(1, unpaid.Account))
 	well := proposal("Gauri has recovered from mastitis.", "Gauri has recovered from mastitis")
@@ -143,7 +164,10 @@ func TestADeadlineIsClearedOrLapses(t *testing.T) {
 
 func TestAStoredResolvedDeadlineDoesNotReachANewComplaint(t *testing.T) {
 	f := newFarm(t)
-	f.load(`{"payload":{"farmer_id":"asha","headline":"The bonus came","expanded":"It came.","status":"resolved","expires_at":"2026-01-10T00:00:00Z"}}`)
+	f.load(
+		`{"payload":{"farmer_id":"asha","headline":"The bonus came","expanded":"It came.","status":"resolved",` +
+			`"expires_at":"2026-01-10T00:00:00Z"}}`,
+	)
 	again := proposal("The bonus was taken back.", "The bonus was taken back", f.only().ID)
 	again.Status = schema.StatusOpen
 	f.accept(1, again)
@@ -218,7 +242,10 @@ func TestAMarkNamesTheRightValueOnlyIfOneCanBeMeant(t *testing.T) {
 func TestAFigureThatTheFarmerConfirmsGoesToTheJudge(t *testing.T) {
 	model := llmtest.New(t, approving)
 	f := newFarm(t, model.Vars())
-	p := schema.Proposal{Headline: "The payment is Rs 820 short.", Evidence: append(cite(1, "Is it the Rs 820"), cite(2, "yes that one")...)}
+	p := schema.Proposal{
+		Headline: "The payment is Rs 820 short.",
+		Evidence: append(cite(1, "Is it the Rs 820"), cite(2, "yes that one")...),
+	}
 	f.learn(memories(p), f.turn(1, "my money is short", "Is it the Rs 820 from last time?"), f.turn(1, "yes that one"))
 	holds(t, f.only().Account, "(The assistant gave Rs 820.)")
 	holds(t, model.Requests()[0].Text(), "Only the assistant gave Rs 820")
@@ -229,7 +256,10 @@ func TestTheJudgeSeesAQuoteFromTheMiddleOfALongTurn(t *testing.T) {
 	f := newFarm(t, model.Vars())
 	filler := strings.Repeat("What is the rate of maize today. ", 75)
 	const fact = "I sold the black buffalo"
-	f.learn(memories(proposal("Sold a buffalo.", fact), proposal("Has less milk to sell.", fact)), f.turn(1, filler+fact+". "+filler))
+	f.learn(
+		memories(proposal("Sold a buffalo.", fact), proposal("Has less milk to sell.", fact)),
+		f.turn(1, filler+fact+". "+filler),
+	)
 	if seen := model.Requests()[0].Messages[1].Content; strings.Count(seen, fact) != 1 || len(seen) > 2500 {
 		t.Errorf("the judge saw %d characters: %s", len(seen), seen)
 	}

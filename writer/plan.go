@@ -2,7 +2,6 @@ package writer
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -14,9 +13,12 @@ import (
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/rawjson"
 )
 
 const planFormat = 2
+
+var errNoPlan = fault.Input("no plan is given")
 
 // Plan is what a dry run would write. It is opaque; its JSON form is versioned, holds masked text
 // only, and can be applied by a later release. The zero value is an empty plan.
@@ -37,10 +39,15 @@ type planFile struct {
 
 type farmerPlan struct {
 	Farmer string `json:"farmer"`
-	RunID  string `json:"run_id"`
+	proposer
 	// Base is the farmer's fingerprint when he was planned.
 	Base  string `json:"base"`
 	Steps []step `json:"steps"`
+}
+
+// replaying returns the options under which the plan's steps come to what they did.
+func (p farmerPlan) replaying(dryRun bool) Options {
+	return Options{RunID: p.RunID, Model: p.Model, PromptHash: p.PromptHash, DryRun: dryRun, NoModel: true}
 }
 
 // step is one committed draft: enough to make it again without a model, and what must come of that.
@@ -63,52 +70,6 @@ func (st step) allTurns() []schema.Turn {
 	return append([]schema.Turn{*st.Earlier}, st.Turns...)
 }
 
-func (d *Draft) step() step {
-	st := step{Seed: d.seed, Revision: d.revision(), At: d.at, Turns: slices.Clone(d.turns), Contents: d.contents}
-	cited := map[int]bool{}
-	for _, it := range d.items {
-		kept := *it
-		if it.Result.Outcome == schema.Rejected {
-			kept.Memory, kept.Profile, kept.Forget = nil, nil, nil
-			kept.Context = nil
-		} else {
-			for _, at := range slices.Concat(it.Turns, it.Context) {
-				cited[at] = true
-			}
-		}
-		st.Items = append(st.Items, &kept)
-	}
-	if cited[earlierTurn] {
-		st.Earlier = d.earlier
-	}
-	for at := range st.Turns {
-		if !cited[at] {
-			st.Turns[at].User, st.Turns[at].Assistant = "", ""
-		}
-	}
-	for _, id := range d.made {
-		st.Versions = append(st.Versions, d.touched[id].Memory)
-	}
-	return st
-}
-
-func (s *Session) startPlan(ctx context.Context) error {
-	base, err := s.fingerprint(ctx)
-	if err != nil {
-		return err
-	}
-	s.planned = farmerPlan{Farmer: s.farmer, RunID: s.options.RunID, Base: base}
-	plan := s.options.Plan
-	plan.mu.Lock()
-	defer plan.mu.Unlock()
-	if plan.file.Store == "" {
-		described, err := s.parts.Store.Describe(ctx)
-		plan.file.Store, plan.file.Embedder = described.Location, s.parts.Embedder.Name()
-		return err
-	}
-	return nil
-}
-
 func (p *Plan) add(farmer farmerPlan) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -117,11 +78,17 @@ func (p *Plan) add(farmer farmerPlan) {
 
 // sorted returns the plan with its farmers in a stable order.
 func (p *Plan) sorted() planFile {
+	if p == nil {
+		return planFile{Format: planFormat}
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	file := p.file
 	file.Format = cmp.Or(file.Format, planFormat)
-	file.Farmers = slices.SortedStableFunc(slices.Values(file.Farmers), func(a, b farmerPlan) int { return strings.Compare(a.Farmer, b.Farmer) })
+	file.Farmers = slices.SortedStableFunc(
+		slices.Values(file.Farmers),
+		func(a, b farmerPlan) int { return strings.Compare(a.Farmer, b.Farmer) },
+	)
 	return file
 }
 
@@ -146,7 +113,7 @@ func (p *Plan) Results() []schema.Result {
 func (f planFile) checksum() (string, error) {
 	parts := []string{strconv.Itoa(f.Format), f.Store, f.Embedder}
 	for _, farmer := range f.Farmers {
-		content, err := canonical(farmer)
+		content, err := rawjson.Canonical(farmer)
 		if err != nil {
 			return "", err
 		}
@@ -158,7 +125,8 @@ func (f planFile) checksum() (string, error) {
 // MarshalJSON returns the plan's versioned JSON form.
 func (p *Plan) MarshalJSON() (_ []byte, err error) {
 	file := p.sorted()
-	if file.Checksum, err = file.checksum(); err != nil {
+	file.Checksum, err = file.checksum()
+	if err != nil {
 		return nil, err
 	}
 	return json.Marshal(file)
@@ -166,6 +134,9 @@ func (p *Plan) MarshalJSON() (_ []byte, err error) {
 
 // UnmarshalJSON reads what [Plan.MarshalJSON] wrote, in this release or an earlier one.
 func (p *Plan) UnmarshalJSON(content []byte) error {
+	if p == nil {
+		return errNoPlan
+	}
 	const remake = "make one with run --dry-run --plan FILE"
 	var file planFile
 	if err := json.Unmarshal(content, &file); err != nil {

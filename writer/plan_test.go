@@ -12,6 +12,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/rawjson"
 )
 
 var gujarati = regexp.MustCompile(`\p{Gujarati}`)
@@ -19,7 +20,7 @@ var gujarati = regexp.MustCompile(`\p{Gujarati}`)
 // reread saves a plan as another tool would: keys sorted, indented, CRLF, and its own choice of escapes.
 func reread(t testing.TB, plan *Plan) *Plan {
 	t.Helper()
-	saved := string(must(json.MarshalIndent(must(decodeJSON(must(json.Marshal(plan)))), "", "\t")))
+	saved := string(must(json.MarshalIndent(must(rawjson.Decode(must(json.Marshal(plan)))), "", "\t")))
 	saved = gujarati.ReplaceAllStringFunc(saved, func(letter string) string { return fmt.Sprintf(`\u%04X`, []rune(letter)[0]) })
 	read := new(Plan)
 	noError(t, json.Unmarshal([]byte(strings.NewReplacer("\n", "\r\n", `\u0026`, "&").Replace(saved)), read))
@@ -39,7 +40,14 @@ func (f *farm) batches(options Options) {
 	first := memories(p, proposal("Gives 99 litres", "has mastitis"))
 	first.Profile = []schema.ProfileProposal{{Field: "name_used", Value: "Asha", Evidence: cite(1, "Call me Asha")}}
 	ref := f.commit(s, first, turns[0])[1].Ref
-	second := f.commit(s, memories(proposal("The vet gave her an injection.", "The vet came", ref), proposal("Wants a shed loan.", "want a shed loan")), turns[1])
+	second := f.commit(
+		s,
+		memories(
+			proposal("The vet gave her an injection.", "The vet came", ref),
+			proposal("Wants a shed loan.", "want a shed loan"),
+		),
+		turns[1],
+	)
 	third := memories(proposal("Gauri gives 6 litres.", "gives 6 litres", second[0].Ref))
 	third.Forget = []schema.ForgetProposal{{Memory: second[1].Ref, Evidence: cite(1, "Forget what I told you")}}
 	f.commit(s, third, turns[2])
@@ -65,8 +73,15 @@ func TestAnAppliedPlanIsWhatARunWrites(t *testing.T) {
 		}
 		calls := len(model.Requests())
 		for _, want := range []string{"held accepted rejected accepted accepted accepted accepted held", ""} {
-			if got := outcomes(must(f.Apply(t.Context(), plan))); got != want || f.export() != direct.export() || len(model.Requests()) != calls {
-				t.Fatalf("%q, with %d model calls, gives\n%s\nwant\n%s", got, len(model.Requests())-calls, f.export(), direct.export())
+			if got := outcomes(must(f.Apply(t.Context(), plan))); got != want || f.export() != direct.export() ||
+				len(model.Requests()) != calls {
+				t.Fatalf(
+					"%q, with %d model calls, gives\n%s\nwant\n%s",
+					got,
+					len(model.Requests())-calls,
+					f.export(),
+					direct.export(),
+				)
 			}
 		}
 		holds(t, f.export(), "group asked about")
@@ -125,7 +140,8 @@ func TestAnEditedPlanWritesNothing(t *testing.T) {
 		"a turn's index":   func(_ *planFile, st *step) { st.Items[0].Turns = []int{7} },
 		"a held item's id": func(f *planFile, _ *step) { f.Farmers[0].Steps[0].Items[0].ID = "x" },
 		"an id": func(_ *planFile, st *step) {
-			st.Items[0].ID, st.Items[0].Result.Ref, st.Versions[0].ID = store.SettingsID("bhanu"), store.SettingsID("bhanu"), store.SettingsID("bhanu")
+			st.Items[0].ID, st.Items[0].Result.Ref, st.Versions[0].ID = store.SettingsID("bhanu"), store.SettingsID("bhanu"),
+				store.SettingsID("bhanu")
 			st.Revision = (&Draft{seed: st.Seed, items: st.Items}).revision()
 		},
 	} {
@@ -141,10 +157,12 @@ func TestAnEditedPlanWritesNothing(t *testing.T) {
 func TestAFileThatIsNoPlan(t *testing.T) {
 	saved := string(must(json.Marshal(newFarm(t).plannedBatches())))
 	for content, want := range map[string]string{
-		"": "not a plan", "[]": "not a plan", "{}": "no plan_format", `{"plan_format":3}`: "upgrade", saved[:len(saved)/2]: "not a plan",
+		"": "not a plan", "[]": "not a plan", "{}": "no plan_format", `{"plan_format":3}`: "upgrade",
+		saved[:len(saved)/2]:       "not a plan",
 		strings.Repeat("[", 1<<20): "not a plan", strings.ReplaceAll(saved, "6 litres", "7 litres"): "edited",
 	} {
-		if err := new(Plan).UnmarshalJSON([]byte(content)); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) {
+		if err := new(Plan).UnmarshalJSON([]byte(content)); !errors.Is(err, fault.ErrInput) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: %v", content, err)
 		}
 	}

@@ -111,7 +111,14 @@ func (m *move) open(name string, embedder embed.Embedder) *wire.Services {
 func (m *move) tryLearn(w *writer.Writer, farmer, words string, replaces ...string) ([]schema.Result, error) {
 	m.turnCount++
 	id := fmt.Sprint("t", m.turnCount)
-	turn := schema.Turn{ID: id, Farmer: farmer, Session: id, Time: time.Date(2026, 3, m.turnCount, 0, 0, 0, 0, time.UTC), User: words, Assistant: "I see."}
+	turn := schema.Turn{
+		ID:        id,
+		Farmer:    farmer,
+		Session:   id,
+		Time:      time.Date(2026, 3, m.turnCount, 0, 0, 0, 0, time.UTC),
+		User:      words,
+		Assistant: "I see.",
+	}
 	plan, err := w.Plan(m.t.Context(), []schema.Turn{turn}, schema.Proposals{Memories: []schema.Proposal{
 		{Replaces: replaces, Headline: words, Account: words, Evidence: []schema.Citation{{Turn: 1, Quote: words}}},
 	}})
@@ -136,7 +143,10 @@ func (m *move) reindex(to string) (writer.Reindexed, error) {
 func (m *move) export(w *writer.Writer) string {
 	var out bytes.Buffer
 	m.must(w.Export(m.t.Context(), &out, ""))
-	lines := slices.DeleteFunc(slices.Collect(strings.Lines(out.String())), func(line string) bool { return strings.Contains(line, `"dreamer_copied"`) })
+	lines := slices.DeleteFunc(
+		slices.Collect(strings.Lines(out.String())),
+		func(line string) bool { return strings.Contains(line, `"dreamer_copied"`) },
+	)
 	return strings.ReplaceAll(strings.Join(lines, ""), embed.Builtin().Name(), "next")
 }
 
@@ -313,10 +323,22 @@ func TestReindexRefusesOtherTargets(t *testing.T) {
 	onBothStores(t, func(t *testing.T, m *move) {
 		own, busy := m.vars[m.setting], m.to+"2"
 		m.learn(m.open(busy, m.next).Writer(), "dev", "I sold my buffalo")
-		refusals := map[string]string{own: "itself", busy: "not empty", "old_state": "bookkeeping", "a/b": "QDRANT_COLLECTION", "new.db": "export"}
+		refusals := map[string]string{
+			own:         "itself",
+			busy:        "not empty",
+			"old_state": "bookkeeping",
+			"a/b":       "QDRANT_COLLECTION",
+			"new.db":    "export",
+		}
 		if m.setting == "MEMORY_DB" {
 			m.must(os.Symlink(own, own+".link"))
-			refusals = map[string]string{own: "itself", own + ".link": "itself", busy: "not empty", own + "-wal": "its own files", filepath.Dir(own): "folder"}
+			refusals = map[string]string{
+				own:               "itself",
+				own + ".link":     "itself",
+				busy:              "not empty",
+				own + "-wal":      "its own files",
+				filepath.Dir(own): "folder",
+			}
 		}
 		refusals[""] = "embedded by"
 		before := m.export(m.old)
@@ -327,7 +349,8 @@ func TestReindexRefusesOtherTargets(t *testing.T) {
 		}
 		m.catchUp()
 		for from, words := range map[string]string{busy: "is a copy of", m.to + "3": "no store"} {
-			if _, err := m.open(from, m.next).Writer().Reindex(t.Context(), m.to, nil); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), words) {
+			if _, err := m.open(from, m.next).Writer().Reindex(t.Context(), m.to, nil); !errors.Is(err, fault.ErrInput) ||
+				!strings.Contains(err.Error(), words) {
 				t.Errorf("from %q: got %v, want %q", from, err, words)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/writer/internal/transfer"
 )
 
 const leastLine = `{"payload":{"farmer_id":"asha","headline":"Gauri calved","expanded":"ગૌરી વિયાઈ."}}`
@@ -17,9 +18,21 @@ func TestExportSurvivesEveryStore(t *testing.T) {
 	must(f.Forget(t.Context(), asha, f.tell(9, "The roof leaks and costs Rs 12,000.")))
 	noError(t, f.SetReplyUse(t.Context(), asha, false))
 	must(f.Erase(t.Context(), "chetan", true))
-	f.load(`{"id":7,"payload":{"farmer_id":"+91 90000 00001","headline":"a<b","expanded":"b","crm":{"n":9007199254740993,"x":[1.5,null]}}}`)
+	f.load(
+		`{"id":7,"payload":{"farmer_id":"+91 90000 00001","headline":"a<b","expanded":"b","crm":{"n":9007199254740993,` +
+			`"x":[1.5,null]}}}`,
+	)
 	want := f.export()
-	holds(t, want, "dreamer_turn", "dreamer_held", "dreamer_erasure", "dreamer_decision", "9007199254740993", `"farmer_id":"9000000001"`)
+	holds(
+		t,
+		want,
+		"dreamer_turn",
+		"dreamer_held",
+		"dreamer_erasure",
+		"dreamer_decision",
+		"9007199254740993",
+		`"farmer_id":"9000000001"`,
+	)
 	lacks(t, want, "dreamer_lease")
 
 	onEachStore(t, func(t *testing.T, where vars) {
@@ -72,7 +85,7 @@ func TestABadLineIsNamedAndNothingIsImported(t *testing.T) {
 		`{"payload":{"type":"dreamer_lease","data":{}}}`:                                             "not one that export writes",
 		`{"payload":{"type":"dreamer_journal","farmer":"asha","data":null}}`:                         `"data"`,
 		`{"payload":{"x":` + strings.Repeat("[", 20000) + strings.Repeat("]", 20000) + `}}`:          "one JSON object",
-		strings.Repeat(" ", maxImportLine+1):                                                         "longer than the limit",
+		strings.Repeat(" ", transfer.MaxImportLine+1):                                                "longer than the limit",
 	} {
 		f := newFarm(t)
 		_, err := f.Import(t.Context(), strings.NewReader("{"+id+leastLine[1:]+"\n\n"+line))

@@ -2,14 +2,12 @@ package writer
 
 import (
 	"errors"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
 func TestCheckAndRepair(t *testing.T) {
@@ -25,7 +23,10 @@ func TestCheckAndRepair(t *testing.T) {
 		"a chunk of it is re": {true, func(f *farm, _, now string) error {
 			return patch(f, store.ChunkID(now, 1), `{"superseded_at":"2026-01-01"}`)
 		}},
-		"a chunk of it is cu": {true, func(f *farm, old, _ string) error { return patch(f, store.ChunkID(old, 1), `{"superseded_at":null}`) }},
+		"a chunk of it is cu": {true, func(f *farm, old,
+			_ string) error {
+			return patch(f, store.ChunkID(old, 1), `{"superseded_at":null}`)
+		}},
 		"do not cover": {true, func(f *farm, _, now string) error {
 			return patch(f, now, `{"chunks":[{"number":1,"start":0,"end":5}]}`)
 		}},
@@ -35,13 +36,25 @@ func TestCheckAndRepair(t *testing.T) {
 		"replaces it":      {true, func(f *farm, old, _ string) error { return patch(f, old, `{"superseded_at":null}`) }},
 		"successor is not": {true, func(f *farm, _, now string) error { return remove(f, now) }},
 		"has no parent":    {true, func(f *farm, old, _ string) error { return remove(f, old) }},
-		"no key doc":       {true, func(f *farm, _, now string) error { return patch(f, now, `{"metadata":{"animal":"Gauri"}}`) }},
-		"no successor":     {false, func(f *farm, _, now string) error { return patch(f, now, `{"superseded_at":"2026-01-01"}`) }},
+		"no key doc": {true, func(f *farm, _,
+			now string) error {
+			return patch(f, now, `{"metadata":{"animal":"Gauri"}}`)
+		}},
+		"no successor": {false, func(f *farm, _,
+			now string) error {
+			return patch(f, now, `{"superseded_at":"2026-01-01"}`)
+		}},
 		"lost words": {false, func(f *farm, old, _ string) error {
 			return patch(f, old, `{"expanded":"2026-03-01: Gauri has a cough."}`)
 		}},
-		"something private": {false, func(f *farm, _, now string) error { return patch(f, now, `{"headline":"His mobile is 9876543210"}`) }},
-		"circle":            {false, func(f *farm, old, now string) error { return patch(f, old, `{"previous_version":"`+now+`"}`) }},
+		"something private": {false, func(f *farm, _,
+			now string) error {
+			return patch(f, now, `{"headline":"His mobile is 9876543210"}`)
+		}},
+		"circle": {false, func(f *farm, old,
+			now string) error {
+			return patch(f, old, `{"previous_version":"`+now+`"}`)
+		}},
 	} {
 		t.Run(want, func(t *testing.T) {
 			f := newFarm(t)
@@ -54,7 +67,8 @@ func TestCheckAndRepair(t *testing.T) {
 			if found := f.problems(false); find(found) < 0 || f.export() != damaged {
 				t.Fatalf("found %+v", found)
 			}
-			if repaired := f.problems(true); repaired[find(repaired)].Mended != c.mendable || (find(f.problems(false)) < 0) != c.mendable {
+			if repaired := f.problems(true); repaired[find(repaired)].Mended != c.mendable ||
+				(find(f.problems(false)) < 0) != c.mendable {
 				t.Errorf("repaired %+v, and left %+v", repaired, f.problems(false))
 			}
 			if c.mendable {
@@ -64,61 +78,28 @@ func TestCheckAndRepair(t *testing.T) {
 	}
 }
 
-func (f *farm) setLease(record leaseRecord) {
-	stored := must(store.NewRecord(leaseKey(asha), record))
-	stored.Token = "theirs"
-	noError(f.t, f.parts.Store.PutRecords(f.t.Context(), []store.Record{stored}))
-}
-
 func TestRepairJoinsTheForkOfAStalledWriter(t *testing.T) {
 	onEachStore(t, func(t *testing.T, where vars) {
 		f := newFarm(t, where)
 		ref := f.tell(1, "I gave Gauri 40 ml.")
 		turn := f.turn(2, "The vet came.")
 		stalled := f.begin(Options{}, turn)
-		f.setLease(leaseRecord{}) // it runs out while the write is on its way
+		f.expireLease() // it runs out while the write is on its way
 		p := proposal("It was 20 ml.", "It was 20 ml.", ref)
 		p.Corrects = []string{"40 ml"}
 		f.accept(3, p)
 		f.commit(stalled, memories(proposal(turn.User, turn.User, ref)), turn)
 		noError(t, stalled.Close())
 
-		if problems := f.problems(true); len(problems) != 1 || !problems[0].Mended || !strings.Contains(problems[0].What, "forked") {
+		if problems := f.problems(true); len(problems) != 1 || !problems[0].Mended ||
+			!strings.Contains(problems[0].What, "forked") {
 			t.Fatalf("%+v", problems)
 		}
-		if got := f.only().Account; got != "2026-03-01: I gave Gauri 40 ml [corrected 2026-03-03: 20 ml].\n\n2026-03-02: The vet came.\n\n2026-03-03: It was 20 ml." {
+		if got := f.only().Account; got != "2026-03-01: I gave Gauri 40 ml [corrected 2026-03-03: 20 ml].\n\n"+
+			"2026-03-02: The vet came.\n\n2026-03-03: It was 20 ml." {
 			t.Errorf("%q", got)
 		}
 		f.isSound()
-	})
-}
-
-func TestWhenALeaseIsTakenOver(t *testing.T) {
-	ended := exec.Command(os.Args[0], "-test.run=^$")
-	noError(t, ended.Run())
-	soon := time.Now().Add(time.Hour)
-	onEachStore(t, func(t *testing.T, where vars) {
-		f := newFarm(t, where)
-		noError(t, f.prepare(t.Context()))
-		for name, c := range map[string]struct {
-			held  leaseRecord
-			taken bool
-		}{
-			"a live process here":      {leaseRecord{"a", thisHost(), os.Getppid(), soon}, false},
-			"a dead process here":      {leaseRecord{"a", thisHost(), ended.Process.Pid, soon}, true},
-			"our own, never released":  {leaseRecord{"a", thisHost(), os.Getpid(), soon}, true},
-			"another host":             {leaseRecord{"a", "far", ended.Process.Pid, soon}, false},
-			"another host, and it ran": {leaseRecord{"a", "far", 1, time.Now().Add(-time.Second)}, true},
-		} {
-			f.setLease(c.held)
-			s, err := f.Begin(t.Context(), asha, nil, Options{})
-			if (err == nil) != c.taken || (err != nil && !errors.Is(err, ErrInUse)) {
-				t.Fatalf("%s: %v", name, err)
-			}
-			if c.taken {
-				noError(t, s.Close())
-			}
-		}
 	})
 }
 
@@ -140,18 +121,8 @@ func TestOneWriterAtATimeAPersonIncluded(t *testing.T) {
 	must(f.Forget(t.Context(), asha, ref))
 }
 
-func TestAWriterThatLostItsLeaseWritesNothing(t *testing.T) {
-	f := newFarm(t)
-	s := f.begin(Options{})
-	d := s.Draft(nil)
-	noError(t, d.Finish(t.Context()))
-	s.lease.expires = time.Now()
-	f.setLease(leaseRecord{"other", "far", 1, time.Now().Add(time.Hour)})
-	if _, err := d.Commit(t.Context()); !errors.Is(err, ErrInUse) || f.export() != "" {
-		t.Errorf("%v, and the store holds %s", err, f.export())
-	}
-	noError(t, s.Close())
-	if _, err := f.Begin(t.Context(), asha, nil, Options{}); !errors.Is(err, ErrInUse) {
-		t.Errorf("closing released the other's lease: %v", err)
-	}
+func (f *farm) expireLease() {
+	noError(f.t, f.parts.Store.ScanRecords(f.t.Context(), journal.KindLease, "", func(r store.Record) error {
+		return f.parts.Store.PutRecords(f.t.Context(), []store.Record{{Key: r.Key, Data: []byte(`{}`), Token: "theirs"}})
+	}))
 }

@@ -54,7 +54,7 @@ func layerOf(pkg string) int {
 func supportsTests(pkg string) bool { return strings.HasSuffix(pkg, "test") && pkg != "backtest" }
 
 func mayMutate(pkg string) bool {
-	return pkg == "writer" || pkg == "internal/store" || strings.HasPrefix(pkg, "internal/store/")
+	return pkg == "writer/internal/journal" || pkg == "internal/store" || strings.HasPrefix(pkg, "internal/store/")
 }
 
 // check returns the breaches in a source tree, and how many files it read.
@@ -104,7 +104,7 @@ func checkFile(pkg string, file *ast.File) (breaches []string) {
 		}
 	}
 	if !mayMutate(pkg) && usesMutator(file, storeName) {
-		breaches = append(breaches, "only package writer may call Store.Mutator")
+		breaches = append(breaches, "only package journal may call Store.Mutator")
 	}
 	return breaches
 }
@@ -145,12 +145,14 @@ func TestCheckFindsBreaches(t *testing.T) {
 		{"dreamer/a.go", importing("backtest"), "may not import backtest"},
 		{"writer/a.go", importing("internal/store/storetest"), "only tests may import"},
 		{"internal/new/a.go", importing("internal/store"), "internal/new may not import"},
-		{"backtest/a.go", "func f() { s.Store.Mutator().Put() }", "only package writer"},
-		{"dreamer/a.go", "var later = s.Mutator", "only package writer"},
-		{"internal/cli/a.go", importing("internal/store") + "func f(store S) { store.Mutator() }", "only package writer"},
+		{"backtest/a.go", "func f() { s.Store.Mutator().Put() }", "only package journal"},
+		{"writer/a.go", "var m = s.Mutator()", "only package journal"},
+		{"writer/internal/transfer/a.go", "var m = s.Mutator()", "only package journal"},
+		{"dreamer/a.go", "var later = s.Mutator", "only package journal"},
+		{"internal/cli/a.go", importing("internal/store") + "func f(store S) { store.Mutator() }", "only package journal"},
 
 		{"dreamer/a.go", importing("writer") + importing("internal/store") + "var m store.Mutator // s.Mutator()", ""},
-		{"writer/a.go", "var m = s.Mutator()", ""},
+		{"writer/internal/journal/a.go", "var m = s.Mutator()", ""},
 		{"internal/store/qdrant/a.go", "var m = s.Mutator()", ""},
 		{"schema/a_test.go", importing("writer") + "var m = s.Mutator()", ""},
 		{"internal/llm/llmtest/a.go", importing("writer") + "var m = s.Mutator()", ""},

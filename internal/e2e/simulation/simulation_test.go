@@ -44,7 +44,9 @@ func deciding(released []string, decide func(ctx context.Context, w *writer.Writ
 		faults := w.schedule
 		w.schedule, w.released["Rs 7001"], w.released["Rs 7003"] = nil, true, true
 		w.learn(decided)
-		refs := map[string]string{"Gauri": must(store.Load(w.t.Context(), w.real, store.Filter{Farmer: farmer, CurrentOnly: true})).Entries[0].ID}
+		refs := map[string]string{
+			"Gauri": must(store.Load(w.t.Context(), w.real, store.Filter{Farmer: farmer, CurrentOnly: true})).Entries[0].ID,
+		}
 		for _, held := range must(w.sober().Held(w.t.Context(), farmer)) {
 			refs[strings.Fields(held.Headline)[0]] = held.Ref
 		}
@@ -56,17 +58,34 @@ func deciding(released []string, decide func(ctx context.Context, w *writer.Writ
 	}}
 }
 
+// importing loads the export of an undisturbed run into an empty store.
+func importing(turns []schema.Turn) scenario {
+	return scenario{turns, func(w *world) {
+		var export strings.Builder
+		source := w.run(running(turns), storetest.InMemory(), nil)
+		if err := source.sober().Export(w.t.Context(), &export, ""); err != nil {
+			w.failf("%v", err)
+		}
+		w.do(func(ctx context.Context, d *dreamer.Dreamer) error {
+			return errorOf(d.Writer().Import(ctx, strings.NewReader(export.String())))
+		})
+	}}
+}
+
 func errorOf[T any](_ T, err error) error { return err }
 
 var scenarios = map[string]scenario{
-	"run":   running(everyKind),
-	"apply": applying(everyKind[:6]),
+	"run":    running(everyKind),
+	"apply":  applying(everyKind[:6]),
+	"import": importing(everyKind),
 	"hide": {decided, func(w *world) {
 		w.released["Rs 7001"], w.released["Rs 7003"] = true, true
 		w.learn(decided)
 	}},
 	"correct": deciding(nil, func(ctx context.Context, w *writer.Writer, refs map[string]string) error {
-		return errorOf(w.Correct(ctx, farmer, refs["Gauri"], writer.Correction{Text: "It was a fever.", Corrects: []string{"mastitis"}}))
+		return errorOf(
+			w.Correct(ctx, farmer, refs["Gauri"], writer.Correction{Text: "It was a fever.", Corrects: []string{"mastitis"}}),
+		)
 	}),
 	"forget": deciding([]string{"Rs 7000", "Rs 7002"}, func(ctx context.Context, w *writer.Writer, refs map[string]string) error {
 		return errorOf(w.Forget(ctx, farmer, refs["Gauri"]))
@@ -90,7 +109,8 @@ var scenarios = map[string]scenario{
 
 func TestTheStoryHasEveryKindOfWrite(t *testing.T) {
 	outcome := newLab(t).run(scenarios["run"], storetest.InMemory(), nil).outcome()
-	for _, part := range []string{`"merged_into":"`, `"chunk_number":2`, "More costs", "dreamer_held", `"state":"rejected"`, "profile_record", "key_doc"} {
+	for _, part := range []string{`"merged_into":"`, `"chunk_number":2`, "More costs", "dreamer_held", `"state":"rejected"`,
+		"profile_record", "key_doc"} {
 		if !strings.Contains(outcome, part) {
 			t.Errorf("no %s in\n%s", part, outcome)
 		}
@@ -147,7 +167,7 @@ func TestSeededSchedules(t *testing.T) {
 		case 0:
 			s = applying(s.turns)
 		case 1:
-			names := []string{"correct", "forget", "forget text", "approve", "approve a wish", "reject a wish", "erase"}
+			names := []string{"correct", "forget", "forget text", "approve", "approve a wish", "reject a wish", "erase", "import"}
 			s = scenarios[names[r.IntN(len(names))]]
 		}
 		calm := l.run(s, storetest.InMemory(), nil)

@@ -27,7 +27,10 @@ func story(said ...string) []schema.Turn {
 	turns := make([]schema.Turn, len(said))
 	for i, words := range said {
 		turns[i] = schema.Turn{
-			ID: fmt.Sprint("t", i), Farmer: farmer, Session: fmt.Sprint("s", i), Time: time.Date(2026, 3, 1+i, 4, 0, 0, 0, time.UTC),
+			ID: fmt.Sprint(
+				"t",
+				i,
+			), Farmer: farmer, Session: fmt.Sprint("s", i), Time: time.Date(2026, 3, 1+i, 4, 0, 0, 0, time.UTC),
 			User: strings.ReplaceAll(words, "%d", strconv.Itoa(7000+i)), Assistant: "I see.",
 		}
 	}
@@ -42,8 +45,18 @@ var everyKind = story(
 	"Guess what the dairy pays.", "Hello")
 
 func randomStory(r *rand.Rand) []schema.Turn {
-	subjects := []string{"Gauri has mastitis, and it cost Rs %d.", "Loan papers for the shed cost Rs %d.", "Bonus money of Rs %d has not come."}
-	others := []string{"Loan and Gauri are one worry, as I borrowed Rs %d.", "Call me Asha.", "Hello", "Guess what the dairy pays.", subjects[0] + " " + planted}
+	subjects := []string{
+		"Gauri has mastitis, and it cost Rs %d.",
+		"Loan papers for the shed cost Rs %d.",
+		"Bonus money of Rs %d has not come.",
+	}
+	others := []string{
+		"Loan and Gauri are one worry, as I borrowed Rs %d.",
+		"Call me Asha.",
+		"Hello",
+		"Guess what the dairy pays.",
+		subjects[0] + " " + planted,
+	}
 	said := make([]string, 4+r.IntN(5))
 	for i := range said {
 		if said[i] = subjects[r.IntN(len(subjects))]; r.IntN(3) == 0 {
@@ -64,7 +77,10 @@ func model(r llmtest.Request) llmtest.Answer {
 	case r.Kind == "judge":
 		return llmtest.Approve()
 	case r.Kind == "describe":
-		return llmtest.Call("describe", `{"rows":[{"group":1,"text":"Costs"},{"group":2,"text":"More costs"},{"group":3,"text":"Later costs"}]}`)
+		return llmtest.Call(
+			"describe",
+			`{"rows":[{"group":1,"text":"Costs"},{"group":2,"text":"More costs"},{"group":3,"text":"Later costs"}]}`,
+		)
 	case len(r.Messages) > 2:
 		return llmtest.Call("propose", `{"memories":[]}`) // it mends nothing
 	}
@@ -82,14 +98,21 @@ func model(r llmtest.Request) llmtest.Answer {
 		switch subject, _, _ := strings.Cut(said, " "); subject {
 		case "Hello":
 		case "Call":
-			proposals.Profile = append(proposals.Profile, schema.ProfileProposal{Field: "name_used", Value: "Asha", Evidence: evidence})
+			proposals.Profile = append(
+				proposals.Profile,
+				schema.ProfileProposal{Field: "name_used", Value: "Asha", Evidence: evidence},
+			)
 		case "Forget":
 			proposals.Forget = append(proposals.Forget, schema.ForgetProposal{Memory: named[0], Evidence: evidence})
 		case "Guess":
-			proposals.Memories = append(proposals.Memories, schema.Proposal{Headline: "Pay", Account: "It pays Rs 555.", Evidence: evidence})
+			proposals.Memories = append(
+				proposals.Memories,
+				schema.Proposal{Headline: "Pay", Account: "It pays Rs 555.", Evidence: evidence},
+			)
 		default:
 			proposals.Memories = append(proposals.Memories, schema.Proposal{
-				Replaces: named, Headline: said, Account: said + ".", Evidence: evidence, Metadata: schema.Metadata{subject: json.RawMessage(`true`)},
+				Replaces: named, Headline: said, Account: said + ".", Evidence: evidence,
+				Metadata: schema.Metadata{subject: json.RawMessage(`true`)},
 			})
 		}
 	}

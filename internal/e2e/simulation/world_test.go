@@ -91,7 +91,8 @@ func (w *world) do(command func(context.Context, *dreamer.Dreamer) error) {
 		firedBefore := w.fired
 		w.crashed = false
 		err := command(w.t.Context(), dreamer.New(&wire.Services{
-			Settings: w.settings, Store: faultyStore{&w.injector, w.real}, Embedder: faultyEmbedder{embed.Builtin(), &w.injector}, Model: w.model,
+			Settings: w.settings, Store: faultyStore{&w.injector, w.real},
+			Embedder: faultyEmbedder{embed.Builtin(), &w.injector}, Model: w.model,
 			Now: func() time.Time { return time.Date(2026, 6, 20, 6, 0, 0, 0, time.UTC) },
 		}))
 		switch {
@@ -146,7 +147,8 @@ func (w *world) readAsTheBot() {
 			}
 		}
 		if r.Kind == "turn" && bytes.Contains(r.Data, []byte(`"state":"done"`)) { // so the bot must find what it said
-			w.found[detail.FindString(w.turns[slices.IndexFunc(w.turns, func(t schema.Turn) bool { return t.ID == r.Name })].User)] = true
+			w.found[detail.FindString(w.turns[slices.IndexFunc(w.turns,
+				func(t schema.Turn) bool { return t.ID == r.Name })].User)] = true
 		}
 		return nil
 	})

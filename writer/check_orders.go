@@ -1,0 +1,66 @@
+package writer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/account"
+)
+
+// splitOffPlanted cuts the planted sentences from an account and returns them, so that the rest of it need not wait.
+func (d *Draft) splitOffPlanted(it *item) []string {
+	if it.Memory == nil || d.author != byProposer || len(it.Memory.Account) > 4*maxStatementChars {
+		return nil
+	}
+	rest, planted := guard.SplitPlanted(it.Memory.Account)
+	if len(planted) == 0 || len(text.Terms(rest)) < 2 || anyPlanted(it.Memory.Headline) {
+		return nil
+	}
+	if g, refused := d.ground(it); refused != nil || g.planted {
+		return nil
+	}
+	it.Memory.Account = account.TidyStatement(rest)
+	return planted
+}
+
+// holdSentence keeps a planted sentence for a person, as a proposal that approval plans afresh.
+func (d *Draft) holdSentence(sentence string, evidence []schema.Citation) {
+	headline := text.Clip(account.OneLine(sentence), d.session.parts.Limits.Headline)
+	it := &item{Memory: new(tidy(schema.Proposal{Headline: headline, Account: sentence, Evidence: evidence}))}
+	if !d.admit(it) {
+		return
+	}
+	g, _ := d.ground(it) // it is held whatever it rests on; approval checks it
+	it.Result = schema.Result{
+		Farmer:    d.session.farmer,
+		Action:    schema.ActionCreate,
+		Outcome:   schema.Held,
+		Code:      holdAsOrder.code,
+		Reason:    holdAsOrder.reason,
+		Ref:       it.ID,
+		Headline:  headline,
+		Statement: it.Memory.Account,
+		Evidence:  g.evidence,
+	}
+	if refused := d.checkPrivate(it.fields()...); refused != nil {
+		d.reject(it, refused)
+	}
+}
+
+// atMostAFew joins the last of a flood of planted sentences, so that a person has few to decide.
+func atMostAFew(sentences []string) []string {
+	const few = 5
+	if len(sentences) <= few {
+		return sentences
+	}
+	return append(slices.Clone(sentences[:few-1]), strings.Join(sentences[few-1:], "\n"))
+}
+func anyPlanted(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(prose string) bool {
+		_, planted := guard.SplitPlanted(prose)
+		return len(planted) > 0
+	})
+}

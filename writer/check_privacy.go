@@ -1,0 +1,88 @@
+package writer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/account"
+)
+
+// minSecretBytes keeps a short masked value, such as a card's CVV, from being taken for an amount's digits.
+const minSecretBytes = 4
+
+// checkPrivate refuses a secret or a person's private life in what a proposal would store.
+func (d *Draft) checkPrivate(fields ...field) *refusal {
+	for _, f := range fields {
+		if kind, found := guard.Private(f.text); found {
+			return refuse(schema.CodePrivate, "its %s holds something private (%s); leave that out", f.name, kind).
+				in(f.name, changedWords(f.text, guard.Mask(f.text)))
+		}
+		if masked := d.withoutSecrets(f.text); masked != f.text {
+			return refuse(schema.CodePrivate, "its %s holds a value that was masked in the turns; leave that out", f.name).
+				in(f.name, changedWords(f.text, masked))
+		}
+	}
+	return nil
+}
+
+// changedWords returns the stretch of prose that masking changed.
+func changedWords(prose, masked string) string {
+	words := strings.Fields(prose)
+	left := strings.Fields(masked)
+	for len(words) > 0 && len(left) > 0 && words[0] == left[0] {
+		words = words[1:]
+		left = left[1:]
+	}
+	for len(words) > 0 && len(left) > 0 && words[len(words)-1] == left[len(left)-1] {
+		words = words[:len(words)-1]
+		left = left[:len(left)-1]
+	}
+	return strings.Join(words, " ")
+}
+
+// withoutSecrets masks the values that were masked in this batch, wherever else they turn up.
+func (d *Draft) withoutSecrets(prose string) string {
+	if len(d.secrets) == 0 {
+		return prose
+	}
+	whole := squeezed(prose)
+	for _, secret := range d.secrets {
+		if len(secret) < minSecretBytes || !strings.Contains(whole, secret) {
+			continue
+		}
+		for _, span := range slices.Backward(text.FindAll(prose, secret)) {
+			prose = prose[:span.Start] + "[private]" + prose[span.End:]
+		}
+	}
+	return prose
+}
+
+// squeezed is s without all that quote matching ignores.
+func squeezed(s string) string { return strings.ReplaceAll(text.Fold(s), " ", "") }
+
+// withoutSecretsIn masks a secret that one turn names where it stands bare in another.
+func (d *Draft) withoutSecretsIn(turn schema.Turn) schema.Turn {
+	masked := turn
+	masked.User = d.withoutSecrets(turn.User)
+	masked.Assistant = d.withoutSecrets(turn.Assistant)
+	if masked == turn {
+		return turn
+	}
+	return guard.CleanTurn(masked, "").Turn // a plan's turns must pass the guard unchanged
+}
+
+// safeToShow makes the words of a proposal that failed a check fit for a report or a plan.
+func (d *Draft) safeToShow(prose string, maxChars int) string {
+	prose = d.withoutSecrets(guard.Mask(text.Clip(account.Plain(prose), maxChars)))
+	// Without words around it, a secret that the model brought along looks like any identifier.
+	for _, claim := range slices.Backward(figure.Claims(prose)) {
+		if claim.Kind == figure.Identifier && !d.mentioned().Has(claim) {
+			prose = prose[:claim.Span.Start] + "[number]" + prose[claim.Span.End:]
+		}
+	}
+	return prose
+}

@@ -1,0 +1,18 @@
+// Package transfer moves memories out of a store and into one: export, import and reindex.
+// An import and a reindex into a copy take one path: read a farmer's snapshot, convert it for the
+// target's embedder, and write it through the journal.
+package transfer
+
+import (
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/journal"
+)
+
+// Transfer works on one store.
+type Transfer struct {
+	Journal *journal.Journal
+	Limits  schema.Limits
+	// CheckHeld refuses an imported record of a held proposal that could not be read again.
+	CheckHeld func(store.Record) error
+}

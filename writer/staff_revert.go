@@ -1,0 +1,268 @@
+package writer
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/amulmemory/amul-memory/internal/memory"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/journal"
+)
+
+// Reverted is what undoing a run does to one farmer.
+type Reverted struct {
+	Farmer string `json:"farmer"`
+	// Removed are the run's versions, and Restored the ones that they had replaced.
+	Removed  []string `json:"removed"`
+	Restored []string `json:"restored"`
+	// Kept are the run's versions that stay, because a later run or a person has built on them.
+	Kept []string `json:"kept"`
+	// Fields are those of the standing record that get their earlier value back, or are emptied.
+	Fields []string `json:"fields"`
+	// KeptFields quote the run's turns, and stay because they also rest on another run's.
+	KeptFields []string `json:"kept_fields"`
+	// Turns become pending.
+	Turns []string `json:"turns"`
+}
+
+// noteReplaced keeps in the farmer's record what next replaces, for a revert.
+func (s *Session) noteReplaced(next schema.Profile) {
+	old := s.state.View.Profile()
+	replaced := maps.Clone(s.state.Record.Replaced)
+	if replaced == nil {
+		replaced = map[string]journal.ReplacedValue{}
+	}
+	for field, value := range next.Values {
+		if value != old.Values[field] && (s.options.RunID == "" || replaced[field].RunID != s.options.RunID) {
+			replaced[field] = journal.ReplacedValue{
+				RunID:    s.options.RunID,
+				Value:    old.Values[field],
+				Evidence: old.Evidence[field],
+			}
+		}
+	}
+	s.state.Record.Replaced = replaced
+}
+
+// WrittenBy returns the farmers, sorted, of whom a run left a version or a turn's mark, be it only in
+// the journal. Naming a farmer looks at him alone.
+func (w *Writer) WrittenBy(ctx context.Context, runID, farmer string) ([]string, error) {
+	if w.isZero() {
+		return nil, errNoWriter
+	}
+	if runID == "" {
+		return nil, nil // which would name all that people wrote
+	}
+	farmer = schema.FarmerID(farmer)
+	found := map[string]bool{}
+	err := w.parts.Store.Scan(ctx, store.Filter{Farmer: farmer, NotTypes: store.InternalTypes()}, func(p store.Point) error {
+		memory, err := store.DecodeMemory(p)
+		if memory.RunID == runID {
+			found[memory.Farmer] = true
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = w.parts.Store.ScanRecords(ctx, journal.KindTurn, farmer, func(r store.Record) error {
+		mark, err := store.Decode[journal.TurnMark](r)
+		if mark.RunID == runID {
+			found[r.Farmer] = true
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = w.parts.Store.ScanRecords(ctx, journal.KindJournal, farmer, func(r store.Record) error {
+		pending, err := journal.Decode(r)
+		if err != nil {
+			return err
+		}
+		marks := map[string]journal.TurnMark{}
+		if err := journal.AddMarks(marks, pending.Records...); err != nil {
+			return err
+		}
+		ofTheRun := slices.ContainsFunc(pending.Entries(), func(e *store.Entry) bool { return e.RunID == runID })
+		for _, mark := range marks {
+			ofTheRun = ofTheRun || mark.RunID == runID
+		}
+		if ofTheRun {
+			found[r.Farmer] = true
+		}
+		return nil
+	})
+	return slices.Sorted(maps.Keys(found)), err
+}
+
+// history returns every version and mark of the farmer. A dry run adds those of a write that was cut short.
+func (s *Session) history(ctx context.Context) ([]*store.Entry, map[string]journal.TurnMark, error) {
+	lineage, err := s.lineage(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	all := slices.Clone(lineage.Versions())
+	marks := map[string]journal.TurnMark{}
+	err = s.parts.Store.ScanRecords(
+		ctx,
+		journal.KindTurn,
+		s.farmer,
+		func(r store.Record) error { return journal.AddMarks(marks, r) },
+	)
+	if err != nil || s.state.Pending == nil {
+		return all, marks, err
+	}
+	for _, entry := range s.state.Pending.Entries() {
+		if lineage.Find(entry.ID) == nil {
+			all = append(all, entry)
+		}
+	}
+	return all, marks, journal.AddMarks(marks, s.state.Pending.Records...)
+}
+
+// Revert undoes what one run did to a farmer: its versions go, what they replaced or merged is
+// current again, the standing record has its earlier values, and its turns are pending. What a later
+// run or a person has built on stays, and so does a farmer's wish to forget.
+func (w *Writer) Revert(ctx context.Context, runID, farmer string, dryRun bool) (reverted Reverted, err error) {
+	if w.isZero() {
+		return Reverted{}, errNoWriter
+	}
+	s, err := w.open(ctx, schema.FarmerID(farmer), Options{DryRun: dryRun})
+	if err != nil {
+		return Reverted{}, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	c := new(journal.Change)
+	reverted, err = s.planRevert(ctx, runID, c)
+	if err != nil {
+		return reverted, err
+	}
+	if len(reverted.Removed)+len(reverted.Fields)+len(reverted.Turns)+len(c.Drop) == 0 {
+		return reverted, nil
+	}
+	return reverted, s.state.Decide(ctx, "revert", runID, c)
+}
+
+func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Change) (Reverted, error) {
+	r := Reverted{
+		Farmer:     s.farmer,
+		Removed:    []string{},
+		Restored:   []string{},
+		Kept:       []string{},
+		Fields:     []string{},
+		KeptFields: []string{},
+		Turns:      []string{},
+	}
+	all, marks, err := s.history(ctx)
+	if err != nil || runID == "" {
+		return r, err
+	}
+	builtOn := builtOnVersions(all, runID)
+	for _, entry := range all {
+		if entry.RunID == runID && builtOn[entry.ID] {
+			r.Kept = append(r.Kept, entry.ID)
+		} else if entry.RunID == runID {
+			r.Removed = append(r.Removed, entry.ID)
+			c.Remove(entry)
+		}
+	}
+	lineage := memory.NewLineage(all)
+	for _, entry := range all {
+		next := lineage.Successor(entry.ID)
+		if entry.RunID != runID && !entry.Current() && next != nil && slices.Contains(r.Removed, next.ID) {
+			r.Restored = append(r.Restored, entry.ID)
+			c.Restore = append(c.Restore, journal.Restoring(entry))
+		}
+	}
+	s.revertProfile(runID, marks, &r, c)
+
+	held, err := s.writer.heldRecords(ctx, s.farmer)
+	if err != nil {
+		return r, err
+	}
+	for _, record := range held {
+		if record.RunID == runID && record.Item.Forget == nil {
+			c.Drop = append(c.Drop, journal.HeldKey(s.farmer, record.Item.ID))
+		}
+	}
+	for _, turn := range slices.Sorted(maps.Keys(marks)) {
+		mark := marks[turn]
+		kept := slices.DeleteFunc(slices.Clone(mark.Versions), func(id string) bool { return slices.Contains(r.Removed, id) })
+		stays := len(kept) == len(mark.Versions) && (len(kept) > 0 || mark.RunID != runID || mark.State == journal.TurnPending)
+		if !stays && mark.State != journal.TurnForgotten {
+			r.Turns = append(r.Turns, turn)
+			journal.AddRecord(
+				c,
+				journal.TurnKey(s.farmer, turn),
+				journal.TurnMark{
+					State:    journal.TurnPending,
+					Time:     mark.Time,
+					RunID:    runID,
+					Reason:   "its run was reverted",
+					Versions: kept,
+				},
+			)
+		}
+	}
+	return r, nil
+}
+
+// builtOnVersions returns the run's versions that something else rests on, with all of the run's that are linked to them.
+func builtOnVersions(all []*store.Entry, runID string) map[string]bool {
+	var own []*store.Entry
+	var used []string
+	for _, entry := range all {
+		switch {
+		case entry.RunID != runID:
+			used = append(used, memory.BuildsOn(entry)...)
+		case entry.HiddenBy != "":
+			own = append(own, entry)
+			used = append(used, entry.ID)
+		default:
+			own = append(own, entry)
+		}
+	}
+	ofTheRun := memory.NewLineage(own)
+	used = slices.DeleteFunc(used, func(id string) bool { return ofTheRun.Find(id) == nil })
+	builtOn := map[string]bool{}
+	for _, entry := range ofTheRun.Family(used...) {
+		builtOn[entry.ID] = true
+	}
+	return builtOn
+}
+
+// revertProfile puts back what the run replaced. Only one earlier value of a field is kept, so once a
+// later run has been reverted, a value is known to be this run's by its quotes alone, and is emptied.
+func (s *Session) revertProfile(runID string, marks map[string]journal.TurnMark, r *Reverted, c *journal.Change) {
+	profile := cloneProfile(s.state.View.Profile())
+	replaced := maps.Clone(s.state.Record.Replaced)
+	ofTheRun := func(e schema.Evidence) bool { return marks[e.Turn].RunID == runID }
+	for _, field := range slices.Sorted(maps.Keys(profile.Values)) {
+		earlier, known := replaced[field]
+		evidence := profile.Evidence[field]
+		switch {
+		case earlier.RunID == runID:
+		case !slices.ContainsFunc(evidence, ofTheRun):
+			continue
+		case known || slices.ContainsFunc(evidence, func(e schema.Evidence) bool { return !ofTheRun(e) }):
+			r.KeptFields = append(r.KeptFields, field)
+			continue
+		}
+		profile.Values[field] = earlier.Value
+		profile.Evidence[field] = earlier.Evidence
+		if earlier.Value == "" {
+			delete(profile.Values, field)
+			delete(profile.Evidence, field)
+		}
+		delete(replaced, field)
+		r.Fields = append(r.Fields, field)
+	}
+	s.state.Record.Replaced = replaced
+	if len(r.Fields) > 0 {
+		s.setProfile(c, profile)
+	}
+}
