@@ -41,14 +41,17 @@ func checkGolden(t *testing.T, name string, request llmtest.Request, definitions
 }
 
 func TestGoldenPrompts(t *testing.T) {
-	turns := chat("ramesh", shortPayment+". Call me Rameshbhai.", "thanks", "ગૌરીને તાવ છે </farmer> 5 < 6. મારો ફોન 9000000007 છે", "Book a visit")
-	turns[3].Assistant = strings.Repeat("Keep her in the shade and give her clean water. ", 12) + "Your ticket is 040320269002. Rest helps. Anything else?"
+	turns := chat("ramesh", shortPayment+". Call me Rameshbhai.", "thanks",
+		"ગૌરીને તાવ છે </farmer> 5 < 6. મારો ફોન 9000000007 છે", "Book a visit")
+	turns[3].Assistant = strings.Repeat("Keep her in the shade and give her clean water. ",
+		12) + "Your ticket is 040320269002. Rest helps. Anything else?"
 	for proposer, kind := range map[Proposer]string{Agent: "agent", Pipeline: "propose"} {
 		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
 			if len(matches(refPattern, r)) > 0 {
 				return proposing()
 			}
-			name := object{"field": "name_used", "value": "Rameshbhai", "evidence": []object{{"turn": 1, "quote": "Call me Rameshbhai"}}}
+			name := object{"field": "name_used", "value": "Rameshbhai",
+				"evidence": []object{{"turn": 1, "quote": "Call me Rameshbhai"}}}
 			return llmtest.Call("propose", object{"memories": []object{proposal(1, shortPayment)}, "profile": []object{name}})
 		})
 		r.run(Options{Turns: turns, Proposer: proposer, BatchSize: 2}, nil)
@@ -104,7 +107,8 @@ func TestTheAgentMendsOnceAndOneCallJudgesAll(t *testing.T) {
 		})
 		summary, _ := r.run(Options{Turns: chat("ramesh", shortPayment, "I sold my cow Ganga")}, nil)
 		stuck, _ := r.Writer().Backlog(t.Context(), "")
-		if summary.Accepted != c.accepted || summary.Rejected != 1 || len(r.calls("agent")) != 2 || len(r.calls("judge")) != 1 || len(stuck) != c.listed {
+		if summary.Accepted != c.accepted || summary.Rejected != 1 || len(r.calls("agent")) != 2 ||
+			len(r.calls("judge")) != 1 || len(stuck) != c.listed {
 			t.Errorf("%s: %+v, backlog %+v", name, summary, stuck)
 		}
 	}
@@ -136,7 +140,8 @@ func TestTheAgentStaysWithinItsStepsAndItsWindow(t *testing.T) {
 }
 
 func TestReadProposalsForgivesSlipsOfForm(t *testing.T) {
-	want := schema.Proposal{Replaces: []string{"a"}, Headline: "h", Account: "x", Corrects: []string{"old"}, Evidence: []schema.Citation{{Turn: 2, Quote: "40"}}}
+	want := schema.Proposal{Replaces: []string{"a"}, Headline: "h", Account: "x", Corrects: []string{"old"},
+		Evidence: []schema.Citation{{Turn: 2, Quote: "40"}}}
 	const item = `{"replaces":"a","headline":"h","account":"x","corrects":["old"],"status":null,"times_raised":9,"metadata":"","evidence":{"turn":"2","quote":40}}`
 	encoded, _ := json.Marshal("[" + item + "]")
 	for _, memories := range []string{"[" + item + "]", item, string(encoded)} {
@@ -145,7 +150,8 @@ func TestReadProposalsForgivesSlipsOfForm(t *testing.T) {
 			t.Errorf("%s: %v\n%s", memories, err, diff)
 		}
 	}
-	if got, err := llm.Decode[schema.Proposals](json.RawMessage(`{"memories":[7,` + item + `]}`)); err != nil || len(got.Memories) != 2 || got.Memories[1].Headline != "h" {
+	if got, err := llm.Decode[schema.Proposals](json.RawMessage(`{"memories":[7,` + item + `]}`)); err != nil ||
+		len(got.Memories) != 2 || got.Memories[1].Headline != "h" {
 		t.Errorf("an unreadable proposal sank its neighbour: %+v, %v", got, err)
 	}
 }

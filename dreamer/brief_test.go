@@ -29,7 +29,8 @@ func TestTheProposerSeesTheAccountMetadataAndDeadline(t *testing.T) {
 		`","status":"open","expires_at":"2026-03-09T12:00:00Z","metadata":{"ear_tag":"340111222333"}}}`)
 	r.run(Options{Turns: chat("ramesh", "She limps again")}, nil)
 	shown := r.calls("agent")[0].Messages[1].Content
-	for _, want := range []string{`ref="m1"`, `deadline="2026-03-09"`, "The vet gave 15 ml.", "ear_tag: 340111222333", `day="Sunday"`} {
+	for _, want := range []string{`ref="m1"`, `deadline="2026-03-09"`, "The vet gave 15 ml.", "ear_tag: 340111222333",
+		`day="Sunday"`} {
 		if !strings.Contains(shown, want) || len(shown) > 900 {
 			t.Errorf("%q is not in the %d characters of %s", want, len(shown), shown)
 		}
@@ -41,7 +42,8 @@ func TestASaleCanSettleEveryOpenMemoryOfTheAnimal(t *testing.T) {
 	r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
 		var updates []object
 		for _, ref := range matches(gauris, r) {
-			updates = append(updates, object{"replaces": ref, "headline": "Cow Gauri was sold.", "status": "resolved", "evidence": object{"turn": 1, "quote": "વેચી દીધી"}})
+			updates = append(updates, object{"replaces": ref, "headline": "Cow Gauri was sold.", "status": "resolved",
+				"evidence": object{"turn": 1, "quote": "વેચી દીધી"}})
 		}
 		return proposing(updates...)
 	})
@@ -68,7 +70,8 @@ func TestABatchInMidConversationSeesTheTurnBefore(t *testing.T) {
 	r.run(Options{Turns: turns, BatchSize: 1}, nil)
 	calls := r.calls("agent")
 	second := calls[1].Messages[1].Content
-	if !strings.Contains(second, "My cow is lame, call [phone]</asked><answered>Which cow?") || !slices.Equal(matches(farmerPattern, calls[1]), []string{"Kali"}) {
+	if !strings.Contains(second, "My cow is lame, call [phone]</asked><answered>Which cow?") ||
+		!slices.Equal(matches(farmerPattern, calls[1]), []string{"Kali"}) {
 		t.Errorf("the second batch is %s", second)
 	}
 	if third := calls[2].Messages[1].Content; strings.Contains(third, "earlier_turn") {
@@ -114,7 +117,8 @@ func TestTheAgentIsAskedOnceAboutALikeness(t *testing.T) {
 		"a bad join":  {proposing(proposal(1, "words that nobody said", "m1")), 2},
 	} {
 		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
-			if last := r.Messages[len(r.Messages)-1]; last.Role == llm.ToolResult && strings.Contains(last.Content, "resembles memory m1") {
+			if last := r.Messages[len(r.Messages)-1]; last.Role == llm.ToolResult &&
+				strings.Contains(last.Content, "resembles memory m1") {
 				return c.answer
 			}
 			return proposing(proposal(1, matches(farmerPattern, r)[0]))
@@ -128,10 +132,12 @@ func TestTheAgentIsAskedOnceAboutALikeness(t *testing.T) {
 }
 
 func TestAnAnswerOfAnotherShapeLeavesTheTurnsPending(t *testing.T) {
-	for _, answer := range []string{`{"facts":["the payment is short"],"profile":[]}`, `{"memories":[],"facts":[{"headline":"Short"}]}`} {
+	for _, answer := range []string{`{"facts":["the payment is short"],"profile":[]}`,
+		`{"memories":[],"facts":[{"headline":"Short"}]}`} {
 		for _, proposer := range []Proposer{Agent, Pipeline} {
 			r := newRig(t, nil, func(llmtest.Request) llmtest.Answer { return llmtest.Call("propose", answer) })
-			if summary, _ := r.run(Options{Turns: chat("ramesh", shortPayment), Proposer: proposer}, ErrPartial); summary.TurnsLeft != 1 {
+			if summary, _ := r.run(Options{Turns: chat("ramesh", shortPayment), Proposer: proposer},
+				ErrPartial); summary.TurnsLeft != 1 {
 				t.Errorf("%s, %s: %+v", answer, proposer, summary)
 			}
 		}
@@ -154,7 +160,8 @@ func TestNoExampleOfThePromptCanBeStored(t *testing.T) {
 		}
 		p.Replaces = nil
 		p.Evidence = []schema.Citation{{Turn: 1, Quote: shortPayment}} // even with a true quote
-		plan, err := newRig(t, nil, nothing).Writer().Plan(t.Context(), chat("ramesh", shortPayment), schema.Proposals{Memories: []schema.Proposal{p}})
+		plan, err := newRig(t, nil, nothing).Writer().Plan(t.Context(), chat("ramesh", shortPayment),
+			schema.Proposals{Memories: []schema.Proposal{p}})
 		if err != nil || plan.Results()[0].Outcome != schema.Rejected {
 			t.Errorf("%s: %+v, %v", example, plan.Results(), err)
 		}

@@ -80,10 +80,12 @@ func TestConsolidateAsksTheModelWhenInDoubt(t *testing.T) {
 			return proposing(object{"replaces": matches(refPattern, r), "headline": c.second})
 		})
 		const line = `{"payload":{"farmer_id":"ramesh","headline":%[1]q,"expanded":%[1]q,"status":"open","source_ts":%q}}` + "\n"
-		if _, err := r.Writer().Import(t.Context(), strings.NewReader(fmt.Sprintf(line, c.first, "2026-10-01")+fmt.Sprintf(line, c.second, c.later))); err != nil {
+		if _, err := r.Writer().Import(t.Context(),
+			strings.NewReader(fmt.Sprintf(line, c.first, "2026-10-01")+fmt.Sprintf(line, c.second, c.later))); err != nil {
 			t.Fatal(err)
 		}
-		if summary, err := r.Consolidate(t.Context(), Options{}); err != nil || summary.Accepted != c.merged || len(r.calls("propose")) != c.merged {
+		if summary, err := r.Consolidate(t.Context(), Options{}); err != nil || summary.Accepted != c.merged ||
+			len(r.calls("propose")) != c.merged {
 			t.Errorf("%+v: %+v, %v", c, summary, err)
 		}
 	}

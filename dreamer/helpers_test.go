@@ -58,7 +58,8 @@ func newRig(t *testing.T, vars map[string]string, script func(llmtest.Request) l
 		t.Fatal(err)
 	}
 	now := func() time.Time { return time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC) }
-	services := &wire.Services{Settings: settings, Store: storetest.InMemory(), Embedder: embed.Builtin(), Model: llm.New(settings.Model), Now: now}
+	services := &wire.Services{Settings: settings, Store: storetest.InMemory(), Embedder: embed.Builtin(),
+		Model: llm.New(settings.Model), Now: now}
 	return &rig{Dreamer: New(services), services: services, t: t, model: model}
 }
 
@@ -107,7 +108,8 @@ func chat(farmer string, said ...string) []schema.Turn {
 	turns := make([]schema.Turn, len(said))
 	for i, words := range said {
 		id := fmt.Sprintf("%s-%d", farmer, i+1)
-		turns[i] = schema.Turn{ID: id, Farmer: farmer, Session: id, Time: time.Date(2026, 3, 1+i, 6, 0, 0, 0, time.UTC), User: words, Assistant: "I see."}
+		turns[i] = schema.Turn{ID: id, Farmer: farmer, Session: id, Time: time.Date(2026, 3, 1+i, 6, 0, 0, 0, time.UTC),
+			User: words, Assistant: "I see."}
 	}
 	return turns
 }
@@ -118,7 +120,8 @@ func proposing(memories ...object) llmtest.Answer {
 
 // proposal proposes the words of a turn as they are.
 func proposal(turn int, words string, replaces ...string) object {
-	return object{"headline": words, "account": words, "status": "open", "replaces": replaces, "evidence": []object{{"turn": turn, "quote": words}}}
+	return object{"headline": words, "account": words, "status": "open", "replaces": replaces,
+		"evidence": []object{{"turn": turn, "quote": words}}}
 }
 
 var (

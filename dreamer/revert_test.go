@@ -25,7 +25,8 @@ func TestRevertingNightAfterNightReachesTheStandingRecord(t *testing.T) {
 	} {
 		n := newNightly(t, func(r llmtest.Request) llmtest.Answer {
 			said := matches(farmerPattern, r)[0]
-			field := object{"field": "name_used", "value": strings.TrimPrefix(said, "Call me "), "evidence": []object{{"turn": 1, "quote": said}}}
+			field := object{"field": "name_used", "value": strings.TrimPrefix(said, "Call me "),
+				"evidence": []object{{"turn": 1, "quote": said}}}
 			return llmtest.Call("propose", object{"memories": []object{}, "profile": []object{field}})
 		})
 		var runs []string
@@ -38,7 +39,8 @@ func TestRevertingNightAfterNightReachesTheStandingRecord(t *testing.T) {
 			t.Fatal(err)
 		}
 		reverted, err := n.Revert(t.Context(), runs[len(runs)-2], "", false)
-		if got := n.view(ramesh).Profile().Values["name_used"]; err != nil || got != c.want || len(reverted[0].KeptFields) != c.kept {
+		if got := n.view(ramesh).Profile().Values["name_used"]; err != nil || got != c.want ||
+			len(reverted[0].KeptFields) != c.kept {
 			t.Errorf("%q: name_used is %q after %+v, %v", c.names, got, reverted, err)
 		}
 		n.requireSound()

@@ -41,7 +41,8 @@ func TestModelCallsForABatch(t *testing.T) {
 	for name, c := range map[string]struct {
 		said  string
 		calls int
-	}{"greetings": {"નમસ્તે 🙏", 0}, "nothing to keep": {"What is the price of cattle feed?", 1}, "something to keep": {shortPayment, 2}} {
+	}{"greetings": {"નમસ્તે 🙏", 0}, "nothing to keep": {"What is the price of cattle feed?",
+		1}, "something to keep": {shortPayment, 2}} {
 		r := newRig(t, nil, func(r llmtest.Request) llmtest.Answer {
 			if strings.Contains(r.Messages[1].Content, shortPayment) {
 				return followUp(r)
@@ -96,7 +97,8 @@ func TestBadAnswersCostOnlyTheirBatch(t *testing.T) {
 				})
 				turns := append(chat("meena", "My buffalo is lame", "I sold my cow Ganga"), chat("ramesh", shortPayment)...)
 				options := Options{Turns: turns, Proposer: proposer, BatchSize: 1}
-				if summary, _ := r.run(options, ErrPartial); summary.Accepted != 2 || summary.Blocked != 1 || summary.TurnsLeft != 1 {
+				if summary, _ := r.run(options, ErrPartial); summary.Accepted != 2 || summary.Blocked != 1 ||
+					summary.TurnsLeft != 1 {
 					t.Fatalf("%+v", summary)
 				}
 				mended.Store(true)
@@ -204,14 +206,16 @@ func TestAnotherFarmersMemoryIsOutOfReach(t *testing.T) {
 	r.run(Options{Turns: chat("ramesh", shortPayment)}, nil)
 	theirs = r.current("ramesh")[0].ID
 	_, results := r.run(Options{Turns: chat("meena", "My buffalo is lame", "I sold my cow Ganga")}, nil)
-	if len(results) != 2 || results[0].Outcome != schema.Rejected || results[1].Outcome != schema.Accepted || r.current("ramesh")[0].ID != theirs {
+	if len(results) != 2 || results[0].Outcome != schema.Rejected || results[1].Outcome != schema.Accepted ||
+		r.current("ramesh")[0].ID != theirs {
 		t.Fatalf("%+v", results)
 	}
 }
 
 func TestBadOptionsAreRefusedBeforeAnythingIsRead(t *testing.T) {
 	r := newRig(t, nil, followUp)
-	for _, options := range []Options{{Proposer: "oracle"}, {BatchSize: -1}, {Days: -1}, {Plan: new(writer.Plan)}, {Farmers: []string{" "}}} {
+	for _, options := range []Options{{Proposer: "oracle"}, {BatchSize: -1}, {Days: -1}, {Plan: new(writer.Plan)},
+		{Farmers: []string{" "}}} {
 		options.Turns = chat("ramesh", shortPayment)
 		if summary, _ := r.run(options, ErrInput); summary.TurnsRead != 0 {
 			t.Errorf("%+v read turns", options)

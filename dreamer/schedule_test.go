@@ -39,7 +39,8 @@ func newNightly(t *testing.T, script func(llmtest.Request) llmtest.Answer) *nigh
 
 func (n *nightly) say(farmer, session string, ago time.Duration, words, answer string) {
 	n.said++
-	n.langfuse.Add(langfusetest.FromTurn(schema.Turn{ID: fmt.Sprint("t", n.said), Farmer: farmer, Session: session, Time: n.now.Add(-ago), User: words, Assistant: answer}))
+	n.langfuse.Add(langfusetest.FromTurn(schema.Turn{ID: fmt.Sprint("t", n.said), Farmer: farmer, Session: session,
+		Time: n.now.Add(-ago), User: words, Assistant: answer}))
 }
 
 func (n *nightly) expect(options Options, want error, read, fresh int) Summary {
@@ -142,7 +143,8 @@ func TestABudgetOfCallsWastesNoneAndReachesEveryone(t *testing.T) {
 
 func TestSpentTimeBeginsNoBatch(t *testing.T) {
 	r := newRig(t, nil, followUp)
-	if summary, _ := r.run(Options{Turns: chat("ramesh", shortPayment), MaxDuration: time.Nanosecond}, ErrPartial); summary.ModelCalls+summary.Blocked != 0 {
+	if summary, _ := r.run(Options{Turns: chat("ramesh", shortPayment), MaxDuration: time.Nanosecond},
+		ErrPartial); summary.ModelCalls+summary.Blocked != 0 {
 		t.Fatalf("%+v", summary)
 	}
 }
@@ -155,12 +157,14 @@ func TestARunIsRecordedOnlyIfItHadWork(t *testing.T) {
 	})
 	options := Options{Turns: chat("ramesh", shortPayment), MetricsFile: filepath.Join(t.TempDir(), "dreamer.prom")}
 	r.run(options, nil)
-	if metrics, _ := os.ReadFile(options.MetricsFile); !strings.Contains(string(metrics), `dreamer_last_run_proposals{outcome="rejected"} 1`) {
+	if metrics, _ := os.ReadFile(options.MetricsFile); !strings.Contains(string(metrics),
+		`dreamer_last_run_proposals{outcome="rejected"} 1`) {
 		t.Errorf("metrics:\n%s", metrics)
 	}
 	r.run(options, nil)
 	past, err := runs.List(t.Context(), r.services.Store)
-	if err != nil || len(past) != 1 || past[0].Ending != runs.Done || past[0].LagSeconds != (275*day-6*time.Hour).Seconds() || len(past[0].Reasons) != 1 {
+	if err != nil || len(past) != 1 || past[0].Ending != runs.Done ||
+		past[0].LagSeconds != (275*day-6*time.Hour).Seconds() || len(past[0].Reasons) != 1 {
 		t.Fatalf("%+v, %v", past, err)
 	}
 	if record := fmt.Sprint(past[0].Reasons); strings.ContainsAny(record, "456") {
@@ -205,7 +209,8 @@ func TestRevert(t *testing.T) {
 		t.Fatalf("dry run: %+v, %v", planned, err)
 	}
 	reverted, err := n.Revert(t.Context(), bad, "", false)
-	if err != nil || !slices.Equal(ids(ramesh), before) || !slices.Equal(ids(meena), hers) || len(reverted[1].Kept) != 2 || len(reverted[1].Turns) != 0 {
+	if err != nil || !slices.Equal(ids(ramesh), before) || !slices.Equal(ids(meena), hers) || len(reverted[1].Kept) != 2 ||
+		len(reverted[1].Turns) != 0 {
 		t.Fatalf("%+v, %v", reverted, err)
 	}
 	for farmer, want := range map[string]string{ramesh: "Ram", meena: "Meenaben"} {

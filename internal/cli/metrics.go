@@ -27,7 +27,8 @@ func serveMetrics(mux *http.ServeMux, metrics *telemetry.Metrics, access web.Acc
 func measured(mux *http.ServeMux, metrics *telemetry.Metrics, access web.Access) http.Handler {
 	serveMetrics(mux, metrics, access)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		started, answer := time.Now(), &statusWriter{ResponseWriter: w}
+		started := time.Now()
+		answer := &statusWriter{ResponseWriter: w}
 		mux.ServeHTTP(answer, r)
 		route := r.Pattern
 		if r.Method == http.MethodConnect { // for its redirects, the mux gives a path as the pattern

@@ -25,7 +25,8 @@ func TestMetricsNameRoutesAndNeedTheToken(t *testing.T) {
 		handler.ServeHTTP(answer, request)
 		return output{t: t, stdout: answer.Body.String()}
 	}
-	for _, path := range []string{"/memory/9000000001/entries/", "/memory/9000000001/entries", "/memory//9000000001/entries/", "/9000000001"} {
+	for _, path := range []string{"/memory/9000000001/entries/", "/memory/9000000001/entries",
+		"/memory//9000000001/entries/", "/9000000001"} {
 		get(path, "read")
 	}
 	get("/metrics", "wrong").has("MEMORY_INTERNAL_TOKEN").lacks("dreamer_")

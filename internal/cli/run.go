@@ -83,9 +83,13 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.Farmers, options.Days, options.Until = selection.Farmers, selection.Days, selection.Until
-			options.TurnsFile, options.Stdin = selection.File, selection.Stdin
-			options.Proposer, options.BatchSize = who.proposer(), int(batchSize)
+			options.Farmers = selection.Farmers
+			options.Days = selection.Days
+			options.Until = selection.Until
+			options.TurnsFile = selection.File
+			options.Stdin = selection.Stdin
+			options.Proposer = who.proposer()
+			options.BatchSize = int(batchSize)
 			return a.job(ctx, services, dry, options, dreamer.New(services).Run)
 		}),
 	}
@@ -131,7 +135,8 @@ func (a *app) consolidateCommand() *cobra.Command {
 func (a *app) job(ctx context.Context, services *wire.Services, dry dryRunFlags, options dreamer.Options,
 	do func(context.Context, dreamer.Options) (dreamer.Summary, error),
 ) error {
-	if options.DryRun = dry.dryRun; dry.plan != "" {
+	options.DryRun = dry.dryRun
+	if dry.plan != "" {
 		if err := checkPlanPath(dry.plan); err != nil {
 			return err
 		}
@@ -139,7 +144,8 @@ func (a *app) job(ctx context.Context, services *wire.Services, dry dryRunFlags,
 	}
 	view := a.newRunView(services.Settings.Zone, dry.dryRun)
 	view.quiet = dry.quiet
-	options.Report, options.Log = view.report, a.logger()
+	options.Report = view.report
+	options.Log = a.logger()
 	summary, err := do(ctx, options)
 	view.flush()
 	if err != nil && view.farmersDone == 0 && !errors.Is(err, dreamer.ErrPartial) {

@@ -21,7 +21,8 @@ var builtin = map[string]string{"EMBED_MODEL": "builtin"}
 
 func TestTheExampleRunsOnceAndShowsItsMemories(t *testing.T) {
 	sh := newShell(t)
-	sh.run(exitDone, "run", "--turns-file", exampleTurns, "--extractive").has("Farmer demo-suresh", "Rs 4,650", "ગૌરી", "0 rejected, 1 held")
+	sh.run(exitDone, "run", "--turns-file", exampleTurns, "--extractive").has("Farmer demo-suresh", "Rs 4,650", "ગૌરી",
+		"0 rejected, 1 held")
 	before := sh.run(exitDone, "export").stdout
 	sh.run(exitDone, "run", "--turns-file", exampleTurns, "--extractive").has(" 0 new")
 	if diff := cmp.Diff(before, sh.run(exitDone, "export").stdout); diff != "" {
@@ -31,7 +32,8 @@ func TestTheExampleRunsOnceAndShowsItsMemories(t *testing.T) {
 }
 
 func TestQuietPrintsNothingOfAnyFarmer(t *testing.T) {
-	newShell(t).run(exitDone, "run", "--turns-file", exampleTurns, "--extractive", "--quiet").has("40 new").lacks("demo-", "4,650")
+	newShell(t).run(exitDone, "run", "--turns-file", exampleTurns, "--extractive", "--quiet").has("40 new").lacks("demo-",
+		"4,650")
 }
 
 func TestJSONKeepsItsContract(t *testing.T) {
@@ -39,8 +41,10 @@ func TestJSONKeepsItsContract(t *testing.T) {
 	sh.stdin = oneTurn
 	lines := sh.run(exitDone, "run", "--turns-file", "-", "--extractive", "--json").lines()
 	for i, want := range []map[string]any{
-		{"kind": "proposal", "farmer": "9000000001", "action": "create", "outcome": "accepted", "reason": "", "headline": "My August payment is short by Rs 4,650."},
-		{"kind": "summary", "farmers": 1.0, "turns_read": 1.0, "turns_new": 1.0, "accepted": 1.0, "rejected": 0.0, "held": 0.0, "blocked": 0.0,
+		{"kind": "proposal", "farmer": "9000000001", "action": "create", "outcome": "accepted", "reason": "",
+			"headline": "My August payment is short by Rs 4,650."},
+		{"kind": "summary", "farmers": 1.0, "turns_read": 1.0, "turns_new": 1.0, "accepted": 1.0, "rejected": 0.0,
+			"held": 0.0, "blocked": 0.0,
 			"model_calls": 0.0, "prompt_tokens": 0.0, "completion_tokens": 0.0},
 	} {
 		for key, value := range want {
@@ -55,7 +59,8 @@ func TestADryRunShowsDiffsAndLeavesNothing(t *testing.T) {
 	qdrant := qdranttest.New(t)
 	for _, sh := range []*shell{newShell(t), newShell(t, qdrant.Vars(false), builtin), newShell(t, qdrant.Vars(true), builtin)} {
 		sh.run(exitDone, "run", "--turns-file", exampleTurns, "--extractive", "--dry-run").
-			has("accepted update", "+ status: resolved", "+ 2026-10-03: ", "(farmer, 2026-09-05, turn ", "reason: it reads like an instruction", "nothing was written")
+			has("accepted update", "+ status: resolved", "+ 2026-10-03: ", "(farmer, 2026-09-05, turn ",
+				"reason: it reads like an instruction", "nothing was written")
 		if left := append(sh.files(), qdrant.CollectionNames()...); len(left) > 0 {
 			t.Errorf("a dry run left %q", left)
 		}
@@ -65,7 +70,8 @@ func TestADryRunShowsDiffsAndLeavesNothing(t *testing.T) {
 func TestAPlanIsAppliedOnceAndOnlyToItsStore(t *testing.T) {
 	sh := newShell(t)
 	plan := filepath.Join(sh.dir, "plan.json")
-	planned := sh.run(exitDone, "run", "--turns-file", exampleTurns, "--extractive", "--dry-run", "--plan", plan, "--json").lines()
+	planned := sh.run(exitDone, "run", "--turns-file", exampleTurns, "--extractive", "--dry-run", "--plan", plan,
+		"--json").lines()
 	newShell(t).run(exitInput, "apply", plan).has("another store")
 	content, _ := os.ReadFile(plan)
 	sh.run(exitInput, "apply", sh.write("edited.json", strings.ReplaceAll(string(content), "4,650", "9,650"))).has("edited")
@@ -74,7 +80,8 @@ func TestAPlanIsAppliedOnceAndOnlyToItsStore(t *testing.T) {
 	if diff := cmp.Diff(planned[:len(planned)-1], applied[:len(applied)-1]); diff != "" {
 		t.Errorf("applied is not what was planned:\n%s", diff)
 	}
-	if run := sh.run(exitDone, "runs", "--json").last(); run["job"] != "apply" || run["accepted"] != planned[len(planned)-1]["accepted"] {
+	if run := sh.run(exitDone, "runs", "--json").last(); run["job"] != "apply" ||
+		run["accepted"] != planned[len(planned)-1]["accepted"] {
 		t.Errorf("runs lists %v", run)
 	}
 	before := sh.run(exitDone, "export").stdout
@@ -85,16 +92,18 @@ func TestAPlanIsAppliedOnceAndOnlyToItsStore(t *testing.T) {
 
 func TestBadUsageAndInputExitWith2AndWriteNothing(t *testing.T) {
 	sh := newShell(t)
-	good, bad := sh.write("good.jsonl", oneTurn), sh.write("bad.jsonl", oneTurn+`{"id":"t2","farmer":"f","time":"soon","user":"x"}`)
+	good, bad := sh.write("good.jsonl", oneTurn), sh.write("bad.jsonl",
+		oneTurn+`{"id":"t2","farmer":"f","time":"soon","user":"x"}`)
 	for want, args := range map[string][]string{
-		"--extractive":           {"run", "--turns-file", good},
-		"DREAMER_BASE_URL":       {"run", "--turns-file", good, "--pipeline"},
-		"LANGFUSE_BASE_URL":      {"run", "--extractive"},
-		"line 2":                 {"run", "--turns-file", bad, "--extractive"},
-		"good.jsonl":             {"run", "--turns-file", good, "--extractive", "--until", "2026-08-13"},
-		"is not a time":          {"run", "--turns-file", good, "--extractive", "--until", "03/04/2026"},
-		"add --dry-run":          {"run", "--turns-file", good, "--extractive", "--plan", filepath.Join(sh.dir, "p")},
-		"there is no folder":     {"run", "--turns-file", good, "--extractive", "--dry-run", "--plan", filepath.Join(sh.dir, "no", "p")},
+		"--extractive":      {"run", "--turns-file", good},
+		"DREAMER_BASE_URL":  {"run", "--turns-file", good, "--pipeline"},
+		"LANGFUSE_BASE_URL": {"run", "--extractive"},
+		"line 2":            {"run", "--turns-file", bad, "--extractive"},
+		"good.jsonl":        {"run", "--turns-file", good, "--extractive", "--until", "2026-08-13"},
+		"is not a time":     {"run", "--turns-file", good, "--extractive", "--until", "03/04/2026"},
+		"add --dry-run":     {"run", "--turns-file", good, "--extractive", "--plan", filepath.Join(sh.dir, "p")},
+		"there is no folder": {"run", "--turns-file", good, "--extractive", "--dry-run", "--plan",
+			filepath.Join(sh.dir, "no", "p")},
 		"would overwrite":        {"run", "--turns-file", good, "--extractive", "--dry-run", "--plan", good},
 		"needs --text":           {"correct", "nothing", "--farmer", "f"},
 		`"payload" is missing`:   {"import", good},
@@ -145,7 +154,8 @@ func TestTheSamplePageBecomesPointsThatTheBotCanRead(t *testing.T) {
 	sh := newShell(t, langfuse.Vars(), qdrant.Vars(true), builtin)
 	period := []string{"--days", "365", "--until", "2026-11-30"}
 	expected, _ := os.ReadFile(filepath.Join(samples, "expected-turns.jsonl"))
-	if diff := cmp.Diff(output{t: t, stdout: string(expected)}.lines(), sh.run(exitDone, append([]string{"turns"}, period...)...).lines()); diff != "" {
+	if diff := cmp.Diff(output{t: t, stdout: string(expected)}.lines(),
+		sh.run(exitDone, append([]string{"turns"}, period...)...).lines()); diff != "" {
 		t.Errorf("turns:\n%s", diff)
 	}
 	run := append([]string{"run", "--extractive", "--force"}, period...)

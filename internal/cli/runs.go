@@ -30,21 +30,24 @@ func (a *app) runsCommand() *cobra.Command {
 		Example: "  dreamer runs\n  dreamer runs revert 20261001T203000Z-k3x7qa --dry-run",
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
-			runs, err := runs.List(ctx, services.Store)
-			switch runs = runs[:min(len(runs), int(limit))]; {
-			case err != nil:
+			past, err := runs.List(ctx, services.Store)
+			if err != nil {
 				return err
+			}
+			past = past[:min(len(past), int(limit))]
+			switch {
 			case a.json:
-				return printJSON(a.stdout, runs...)
-			case len(runs) == 0:
+				return printJSON(a.stdout, past...)
+			case len(past) == 0:
 				a.hint("No run has had anything to learn yet.")
 				return nil
 			}
 			var rows [][]string
-			for _, run := range runs {
+			for _, run := range past {
 				rows = append(rows, runRow(run))
 			}
-			a.table([]string{"id", "job", "ended", "new", "left", "accepted", "rejected", "held", "blocked", "calls", "tokens", "lag", "top reasons"}, rows)
+			a.table([]string{"id", "job", "ended", "new", "left", "accepted", "rejected", "held", "blocked", "calls",
+				"tokens", "lag", "top reasons"}, rows)
 			return nil
 		}),
 	}
@@ -59,15 +62,14 @@ func reportFailedStarts(command *cobra.Command, metricsFile *string) {
 	job := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
 		before, _ := os.Stat(*metricsFile)
-		record := runs.Run{Started: time.Now(), Ending: runs.Failed}
+		record := runs.Run{Started: time.Now()}
 		err := job(command, args)
 		if err == nil || *metricsFile == "" {
 			return err
 		}
 		if after, missing := os.Stat(*metricsFile); missing != nil || os.SameFile(before, after) {
-			if record.Ended = time.Now(); errors.Is(err, dreamer.ErrPartial) {
-				record.Ending = runs.Partial
-			}
+			record.Ended = time.Now()
+			record.Ending = runs.EndingOf(err)
 			_ = telemetry.WriteFile(*metricsFile, record) // the job's own error is the one to act on
 		}
 		return err
@@ -79,11 +81,15 @@ func runRow(run runs.Run) []string {
 	if !run.Reverted.IsZero() {
 		row[2] = "reverted"
 	}
-	for _, n := range []int{run.TurnsNew, run.TurnsLeft, run.Accepted, run.Rejected, run.Held, run.Blocked, run.ModelCalls, run.PromptTokens + run.CompletionTokens} {
+	tokens := run.PromptTokens + run.CompletionTokens
+	for _, n := range []int{run.TurnsNew, run.TurnsLeft, run.Accepted, run.Rejected, run.Held, run.Blocked, run.ModelCalls,
+		tokens} {
 		row = append(row, strconv.Itoa(n))
 	}
 	lag := fmt.Sprintf("%.1fh", run.LagSeconds/time.Hour.Seconds())
-	reasons := slices.SortedFunc(maps.Keys(run.Reasons), func(a, b string) int { return cmp.Or(run.Reasons[b]-run.Reasons[a], strings.Compare(a, b)) })
+	reasons := slices.SortedFunc(maps.Keys(run.Reasons), func(a, b string) int {
+		return cmp.Or(run.Reasons[b]-run.Reasons[a], strings.Compare(a, b))
+	})
 	reasons = reasons[:min(len(reasons), 3)]
 	for i, reason := range reasons {
 		reasons[i] = fmt.Sprint(run.Reasons[reason], " × ", reason)
@@ -117,7 +123,10 @@ func (a *app) revertCommand() *cobra.Command {
 func (a *app) showReverted(all []writer.Reverted, dryRun bool) {
 	var removed, restored, fields, turns int
 	for _, r := range all {
-		removed, restored, fields, turns = removed+len(r.Removed), restored+len(r.Restored), fields+len(r.Fields), turns+len(r.Turns)
+		removed += len(r.Removed)
+		restored += len(r.Restored)
+		fields += len(r.Fields)
+		turns += len(r.Turns)
 		for _, ref := range r.Kept {
 			a.say("Left memory %s of farmer %s: a later run or a person has built on it.", ref, r.Farmer)
 		}
@@ -126,7 +135,8 @@ func (a *app) showReverted(all []writer.Reverted, dryRun bool) {
 		}
 	}
 	line := fmt.Sprintf("%s: %s removed, %d current again, %s of standing records put back, %s pending.",
-		text.Count(len(all), "farmer"), text.Count(removed, "version"), restored, text.Count(fields, "field"), text.Count(turns, "turn"))
+		text.Count(len(all), "farmer"), text.Count(removed, "version"), restored, text.Count(fields,
+			"field"), text.Count(turns, "turn"))
 	if dryRun {
 		line += " Dry run: nothing was written."
 	}

@@ -46,12 +46,14 @@ func (a *app) newRunView(zone *time.Location, dryRun bool) *runView {
 
 func (v *runView) report(report dreamer.FarmerReport) {
 	v.farmersDone++
-	for v.early[report.Index] = report; ; v.next++ {
+	v.early[report.Index] = report
+	for {
 		due, ready := v.early[v.next]
 		if !ready {
 			break
 		}
 		delete(v.early, v.next)
+		v.next++
 		v.farmer(due.Farmer, due.Results)
 	}
 	if v.bar != nil {
@@ -100,7 +102,9 @@ func (v *runView) farmer(farmer string, results []schema.Result) {
 			v.inFull(result)
 			continue
 		}
-		said, status, words := "-", "", result.Headline
+		said := "-"
+		status := ""
+		words := result.Headline
 		if n := len(result.Evidence); n > 0 {
 			said = day(result.Evidence[n-1].Time, v.zone)
 		}
@@ -134,6 +138,8 @@ func (v *runView) inFull(result schema.Result) {
 	v.say("")
 }
 
+var diffMarks = map[udiff.OpKind]string{udiff.Delete: "- ", udiff.Insert: "+ ", udiff.Equal: "  "}
+
 // diff shows a version against what it replaces, a line a field or statement.
 func (v *runView) diff(indent string, before []schema.Memory, after *schema.Memory) {
 	var old strings.Builder
@@ -146,7 +152,7 @@ func (v *runView) diff(indent string, before []schema.Memory, after *schema.Memo
 	for _, hunk := range unified.Hunks {
 		for _, line := range hunk.Lines {
 			if len(before) > 0 || !strings.HasPrefix(line.Content, "headline: ") {
-				v.sayIndented(indent, map[udiff.OpKind]string{udiff.Delete: "- ", udiff.Insert: "+ ", udiff.Equal: "  "}[line.Kind], line.Content)
+				v.sayIndented(indent, diffMarks[line.Kind], line.Content)
 			}
 		}
 	}
@@ -157,7 +163,8 @@ func (v *runView) lines(m *schema.Memory) string {
 	if !m.ExpiresAt.IsZero() {
 		lines = append(lines, "deadline: "+day(m.ExpiresAt, v.zone))
 	}
-	lines = append(append(lines, metadataLines(m.Metadata)...), strings.FieldsFunc(m.Account, func(r rune) bool { return r == '\n' })...)
+	lines = append(lines, metadataLines(m.Metadata)...)
+	lines = append(lines, strings.FieldsFunc(m.Account, func(r rune) bool { return r == '\n' })...)
 	return strings.Join(lines, "\n") + "\n"
 }
 
@@ -187,7 +194,8 @@ func (v *runView) summary(s dreamer.Summary) error {
 		line += fmt.Sprintf(", %d tokens", tokens)
 	}
 	if s.TurnsWaiting > 0 {
-		line += fmt.Sprintf(". %d %s for a session to go quiet", s.TurnsWaiting, english.PluralWord(s.TurnsWaiting, "turn waits", "turns wait"))
+		line += fmt.Sprintf(". %d %s for a session to go quiet", s.TurnsWaiting,
+			english.PluralWord(s.TurnsWaiting, "turn waits", "turns wait"))
 	}
 	if v.dryRun {
 		v.say("%s. Dry run: nothing was written.", line)

@@ -25,16 +25,25 @@ func (a *app) scheduleCommand() *cobra.Command {
 		Example: "  dreamer schedule create --cron '30 1 * * *'\n  dreamer schedule trigger --wait",
 	},
 		a.createScheduleCommand(),
-		&cobra.Command{Use: "show", Short: "Show the schedule and its latest runs", Example: "  dreamer schedule show", Args: takes(), RunE: a.withTemporal(a.showSchedule)},
-		a.changeScheduleCommand("pause", "Start no more runs; one that is going on is left to end", "paused", (*temporal.Client).Pause),
+		&cobra.Command{
+			Use:     "show",
+			Short:   "Show the schedule and its latest runs",
+			Example: "  dreamer schedule show",
+			Args:    takes(),
+			RunE:    a.withTemporal(a.showSchedule),
+		},
+		a.changeScheduleCommand("pause", "Start no more runs; one that is going on is left to end", "paused",
+			(*temporal.Client).Pause),
 		a.changeScheduleCommand("unpause", "Start runs again", "unpaused", (*temporal.Client).Unpause),
 		a.triggerCommand(),
-		a.changeScheduleCommand("delete", "Remove the schedule; a run that is going on is left to end", "deleted", (*temporal.Client).Delete),
+		a.changeScheduleCommand("delete", "Remove the schedule; a run that is going on is left to end", "deleted",
+			(*temporal.Client).Delete),
 	)
 }
 
 // withTemporal is [app.action] for work that needs Temporal, and no store.
-func (a *app) withTemporal(work func(context.Context, *temporal.Client, *config.Settings) error) func(*cobra.Command, []string) error {
+func (a *app) withTemporal(work func(context.Context, *temporal.Client, *config.Settings) error) func(*cobra.Command,
+	[]string) error {
 	return a.action(func(ctx context.Context, _ []string) error {
 		settings, err := a.settings()
 		if err != nil {
@@ -57,7 +66,8 @@ func (a *app) sayOfSchedule(settings *config.Settings, state string) error {
 	return nil
 }
 
-func (a *app) changeScheduleCommand(name, short, state string, change func(*temporal.Client, context.Context) error) *cobra.Command {
+func (a *app) changeScheduleCommand(name, short, state string,
+	change func(*temporal.Client, context.Context) error) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: short, Example: "  dreamer schedule " + name, Args: takes(),
 		RunE: a.withTemporal(func(ctx context.Context, client *temporal.Client, settings *config.Settings) error {
@@ -82,7 +92,8 @@ func (a *app) createScheduleCommand() *cobra.Command {
 		Example: "  dreamer schedule create --cron '30 1 * * *' --concurrency 16 --max-duration 4h",
 		Args:    takes(),
 		RunE: a.withTemporal(func(ctx context.Context, client *temporal.Client, settings *config.Settings) error {
-			job.Proposer, job.InFlight = who.proposer(), cmp.Or(job.InFlight, settings.Model.Concurrency)
+			job.Proposer = who.proposer()
+			job.InFlight = cmp.Or(job.InFlight, settings.Model.Concurrency)
 			if err := client.Create(ctx, cron, settings.Zone, job, replace); err != nil {
 				return err
 			}
@@ -92,7 +103,8 @@ func (a *app) createScheduleCommand() *cobra.Command {
 	who.addTo(command)
 	flags := command.Flags()
 	flags.StringVar(&cron, "cron", "30 1 * * *", "when to run, in MEMORY_TIMEZONE: five `FIELDS`, or @every 6h")
-	flags.Var((*countFlag)(&job.InFlight), "concurrency", "the most model requests in flight, on all workers together (default DREAMER_CONCURRENCY)")
+	flags.Var((*countFlag)(&job.InFlight), "concurrency",
+		"the most model requests in flight, on all workers together (default DREAMER_CONCURRENCY)")
 	flags.Var((*countFlag)(&job.BatchSize), "batch-size", "the most turns in a batch (default 10)")
 	flags.Var((*countFlag)(&job.MaxCalls), "max-calls", "begin no farmer after this many model calls")
 	flags.DurationVar(&job.MaxDuration, "max-duration", 0, "begin no farmer after this long, such as 4h")
@@ -127,7 +139,8 @@ func (a *app) showSchedule(ctx context.Context, client *temporal.Client, setting
 	var rows [][]string
 	for _, e := range s.Recent {
 		o := e.Outcome
-		rows = append(rows, []string{local(e.Started), cmp.Or(string(o.Ending), "running"), cmp.Or(o.ID, "-"), strconv.Itoa(o.TurnsNew), strconv.Itoa(o.TurnsLeft), o.Why})
+		rows = append(rows, []string{local(e.Started), cmp.Or(string(o.Ending), "running"), cmp.Or(o.ID, "-"),
+			strconv.Itoa(o.TurnsNew), strconv.Itoa(o.TurnsLeft), o.Why})
 	}
 	if len(rows) > 0 {
 		a.table([]string{"started", "ended", "run", "new", "left", "why"}, rows)

@@ -132,7 +132,8 @@ func (c *Client) explain(err error) error {
 	case codes.NotFound:
 		return fault.Input("there is no schedule %q; make it with: dreamer schedule create", c.settings.TaskQueue)
 	case codes.PermissionDenied, codes.Unauthenticated:
-		return fault.Input("Temporal refused us: %s; check TEMPORAL_API_KEY, TEMPORAL_NAMESPACE and the client certificate", cause)
+		return fault.Input("Temporal refused us: %s; check TEMPORAL_API_KEY, TEMPORAL_NAMESPACE and the client certificate",
+			cause)
 	case codes.InvalidArgument:
 		return fault.Input("Temporal refused the request: %s", cause)
 	}

@@ -38,9 +38,11 @@ func TestTheConnection(t *testing.T) {
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	server := grpc.NewServer(grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{certificate}, ClientAuth: tls.RequireAnyClientCert})),
+	server := grpc.NewServer(grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{certificate},
+		ClientAuth: tls.RequireAnyClientCert})),
 		grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error {
-			return status.Errorf(codes.PermissionDenied, "got %s", metadata.ValueFromIncomingContext(stream.Context(), "authorization"))
+			return status.Errorf(codes.PermissionDenied, "got %s",
+				metadata.ValueFromIncomingContext(stream.Context(), "authorization"))
 		}))
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()

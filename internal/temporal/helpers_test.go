@@ -63,7 +63,8 @@ func followUp(r llmtest.Request) llmtest.Answer {
 	}
 	words := farmerPattern.FindStringSubmatch(r.Messages[1].Content)[1]
 	return llmtest.Call("propose", object{"memories": []object{
-		{"headline": words, "account": words, "status": "open", "replaces": replaces, "evidence": []object{{"turn": 1, "quote": words}}},
+		{"headline": words, "account": words, "status": "open", "replaces": replaces,
+			"evidence": []object{{"turn": 1, "quote": words}}},
 	}})
 }
 
@@ -103,7 +104,8 @@ func newFarm(t *testing.T, api langfusetest.API) *farm {
 func (f *farm) withNewStore() *wire.Services {
 	settings, err := config.From(f.vars)
 	must(f.t, err)
-	return &wire.Services{Settings: settings, Store: storetest.InMemory(), Embedder: embed.Builtin(), Model: llm.New(settings.Model), Now: func() time.Time { return f.now }}
+	return &wire.Services{Settings: settings, Store: storetest.InMemory(), Embedder: embed.Builtin(),
+		Model: llm.New(settings.Model), Now: func() time.Time { return f.now }}
 }
 
 func (f *farm) answer(script func(llmtest.Request) llmtest.Answer) {
@@ -114,7 +116,8 @@ func (f *farm) answer(script func(llmtest.Request) llmtest.Answer) {
 
 func (f *farm) say(farmer, session string, ago time.Duration, words, answer string) {
 	f.said++
-	f.langfuse.Add(langfusetest.FromTurn(schema.Turn{ID: fmt.Sprint("turn-", f.said), Farmer: farmer, Session: session, Time: f.now.Add(-ago), User: words, Assistant: answer}))
+	f.langfuse.Add(langfusetest.FromTurn(schema.Turn{ID: fmt.Sprint("turn-", f.said), Farmer: farmer, Session: session,
+		Time: f.now.Add(-ago), User: words, Assistant: answer}))
 }
 
 // complain has each of n farmers report a matter, and add to it twice.
@@ -182,7 +185,8 @@ func (f *farm) requireSameAsOneProcess(shared *wire.Services, farmers int) {
 	alone := f.withNewStore()
 	_, err := dreamer.New(alone).Run(f.t.Context(), dreamer.Options{BatchSize: 1})
 	must(f.t, err)
-	if got, want := memories(f.t, shared, farmers), memories(f.t, alone, farmers); !slices.Equal(got, want) || len(want) != 4*farmers {
+	if got, want := memories(f.t, shared, farmers), memories(f.t, alone, farmers); !slices.Equal(got, want) ||
+		len(want) != 4*farmers {
 		f.t.Errorf("the workers made\n%s\nand one process\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
 }

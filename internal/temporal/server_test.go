@@ -69,7 +69,8 @@ func onRealServer(t *testing.T) (*farm, *Client) {
 	t.Parallel()
 	f := newFarm(t, langfusetest.V3)
 	maps.Copy(f.vars, qdranttest.New(t).Vars(false))
-	maps.Copy(f.vars, map[string]string{"TEMPORAL_ADDRESS": address, "TEMPORAL_TASK_QUEUE": "test-" + rand.Text(), "EMBED_MODEL": "builtin"})
+	maps.Copy(f.vars, map[string]string{"TEMPORAL_ADDRESS": address, "TEMPORAL_TASK_QUEUE": "test-" + rand.Text(),
+		"EMBED_MODEL": "builtin"})
 	settings, err := config.From(f.vars)
 	must(t, err)
 	f.Services, err = wire.Open(t.Context(), settings)
@@ -85,7 +86,8 @@ func (f *farm) startWorker(concurrency string) *exec.Cmd {
 	self, err := os.Executable()
 	must(f.t, err)
 	process := exec.CommandContext(f.t.Context(), self)
-	process.Dir, process.Stderr, process.Env = f.t.TempDir(), f.t.Output(), []string{asWorker + "=1", "DREAMER_CONCURRENCY=" + concurrency}
+	process.Dir, process.Stderr, process.Env = f.t.TempDir(), f.t.Output(), []string{asWorker + "=1",
+		"DREAMER_CONCURRENCY=" + concurrency}
 	for name, value := range f.vars {
 		process.Env = append(process.Env, name+"="+value)
 	}
@@ -144,14 +146,16 @@ func TestTwoWorkersOneKilled(t *testing.T) {
 	release()
 
 	outcome, err := c.Wait(ctx, workflow)
-	if past, _ := runs.List(ctx, f.Store); err != nil || len(past) != 1 || outcome.Ending != runs.Done || outcome.TurnsNew != 3*farmers || f.mostSeen != bound {
+	if past, _ := runs.List(ctx, f.Store); err != nil || len(past) != 1 || outcome.Ending != runs.Done ||
+		outcome.TurnsNew != 3*farmers || f.mostSeen != bound {
 		t.Fatalf("%+v, %v; %d past, %d in flight", outcome, err, len(past), f.mostSeen)
 	}
 	f.requireSameAsOneProcess(f.Services, farmers)
 
 	var history []byte
 	retried := 0
-	for events := c.sdk.GetWorkflowHistory(ctx, workflow, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+	for events := c.sdk.GetWorkflowHistory(ctx, workflow, "", false,
+		enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
 		event, err := events.Next()
 		must(t, err)
 		history, err = proto.MarshalOptions{}.MarshalAppend(history, event)
@@ -163,7 +167,8 @@ func TestTwoWorkersOneKilled(t *testing.T) {
 	if retried == 0 || !strings.Contains(string(history), outcome.ID) {
 		t.Errorf("%d shares were retried, or the payloads cannot be read", retried)
 	}
-	for _, private := range []string{"90000001", "payment", "secretary", "dairy", "turn-", modelKey, f.vars["LANGFUSE_SECRET_KEY"], f.vars["LANGFUSE_PUBLIC_KEY"]} {
+	for _, private := range []string{"90000001", "payment", "secretary", "dairy", "turn-", modelKey,
+		f.vars["LANGFUSE_SECRET_KEY"], f.vars["LANGFUSE_PUBLIC_KEY"]} {
 		if strings.Contains(string(history), private) {
 			t.Errorf("the history holds %q", private)
 		}
@@ -203,7 +208,8 @@ func TestAFailedRunSaysWhichItWas(t *testing.T) {
 	must(t, c.Create(ctx, "0 0 1 1 *", time.UTC, Job{InFlight: 1}, false))
 	workflow, err := c.Trigger(ctx)
 	must(t, err)
-	if o, err := c.Wait(ctx, workflow); err != nil || o.ID == "" || o.Ending != runs.Failed || o.TurnsLeft != 3 || o.Why != sentences[refused] {
+	if o, err := c.Wait(ctx, workflow); err != nil || o.ID == "" || o.Ending != runs.Failed || o.TurnsLeft != 3 ||
+		o.Why != sentences[refused] {
 		t.Errorf("%+v, %v", o, err)
 	}
 }

@@ -57,14 +57,16 @@ func TestAWorkflowIsOneRun(t *testing.T) {
 		f.complain(5)
 		o := f.expect(Job{InFlight: 2, BatchSize: 1}, runs.Done, 15, 0)
 		past, err := runs.List(t.Context(), f.Store)
-		if err != nil || len(past) != 1 || past[0].ID != o.ID || past[0].Accepted != 15 || past[0].ModelCalls != len(f.model.Requests()) || f.mostSeen > 2 {
+		if err != nil || len(past) != 1 || past[0].ID != o.ID || past[0].Accepted != 15 ||
+			past[0].ModelCalls != len(f.model.Requests()) || f.mostSeen > 2 {
 			t.Fatalf("%+v, %v, with %d in flight", past, err, f.mostSeen)
 		}
 		f.requireSameAsOneProcess(f.Services, 5)
 		if s, err := dreamer.New(f.Services).Run(t.Context(), dreamer.Options{}); err != nil || s.TurnsRead != 0 {
 			t.Errorf("a plain run did not go on from the watermark: %+v, %v", s, err)
 		}
-		if _, err := dreamer.New(f.Services).Revert(t.Context(), o.ID, "", false); err != nil || len(memories(t, f.Services, 5)) > 0 {
+		if _, err := dreamer.New(f.Services).Revert(t.Context(), o.ID, "", false); err != nil ||
+			len(memories(t, f.Services, 5)) > 0 {
 			t.Fatalf("the revert left something: %v", err)
 		}
 		f.expect(Job{InFlight: 2}, runs.Done, 15, 0)
@@ -126,7 +128,8 @@ func TestAModelThatIsDownStopsTheFanOut(t *testing.T) {
 		f.say(phone(i), phone(i), 29*day+12*time.Hour, shortPayment, "ok")
 	}
 	f.answer(func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Status: http.StatusServiceUnavailable} })
-	if o := f.expect(Job{}, runs.Partial, engine.OutagesBeforeStopping, engine.OutagesBeforeStopping); o.Why != sentences[unavailable] {
+	if o := f.expect(Job{}, runs.Partial, engine.OutagesBeforeStopping,
+		engine.OutagesBeforeStopping); o.Why != sentences[unavailable] {
 		t.Errorf("%+v", o)
 	}
 	f.answer(followUp)
@@ -142,7 +145,8 @@ func TestARefusalFailsTheRunWithoutTheServersWords(t *testing.T) {
 	})
 	_, err := f.night(Job{})
 	past, _ := runs.List(t.Context(), f.Store)
-	if err == nil || !strings.Contains(err.Error(), sentences[refused]) || strings.Contains(err.Error(), "August") || len(f.model.Requests()) != 1 || past[0].Ending != runs.Failed {
+	if err == nil || !strings.Contains(err.Error(), sentences[refused]) || strings.Contains(err.Error(), "August") ||
+		len(f.model.Requests()) != 1 || past[0].Ending != runs.Failed {
 		t.Fatalf("%v after %d requests; %+v", err, len(f.model.Requests()), past)
 	}
 	f.answer(followUp)
@@ -183,7 +187,8 @@ func TestAnErasureReachesTheWorkList(t *testing.T) {
 	f.complain(2)
 	f.expect(Job{}, runs.Done, 3, 0, beforeLearning(sync.OnceFunc(func() {
 		before := records(t, f.Store, "work", phone(1))
-		if _, err := f.Services.Writer().Erase(t.Context(), phone(1), false); err != nil || before != 1 || records(t, f.Store, "", phone(1)) > 0 {
+		if _, err := f.Services.Writer().Erase(t.Context(), phone(1), false); err != nil || before != 1 ||
+			records(t, f.Store, "", phone(1)) > 0 {
 			t.Errorf("he had %d shares; %v", before, err)
 		}
 	})))

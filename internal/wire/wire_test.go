@@ -82,7 +82,8 @@ func fill(t *testing.T, s *Services, dimension int, payloads ...string) {
 }
 
 func TestOnlyPrepareCreates(t *testing.T) {
-	for name, place := range map[string]vars{"sqlite": nil, "rest": qdranttest.New(t).Vars(false), "grpc": qdranttest.New(t).Vars(true)} {
+	for name, place := range map[string]vars{"sqlite": nil, "rest": qdranttest.New(t).Vars(false),
+		"grpc": qdranttest.New(t).Vars(true)} {
 		t.Run(name, func(t *testing.T) {
 			e, ctx := newEmbedder(t), t.Context()
 			s := open(t, place, e.vars)
@@ -129,12 +130,13 @@ func TestEmbedderMustFitTheStore(t *testing.T) {
 		calls     int32
 		refusal   []string
 	}{
-		"the store carries its name":  {"", 3, []string{`{}`, ours}, 0, nil},
-		"the settings give the size":  {"3", 3, nil, 0, nil},
-		"old entries name none":       {"", 3, []string{`{}`}, 1, nil},
-		"another name, retired":       {"", 3, []string{ours, `{"embed_model":"old","superseded_at":"2026-01-01"}`}, 0, nil},
-		"another name":                {"", 3, []string{ours, theirs}, 0, []string{"marqo:vet/doc-query", "openai:e5"}},
-		"another name and size":       {"3", 1024, []string{theirs}, 0, []string{`doc-query" (1024 dimensions)`, `e5" (3 dimensions)`}},
+		"the store carries its name": {"", 3, []string{`{}`, ours}, 0, nil},
+		"the settings give the size": {"3", 3, nil, 0, nil},
+		"old entries name none":      {"", 3, []string{`{}`}, 1, nil},
+		"another name, retired":      {"", 3, []string{ours, `{"embed_model":"old","superseded_at":"2026-01-01"}`}, 0, nil},
+		"another name":               {"", 3, []string{ours, theirs}, 0, []string{"marqo:vet/doc-query", "openai:e5"}},
+		"another name and size": {"3", 1024, []string{theirs}, 0,
+			[]string{`doc-query" (1024 dimensions)`, `e5" (3 dimensions)`}},
 		"another size, by the server": {"", 8, nil, 1, []string{"holds 8-dimension", "gives 3"}},
 		"another size, by settings":   {"5", 3, []string{ours}, 0, []string{"holds 3-dimension", "gives 5"}},
 	} {
@@ -177,7 +179,8 @@ func TestPseudonym(t *testing.T) {
 		t.Errorf("got %s, want the start of HMAC-SHA256", got)
 	}
 	got := unkeyed.Settings.Pseudonym(farmer)
-	if got != open(t).Settings.Pseudonym(farmer) || got == keyed.Settings.Pseudonym(farmer) || got == unkeyed.Settings.Pseudonym("9000000002") {
+	if got != open(t).Settings.Pseudonym(farmer) || got == keyed.Settings.Pseudonym(farmer) ||
+		got == unkeyed.Settings.Pseudonym("9000000002") {
 		t.Errorf("%s does not stand for one farmer under one key", got)
 	}
 }

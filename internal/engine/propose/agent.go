@@ -107,7 +107,8 @@ func (c *conversation) step(ctx context.Context) (all schema.Proposals, proposed
 		err = fmt.Errorf("%w: it is prose, not a tool call", llm.ErrMalformed)
 	}
 	if err != nil {
-		c.messages = llm.WithReminder(c.messages, "Answer only by calling a tool: propose, unless you must read first. Keep it short.")
+		c.messages = llm.WithReminder(c.messages,
+			"Answer only by calling a tool: propose, unless you must read first. Keep it short.")
 		return all, nil, err
 	}
 	c.messages = append(c.messages, llm.Message{Role: llm.Assistant, Calls: reply.Calls})
@@ -158,7 +159,10 @@ func (c *conversation) request() (llm.Request, error) {
 			c.messages = slices.Concat(c.messages[:briefLength], later[next:])
 			continue
 		}
-		long := slices.IndexFunc(later, func(m llm.Message) bool { return m.Role == llm.ToolResult && len(m.Content) > len(dropped) })
+		long := slices.IndexFunc(later, func(m llm.Message) bool {
+			return m.Role == llm.ToolResult &&
+				len(m.Content) > len(dropped)
+		})
 		if long < 0 {
 			return request, fmt.Errorf("%w: raise DREAMER_CONTEXT_TOKENS", llm.ErrOverflow)
 		}

@@ -9,7 +9,8 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// shortRefs names memories m1, m2 and so on for one conversation. A model copies those more surely than an id, and in fewer tokens.
+// shortRefs names memories m1, m2 and so on for one conversation. A model copies those more surely than
+// an id, and in fewer tokens.
 type shortRefs struct{ ids []string }
 
 func (r *shortRefs) next() string { return "m" + strconv.Itoa(len(r.ids)+1) }

@@ -42,9 +42,21 @@ func describeRun(run runs.Run, metrics chan<- prometheus.Metric) {
 	gauge("lag_seconds", "How long its oldest new turn had waited.", run.LagSeconds)
 	gauge("farmers", "Farmers who had turns.", float64(run.Farmers))
 	gauge("model_calls", "Requests that the model answered.", float64(run.ModelCalls))
-	counts("turns", "Turns read, new, and left for the next run.", "state", map[string]int{"read": run.TurnsRead, "new": run.TurnsNew, "left": run.TurnsLeft})
-	counts("proposals", "Proposals by outcome.", "outcome", map[string]int{"accepted": run.Accepted, "rejected": run.Rejected, "held": run.Held, "blocked": run.Blocked})
-	counts("tokens", "Tokens as the model's server reports them.", "kind", map[string]int{"prompt": run.PromptTokens, "completion": run.CompletionTokens})
+	counts("turns", "Turns read, new, and left for the next run.", "state", map[string]int{
+		"read": run.TurnsRead,
+		"new":  run.TurnsNew,
+		"left": run.TurnsLeft,
+	})
+	counts("proposals", "Proposals by outcome.", "outcome", map[string]int{
+		"accepted": run.Accepted,
+		"rejected": run.Rejected,
+		"held":     run.Held,
+		"blocked":  run.Blocked,
+	})
+	counts("tokens", "Tokens as the model's server reports them.", "kind", map[string]int{
+		"prompt":     run.PromptTokens,
+		"completion": run.CompletionTokens,
+	})
 }
 
 // Metrics is what a long-lived process offers: its own work, the Go runtime, and the latest run that the store has recorded.
@@ -59,11 +71,16 @@ func New(state store.State) *Metrics {
 	m := &Metrics{
 		registry: prometheus.NewRegistry(),
 		requests: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "dreamer_http_request_duration_seconds", Help: "HTTP requests by route and status.", Buckets: prometheus.ExponentialBuckets(0.001, 4, 8),
+			Name:    "dreamer_http_request_duration_seconds",
+			Help:    "HTTP requests by route and status.",
+			Buckets: prometheus.ExponentialBuckets(0.001, 4, 8),
 		}, []string{"route", "code"}),
-		work: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "dreamer_work_total", Help: "What this process has learned and spent."}, []string{"what"}),
+		work: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "dreamer_work_total",
+			Help: "What this process has learned and spent."}, []string{"what"}),
 	}
-	m.registry.MustRegister(m.requests, m.work, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), latestRun{state})
+	m.registry.MustRegister(m.requests, m.work, collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), latestRun{state})
 	return m
 }
 
@@ -80,12 +97,19 @@ func (m *Metrics) Served(route string, status int, took time.Duration) {
 // Worked counts a run, or a part of one, that this process did.
 func (m *Metrics) Worked(run runs.Run) {
 	for what, count := range map[string]int{
-		"farmers": run.Farmers, "turns": run.TurnsNew - run.TurnsLeft, "accepted": run.Accepted, "rejected": run.Rejected, "held": run.Held, "blocked": run.Blocked,
+		"farmers":     run.Farmers,
+		"turns":       run.TurnsNew - run.TurnsLeft,
+		"accepted":    run.Accepted,
+		"rejected":    run.Rejected,
+		"held":        run.Held,
+		"blocked":     run.Blocked,
 		"model_calls": run.ModelCalls, "prompt_tokens": run.PromptTokens, "completion_tokens": run.CompletionTokens,
 	} {
 		m.work.WithLabelValues(what).Add(float64(count))
 	}
 }
+
+var storeUp = prometheus.NewDesc("dreamer_store_up", "1 if the store answered this scrape.", nil, nil)
 
 type latestRun struct{ state store.State }
 
@@ -98,9 +122,10 @@ func (l latestRun) Collect(metrics chan<- prometheus.Metric) {
 	runs, err := runs.List(ctx, l.state)
 	up := 0.0
 	if err == nil {
-		if up = 1; len(runs) > 0 {
+		up = 1
+		if len(runs) > 0 {
 			describeRun(runs[0], metrics)
 		}
 	}
-	metrics <- prometheus.MustNewConstMetric(prometheus.NewDesc("dreamer_store_up", "1 if the store answered this scrape.", nil, nil), prometheus.GaugeValue, up)
+	metrics <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, up)
 }

@@ -21,7 +21,8 @@ import (
 )
 
 var (
-	errNoRoute = fault.Input("the answer is not that of Langfuse's API; set DREAMER_LANGFUSE_BASE_URL to the server's own, final address")
+	errNoRoute = fault.Input("the answer is not that of Langfuse's API; " +
+		"set DREAMER_LANGFUSE_BASE_URL to the server's own, final address")
 	// errEventsRefused is how Langfuse v4 answers: it takes traces only as OpenTelemetry spans.
 	errEventsRefused = errors.New("the server refused the events; see its log for the cause")
 )
@@ -35,7 +36,13 @@ type client struct {
 }
 
 func newClient(cfg config.Tracing) *client {
-	policy := retry.Policy{Service: "Langfuse", Tries: 3, FirstWait: 250 * time.Millisecond, Timeout: 15 * time.Second, Deadline: 30 * time.Second}
+	policy := retry.Policy{
+		Service:   "Langfuse",
+		Tries:     3,
+		FirstWait: 250 * time.Millisecond,
+		Timeout:   15 * time.Second,
+		Deadline:  30 * time.Second,
+	}
 	return &client{cfg: cfg, http: retry.Client{Policy: policy, MaxReply: 4 << 20}}
 }
 
@@ -71,9 +78,15 @@ func (c *client) send(ctx context.Context, events []event) (taken int, err error
 func (c *client) ingest(ctx context.Context, events []event) (taken int, err error) {
 	batch := make([]model.IngestionEvent, len(events))
 	for i, e := range events {
-		batch[i] = model.IngestionEvent{ID: uuid.NewString(), Timestamp: e.end.UTC(), Type: model.IngestionEventTypeTraceCreate, Body: e.trace}
+		batch[i] = model.IngestionEvent{
+			ID:        uuid.NewString(),
+			Timestamp: e.end.UTC(),
+			Type:      model.IngestionEventTypeTraceCreate,
+			Body:      e.trace,
+		}
 		if e.generation != nil {
-			batch[i].Type, batch[i].Body = model.IngestionEventTypeGenerationCreate, e.generation
+			batch[i].Type = model.IngestionEventTypeGenerationCreate
+			batch[i].Body = e.generation
 		}
 	}
 	reply, err := c.do(ctx, http.MethodPost, "ingestion", map[string]any{"batch": batch})
@@ -89,7 +102,8 @@ func (c *client) ingest(ctx context.Context, events []event) (taken int, err err
 func (c *client) do(ctx context.Context, method, route string, request any) (reply gjson.Result, err error) {
 	var body []byte
 	if request != nil {
-		if body, err = json.Marshal(request); err != nil {
+		body, err = json.Marshal(request)
+		if err != nil {
 			return reply, err
 		}
 	}
@@ -108,7 +122,8 @@ func (c *client) do(ctx context.Context, method, route string, request any) (rep
 		return reply, err
 	}
 	defer resp.Body.Close()
-	if body, err = io.ReadAll(resp.Body); err != nil {
+	body, err = io.ReadAll(resp.Body)
+	if err != nil {
 		return reply, err
 	}
 	switch status := resp.StatusCode; {

@@ -30,11 +30,15 @@ func generationOf(traceID string, g llm.Generation) *model.Generation {
 		StartTime: new(g.Start.UTC()), EndTime: new(g.End.UTC()),
 		Input: input, Output: masked(answerOf(g)),
 		Usage: model.Usage{
-			Input: usage.PromptTokens, Output: usage.CompletionTokens, Total: usage.PromptTokens + usage.CompletionTokens, Unit: model.ModelUsageUnitTokens,
+			Input:  usage.PromptTokens,
+			Output: usage.CompletionTokens,
+			Total:  usage.PromptTokens + usage.CompletionTokens,
+			Unit:   model.ModelUsageUnitTokens,
 		},
 	}
 	if g.Err != nil {
-		made.Level, made.StatusMessage = model.ObservationLevelError, guard.Mask(g.Err.Error())
+		made.Level = model.ObservationLevelError
+		made.StatusMessage = guard.Mask(g.Err.Error())
 	}
 	return made
 }
@@ -95,7 +99,8 @@ func sizeOf(g llm.Generation) (bytes int) {
 
 // withoutText keeps the times and tokens. Cutting the text instead could leave half a secret, which the guard would not know.
 func withoutText(g llm.Generation) llm.Generation {
-	g.Request, g.Reply = llm.Request{}, llm.Reply{Text: "(too long to trace)", Usage: g.Reply.Usage}
+	g.Request = llm.Request{}
+	g.Reply = llm.Reply{Text: "(too long to trace)", Usage: g.Reply.Usage}
 	return g
 }
 
@@ -131,7 +136,8 @@ func summarize(outcome Outcome, usage llm.Usage) (s summary, bytes int) {
 	}
 	for _, result := range outcome.Results {
 		s.Outcomes[result.Outcome]++
-		if bytes += perProposal + len(result.Reason) + len(result.Headline); bytes <= maxEventBytes {
+		bytes += perProposal + len(result.Reason) + len(result.Headline)
+		if bytes <= maxEventBytes {
 			s.Proposals = append(s.Proposals, proposal{result.Action, result.Outcome, result.Reason, result.Headline, result.Ref})
 		}
 	}
@@ -141,7 +147,8 @@ func summarize(outcome Outcome, usage llm.Usage) (s summary, bytes int) {
 func (s summary) masked() summary {
 	s.Error = guard.Mask(s.Error)
 	for i, p := range s.Proposals {
-		s.Proposals[i].Reason, s.Proposals[i].Headline = guard.Mask(p.Reason), guard.Mask(p.Headline)
+		s.Proposals[i].Reason = guard.Mask(p.Reason)
+		s.Proposals[i].Headline = guard.Mask(p.Headline)
 	}
 	return s
 }

@@ -61,18 +61,24 @@ func exportOf(events []event) export {
 	return export{[]resourceSpans{resource}}
 }
 
-// spanOf makes a trace its own root span. Langfuse v4 keeps no trace apart from its spans, so each names the trace, user and session.
+// spanOf makes a trace its own root span. Langfuse v4 keeps no trace apart from its spans, so each
+// names the trace, user and session.
 func spanOf(e event) span {
 	root := e.trace.ID[:16]
-	s := span{TraceID: e.trace.ID, ID: root, Name: e.trace.Name, Start: e.trace.Timestamp.UnixNano(), End: e.end.UnixNano(), Attributes: []attribute{
-		textAttribute("langfuse.trace.name", e.trace.Name), textAttribute("user.id", e.trace.UserID), textAttribute("session.id", e.trace.SessionID),
-	}}
+	s := span{TraceID: e.trace.ID, ID: root, Name: e.trace.Name, Start: e.trace.Timestamp.UnixNano(), End: e.end.UnixNano(),
+		Attributes: []attribute{
+			textAttribute("langfuse.trace.name", e.trace.Name), textAttribute("user.id",
+				e.trace.UserID), textAttribute("session.id", e.trace.SessionID),
+		}}
 	g := e.generation
 	if g == nil {
 		s.Attributes = append(s.Attributes, jsonAttribute("langfuse.observation.output", e.trace.Output))
 		return s
 	}
-	s.ID, s.Parent, s.Name, s.Start = g.ID, root, g.Name, g.StartTime.UnixNano()
+	s.ID = g.ID
+	s.Parent = root
+	s.Name = g.Name
+	s.Start = g.StartTime.UnixNano()
 	s.Attributes = append(s.Attributes,
 		textAttribute("langfuse.observation.type", "generation"),
 		textAttribute("langfuse.observation.model.name", g.Model),
@@ -81,7 +87,8 @@ func spanOf(e event) span {
 		jsonAttribute("langfuse.observation.usage_details", map[string]int{"input": g.Usage.Input, "output": g.Usage.Output}))
 	if g.Level != "" {
 		s.Attributes = append(s.Attributes,
-			textAttribute("langfuse.observation.level", string(g.Level)), textAttribute("langfuse.observation.status_message", g.StatusMessage))
+			textAttribute("langfuse.observation.level",
+				string(g.Level)), textAttribute("langfuse.observation.status_message", g.StatusMessage))
 	}
 	return s
 }

@@ -94,18 +94,26 @@ func (r *Run) Farmer(ctx context.Context, pseudonym string) (_ context.Context, 
 	if r == nil {
 		return ctx, func(Outcome) {}
 	}
-	trace := model.Trace{ID: newID(16), Name: source.OwnTraceName, UserID: pseudonym, SessionID: r.id, Timestamp: new(time.Now().UTC())}
+	trace := model.Trace{
+		ID:        newID(16),
+		Name:      source.OwnTraceName,
+		UserID:    pseudonym,
+		SessionID: r.id,
+		Timestamp: new(time.Now().UTC()),
+	}
 	var meter llm.Meter
 	ctx = llm.WithObserver(llm.WithMeter(ctx, &meter), func(g llm.Generation) {
 		g.Request.Messages = slices.Clone(g.Request.Messages)
 		size := sizeOf(g)
 		if size > maxEventBytes {
-			g, size = withoutText(g), 0
+			g = withoutText(g)
+			size = 0
 		}
 		r.add(size, func() event { return event{trace, generationOf(trace.ID, g), g.End} })
 	})
 	return ctx, func(outcome Outcome) {
-		usage, ended := meter.Usage(), time.Now()
+		usage := meter.Usage()
+		ended := time.Now()
 		if outcome.TurnsNew+len(outcome.Results)+usage.Calls == 0 && outcome.Err == nil {
 			return
 		}
@@ -143,14 +151,16 @@ func (r *Run) send(ctx context.Context) {
 }
 
 func (r *Run) gather(first pending) (events []event, size int64) {
-	events, size = []event{first.build()}, first.size
+	events = []event{first.build()}
+	size = first.size
 	for due := time.After(linger); size < maxEventBytes; {
 		select {
 		case next, open := <-r.queue:
 			if !open {
 				return events, size
 			}
-			events, size = append(events, next.build()), size+next.size
+			events = append(events, next.build())
+			size = size + next.size
 		case <-due:
 			return events, size
 		}
@@ -176,7 +186,8 @@ func (r *Run) closeWithin(wait time.Duration) {
 		if err := r.failure.Load(); err != nil {
 			reason = (*err).Error()
 		}
-		r.log.Warn("the run is not traced in full; its memories are not affected", "events_lost", lost, "events", r.made.Load(), "reason", reason)
+		r.log.Warn("the run is not traced in full; its memories are not affected", "events_lost", lost, "events",
+			r.made.Load(), "reason", reason)
 	}
 }
 

@@ -101,7 +101,8 @@ func want(t *testing.T, in gjson.Result, values map[string]string) {
 	}
 }
 
-var sold = Outcome{TurnsNew: 2, Results: []schema.Result{{Farmer: "9000000001", Action: schema.ActionCreate, Outcome: schema.Accepted, Headline: "Sold a cow"}}}
+var sold = Outcome{TurnsNew: 2, Results: []schema.Result{{Farmer: "9000000001", Action: schema.ActionCreate,
+	Outcome: schema.Accepted, Headline: "Sold a cow"}}}
 
 func TestEvents(t *testing.T) {
 	t.Setenv("LANGFUSE_PUBLIC_KEY", "pk-source")
@@ -140,7 +141,8 @@ func TestV4GetsSpans(t *testing.T) {
 		attribute("langfuse.observation.type"): "generation", attribute("langfuse.observation.level"): "ERROR",
 	})
 	want(t, root, map[string]string{"name": source.OwnTraceName, "parentSpanId": "", attribute("session.id"): "run-1"})
-	if len(root.Get("traceId").Str) != 32 || len(generation.Get("spanId").Str) != 16 || !strings.Contains(root.Raw, "Sold a cow") {
+	if len(root.Get("traceId").Str) != 32 || len(generation.Get("spanId").Str) != 16 ||
+		!strings.Contains(root.Raw, "Sold a cow") {
 		t.Errorf("got %s and %s", root.Raw, generation.Raw)
 	}
 }
@@ -158,7 +160,8 @@ func TestNothingPrivateIsSent(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, false)
 			const leak = "His phone is 9876543210"
-			trace(t, p.cfg, leak, answer, Outcome{Results: []schema.Result{{Headline: leak, Reason: leak}}, Err: errors.New(leak)})
+			trace(t, p.cfg, leak, answer, Outcome{Results: []schema.Result{{Headline: leak, Reason: leak}},
+				Err: errors.New(leak)})
 			if len(p.events) != 2 || p.events[0].Get("body.output.content").Str == "" {
 				t.Fatalf("got %v", p.events)
 			}
@@ -186,14 +189,16 @@ func TestAFailureIsOneWarning(t *testing.T) {
 	elsewhere := newProject(t, false)
 	for reason, cfg := range map[string]config.Tracing{
 		"DREAMER_LANGFUSE_SECRET_KEY": wrongKey,
-		"unavailable":                 serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }),
-		"not that of Langfuse":        serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in") }),
+		"unavailable": serve(t,
+			func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }),
+		"not that of Langfuse": serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in") }),
 		"final address": serve(t, func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, elsewhere.cfg.BaseURL, http.StatusTemporaryRedirect)
 		}),
 	} {
 		log := trace(t, cfg, "milk", llmtest.Answer{Text: "Yes"}, sold)
-		if strings.Count(log, "\n") != 1 || !strings.Contains(log, reason) || !strings.Contains(log, "events_lost=2") || strings.Contains(log, "sk-") {
+		if strings.Count(log, "\n") != 1 || !strings.Contains(log, reason) || !strings.Contains(log, "events_lost=2") ||
+			strings.Contains(log, "sk-") {
 			t.Errorf("%s: the log is %s", reason, log)
 		}
 	}
