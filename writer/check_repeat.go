@@ -26,7 +26,7 @@ func (d *Draft) checkRepeat(it *item, p schema.Proposal, g grounds, before []*st
 	for _, entry := range d.view.Current() {
 		sameHeadline := text.Fold(entry.Headline) == headline
 		nothingNew := !citesNewWords(g.evidence, &entry.Memory)
-		if !(sameHeadline || nothingNew) || !tells(entry, p.Account) || differ(p.Metadata, entry.Metadata) {
+		if (!sameHeadline && !nothingNew) || !tells(entry, p.Account) || differ(p.Metadata, entry.Metadata) {
 			continue
 		}
 		if nothingNew && (sameHeadline || !slices.Contains(d.made, entry.ID)) {

@@ -83,7 +83,8 @@ func (d *Draft) takeRows(id string, rows []schema.ContentsRow) error {
 	for i, covered := range account.RowTexts(&entry.Memory) {
 		own := entry.Contents[i]
 		sameChunks := rows[i].StartChunk == own.StartChunk && rows[i].EndChunk == own.EndChunk
-		if rows[i] != own && !(sameChunks && d.isSoundRow(rows[i].Text, covered)) {
+		fits := rows[i] == own || (sameChunks && d.isSoundRow(rows[i].Text, covered))
+		if !fits {
 			return errors.New("a contents row does not fit its chunks")
 		}
 	}
@@ -119,8 +120,11 @@ func (d *Draft) matches(st step) error {
 		return err
 	}
 	planned, err := rawjson.Canonical(st)
-	if err == nil && string(again) != string(planned) {
+	if err != nil {
+		return err
+	}
+	if string(again) != string(planned) {
 		return errors.New("its memories are not what its proposals come to")
 	}
-	return err
+	return nil
 }

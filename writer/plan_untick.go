@@ -46,11 +46,8 @@ func (w *Writer) Untick(ctx context.Context, plan *Plan, indexes []int) (*Plan, 
 		unticked[items[index]] = items[index].Result.Outcome != schema.Rejected
 	}
 	for i, farmer := range file.Farmers {
-		// The rehearsal comes first: deriving again must not make good a plan that would fail as it was shown.
-		_, _, err := w.applyFarmer(ctx, farmer, file.Format, true)
-		if err == nil && slices.ContainsFunc(farmer.items(), func(it *item) bool { return unticked[it] }) {
-			file.Farmers[i].Steps, err = w.stepsWithout(ctx, farmer, file.Format, unticked)
-		}
+		steps, err := w.untickFarmer(ctx, farmer, file.Format, unticked)
+		file.Farmers[i].Steps = steps
 		if errors.Is(err, ErrStale) {
 			file.Farmers[i] = farmer.voided()
 		} else if err != nil {
@@ -58,6 +55,17 @@ func (w *Writer) Untick(ctx context.Context, plan *Plan, indexes []int) (*Plan, 
 		}
 	}
 	return &Plan{file: file}, nil
+}
+
+func (w *Writer) untickFarmer(ctx context.Context, farmer farmerPlan, format int, unticked map[*item]bool) ([]step, error) {
+	// The rehearsal comes first: deriving again must not make good a plan that would fail as it was shown.
+	if _, _, err := w.applyFarmer(ctx, farmer, format, true); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(farmer.items(), func(it *item) bool { return unticked[it] }) {
+		return farmer.Steps, nil
+	}
+	return w.stepsWithout(ctx, farmer, format, unticked)
 }
 
 func (p farmerPlan) items() (items []*item) {

@@ -2,7 +2,6 @@ package writer
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -51,30 +50,41 @@ func (s *Session) removeWhole(ctx context.Context, c *journal.Change, family []*
 
 // leaveNoTrace adds to c all that keeps removed text from staying elsewhere, or from coming back.
 func (s *Session) leaveNoTrace(ctx context.Context, c *journal.Change, gone account.Removed) error {
-	turns := map[string]bool{}
-	for _, turn := range gone.Turns {
-		turns[turn] = true
+	s.clearProfile(c, gone)
+	if err := s.clearHeld(ctx, c, gone); err != nil {
+		return err
 	}
-	restsOnThem := func(evidence []schema.Evidence) bool {
-		return slices.ContainsFunc(evidence, func(quote schema.Evidence) bool { return turns[quote.Turn] })
+	for _, turn := range slices.Compact(slices.Sorted(slices.Values(gone.Turns))) {
+		journal.AddRecord(c, journal.TurnKey(s.farmer, turn), journal.TurnMark{State: journal.TurnForgotten})
 	}
+	if digests := removalDigests(s.farmer, strings.Join(gone.Prose, "\n"), gone.Evidence); len(digests) > 0 {
+		s.state.Record.Removed = append(s.state.Record.Removed, journal.Removal{At: s.writer.journal.Now(), Digests: digests})
+	}
+	c.Scrub = true
+	return nil
+}
 
+// clearProfile empties the fields of the standing record that rest on the same turns.
+func (s *Session) clearProfile(c *journal.Change, gone account.Removed) {
 	profile := cloneProfile(s.state.View.Profile())
 	for field, evidence := range profile.Evidence {
-		if restsOnThem(evidence) {
+		if gone.IsBehind(evidence) {
 			delete(profile.Values, field)
 			delete(profile.Evidence, field)
 		}
 	}
 	for field, earlier := range s.state.Record.Replaced {
-		if restsOnThem(earlier.Evidence) || profile.Values[field] == "" {
+		if gone.IsBehind(earlier.Evidence) || profile.Values[field] == "" {
 			s.state.Record.Replaced[field] = journal.ReplacedValue{RunID: earlier.RunID}
 		}
 	}
 	if len(profile.Values) != len(s.state.View.Profile().Values) {
 		s.setProfile(c, profile)
 	}
+}
 
+// clearHeld drops the held proposals that rest on what was removed, and takes its words out of the others.
+func (s *Session) clearHeld(ctx context.Context, c *journal.Change, gone account.Removed) error {
 	held, err := s.writer.heldRecords(ctx, s.farmer)
 	if err != nil {
 		return err
@@ -84,7 +94,7 @@ func (s *Session) leaveNoTrace(ctx context.Context, c *journal.Change, gone acco
 		it := record.Item
 		switch {
 		case slices.ContainsFunc(it.Result.Replaces, isGone), it.Memory != nil && slices.ContainsFunc(it.Memory.Replaces, isGone),
-			it.Forget == nil && (restsOnThem(it.Result.Evidence) || slices.ContainsFunc(textsOf(it.fields()), gone.IsIn)):
+			it.Forget == nil && (gone.IsBehind(it.Result.Evidence) || slices.ContainsFunc(textsOf(it.fields()), gone.IsIn)):
 			c.Drop = append(c.Drop, journal.HeldKey(s.farmer, it.ID))
 		case it.Forget != nil && gone.Words != "": // it must stay, as it hides a memory, but its copy of the text must not
 			if i := slices.IndexFunc(c.Entries(), func(e *store.Entry) bool { return e.HiddenBy == it.ID }); i >= 0 {
@@ -102,13 +112,5 @@ func (s *Session) leaveNoTrace(ctx context.Context, c *journal.Change, gone acco
 			}
 		}
 	}
-
-	for _, turn := range slices.Sorted(maps.Keys(turns)) {
-		journal.AddRecord(c, journal.TurnKey(s.farmer, turn), journal.TurnMark{State: journal.TurnForgotten})
-	}
-	if digests := removalDigests(s.farmer, strings.Join(gone.Prose, "\n"), gone.Evidence); len(digests) > 0 {
-		s.state.Record.Removed = append(s.state.Record.Removed, journal.Removal{At: s.writer.journal.Now(), Digests: digests})
-	}
-	c.Scrub = true
 	return nil
 }

@@ -198,3 +198,8 @@ type Removed struct {
 func (r Removed) IsIn(prose string) bool {
 	return r.Words != "" && len(text.FindAll(prose, r.Words)) > 0
 }
+
+// IsBehind reports whether any of the evidence is from a turn that supported what was removed.
+func (r Removed) IsBehind(evidence []schema.Evidence) bool {
+	return slices.ContainsFunc(evidence, func(quote schema.Evidence) bool { return slices.Contains(r.Turns, quote.Turn) })
+}
