@@ -28,6 +28,7 @@ var layers = [][]string{
 	{"internal/recall"},
 	{"internal/runs", "internal/observe"},
 	{"writer"},
+	{"internal/engine"},
 	{"internal/wire"},
 	{"dreamer"},
 	{"backtest", "internal/cohort", "internal/frozen", "internal/pairs", "internal/replay", "internal/review"},
