@@ -72,7 +72,7 @@ func consoleServices(services *wire.Services) console.Services {
 		State:    services.Store,
 		Recall:   recallEngine(services),
 		Writer:   services.Writer(),
-		Fit:      services.Fit,
+		Fit:      services.Fit(),
 		Model:    services.Model,
 		Now:      services.Now,
 	}

@@ -32,8 +32,8 @@ type Services struct {
 	State  store.State
 	Recall *recall.Engine
 	Writer *writer.Writer
-	// Fit gives the check that the embedder suits the store.
-	Fit func() *fit.Checker
+	// Fit checks that the embedder suits the store.
+	Fit *fit.Checker
 	// Model is nil if none is set.
 	Model *llm.Client
 	Now   func() time.Time

@@ -112,7 +112,7 @@ func (c *console) farmer(v *visit) (answer, error) {
 }
 
 func (c *console) search(ctx context.Context, own *recall.Recall, query string) ([]recall.Hit, error) {
-	if err := c.services.Fit().CheckEmbedder(ctx); err != nil {
+	if err := c.services.Fit.CheckEmbedder(ctx); err != nil {
 		return nil, err
 	}
 	return own.SearchPassages(ctx, recall.Query{Text: query, Limit: searchHits})

@@ -76,7 +76,7 @@ func (s *site) wired() Services {
 		State:    s.services.Store,
 		Recall:   recall.New(s.services.Embedder, settings.Limits, settings.Zone),
 		Writer:   s.writer,
-		Fit:      s.services.Fit,
+		Fit:      s.services.Fit(),
 		Model:    s.services.Model,
 		Now:      func() time.Time { return s.services.Now() },
 	}

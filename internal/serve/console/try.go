@@ -80,7 +80,7 @@ func (c *console) ask(ctx context.Context, page *tryPage, withModel bool) error 
 	if length := utf8.RuneCountInString(page.Question); length == 0 || length > maxQuestionChars {
 		return fault.Input("type a question of up to %s characters", number(maxQuestionChars))
 	}
-	if err := c.services.Fit().CheckEmbedder(ctx); err != nil {
+	if err := c.services.Fit.CheckEmbedder(ctx); err != nil {
 		return err
 	}
 	turn := schema.Turn{Farmer: page.Farmer, Time: c.services.Now(), User: page.Question}
