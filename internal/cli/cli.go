@@ -35,7 +35,7 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, settings: config.Load}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, variables: config.Variables}
 	return a.execute(ctx, os.Args[1:])
 }
 
@@ -43,12 +43,21 @@ func Main() int {
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	settings       func() (*config.Settings, error)
+	// variables returns the settings by their documented names.
+	variables func() (map[string]string, error)
 
 	json    bool
 	verbose bool
 	// started is set once the command line has been understood.
 	started bool
+}
+
+func (a *app) settings() (*config.Settings, error) {
+	variables, err := a.variables()
+	if err != nil {
+		return nil, err
+	}
+	return config.From(variables)
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/amulmemory/amul-memory/internal/config"
 )
 
 const exampleTurns = "../../examples/turns.jsonl"
@@ -41,10 +39,10 @@ func (sh *shell) run(code int, args ...string) output {
 	sh.t.Helper()
 	var stdout, stderr bytes.Buffer
 	a := &app{
-		stdin:    strings.NewReader(sh.stdin),
-		stdout:   &stdout,
-		stderr:   &stderr,
-		settings: func() (*config.Settings, error) { return config.From(sh.vars) },
+		stdin:     strings.NewReader(sh.stdin),
+		stdout:    &stdout,
+		stderr:    &stderr,
+		variables: func() (map[string]string, error) { return sh.vars, nil },
 	}
 	if got := a.execute(sh.t.Context(), args); got != code {
 		sh.t.Fatalf("dreamer %q exited %d, want %d\n%s%s", args, got, code, &stdout, &stderr)
