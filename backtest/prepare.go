@@ -11,6 +11,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/recall/bot"
 	"github.com/amulmemory/amul-memory/internal/retry"
 	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/langfuse"
 )
 
 // The rounds of pairs: each farmer's first question, then all his others.
@@ -102,6 +103,6 @@ func (e *experiment) recordings() (recorder, error) {
 	if !e.settings.Source.IsSet() {
 		return func(context.Context, string) (source.Recording, error) { return bot.Unrecorded(), nil }, nil
 	}
-	langfuse, err := source.NewLangfuse(e.settings.Source)
+	langfuse, err := langfuse.New(e.settings.Source)
 	return langfuse.Recording, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/choose"
 )
 
 const (
@@ -61,7 +62,7 @@ func (e *experiment) choose(ctx context.Context, s selection) ([]cohort.Farmer, 
 		return nil, fault.Input("TurnsFile is -, so set Options.Stdin")
 	}
 	from := source.Selection{File: e.options.TurnsFile, Stdin: e.options.Stdin, Days: s.Days, Until: s.Until}
-	turns, err := source.ReadTurns(ctx, e.settings, from, time.Now())
+	turns, err := choose.ReadTurns(ctx, e.settings, from, time.Now())
 	if err != nil {
 		return nil, err
 	}

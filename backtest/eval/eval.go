@@ -18,6 +18,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/choose"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -130,7 +131,7 @@ func (o Options) chosenLabels(ctx context.Context, settings *config.Settings) ([
 	if o.TurnsFile == "-" && o.Stdin == nil {
 		return nil, fault.Input("TurnsFile is -, so set Options.Stdin")
 	}
-	turns, err := source.ReadTurns(ctx, settings, source.Selection{File: o.TurnsFile, Stdin: o.Stdin}, time.Time{})
+	turns, err := choose.ReadTurns(ctx, settings, source.Selection{File: o.TurnsFile, Stdin: o.Stdin}, time.Time{})
 	if err != nil {
 		return nil, err
 	}

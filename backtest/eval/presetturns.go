@@ -136,7 +136,7 @@ func inventedPart(name string, examples ...example) presetPart {
 
 // recordedParts keeps each farmer's turns whole, so that batches end where a real run ends them. Farmers are numbered, not named.
 func recordedParts(ctx context.Context, recorded []schema.Turn) (parts []presetPart, err error) {
-	turns, err := source.Collect(ctx, source.FromSlice(recorded), source.Query{})
+	turns, err := source.Collect(ctx, source.FromSlice(recorded, time.UTC), source.Query{})
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/choose"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
@@ -38,7 +39,7 @@ func (a *app) printTurns(ctx context.Context, from sourceFlags) error {
 	if err != nil {
 		return err
 	}
-	turns, err := source.ReadTurns(ctx, settings, selection, time.Now())
+	turns, err := choose.ReadTurns(ctx, settings, selection, time.Now())
 	if err != nil {
 		return err
 	}

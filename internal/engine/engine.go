@@ -16,7 +16,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/runs/intake"
-	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/langfuse"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -38,7 +38,7 @@ type Engine struct {
 	parts  Parts
 	intake *intake.Parts
 	// langfuse is opened once, so that all the shares of a worker use one client.
-	langfuse func() (*source.Langfuse, error)
+	langfuse func() (*langfuse.Reader, error)
 }
 
 // New makes no call.
@@ -46,7 +46,7 @@ func New(parts Parts) *Engine {
 	return &Engine{
 		parts:    parts,
 		intake:   &intake.Parts{Settings: parts.Settings, Store: parts.Store, Fit: parts.Fit, Now: parts.Now},
-		langfuse: sync.OnceValues(func() (*source.Langfuse, error) { return source.OpenLangfuse(parts.Settings) }),
+		langfuse: sync.OnceValues(func() (*langfuse.Reader, error) { return langfuse.New(parts.Settings.Source) }),
 	}
 }
 

@@ -11,41 +11,41 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// maxIDChars bounds the id of a turn, a farmer or a session.
-const maxIDChars = 256
+// MaxIDChars bounds the id of a turn, a farmer or a session.
+const MaxIDChars = 256
 
 var errNotAnID = errors.New("is not an id; give the farmer's phone number or another id, on one line")
 
-// checkTurn validates and normalises a turn that somebody gave us, in a file or in a slice. Its errors
+// CheckTurn validates and normalises a turn that somebody gave us, in a file or in a slice. Its errors
 // name the field. A turn without a session gets that of its day in zone.
-func checkTurn(turn schema.Turn, zone *time.Location) (verdict, error) {
+func CheckTurn(turn schema.Turn, zone *time.Location) (Verdict, error) {
 	if err := checkTexts(turn); err != nil {
-		return verdict{}, err
+		return Verdict{}, err
 	}
 	var err error
-	turn.Farmer, err = savedFarmer(turn.Farmer)
+	turn.Farmer, err = SavedFarmer(turn.Farmer)
 	if err != nil {
-		return verdict{}, fmt.Errorf(`field "farmer" %w`, err)
+		return Verdict{}, fmt.Errorf(`field "farmer" %w`, err)
 	}
 	turn.Time = turn.Time.UTC()
 	if err := checkYear(turn.Time); err != nil {
-		return verdict{}, fmt.Errorf(`field "time" %w`, err)
+		return Verdict{}, fmt.Errorf(`field "time" %w`, err)
 	}
-	turn.ID, err = exactNumber(strings.TrimSpace(turn.ID))
+	turn.ID, err = ExactNumber(strings.TrimSpace(turn.ID))
 	if err != nil {
-		return verdict{}, fmt.Errorf(`field "id" %w`, err)
+		return Verdict{}, fmt.Errorf(`field "id" %w`, err)
 	}
-	turn.Session, err = exactNumber(strings.TrimSpace(turn.Session))
+	turn.Session, err = ExactNumber(strings.TrimSpace(turn.Session))
 	if err != nil {
-		return verdict{}, fmt.Errorf(`field "session" %w`, err)
+		return Verdict{}, fmt.Errorf(`field "session" %w`, err)
 	}
 	switch {
-	case isAnonymous(turn.Farmer):
-		return verdict{skip: SkipAnonymous}, nil
-	case !hasText(turn.User):
-		return verdict{skip: SkipNoQuestion}, nil
+	case IsAnonymous(turn.Farmer):
+		return Verdict{Skip: SkipAnonymous}, nil
+	case !HasText(turn.User):
+		return Verdict{Skip: SkipNoQuestion}, nil
 	}
-	return verdict{turn: completed(turn, zone)}, nil
+	return Verdict{Turn: Completed(turn, zone)}, nil
 }
 
 func checkTexts(turn schema.Turn) error {
@@ -54,16 +54,16 @@ func checkTexts(turn schema.Turn) error {
 		text     string
 		maxChars int
 	}{
-		{"id", turn.ID, maxIDChars},
-		{"farmer", turn.Farmer, maxIDChars},
-		{"session", turn.Session, maxIDChars},
+		{"id", turn.ID, MaxIDChars},
+		{"farmer", turn.Farmer, MaxIDChars},
+		{"session", turn.Session, MaxIDChars},
 		{"user", turn.User, schema.MaxUserChars},
 		{"assistant", turn.Assistant, schema.MaxAssistantChars},
 	} {
 		if !utf8.ValidString(field.text) {
 			return fmt.Errorf("field %q is not UTF-8; convert it", field.name)
 		}
-		if isLonger(field.text, field.maxChars) {
+		if IsLonger(field.text, field.maxChars) {
 			chars := utf8.RuneCountInString(field.text)
 			return fmt.Errorf("field %q has %d characters, over the limit of %d; shorten it", field.name, chars, field.maxChars)
 		}
@@ -71,9 +71,9 @@ func checkTexts(turn schema.Turn) error {
 	return nil
 }
 
-// completed gives a turn the id and session that it lacks, the same at every reading. A farmer's
+// Completed gives a turn the id and session that it lacks, the same at every reading. A farmer's
 // turns of one day in zone make a session.
-func completed(turn schema.Turn, zone *time.Location) schema.Turn {
+func Completed(turn schema.Turn, zone *time.Location) schema.Turn {
 	if turn.ID == "" {
 		turn.ID = text.Digest(turn.Farmer, turn.Time.Format(time.RFC3339Nano), turn.User, turn.Assistant)
 	}
@@ -84,19 +84,21 @@ func completed(turn schema.Turn, zone *time.Location) schema.Turn {
 	return turn
 }
 
-// isAnonymous reports an id that many people share, or that a guest is given for one visit.
-func isAnonymous(id string) bool {
+// IsAnonymous reports an id that many people share, or that a guest is given for one visit.
+func IsAnonymous(id string) bool {
 	id = strings.ToLower(id)
 	return id == "" || id == "anon" || id == "anonymous" || strings.HasPrefix(id, "anon-")
 }
 
-// isPhone reports whether an id that [schema.FarmerID] returned is a phone number.
-func isPhone(farmer string) bool { return len(farmer) == 10 && isDigits(farmer) }
+// IsPhone reports whether an id that [schema.FarmerID] returned is a phone number.
+func IsPhone(farmer string) bool { return len(farmer) == 10 && isDigits(farmer) }
 
 func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
-func isLonger(text string, maxChars int) bool {
+// IsLonger counts characters, not bytes.
+func IsLonger(text string, maxChars int) bool {
 	return len(text) > maxChars && utf8.RuneCountInString(text) > maxChars
 }
 
-func hasText(s string) bool { return strings.TrimSpace(s) != "" }
+// HasText reports whether s holds more than space.
+func HasText(s string) bool { return strings.TrimSpace(s) != "" }

@@ -10,8 +10,10 @@ import (
 )
 
 // FromSlice returns a source of the given turns, which it checks and normalises like the rows of a
-// file. A bad turn is a [fault.ErrInput] that names its index.
-func FromSlice(turns []schema.Turn) Source { return slice{turns: turns, zone: time.UTC} }
+// file. A bad turn is a [fault.ErrInput] that names its index. Zone is the farmers'.
+func FromSlice(turns []schema.Turn, zone *time.Location) Source {
+	return slice{turns: turns, zone: zone}
+}
 
 type slice struct {
 	turns []schema.Turn
@@ -19,22 +21,22 @@ type slice struct {
 }
 
 func (s slice) Read(ctx context.Context, q Query, yield func(schema.Turn) error) (Tally, error) {
-	out := newSink(q, yield)
+	out := NewSink(q, yield)
 	for i, turn := range s.turns {
 		if ctx.Err() != nil {
-			return out.tally, context.Cause(ctx)
+			return out.Tally(), context.Cause(ctx)
 		}
-		v, err := checkTurn(turn, s.zone)
+		v, err := CheckTurn(turn, s.zone)
 		if err != nil {
-			return out.tally, fault.Input("Turns[%d]: %w", i, err)
+			return out.Tally(), fault.Input("Turns[%d]: %w", i, err)
 		}
-		err = out.take(v)
+		err = out.Take(v)
 		if errors.Is(err, fault.ErrInput) {
-			return out.tally, fault.Input("Turns[%d]: %w", i, err)
+			return out.Tally(), fault.Input("Turns[%d]: %w", i, err)
 		}
 		if err != nil {
-			return out.tally, err
+			return out.Tally(), err
 		}
 	}
-	return out.tally, nil
+	return out.Tally(), nil
 }

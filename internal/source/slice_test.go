@@ -1,10 +1,13 @@
-package source
+package source_test
 
 import (
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/file"
+	. "github.com/amulmemory/amul-memory/internal/source/sourcetest"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -19,21 +22,22 @@ func TestABadTurnIsNamedByItsIndex(t *testing.T) {
 		`field "assistant" is not UTF-8`:    func(turn *schema.Turn) { turn.Assistant = "\xff" },
 		`field "id": "t0000" is the id of `: func(turn *schema.Turn) { turn.ID = "t0000" },
 	} {
-		turns := turnsUpTo(3)
+		turns := TurnsUpTo(3)
 		spoil(&turns[2])
-		expectBadInput(t, FromSlice(turns), Query{}, "Turns[2]: "+want)
+		ExpectBadInput(t, source.FromSlice(turns, time.UTC), source.Query{}, "Turns[2]: "+want)
 	}
 }
 
 func TestASliceReadsLikeAFile(t *testing.T) {
-	turns := turnsUpTo(5)
+	turns := TurnsUpTo(5)
 	turns[0].Farmer = "'+91 90000 00700"
 	turns[1].Farmer = "anonymous"
 	turns[2].User = " "
 	turns[3].ID = " padded "
 	turns[4].ID = ""
 	turns[4].Session = ""
-	want, wantTally := readAll(t, piped(t, jsonLines(t, turns...)), Query{})
-	equal(t, len(want), 3)
-	equal(t, expectTurns(t, FromSlice(turns), Query{}, want...), wantTally)
+	turns[4].Time = Morning.Add(17 * time.Hour) // the next day in India
+	want, wantTally := ReadAll(t, file.New("-", strings.NewReader(JsonLines(t, turns...)), Settings(t, nil)), source.Query{})
+	Equal(t, len(want), 3)
+	Equal(t, ExpectTurns(t, source.FromSlice(turns, Settings(t, nil).Zone), source.Query{}, want...), wantTally)
 }

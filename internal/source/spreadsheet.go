@@ -16,12 +16,12 @@ import (
 // spreadsheetPhone is a phone number as a spreadsheet leaves it: forced to be text, grouped, or with decimals.
 var spreadsheetPhone = regexp.MustCompile(`^(?:'|=")?(\+?[\d, -]+?)(?:[.,]00?)?"?$`)
 
-// savedFarmer undoes what spreadsheets do to a phone number, and normalises the id.
-func savedFarmer(id string) (string, error) {
-	if isPhone(id) {
+// SavedFarmer undoes what spreadsheets do to a phone number, and normalises the id.
+func SavedFarmer(id string) (string, error) {
+	if IsPhone(id) {
 		return id, nil
 	}
-	id, err := exactNumber(strings.TrimSpace(id))
+	id, err := ExactNumber(strings.TrimSpace(id))
 	switch {
 	case err != nil:
 		return "", err
@@ -31,7 +31,7 @@ func savedFarmer(id string) (string, error) {
 		return "", errNotAnID
 	}
 	if parts := spreadsheetPhone.FindStringSubmatch(strings.Map(visible, norm.NFKC.String(id))); parts != nil {
-		if farmer := schema.FarmerID(strings.ReplaceAll(parts[1], ",", "")); isPhone(farmer) {
+		if farmer := schema.FarmerID(strings.ReplaceAll(parts[1], ",", "")); IsPhone(farmer) {
 			return farmer, nil
 		}
 	}
@@ -48,9 +48,9 @@ func visible(r rune) rune {
 
 var scientific = regexp.MustCompile(`^(\d)(?:[.,](\d+)[eE]\+?|[eE]\+)(\d{1,2})$`)
 
-// exactNumber writes out a number in scientific notation, unless digits of it were rounded away.
+// ExactNumber writes out a number in scientific notation, unless digits of it were rounded away.
 // Other text is returned as it is.
-func exactNumber(text string) (string, error) {
+func ExactNumber(text string) (string, error) {
 	if !strings.ContainsAny(text, "eE") || !strings.ContainsAny(text, ".,+") {
 		return text, nil
 	}

@@ -9,12 +9,12 @@ import (
 	"github.com/amulmemory/amul-memory/internal/timestamp"
 )
 
-// parseTime reads the time of a turn, in zone unless it names its own, and returns it in UTC. A bare
+// ParseTime reads the time of a turn, in zone unless it names its own, and returns it in UTC. A bare
 // day means its start. Its errors read after a field's name.
-func parseTime(written string, zone *time.Location) (time.Time, error) {
+func ParseTime(written string, zone *time.Location) (time.Time, error) {
 	// Langfuse's CSV export keeps the quotation marks of JSON around a time.
 	written = strings.Trim(strings.TrimSpace(written), `"`)
-	written, err := exactNumber(text.ASCIIDigits(written))
+	written, err := ExactNumber(text.ASCIIDigits(written))
 	if err != nil {
 		return time.Time{}, err
 	}

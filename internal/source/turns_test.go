@@ -1,4 +1,4 @@
-package source
+package source_test
 
 import (
 	"fmt"
@@ -12,43 +12,45 @@ import (
 	"testing"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/source"
+	. "github.com/amulmemory/amul-memory/internal/source/sourcetest"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
 func TestOrder(t *testing.T) {
-	turns := turnsUpTo(60)
+	turns := TurnsUpTo(60)
 	for i := range turns {
-		turns[i].Time, turns[i].Session = morning.Add(time.Duration(i/12)*time.Nanosecond), fmt.Sprint("s", i%12)
+		turns[i].Time, turns[i].Session = Morning.Add(time.Duration(i/12)*time.Nanosecond), fmt.Sprint("s", i%12)
 	}
-	want, _ := readAll(t, FromSlice(turns), Query{})
-	equal(t, slices.IsSortedFunc(want, func(a, b schema.Turn) int { return a.Time.Compare(b.Time) }), true)
+	want, _ := ReadAll(t, source.FromSlice(turns, time.UTC), source.Query{})
+	Equal(t, slices.IsSortedFunc(want, func(a, b schema.Turn) int { return a.Time.Compare(b.Time) }), true)
 	for seed := range uint64(10) {
 		rand.New(rand.NewPCG(seed, 2)).Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
-		expectTurns(t, FromSlice(turns), Query{}, want...)
+		ExpectTurns(t, source.FromSlice(turns, time.UTC), source.Query{}, want...)
 	}
 	// Within a session, turns of one instant stay as they were listed.
 	for i := range turns {
-		turns[i].Time, turns[i].Farmer, turns[i].Session = morning, "ramesh", "s"
+		turns[i].Time, turns[i].Farmer, turns[i].Session = Morning, "ramesh", "s"
 	}
-	expectTurns(t, FromSlice(turns), Query{}, turns...)
+	ExpectTurns(t, source.FromSlice(turns, time.UTC), source.Query{}, turns...)
 }
 
 func TestTextInMemoryOrInAFile(t *testing.T) {
-	want := turnsUpTo(300)
+	want := TurnsUpTo(300)
 	for i := range want {
 		want[i].Assistant = strings.Repeat("a\x00", 10*i)
 	}
 	twice := slices.Concat(want, want)
 	rand.New(rand.NewPCG(3, 3)).Shuffle(len(twice), func(i, j int) { twice[i], twice[j] = twice[j], twice[i] })
-	for _, cache := range []int{1, 512, cacheKiB} {
-		turns, err := collectInto(t.Context(), openedDB(t, cache), FromSlice(twice), Query{})
+	for _, cache := range []int{1, 512, source.CacheKiB} {
+		turns, err := source.CollectInto(t.Context(), openedDB(t, cache), source.FromSlice(twice, time.UTC), source.Query{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, turns.Tally().String(), "600 traces: 300 turns, 300 repeated")
-		equal(t, turns.Len(), 300)
-		equal(t, listed(t, turns), want)
-		equal(t, turns.Farmers(), []string{"9000000700", "9000000701", "9000000702"})
+		Equal(t, turns.Tally().String(), "600 traces: 300 turns, 300 repeated")
+		Equal(t, turns.Len(), 300)
+		Equal(t, Listed(t, turns), want)
+		Equal(t, turns.Farmers(), []string{"9000000700", "9000000701", "9000000702"})
 		var readers sync.WaitGroup
 		for _, farmer := range append(turns.Farmers(), "nobody") {
 			readers.Go(func() {
@@ -64,20 +66,20 @@ func TestTextInMemoryOrInAFile(t *testing.T) {
 		}
 		readers.Wait()
 		if runtime.GOOS == "linux" {
-			equal(t, len(namelessFiles(t)) > 0, cache != cacheKiB)
+			Equal(t, len(namelessFiles(t)) > 0, cache != source.CacheKiB)
 		}
-		equal(t, []error{turns.Close(), turns.Close()}, []error{nil, nil})
-		equal(t, namelessFiles(t), nil)
+		Equal(t, []error{turns.Close(), turns.Close()}, []error{nil, nil})
+		Equal(t, namelessFiles(t), nil)
 	}
 
 	full := openedDB(t, 1)
-	equal(t, full.exec("PRAGMA max_page_count = 10"), nil)
-	_, err := collectInto(t.Context(), full, FromSlice(want), Query{})
-	expectError(t, err, "set TMPDIR")
+	Equal(t, full.Exec("PRAGMA max_page_count = 10"), nil)
+	_, err := source.CollectInto(t.Context(), full, source.FromSlice(want, time.UTC), source.Query{})
+	ExpectError(t, err, "set TMPDIR")
 }
 
-func openedDB(t *testing.T, cacheKiB int) *turnDB {
-	db, err := openTurnDB(cacheKiB)
+func openedDB(t *testing.T, cache int) *source.TurnDB {
+	db, err := source.OpenTurnDB(cache)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,11 +106,11 @@ func namelessFiles(t *testing.T) (files []string) {
 func TestManyIDsStayApart(t *testing.T) {
 	many := make([]schema.Turn, 20000)
 	for i := range many {
-		many[i] = schema.Turn{ID: fmt.Sprint(i), Farmer: "f", Session: "s", Time: morning, User: "u"}
+		many[i] = schema.Turn{ID: fmt.Sprint(i), Farmer: "f", Session: "s", Time: Morning, User: "u"}
 	}
-	turns, err := Collect(t.Context(), FromSlice(many), Query{})
-	equal(t, err, nil)
-	equal(t, turns.Len(), len(many))
+	turns, err := source.Collect(t.Context(), source.FromSlice(many, time.UTC), source.Query{})
+	Equal(t, err, nil)
+	Equal(t, turns.Len(), len(many))
 }
 
 func TestOneIDOnTwoTurns(t *testing.T) {
@@ -118,10 +120,10 @@ func TestOneIDOnTwoTurns(t *testing.T) {
 		"times":    func(turn *schema.Turn) { turn.Time = turn.Time.Add(time.Hour) },
 		"sessions": func(turn *schema.Turn) { turn.Session = "other" },
 	} {
-		first := turnAt(0)
+		first := TurnAt(0)
 		first.ID = first.Farmer + "-1"
 		second := first
 		change(&second)
-		expectBadInput(t, FromSlice([]schema.Turn{first, second}), Query{}, "different "+differ)
+		ExpectBadInput(t, source.FromSlice([]schema.Turn{first, second}, time.UTC), source.Query{}, "different "+differ)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/embed"
 	"github.com/amulmemory/amul-memory/internal/observe/tracing"
-	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/langfuse"
 )
 
 // latestTraces is how many of the source's traces are looked at.
@@ -98,7 +98,7 @@ func (e *examination) embedding(context.Context) []Finding {
 }
 
 func (e *examination) source(ctx context.Context) []Finding {
-	langfuse, err := source.NewLangfuse(e.settings.Source)
+	langfuse, err := langfuse.New(e.settings.Source)
 	if err != nil {
 		return []Finding{failure("rules", err, "LANGFUSE_MAPPING and LANGFUSE_CHANNELS")}
 	}

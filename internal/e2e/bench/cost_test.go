@@ -16,6 +16,7 @@ import (
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/choose"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -23,7 +24,7 @@ import (
 func cohort(tb testing.TB) []schema.Turn {
 	settings, _ := config.From(nil)
 	file := cmp.Or(os.Getenv("DREAMER_BENCH_TURNS"), "../../../examples/cohort.jsonl")
-	read, err := source.ReadTurns(tb.Context(), settings, source.Selection{File: file}, time.Now())
+	read, err := choose.ReadTurns(tb.Context(), settings, source.Selection{File: file}, time.Now())
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/choose"
 )
 
 // BenchmarkRead is the part of BenchmarkScale that collects a file's turns and reads back each farmer's.
@@ -32,7 +33,7 @@ func BenchmarkRead(b *testing.B) {
 }
 
 func readBack(b *testing.B, settings *config.Settings, selection source.Selection, want int) {
-	turns, err := source.ReadTurns(b.Context(), settings, selection, time.Now())
+	turns, err := choose.ReadTurns(b.Context(), settings, selection, time.Now())
 	if err != nil {
 		b.Fatal(err)
 	}

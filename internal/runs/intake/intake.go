@@ -15,6 +15,8 @@ import (
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/file"
+	"github.com/amulmemory/amul-memory/internal/source/langfuse"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -49,7 +51,7 @@ type Intake struct {
 	parts *Parts
 	turns *source.Turns
 	// langfuse is nil for another source, which can neither be waited for nor asked again.
-	langfuse *source.Langfuse
+	langfuse *langfuse.Reader
 	// quietSince is the time after which a session's last turn makes it wait. Zero lets none wait.
 	quietSince time.Time
 	// start is the watermark that the run began at, and next what a complete run makes it.
@@ -79,14 +81,14 @@ func Read(ctx context.Context, parts *Parts, request Request) (*Intake, error) {
 func (in *Intake) collect(ctx context.Context, request Request) (*source.Turns, error) {
 	now := in.parts.Now()
 	if request.Turns != nil {
-		return source.Collect(ctx, source.FromSlice(request.Turns), request.Query(now, 0))
+		return source.Collect(ctx, source.FromSlice(request.Turns, in.parts.Settings.Zone), request.Query(now, 0))
 	}
 	rules, err := rolloutOf(in.parts.Settings)
 	if err != nil {
 		return nil, err
 	}
 	if request.File != "" {
-		file := source.NewFile(request.File, request.Stdin, in.parts.Settings)
+		file := file.New(request.File, request.Stdin, in.parts.Settings)
 		return source.Collect(ctx, rules.applyTo(once(file, request.Query(now, 0))), source.Query{})
 	}
 	read, err := in.fromLangfuse(ctx, request, rules, now)

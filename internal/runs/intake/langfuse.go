@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/langfuse"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
 // fromLangfuse decides which periods to read, and which turns to fetch by their ids.
 func (in *Intake) fromLangfuse(ctx context.Context, request Request, rules rollout, now time.Time) (reading, error) {
-	langfuse, err := source.OpenLangfuse(in.parts.Settings)
+	langfuse, err := langfuse.New(in.parts.Settings.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +51,7 @@ func (in *Intake) fromLangfuse(ctx context.Context, request Request, rules rollo
 }
 
 // periodsThenIDs reads the queries, and then fetches those of the ids that they did not bring.
-func periodsThenIDs(langfuse *source.Langfuse, queries []source.Query, ids []string) reading {
+func periodsThenIDs(langfuse *langfuse.Reader, queries []source.Query, ids []string) reading {
 	unseen := map[string]bool{}
 	for _, id := range ids {
 		unseen[id] = true

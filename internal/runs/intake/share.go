@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/amulmemory/amul-memory/internal/runs"
-	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/langfuse"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -25,7 +25,7 @@ type Share struct {
 
 // Fetch returns those of a stored share's turns that Langfuse still has, oldest first.
 // How they are asked for is decided here alone.
-func (s *Share) Fetch(ctx context.Context, langfuse *source.Langfuse) ([]schema.Turn, error) {
+func (s *Share) Fetch(ctx context.Context, langfuse *langfuse.Reader) ([]schema.Turn, error) {
 	var turns []schema.Turn
 	_, err := langfuse.ByID(ctx, s.Turns, func(turn schema.Turn) error {
 		if turn.Farmer == s.Farmer {

@@ -1,4 +1,4 @@
-package source
+package langfuse
 
 import (
 	"cmp"
@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 )
 
 const (
@@ -34,7 +37,7 @@ type openTrace struct {
 	// position is the line or page at which it was met.
 	position int
 	// root is the verdict on the best root so far, which lacks its text unless rootHasText.
-	root        verdict
+	root        source.Verdict
 	hasRoot     bool
 	rootHasText bool
 	// untranslated says that the agent read and wrote the farmer's own language.
@@ -47,50 +50,50 @@ func newAssembly(r *rules) *assembly {
 	return &assembly{rules: r, settled: idSet{}, waiting: map[string]*openTrace{}}
 }
 
-func hasAddedParent(observation *row) bool {
-	return observation.label(colParent) == "t-"+observation.label(colTraceID)
+func hasAddedParent(observation *fields.Row) bool {
+	return observation.Label(fields.Parent) == "t-"+observation.Label(fields.TraceID)
 }
 
-func isRoot(observation *row) bool {
-	return observation.label(colParent) == "" || hasAddedParent(observation) ||
-		strings.EqualFold(observation.label(colIsRoot), "true")
+func isRoot(observation *fields.Row) bool {
+	return observation.Label(fields.Parent) == "" || hasAddedParent(observation) ||
+		strings.EqualFold(observation.Label(fields.IsRoot), "true")
 }
 
 // asTrace reads an observation as the trace that it belongs to.
-func asTrace(observation *row) *row {
+func asTrace(observation *fields.Row) *fields.Row {
 	trace := *observation
-	trace[colID] = observation[colTraceID]
-	trace[colTime] = observation[colStart]
-	if observation.label(colTraceName) != "" {
-		trace[colName] = observation[colTraceName]
+	trace[fields.ID] = observation[fields.TraceID]
+	trace[fields.Time] = observation[fields.Start]
+	if observation.Label(fields.TraceName) != "" {
+		trace[fields.Name] = observation[fields.TraceName]
 	}
 	return &trace
 }
 
 func hasValue(value gjson.Result) bool {
-	value = unwrap(value)
-	return value.Type != gjson.Null && (value.Type != gjson.String || hasText(value.Str))
+	value = fields.Unwrap(value)
+	return value.Type != gjson.Null && (value.Type != gjson.String || source.HasText(value.Str))
 }
 
 // knows reports whether an observation of the trace has been added.
 func (a *assembly) knows(id string) bool { return a.waiting[id] != nil || a.settled.has(id) }
 
 // add takes an observation, and returns its trace's verdict if this one settles it.
-func (a *assembly) add(observation *row, position int) (v verdict, settled bool) {
-	id := observation.label(colTraceID)
+func (a *assembly) add(observation *fields.Row, position int) (v source.Verdict, settled bool) {
+	id := observation.Label(fields.TraceID)
 	if a.settled.has(id) {
 		return v, false
 	}
 	trace := asTrace(observation)
 	root := isRoot(observation)
 	topmost := root && !hasAddedParent(observation)
-	if topmost || observation.label(colTraceName) != "" {
+	if topmost || observation.Label(fields.TraceName) != "" {
 		if v, out := a.rules.outOfScope(trace); out {
 			return a.settle(id, v), true
 		}
 	}
-	withText := root && (hasValue(trace[colInput]) || hasValue(trace[colOutput]))
-	if topmost && withText {
+	hasOwnText := root && (hasValue(trace[fields.Input]) || hasValue(trace[fields.Output]))
+	if topmost && hasOwnText {
 		return a.settle(id, a.rules.judge(trace)), true
 	}
 	open := a.waiting[id]
@@ -100,7 +103,7 @@ func (a *assembly) add(observation *row, position int) (v verdict, settled bool)
 		a.grow(open, "")
 	}
 	if root {
-		a.offerRoot(open, trace, withText)
+		a.offerRoot(open, trace, hasOwnText)
 	}
 	for _, s := range stepsOf(observation) {
 		open.steps = append(open.steps, s)
@@ -110,28 +113,28 @@ func (a *assembly) add(observation *row, position int) (v verdict, settled bool)
 }
 
 // offerRoot keeps the root that tells most: one with text, then one that is a farmer's, then the earliest.
-func (a *assembly) offerRoot(open *openTrace, trace *row, withText bool) {
+func (a *assembly) offerRoot(open *openTrace, trace *fields.Row, hasOwnText bool) {
 	v := a.rules.judgeSpeaker(trace)
-	if withText {
+	if hasOwnText {
 		v = a.rules.judge(trace)
 	}
-	isBetter := !open.hasRoot || (v.skip == "" && (open.root.skip != "" || v.turn.Time.Before(open.root.turn.Time)))
-	if open.hasRoot && withText != open.rootHasText {
-		isBetter = withText
+	isBetter := !open.hasRoot || (v.Skip == "" && (open.root.Skip != "" || v.Turn.Time.Before(open.root.Turn.Time)))
+	if open.hasRoot && hasOwnText != open.rootHasText {
+		isBetter = hasOwnText
 	}
 	if !isBetter {
 		return
 	}
 	// Cloned, so that the rows and pages which they are cut from can be freed.
-	texts := []*string{&v.turn.ID, &v.turn.Farmer, &v.turn.Session, &v.turn.User, &v.turn.Assistant, &v.otherName}
+	texts := []*string{&v.Turn.ID, &v.Turn.Farmer, &v.Turn.Session, &v.Turn.User, &v.Turn.Assistant, &v.OtherName}
 	for _, text := range texts {
 		*text = strings.Clone(*text)
 	}
 	open.root = v
 	open.hasRoot = true
-	open.rootHasText = withText
+	open.rootHasText = hasOwnText
 	open.untranslated = isUntranslated(trace)
-	a.grow(open, v.turn.User+v.turn.Assistant)
+	a.grow(open, v.Turn.User+v.Turn.Assistant)
 }
 
 func (a *assembly) grow(open *openTrace, text string) {
@@ -139,7 +142,7 @@ func (a *assembly) grow(open *openTrace, text string) {
 	a.size += waitingOverhead + len(text)
 }
 
-func (a *assembly) settle(id string, v verdict) verdict {
+func (a *assembly) settle(id string, v source.Verdict) source.Verdict {
 	if open := a.waiting[id]; open != nil {
 		a.size -= open.size
 		delete(a.waiting, id)
@@ -164,25 +167,25 @@ func (a *assembly) unsettled() []*openTrace {
 }
 
 // needsSteps reports whether the trace's roots leave its verdict open.
-func (t *openTrace) needsSteps() bool { return !t.hasRoot || (!t.rootHasText && t.root.skip == "") }
+func (t *openTrace) needsSteps() bool { return !t.hasRoot || (!t.rootHasText && t.root.Skip == "") }
 
 // verdict judges the trace by what has been added, taking that to be all of it.
-func (t *openTrace) verdict() verdict {
+func (t *openTrace) verdict() source.Verdict {
 	if !t.hasRoot {
-		return verdict{skip: SkipNoText}
+		return source.Verdict{Skip: source.SkipNoText}
 	}
 	if !t.needsSteps() {
 		return t.root
 	}
 	question, answer := textOfSteps(t.steps, t.untranslated)
 	if question == "" {
-		return verdict{skip: SkipNoText}
+		return source.Verdict{Skip: source.SkipNoText}
 	}
-	return t.root.withText(question, answer)
+	return withText(t.root, question, answer)
 }
 
 // judgeObservations judges one trace by all of its observations.
-func (r *rules) judgeObservations(observations []row) verdict {
+func (r *rules) judgeObservations(observations []fields.Row) source.Verdict {
 	a := newAssembly(r)
 	for i := range observations {
 		if v, settled := a.add(&observations[i], 0); settled {
@@ -192,10 +195,10 @@ func (r *rules) judgeObservations(observations []row) verdict {
 	if open := a.unsettled(); len(open) > 0 {
 		return open[0].verdict()
 	}
-	return verdict{skip: SkipNotFound}
+	return source.Verdict{Skip: source.SkipNotFound}
 }
 
-func startOf(observation *row) time.Time {
-	start, _ := parseTime(observation.label(colStart), time.UTC)
+func startOf(observation *fields.Row) time.Time {
+	start, _ := source.ParseTime(observation.Label(fields.Start), time.UTC)
 	return start
 }

@@ -1,9 +1,12 @@
-package source
+package langfuse
 
 import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 )
 
 // step is what one of the bot's observations holds of the turn's text.
@@ -28,8 +31,8 @@ const (
 
 const agentRunName = "Amul AI Agent run"
 
-func isPretranslation(observation *row) bool {
-	switch observation.label(colName) {
+func isPretranslation(observation *fields.Row) bool {
+	switch observation.Label(fields.Name) {
 	case "query_pretranslation", "pre_translation":
 		return true
 	case "text_translation":
@@ -40,29 +43,29 @@ func isPretranslation(observation *row) bool {
 
 func isEnglish(language string) bool { return containsFold([]string{"en", "english"}, language) }
 
-func isUntranslated(trace *row) bool {
+func isUntranslated(trace *fields.Row) bool {
 	return labelAt(trace, "metadata.pipeline") == "default" ||
 		(isEnglish(firstText(trace, "metadata.source_lang", "metadata.amul.source_lang")) &&
 			isEnglish(firstText(trace, "metadata.target_lang", "metadata.amul.target_lang")))
 }
 
 // firstText returns the text at the first of the paths that has any.
-func firstText(r *row, paths ...string) string {
+func firstText(r *fields.Row, paths ...string) string {
 	for _, path := range paths {
-		if text, _ := textOf(r.at(path)); hasText(text) {
+		if text, _ := fields.TextOf(r.At(path)); source.HasText(text) {
 			return text
 		}
 	}
 	return ""
 }
 
-func stepsOf(observation *row) (steps []step) {
+func stepsOf(observation *fields.Row) (steps []step) {
 	add := func(part stepPart, text string) {
 		if text != "" || part == deliveredAnswer {
 			steps = append(steps, step{start: startOf(observation), part: part, text: strings.Clone(text)})
 		}
 	}
-	switch name := observation.label(colName); {
+	switch name := observation.Label(fields.Name); {
 	case isPretranslation(observation):
 		add(spokenQuestion, firstText(observation, "input.text", "input"))
 	case name == "Amul AI Agent":

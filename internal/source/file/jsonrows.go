@@ -1,4 +1,4 @@
-package source
+package file
 
 import (
 	"bufio"
@@ -9,9 +9,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 )
 
 const (
@@ -23,23 +24,17 @@ const (
 var (
 	errRowTooLong = fmt.Errorf("the row that starts here is never closed, or is longer than the limit of %d MiB", maxRowSize>>20)
 	errTooDeep    = fmt.Errorf("the JSON is nested deeper than the limit of %d levels", maxNesting)
-	errNotJSON    = errors.New("this is not valid JSON; " + turnsFileForm)
+	errNotJSON    = errors.New("this is not valid JSON; " + fields.TurnsFileForm)
 	errNotUTF8    = errors.New("the text is not UTF-8; save the file as UTF-8")
 	errCutOff     = errors.New("the JSON that starts here is never closed; the line or the file is cut off")
 )
-
-// tolerant leaves repeated keys and broken text to the code that can say more about them.
-var tolerant = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-
-// isJSON validates text, to a depth of 10,000 levels.
-func isJSON(text string) bool { return jsontext.Value(text).IsValid(tolerant) }
 
 // isTooDeep reports whether a valid object is nested past maxNesting.
 func isTooDeep(object []byte) bool {
 	if bytes.Count(object, []byte("{"))+bytes.Count(object, []byte("[")) <= maxNesting {
 		return false
 	}
-	tokens := jsontext.NewDecoder(bytes.NewBuffer(object), tolerant)
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(object), fields.Tolerant)
 	for tokens.StackDepth() <= maxNesting {
 		if _, err := tokens.ReadToken(); err != nil {
 			return false
@@ -54,11 +49,11 @@ type jsonRows struct {
 	// line is where the reader stands.
 	line    int
 	decoder jsontext.Decoder
-	row     row
+	row     fields.Row
 }
 
 // each returns the first error with the line that it concerns.
-func (j *jsonRows) each(visit func(line int, r *row) error) error {
+func (j *jsonRows) each(visit func(line int, r *fields.Row) error) error {
 	arrayLine := 0
 	for {
 		c, err := j.in.ReadByte()
@@ -96,18 +91,18 @@ func (j *jsonRows) skipMark(c byte) bool {
 	return err == nil
 }
 
-func (j *jsonRows) object(visit func(line int, r *row) error) error {
+func (j *jsonRows) object(visit func(line int, r *fields.Row) error) error {
 	line := j.line
 	text, err := j.readObject()
 	if err != nil {
 		return atLine(line, err)
 	}
 	j.line += strings.Count(text, "\n")
-	if err := j.row.fill(gjson.Parse(text)); err != nil {
+	if err := j.row.Fill(gjson.Parse(text)); err != nil {
 		return atLine(line, err)
 	}
 	var page gjson.Result
-	if !j.row[colTime].Exists() && !j.row[colStart].Exists() && !j.row[colUser].Exists() {
+	if !j.row[fields.Time].Exists() && !j.row[fields.Start].Exists() && !j.row[fields.User].Exists() {
 		page = gjson.Get(text, "data")
 	}
 	if !page.IsArray() {
@@ -117,7 +112,7 @@ func (j *jsonRows) object(visit func(line int, r *row) error) error {
 	page.ForEach(func(_, item gjson.Result) bool {
 		line += strings.Count(text[counted:item.Index], "\n")
 		counted = item.Index
-		err = atLine(line, j.row.fill(item))
+		err = atLine(line, j.row.Fill(item))
 		if err != nil {
 			return false
 		}
@@ -133,7 +128,7 @@ func (j *jsonRows) readObject() (string, error) {
 		return "", err
 	}
 	ahead := &lookahead{in: j.in}
-	j.decoder.Reset(ahead, tolerant)
+	j.decoder.Reset(ahead, fields.Tolerant)
 	object, err := j.decoder.ReadValue()
 	switch {
 	case ahead.err != nil:

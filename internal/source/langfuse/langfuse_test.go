@@ -1,4 +1,4 @@
-package source
+package langfuse_test
 
 import (
 	"context"
@@ -16,7 +16,11 @@ import (
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/retry"
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/file"
+	"github.com/amulmemory/amul-memory/internal/source/langfuse"
 	"github.com/amulmemory/amul-memory/internal/source/langfusetest"
+	. "github.com/amulmemory/amul-memory/internal/source/sourcetest"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -27,7 +31,7 @@ func noise(n int, name string) (traces []trace) {
 			trace{
 				ID:     fmt.Sprint(name, i),
 				Name:   name,
-				Time:   morning.Add(time.Duration(i) * time.Second),
+				Time:   Morning.Add(time.Duration(i) * time.Second),
 				Input:  object{"query": "x"},
 				Output: "y",
 			},
@@ -57,14 +61,14 @@ func TestPagingNeitherSkipsNorDoubles(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		api, instants := langfusetest.APIs[seed%3], 1+random.IntN(30)
 		draw := func(n int) trace {
-			turn := turnAt(n)
+			turn := TurnAt(n)
 			turn.ID, turn.Time = fmt.Sprintf("%03d-%d",
-				random.IntN(1000), n), morning.Add(
+				random.IntN(1000), n), Morning.Add(
 				time.Duration(random.IntN(instants+2)-1)*time.Millisecond,
 			)
 			return langfusetest.FromTurn(turn)
 		}
-		q := Query{From: morning, Until: morning.Add(time.Duration(instants-1) * time.Millisecond)}
+		q := source.Query{From: Morning, Until: Morning.Add(time.Duration(instants-1) * time.Millisecond)}
 		server := langfusetest.New(t, api, noise(3, "suggestions")...)
 		var want []string
 		for n := range 16 {
@@ -93,7 +97,7 @@ func TestPagingNeitherSkipsNorDoubles(t *testing.T) {
 			}
 			return nil
 		})
-		checkSum(t, tally)
+		CheckSum(t, tally)
 		if skipped := slices.DeleteFunc(want, func(id string) bool { return times[id] == 1 }); err != nil || len(skipped) > 0 {
 			t.Errorf("seed %d, %s ignoring %v: skipped %v, error %v", seed, api, server.Ignored, skipped, err)
 		}
@@ -102,7 +106,7 @@ func TestPagingNeitherSkipsNorDoubles(t *testing.T) {
 
 func TestLateArrivalInThePartAlreadyRead(t *testing.T) {
 	eachAPI(t, langfusetest.APIs, func(t *testing.T, api langfusetest.API) {
-		turns := turnsUpTo(12)
+		turns := TurnsUpTo(12)
 		server := langfusetest.New(t, api, langfusetest.FromTurns(slices.Delete(slices.Clone(turns), 10, 11))...)
 		server.MaxPage = 4
 		arrived := false
@@ -113,12 +117,12 @@ func TestLateArrivalInThePartAlreadyRead(t *testing.T) {
 			}
 			return false
 		}
-		expectTurns(t, connect(t, server.Config()), Query{Until: turns[11].Time}, turns...)
+		ExpectTurns(t, connect(t, server.Config()), source.Query{Until: turns[11].Time}, turns...)
 	})
 }
 
 func TestExpiryWhilePagingHidesNothing(t *testing.T) {
-	turns := turnsUpTo(12)
+	turns := TurnsUpTo(12)
 	server := langfusetest.New(t, langfusetest.V3, langfusetest.FromTurns(turns)...)
 	server.MaxPage = 4
 	server.Before = func(int, http.ResponseWriter, *http.Request) bool {
@@ -127,13 +131,13 @@ func TestExpiryWhilePagingHidesNothing(t *testing.T) {
 		}
 		return false
 	}
-	expectTurns(t, connect(t, server.Config()), Query{}, turns[1:]...)
+	ExpectTurns(t, connect(t, server.Config()), source.Query{}, turns[1:]...)
 }
 
 func TestOnlyTurnsAreDownloaded(t *testing.T) {
 	eachAPI(t, withTraceText, func(t *testing.T, api langfusetest.API) {
-		turns := turnsUpTo(450)
-		staging := langfusetest.FromTurn(turnAt(999))
+		turns := TurnsUpTo(450)
+		staging := langfusetest.FromTurn(TurnAt(999))
 		staging.Environment = "staging"
 		server := langfusetest.New(
 			t,
@@ -141,7 +145,7 @@ func TestOnlyTurnsAreDownloaded(t *testing.T) {
 			slices.Concat(langfusetest.FromTurns(turns), noise(2000, "suggestions"), []trace{staging})...)
 		cfg := server.Config()
 		cfg.Environments = []string{"chat-production"}
-		equal(t, expectTurns(t, connect(t, cfg), Query{}, turns...).String(), "450 traces: 450 turns")
+		Equal(t, ExpectTurns(t, connect(t, cfg), source.Query{}, turns...).String(), "450 traces: 450 turns")
 		if requests := server.Requests(); len(requests) > 8 || slices.ContainsFunc(requests, isLaterPage) {
 			t.Errorf("requests: %v", requests)
 		}
@@ -152,24 +156,24 @@ func isLaterPage(request *url.URL) bool { return request.Query().Get("page") > "
 
 func TestEverySpellingOfAPhone(t *testing.T) {
 	eachAPI(t, langfusetest.APIs, func(t *testing.T, api langfusetest.API) {
-		server := langfusetest.New(t, api, langfusetest.FromTurn(turnAt(1)))
+		server := langfusetest.New(t, api, langfusetest.FromTurn(TurnAt(1)))
 		var want []schema.Turn
 		for i, prefix := range []string{"", "+91", "91", "0", "0091", "091", "+910", "910", "+"} {
-			sent := langfusetest.FromTurn(turnAt(3 * i))
+			sent := langfusetest.FromTurn(TurnAt(3 * i))
 			sent.UserID = prefix + sent.UserID
 			server.Add(sent)
-			want = append(want, turnAt(3*i))
+			want = append(want, TurnAt(3*i))
 		}
-		l, q := connect(t, server.Config()), Query{Farmers: []string{"+91 90000 00700", "9000000700"}}
-		equal(t, expectTurns(t, l, q, want...).String(), "9 traces: 9 turns")
+		l, q := connect(t, server.Config()), source.Query{Farmers: []string{"+91 90000 00700", "9000000700"}}
+		Equal(t, ExpectTurns(t, l, q, want...).String(), "9 traces: 9 turns")
 		server.Ignored = []string{"userId"}
-		equal(t, expectTurns(t, l, q, want...).String(), "10 traces: 9 turns, 1 of other farmers")
+		Equal(t, ExpectTurns(t, l, q, want...).String(), "10 traces: 9 turns, 1 of other farmers")
 
-		for i := range maxFarmersByUser {
+		for i := range langfuse.MaxFarmersByUser {
 			q.Farmers = append(q.Farmers, fmt.Sprint(9000000800+i))
 		}
 		before := len(server.Requests())
-		expectTurns(t, l, q, want...)
+		ExpectTurns(t, l, q, want...)
 		if made := len(server.Requests()) - before; made > 20 {
 			t.Errorf("%d requests for %d farmers", made, len(q.Farmers))
 		}
@@ -179,28 +183,28 @@ func TestEverySpellingOfAPhone(t *testing.T) {
 func TestNoTurnSaysWhy(t *testing.T) {
 	eachAPI(t, langfusetest.APIs, func(t *testing.T, api langfusetest.API) {
 		server := langfusetest.New(t, api, slices.Concat(noise(380, "chat.v3"), noise(32, "chat.default"))...)
-		tally := expectTurns(t, connect(t, server.Config()), Query{})
-		equal(t, tally.String(), "412 traces: 380 other names, 32 anonymous")
-		expectError(t, errors.New(tally.Advice()), "LANGFUSE_MAPPING", `"chat.v3"`)
-		equal(t, expectTurns(t, connect(t, server.Config()), Query{From: morning.AddDate(0, 0, 1)}).String(), "0 traces")
+		tally := ExpectTurns(t, connect(t, server.Config()), source.Query{})
+		Equal(t, tally.String(), "412 traces: 380 other names, 32 anonymous")
+		ExpectError(t, errors.New(tally.Advice()), "LANGFUSE_MAPPING", `"chat.v3"`)
+		Equal(t, ExpectTurns(t, connect(t, server.Config()), source.Query{From: Morning.AddDate(0, 0, 1)}).String(), "0 traces")
 	})
 }
 
 func TestLatest(t *testing.T) {
 	eachAPI(t, langfusetest.APIs, func(t *testing.T, api langfusetest.API) {
-		server := langfusetest.New(t, api, slices.Concat(langfusetest.FromTurns(turnsUpTo(4)[1:]), noise(30, "suggestions"))...)
+		server := langfusetest.New(t, api, slices.Concat(langfusetest.FromTurns(TurnsUpTo(4)[1:]), noise(30, "suggestions"))...)
 		l := connect(t, server.Config())
 		for _, server.MaxPage = range []int{2, 1000} {
 			tally, err := l.Latest(t.Context(), 5)
-			equal(t, err, nil)
-			equal(t, tally.String(), "5 traces: 3 turns, 2 other names")
+			Equal(t, err, nil)
+			Equal(t, tally.String(), "5 traces: 3 turns, 2 other names")
 		}
-		equal(t, strings.HasSuffix(l.Route(), "traces"), api == langfusetest.V3)
+		Equal(t, strings.HasSuffix(l.Route(), "traces"), api == langfusetest.V3)
 	})
 }
 
 func TestByIDAcrossAnUpgrade(t *testing.T) {
-	turns := turnsUpTo(4)
+	turns := TurnsUpTo(4)
 	turns[2].ID = "a/b?c#d e"
 	server := langfusetest.New(t, langfusetest.V3, slices.Concat(langfusetest.FromTurns(turns), noise(1, "suggestions"))...)
 	l := connect(t, server.Config())
@@ -215,19 +219,19 @@ func TestByIDAcrossAnUpgrade(t *testing.T) {
 				return nil
 			},
 		)
-		equal(t, err, nil)
-		equal(t, got, []schema.Turn{turns[2], turns[0]})
-		equal(t, tally.String(), "5 traces: 2 turns, 2 not found, 1 other names")
+		Equal(t, err, nil)
+		Equal(t, got, []schema.Turn{turns[2], turns[0]})
+		Equal(t, tally.String(), "5 traces: 2 turns, 2 not found, 1 other names")
 	}
 }
 
 func TestTextFromSteps(t *testing.T) {
 	type steps = []langfusetest.Observation
-	asked := langfusetest.Observation{Name: "query_pretranslation", Input: object{"text": turnAt(0).User}, Output: "English"}
+	asked := langfusetest.Observation{Name: "query_pretranslation", Input: object{"text": TurnAt(0).User}, Output: "English"}
 	piece := func(text string) langfusetest.Observation {
 		return langfusetest.Observation{Name: "stream_translation", Input: object{"text": "English"}, Output: text}
 	}
-	run := langfusetest.Run{History: []string{"earlier", "answer"}, Question: turnAt(0).User, Answer: turnAt(0).Assistant}
+	run := langfusetest.Run{History: []string{"earlier", "answer"}, Question: TurnAt(0).User, Answer: TurnAt(0).Assistant}
 	for name, c := range map[string]struct {
 		trace trace
 		skip  string
@@ -240,18 +244,18 @@ func TestTextFromSteps(t *testing.T) {
 		"broken off": {trace: chatTrace(func(t *trace) {
 			t.Observations = steps{asked, {Name: "Amul AI Agent"},
 				piece("સર")}
-		}), skip: SkipNoAnswer},
-		"only a translation": {trace: chatTrace(func(t *trace) { t.Observations = nil }).WithRun(run), skip: SkipNoText},
-		"no steps":           {trace: chatTrace(func(t *trace) { t.Observations = nil }), skip: SkipNoText},
+		}), skip: source.SkipNoAnswer},
+		"only a translation": {trace: chatTrace(func(t *trace) { t.Observations = nil }).WithRun(run), skip: source.SkipNoText},
+		"no steps":           {trace: chatTrace(func(t *trace) { t.Observations = nil }), skip: source.SkipNoText},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, tally := readAll(t, connect(t, langfusetest.New(t, langfusetest.V4Direct, c.trace).Config()), Query{})
+			got, tally := ReadAll(t, connect(t, langfusetest.New(t, langfusetest.V4Direct, c.trace).Config()), source.Query{})
 			if c.skip == "" {
-				equal(t, got, []schema.Turn{turnAt(0)})
+				Equal(t, got, []schema.Turn{TurnAt(0)})
 			} else {
-				equal(t, tally.Skipped, map[string]int{c.skip: 1})
+				Equal(t, tally.Skipped, map[string]int{c.skip: 1})
 			}
-			equal(t, strings.Contains(tally.Advice(), "root observation"), c.skip == SkipNoText)
+			Equal(t, strings.Contains(tally.Advice(), "root observation"), c.skip == source.SkipNoText)
 		})
 	}
 }
@@ -288,13 +292,13 @@ func TestFailureIsNeverAnEmptyResult(t *testing.T) {
 					return true
 				}
 				l := connect(t, server.Config())
-				l.client.http.MaxReply = 2 << 20
-				_, err := l.Read(t.Context(), Query{Farmers: []string{"9000000700"}}, ignoreTurns)
-				expectError(t, err, c.cause)
-				equal(t, errors.Is(err, retry.ErrUnavailable), c.cause == "unavailable")
-				equal(t, errors.Is(err, fault.ErrInput), slices.Contains(wrongSettings, name))
+				l.HTTP().MaxReply = 2 << 20
+				_, err := l.Read(t.Context(), source.Query{Farmers: []string{"9000000700"}}, ignoreTurns)
+				ExpectError(t, err, c.cause)
+				Equal(t, errors.Is(err, retry.ErrUnavailable), c.cause == "unavailable")
+				Equal(t, errors.Is(err, fault.ErrInput), slices.Contains(wrongSettings, name))
 				_, err = l.ByID(t.Context(), []string{"a"}, ignoreTurns)
-				expectError(t, err, c.cause)
+				ExpectError(t, err, c.cause)
 			})
 		})
 	}
@@ -305,19 +309,19 @@ func TestWrongKeyIsNotTriedAgain(t *testing.T) {
 	cfg := server.Config()
 	cfg.SecretKey = "sk-lf-test-wrong"
 	_, err := connect(t, cfg).Latest(t.Context(), 1)
-	expectError(t, err, "401", "LANGFUSE_PUBLIC_KEY")
-	equal(t, len(server.Requests()), 1)
+	ExpectError(t, err, "401", "LANGFUSE_PUBLIC_KEY")
+	Equal(t, len(server.Requests()), 1)
 }
 
 func TestNoServerSet(t *testing.T) {
-	_, err := NewLangfuse(config.Source{})
-	expectError(t, err, "LANGFUSE_BASE_URL", "--turns-file")
-	equal(t, errors.Is(err, fault.ErrInput), true)
+	_, err := langfuse.New(config.Source{})
+	ExpectError(t, err, "LANGFUSE_BASE_URL", "--turns-file")
+	Equal(t, errors.Is(err, fault.ErrInput), true)
 }
 
 func TestPassingFaultsAreRiddenOut(t *testing.T) {
 	eachAPI(t, langfusetest.APIs, func(t *testing.T, api langfusetest.API) {
-		server := langfusetest.New(t, api, langfusetest.FromTurns(turnsUpTo(9))...)
+		server := langfusetest.New(t, api, langfusetest.FromTurns(TurnsUpTo(9))...)
 		server.MaxPage = 4
 		server.Before = func(number int, w http.ResponseWriter, _ *http.Request) bool {
 			if number%3 != 0 {
@@ -326,31 +330,31 @@ func TestPassingFaultsAreRiddenOut(t *testing.T) {
 			}
 			return number%3 != 0
 		}
-		expectTurns(t, connect(t, server.Config()), Query{}, turnsUpTo(9)...)
+		ExpectTurns(t, connect(t, server.Config()), source.Query{}, TurnsUpTo(9)...)
 	})
 }
 
 func TestLargePagesAreAskedForInSmallerOnes(t *testing.T) {
-	turns := turnsUpTo(40)
+	turns := TurnsUpTo(40)
 	for i := range turns {
 		turns[i].Assistant, turns[i].Time = strings.Repeat("a", 10+100*i), turns[min(i, 5)].Time
 		turns[i].Farmer = turns[0].Farmer
 	}
 	eachAPI(t, withTraceText, func(t *testing.T, api langfusetest.API) {
 		l := connect(t, langfusetest.New(t, api, langfusetest.FromTurns(turns)...).Config())
-		l.client.http.MaxReply = 20000
-		got, _ := readAll(t, l, Query{})
+		l.HTTP().MaxReply = 20000
+		got, _ := ReadAll(t, l, source.Query{})
 		slices.SortFunc(got, func(a, b schema.Turn) int { return strings.Compare(a.ID, b.ID) })
-		equal(t, got, turns)
+		Equal(t, got, turns)
 	})
 }
 
 func TestServerThatCannotPage(t *testing.T) {
 	eachAPI(t, withTraceText, func(t *testing.T, api langfusetest.API) {
-		server := langfusetest.New(t, api, langfusetest.FromTurns(turnsUpTo(9))...)
+		server := langfusetest.New(t, api, langfusetest.FromTurns(TurnsUpTo(9))...)
 		server.MaxPage, server.Ignored = 2, []string{"page", "cursor", "toTimestamp"}
-		_, err := connect(t, server.Config()).Read(t.Context(), Query{}, ignoreTurns)
-		expectError(t, err, "same page")
+		_, err := connect(t, server.Config()).Read(t.Context(), source.Query{}, ignoreTurns)
+		ExpectError(t, err, "same page")
 	})
 }
 
@@ -358,7 +362,12 @@ func TestQuestionOfBracketsDoesNotStopItsPage(t *testing.T) {
 	odd := v1Trace(nil)
 	odd.Input = strings.Repeat("[", 3000) + strings.Repeat("]", 3000)
 	eachAPI(t, withTraceText, func(t *testing.T, api langfusetest.API) {
-		expectTurns(t, connect(t, langfusetest.New(t, api, odd, langfusetest.FromTurn(turnAt(1))).Config()), Query{}, turnAt(1))
+		ExpectTurns(
+			t,
+			connect(t, langfusetest.New(t, api, odd, langfusetest.FromTurn(TurnAt(1))).Config()),
+			source.Query{},
+			TurnAt(1),
+		)
 	})
 }
 
@@ -368,24 +377,24 @@ func TestRequestsArePaced(t *testing.T) {
 	cfg.RequestsPerMinute = 1
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
-	_, err := connect(t, cfg).Read(ctx, Query{}, ignoreTurns)
-	expectError(t, err, "deadline")
-	equal(t, len(server.Requests()), 1)
+	_, err := connect(t, cfg).Read(ctx, source.Query{}, ignoreTurns)
+	ExpectError(t, err, "deadline")
+	Equal(t, len(server.Requests()), 1)
 }
 
 func TestReadingStopsWhenAsked(t *testing.T) {
 	stop := errors.New("stop")
-	sources := map[string]Source{
-		"slice": FromSlice(turnsUpTo(3)),
-		"file":  NewFile(saved(t, "turns.jsonl", jsonLines(t, turnsUpTo(3)...)), nil, settings(t, nil)),
+	sources := map[string]source.Source{
+		"slice": source.FromSlice(TurnsUpTo(3), time.UTC),
+		"file":  file.New(Saved(t, "turns.jsonl", JsonLines(t, TurnsUpTo(3)...)), nil, Settings(t, nil)),
 	}
 	for _, api := range langfusetest.APIs {
-		sources[string(api)] = connect(t, langfusetest.New(t, api, langfusetest.FromTurns(turnsUpTo(3))...).Config())
+		sources[string(api)] = connect(t, langfusetest.New(t, api, langfusetest.FromTurns(TurnsUpTo(3))...).Config())
 	}
 	for name, src := range sources {
 		if tally, err := src.Read(
 			t.Context(),
-			Query{},
+			source.Query{},
 			func(schema.Turn) error { return stop },
 		); !errors.Is(err, stop) ||
 			tally.Turns != 1 {
@@ -393,7 +402,7 @@ func TestReadingStopsWhenAsked(t *testing.T) {
 		}
 		ctx, cancel := context.WithCancelCause(t.Context())
 		cancel(stop)
-		if _, err := src.Read(ctx, Query{}, ignoreTurns); !errors.Is(err, stop) || errors.Is(err, fault.ErrInput) {
+		if _, err := src.Read(ctx, source.Query{}, ignoreTurns); !errors.Is(err, stop) || errors.Is(err, fault.ErrInput) {
 			t.Errorf("%s when cancelled: %v", name, err)
 		}
 	}

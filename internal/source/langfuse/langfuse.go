@@ -1,15 +1,17 @@
-package source
+// Package langfuse decides which of Langfuse's traces are turns, and reads them from its API ([Reader])
+// or from the rows of its exports ([Export]).
+package langfuse
 
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -23,70 +25,70 @@ const (
 // phonePrefixes are what a sign-in token may have before the ten digits. The server matches whole ids.
 var phonePrefixes = []string{"", "+91", "91", "0", "0091", "091", "+910", "910", "+"}
 
-// Langfuse reads the turns of one Langfuse project: through its traces routes while the server has
+// Reader reads the turns of one Langfuse project: through its traces routes while the server has
 // them, and else through v2 observations. It is safe for concurrent use.
-type Langfuse struct {
+type Reader struct {
 	client     *client
 	rules      *rules
 	tracesGone atomic.Bool
 }
 
-// NewLangfuse makes no request. Its errors are [fault.ErrInput].
-func NewLangfuse(cfg config.Source) (*Langfuse, error) {
+// New makes no request. Its errors are [fault.ErrInput].
+func New(cfg config.Source) (*Reader, error) {
 	if !cfg.IsSet() {
-		return nil, fault.Input("no source of turns: " +
-			"set LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, or give --turns-file")
+		return nil, fault.Input("there is nothing to read: give --turns-file, " +
+			"or set LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY")
 	}
 	rules, err := newRules(cfg)
 	if err != nil {
 		return nil, err
 	}
-	return &Langfuse{client: newClient(cfg), rules: rules}, nil
+	return &Reader{client: newClient(cfg), rules: rules}, nil
 }
 
 // Route names the API that the last read went through.
-func (l *Langfuse) Route() string {
+func (l *Reader) Route() string {
 	if l.tracesGone.Load() {
 		return "/api/public/v2/observations"
 	}
 	return "/api/public/traces"
 }
 
-// Read implements [Source], and repeats no turn. Traces that the server filters out are not in the
+// Read implements [source.Source], and repeats no turn. Traces that the server filters out are not in the
 // tally, unless there is no turn at all: then the latest of them are, to say why.
-func (l *Langfuse) Read(ctx context.Context, q Query, yield func(schema.Turn) error) (Tally, error) {
-	out := newSink(q, yield)
+func (l *Reader) Read(ctx context.Context, q source.Query, yield func(schema.Turn) error) (source.Tally, error) {
+	out := source.NewSink(q, yield)
 	period := selection{from: q.From}
 	if !q.Until.IsZero() {
 		period.before = justAfter(q.Until)
 	}
 	seen := idSet{}
-	for _, sel := range l.selections(period, out.farmers) {
-		err := l.judgeEach(ctx, sel, func(id string, v verdict) error {
+	for _, sel := range l.selections(period, out.Farmers()) {
+		err := l.judgeEach(ctx, sel, func(id string, v source.Verdict) error {
 			if !seen.add(id) {
 				return nil
 			}
-			return out.take(v)
+			return out.Take(v)
 		})
 		if err != nil {
-			return out.tally, err
+			return out.Tally(), err
 		}
 	}
-	if out.tally.Turns > 0 || len(q.Farmers) > 0 {
-		return out.tally, nil
+	if out.Tally().Turns > 0 || len(q.Farmers) > 0 {
+		return out.Tally(), nil
 	}
 	period.namesOnly = true
-	err := l.judgeLatest(ctx, period, explainedTraces, func(id string, v verdict) error {
-		if seen.has(id) || (v.skip != SkipOtherName && v.skip != SkipOtherEnvironment) {
+	err := l.judgeLatest(ctx, period, explainedTraces, func(id string, v source.Verdict) error {
+		if seen.has(id) || (v.Skip != source.SkipOtherName && v.Skip != source.SkipOtherEnvironment) {
 			return nil
 		}
-		return out.take(v)
+		return out.Take(v)
 	})
-	return out.tally, err
+	return out.Tally(), err
 }
 
 // selections cover every turn of the farmers, since the server takes one name or one user at a time.
-func (l *Langfuse) selections(sel selection, farmers map[string]bool) (all []selection) {
+func (l *Reader) selections(sel selection, farmers []string) (all []selection) {
 	sel.environments = l.rules.environments
 	if len(farmers) == 0 || len(farmers) > maxFarmersByUser || !l.rules.userIsUserID {
 		for _, name := range l.rules.names() {
@@ -95,9 +97,9 @@ func (l *Langfuse) selections(sel selection, farmers map[string]bool) (all []sel
 		}
 		return all
 	}
-	for _, farmer := range slices.Sorted(maps.Keys(farmers)) {
+	for _, farmer := range farmers {
 		prefixes := phonePrefixes
-		if !isPhone(farmer) {
+		if !source.IsPhone(farmer) {
 			prefixes = []string{""}
 		}
 		for _, prefix := range prefixes {
@@ -109,16 +111,16 @@ func (l *Langfuse) selections(sel selection, farmers map[string]bool) (all []sel
 }
 
 // Latest accounts for the newest n traces, whatever their names.
-func (l *Langfuse) Latest(ctx context.Context, n int) (Tally, error) {
-	out := newSink(Query{}, func(schema.Turn) error { return nil })
-	err := l.judgeLatest(ctx, selection{}, n, func(_ string, v verdict) error { return out.take(v) })
-	return out.tally, err
+func (l *Reader) Latest(ctx context.Context, n int) (source.Tally, error) {
+	out := source.NewSink(source.Query{}, func(schema.Turn) error { return nil })
+	err := l.judgeLatest(ctx, selection{}, n, func(_ string, v source.Verdict) error { return out.Take(v) })
+	return out.Tally(), err
 }
 
 // ByID yields the turns that have the given ids, at a request or two each. An id that Langfuse no
-// longer has is counted as [SkipNotFound].
-func (l *Langfuse) ByID(ctx context.Context, ids []string, yield func(schema.Turn) error) (Tally, error) {
-	out := newSink(Query{}, yield)
+// longer has is counted as [source.SkipNotFound].
+func (l *Reader) ByID(ctx context.Context, ids []string, yield func(schema.Turn) error) (source.Tally, error) {
+	out := source.NewSink(source.Query{}, yield)
 	seen := idSet{}
 	for _, id := range ids {
 		if !seen.add(id) {
@@ -126,21 +128,21 @@ func (l *Langfuse) ByID(ctx context.Context, ids []string, yield func(schema.Tur
 		}
 		whole, err := l.fetch(ctx, id)
 		if err != nil {
-			return out.tally, err
+			return out.Tally(), err
 		}
-		if err := out.take(whole.verdict); err != nil {
-			return out.tally, err
+		if err := out.Take(whole.verdict); err != nil {
+			return out.Tally(), err
 		}
 	}
-	return out.tally, nil
+	return out.Tally(), nil
 }
 
-func (l *Langfuse) judgeLatest(ctx context.Context, sel selection, n int, visit func(id string, v verdict) error) error {
+func (l *Reader) judgeLatest(ctx context.Context, sel selection, n int, visit func(id string, v source.Verdict) error) error {
 	if n <= 0 {
 		return nil
 	}
 	seen := idSet{}
-	err := l.judgeEach(ctx, sel, func(id string, v verdict) error {
+	err := l.judgeEach(ctx, sel, func(id string, v source.Verdict) error {
 		if !seen.add(id) {
 			return nil
 		}
@@ -159,9 +161,13 @@ func (l *Langfuse) judgeLatest(ctx context.Context, sel selection, n int, visit 
 }
 
 // judgeEach visits the traces of a selection, newest first where the server allows; some perhaps twice.
-func (l *Langfuse) judgeEach(ctx context.Context, sel selection, visit func(id string, v verdict) error) error {
+func (l *Reader) judgeEach(ctx context.Context, sel selection, visit func(id string, v source.Verdict) error) error {
 	return l.eitherAPI(func() error {
-		return l.client.listTraces(ctx, sel, func(trace *row) error { return visit(trace.label(colID), l.rules.judge(trace)) })
+		return l.client.listTraces(
+			ctx,
+			sel,
+			func(trace *fields.Row) error { return visit(trace.Label(fields.ID), l.rules.judge(trace)) },
+		)
 	}, func() error {
 		return l.judgeRoots(ctx, sel, visit)
 	})
@@ -169,13 +175,13 @@ func (l *Langfuse) judgeEach(ctx context.Context, sel selection, visit func(id s
 
 // wholeTrace is one trace with its observations. Only the traces routes have a row for the trace itself.
 type wholeTrace struct {
-	verdict      verdict
-	trace        *row
-	observations []row
+	verdict      source.Verdict
+	trace        *fields.Row
+	observations []fields.Row
 }
 
-func (l *Langfuse) fetch(ctx context.Context, id string) (whole wholeTrace, err error) {
-	whole.verdict = verdict{skip: SkipNotFound}
+func (l *Reader) fetch(ctx context.Context, id string) (whole wholeTrace, err error) {
+	whole.verdict = source.Verdict{Skip: source.SkipNotFound}
 	if id == "" {
 		return whole, nil
 	}
@@ -199,7 +205,7 @@ func (l *Langfuse) fetch(ctx context.Context, id string) (whole wholeTrace, err 
 }
 
 // eitherAPI calls withTraces, or withObservations if the server has no traces routes.
-func (l *Langfuse) eitherAPI(withTraces, withObservations func() error) error {
+func (l *Reader) eitherAPI(withTraces, withObservations func() error) error {
 	if !l.tracesGone.Load() {
 		if err := withTraces(); !errors.Is(err, errNotFound) {
 			return err

@@ -1,4 +1,4 @@
-package source
+package langfuse
 
 import (
 	"context"
@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 )
 
 const (
@@ -20,7 +23,7 @@ const (
 
 // listObservations visits each page of GET /api/public/v2/observations: the roots of a selection, or
 // all observations of its one trace. The route's cursor is a position, which arrivals do not move.
-func (c *client) listObservations(ctx context.Context, sel selection, expand []string, visit func([]row) error) error {
+func (c *client) listObservations(ctx context.Context, sel selection, expand []string, visit func([]fields.Row) error) error {
 	query := sel.values("fromStartTime", "toStartTime")
 	size := pageSize(rootsPerPage)
 	query.Set("fields", "core,basic,trace_context")
@@ -51,7 +54,7 @@ func (c *client) listObservations(ctx context.Context, sel selection, expand []s
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(got.rows, func(o row) bool { return o.kind() != observationRow }) {
+		if slices.ContainsFunc(got.rows, func(o fields.Row) bool { return o.Kind() != fields.ObservationRow }) {
 			return errNotLangfuse
 		}
 		if err := visit(got.rows); err != nil {
@@ -69,15 +72,15 @@ func (c *client) listObservations(ctx context.Context, sel selection, expand []s
 }
 
 // observationsOf returns the observations of one trace, which began at about start if that is known.
-func (l *Langfuse) observationsOf(ctx context.Context, traceID string, start time.Time) (observations []row, err error) {
+func (l *Reader) observationsOf(ctx context.Context, traceID string, start time.Time) (observations []fields.Row, err error) {
 	// The bound spares the server its older partitions.
 	sel := selection{traceID: traceID, from: start.Add(-24 * time.Hour)}
 	size := 0
-	err = l.client.listObservations(ctx, sel, l.rules.metadataKeys(), func(rows []row) error {
+	err = l.client.listObservations(ctx, sel, l.rules.metadataKeys(), func(rows []fields.Row) error {
 		for i := range rows {
-			if rows[i].label(colTraceID) == traceID {
+			if rows[i].Label(fields.TraceID) == traceID {
 				observations = append(observations, rows[i])
-				size += len(rows[i][colInput].Raw) + len(rows[i][colOutput].Raw) + len(rows[i][colMetadata].Raw)
+				size += len(rows[i][fields.Input].Raw) + len(rows[i][fields.Output].Raw) + len(rows[i][fields.Metadata].Raw)
 			}
 		}
 		if len(observations) >= maxSteps || size >= maxStepsSize {
@@ -93,17 +96,17 @@ func (l *Langfuse) observationsOf(ctx context.Context, traceID string, start tim
 
 // rootListing judges the traces of one selection by their roots, and visits them in the server's order.
 type rootListing struct {
-	*Langfuse
-	visit  func(id string, v verdict) error
+	*Reader
+	visit  func(id string, v source.Verdict) error
 	traces *assembly
 	pages  int
 	// queue holds the ids not yet visited, and verdicts those of them that are settled.
 	queue    []string
-	verdicts map[string]verdict
+	verdicts map[string]source.Verdict
 }
 
-func (l *Langfuse) judgeRoots(ctx context.Context, sel selection, visit func(id string, v verdict) error) error {
-	r := &rootListing{Langfuse: l, visit: visit, traces: newAssembly(l.rules), verdicts: map[string]verdict{}}
+func (l *Reader) judgeRoots(ctx context.Context, sel selection, visit func(id string, v source.Verdict) error) error {
+	r := &rootListing{Reader: l, visit: visit, traces: newAssembly(l.rules), verdicts: map[string]source.Verdict{}}
 	if err := r.read(ctx, sel, false); err != nil || r.pages == 1 {
 		return err
 	}
@@ -114,11 +117,11 @@ func (l *Langfuse) judgeRoots(ctx context.Context, sel selection, visit func(id 
 var errNothingNew = errors.New("nothing new")
 
 func (r *rootListing) read(ctx context.Context, sel selection, whileNew bool) error {
-	err := r.client.listObservations(ctx, sel, r.rules.metadataKeys(), func(rows []row) error {
+	err := r.client.listObservations(ctx, sel, r.rules.metadataKeys(), func(rows []fields.Row) error {
 		r.pages++
 		queued := len(r.queue)
 		for i := range rows {
-			id := rows[i].label(colTraceID)
+			id := rows[i].Label(fields.TraceID)
 			if !r.traces.knows(id) {
 				r.queue = append(r.queue, id)
 			}
@@ -151,7 +154,7 @@ func (r *rootListing) flush(ctx context.Context, sel selection, page int) error 
 			}
 			v = open.verdict()
 			if open.needsSteps() && !sel.namesOnly {
-				observations, err := r.observationsOf(ctx, id, open.root.turn.Time)
+				observations, err := r.observationsOf(ctx, id, open.root.Turn.Time)
 				if err != nil {
 					return err
 				}
@@ -172,7 +175,7 @@ func (r *rules) metadataKeys() (keys []string) {
 	for _, s := range r.shapes {
 		for _, path := range s.paths() {
 			first, rest, _ := strings.Cut(path, ".")
-			if c, _ := columnOf(first); c != colMetadata {
+			if c, _ := fields.ColumnOf(first); c != fields.Metadata {
 				continue
 			}
 			for parts := strings.Split(rest, "."); len(parts) > 0; parts = parts[:len(parts)-1] {

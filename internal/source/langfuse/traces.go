@@ -1,10 +1,13 @@
-package source
+package langfuse
 
 import (
 	"context"
 	"net/url"
 	"strconv"
 	"time"
+
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 )
 
 const tracesPerPage = 100
@@ -16,14 +19,14 @@ const tracesPerPage = 100
 // where that cannot work, and then in the order of ids, which has no ties.
 type traceListing struct {
 	client *client
-	visit  func(*row) error
+	visit  func(*fields.Row) error
 	size   pageSize
 	seen   idSet
 	// enough, if set, ends the listing at that many traces.
 	enough int
 }
 
-func (c *client) listTraces(ctx context.Context, sel selection, visit func(*row) error) error {
+func (c *client) listTraces(ctx context.Context, sel selection, visit func(*fields.Row) error) error {
 	l := &traceListing{client: c, visit: visit, size: tracesPerPage, seen: idSet{}}
 	first, err := l.newest(ctx, sel)
 	if err != nil || first.isLast {
@@ -160,9 +163,9 @@ func (l *traceListing) request(ctx context.Context, sel selection, order string,
 	}
 	for i := range got.rows {
 		trace := &got.rows[i]
-		t, _ := parseTime(trace.label(colTime), time.UTC)
+		t, _ := source.ParseTime(trace.Label(fields.Time), time.UTC)
 		p.times = append(p.times, t)
-		if l.seen.add(trace.label(colID)) {
+		if l.seen.add(trace.Label(fields.ID)) {
 			if err := l.visit(trace); err != nil {
 				return p, err
 			}
@@ -181,13 +184,13 @@ func (c *client) checkTracesRoute(ctx context.Context) error {
 }
 
 // getTrace returns one trace and its observations, or errNotFound.
-func (c *client) getTrace(ctx context.Context, id string) (*row, []row, error) {
+func (c *client) getTrace(ctx context.Context, id string) (*fields.Row, []fields.Row, error) {
 	reply, err := c.get(ctx, "traces/"+url.PathEscape(id), nil)
 	if err != nil {
 		return nil, nil, err
 	}
-	var trace row
-	if trace.fill(reply) != nil || trace.label(colID) != id {
+	var trace fields.Row
+	if trace.Fill(reply) != nil || trace.Label(fields.ID) != id {
 		return nil, nil, errNotLangfuse
 	}
 	if !reply.Get("observations.0").IsObject() {

@@ -1,4 +1,4 @@
-package source
+package file
 
 import (
 	"bufio"
@@ -13,26 +13,29 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 )
 
 // maxTitleLines is how many lines, other than blank ones, may stand above a CSV header.
 const maxTitleLines = 20
 
-var errNoHeader = errors.New("this is neither JSON nor CSV with a header; " + turnsFileForm +
+var errNoHeader = errors.New("this is neither JSON nor CSV with a header; " + fields.TurnsFileForm +
 	", or save a sheet with those columns as CSV")
 
-const noColumn column = -1
+const noColumn fields.Column = -1
 
 // header is the line of a CSV file that names its columns.
 type header struct {
 	separator rune
 	cells     []string
-	columns   []column
+	columns   []fields.Column
 	line      int
 }
 
 // csvRows streams the rows under a header. It returns the first error with the line that it concerns.
-func csvRows(in io.Reader, visit func(line int, r *row) error) error {
+func csvRows(in io.Reader, visit func(line int, r *fields.Row) error) error {
 	budget := &rowBudget{Reader: in, left: maxRowSize}
 	lines := bufio.NewReader(budget)
 	head, err := findHeader(lines)
@@ -45,7 +48,7 @@ func csvRows(in io.Reader, visit func(line int, r *row) error) error {
 	reader.FieldsPerRecord = -1
 	reader.ReuseRecord = true
 	reader.TrimLeadingSpace = head.isPadded()
-	var r row
+	var r fields.Row
 	for line := head.line; ; {
 		budget.left = maxRowSize
 		cells, err := reader.Read()
@@ -143,13 +146,13 @@ func parseHeader(text string, separator rune) (header, bool) {
 	head := header{separator: separator, cells: cells}
 	known := 0
 	for _, cell := range cells {
-		c, ok := columnOf(cell)
+		c, ok := fields.ColumnOf(cell)
 		if ok {
 			known++
 		}
 		isOutranked := func(other string) bool {
-			same, ok := columnOf(other)
-			return ok && same == c && outranks(other, cell)
+			same, ok := fields.ColumnOf(other)
+			return ok && same == c && fields.Outranks(other, cell)
 		}
 		if !ok || slices.ContainsFunc(cells, isOutranked) {
 			c = noColumn
@@ -160,7 +163,7 @@ func parseHeader(text string, separator rune) (header, bool) {
 }
 
 func (h header) check() error {
-	var r row
+	var r fields.Row
 	for i, c := range h.columns {
 		if c == noColumn {
 			continue
@@ -170,10 +173,10 @@ func (h header) check() error {
 		}
 		r[c] = gjson.Result{Type: gjson.String, Str: h.cells[i]}
 	}
-	kind := r.kind()
-	r.useStandIns()
+	kind := r.Kind()
+	useStandIns(&r)
 	for _, field := range turnFields {
-		if kind == turnRow && field.required && !r[field.column].Exists() {
+		if kind == fields.TurnRow && field.required && !r[field.column].Exists() {
 			return fmt.Errorf("the header has no column %q; turns need farmer, time and user", field.name)
 		}
 	}
@@ -188,14 +191,14 @@ func (h header) isPadded() bool {
 
 // isFiller reports an empty row, or the header again.
 func (h header) isFiller(cells []string) bool {
-	return !slices.ContainsFunc(cells, hasText) || slices.EqualFunc(cells, h.cells, func(cell, title string) bool {
+	return !slices.ContainsFunc(cells, source.HasText) || slices.EqualFunc(cells, h.cells, func(cell, title string) bool {
 		return strings.TrimSpace(strings.TrimPrefix(cell, byteOrderMark)) == strings.TrimSpace(title)
 	})
 }
 
-func (h header) fill(r *row, cells []string) error {
+func (h header) fill(r *fields.Row, cells []string) error {
 	for i, cell := range cells {
-		if hasText(cell) && i >= len(h.cells) {
+		if source.HasText(cell) && i >= len(h.cells) {
 			return fmt.Errorf("the row has %d cells and the header %d; a cell that holds %q must be in quotation marks",
 				len(cells), len(h.cells), h.separator)
 		}
@@ -203,7 +206,7 @@ func (h header) fill(r *row, cells []string) error {
 			return errNotUTF8
 		}
 	}
-	*r = row{}
+	*r = fields.Row{}
 	for i, c := range h.columns {
 		if c == noColumn {
 			continue
@@ -213,7 +216,7 @@ func (h header) fill(r *row, cells []string) error {
 			r[c].Str = cells[i]
 		}
 	}
-	return checkScript(r[colUser].Str)
+	return checkScript(r[fields.User].Str)
 }
 
 var (

@@ -1,4 +1,4 @@
-package source
+package langfuse
 
 import (
 	"cmp"
@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 )
 
 // questionLead is what the bot puts before the question, which it then quotes.
@@ -16,16 +19,16 @@ const questionLead = "**User:** "
 // after the question is left out, other than its tool calls: it is the answer.
 type conversation struct {
 	system   string
-	history  []Message
+	history  []source.Message
 	question string
-	calls    []ToolCall
+	calls    []source.ToolCall
 }
 
 // conversationOf reads an observation's input as messages, in OpenTelemetry's form or OpenAI's.
-func conversationOf(observation *row) (c conversation, ok bool) {
-	input := observation.at("input")
+func conversationOf(observation *fields.Row) (c conversation, ok bool) {
+	input := observation.At("input")
 	if input.IsObject() {
-		input = descend(input, "messages")
+		input = fields.Descend(input, "messages")
 	}
 	if !input.IsArray() {
 		return c, false
@@ -40,11 +43,11 @@ func conversationOf(observation *row) (c conversation, ok bool) {
 		role := m.Get("role").Str
 		text := messageText(m)
 		switch {
-		case !hasText(text):
+		case !source.HasText(text):
 		case role == "system" || role == "developer":
 			system = append(system, text)
 		case role == "user" || role == "assistant":
-			c.history = append(c.history, Message{Role: role, Content: text})
+			c.history = append(c.history, source.Message{Role: role, Content: text})
 		}
 	}
 	c.system = strings.Join(system, "\n\n")
@@ -58,7 +61,7 @@ func questionAt(messages []gjson.Result) int {
 	lastOfUser := -1
 	for i, m := range slices.Backward(messages) {
 		text := messageText(m)
-		if m.Get("role").Str == "user" && hasText(text) {
+		if m.Get("role").Str == "user" && source.HasText(text) {
 			if strings.HasPrefix(text, questionLead) {
 				return i
 			}
@@ -77,7 +80,7 @@ func bareQuestion(message string) string {
 
 func messageText(message gjson.Result) string {
 	content := message.Get("content")
-	if text, ok := textOf(content); ok {
+	if text, ok := fields.TextOf(content); ok {
 		return text
 	}
 	var texts []string
@@ -89,15 +92,15 @@ func messageText(message gjson.Result) string {
 	return strings.Join(texts, "\n")
 }
 
-func toolCallsIn(messages []gjson.Result) (calls []ToolCall) {
+func toolCallsIn(messages []gjson.Result) (calls []source.ToolCall) {
 	unanswered := map[string][]int{}
 	call := func(id, name string, arguments gjson.Result) {
 		unanswered[id] = append(unanswered[id], len(calls))
-		calls = append(calls, ToolCall{Name: name, Arguments: argumentsOf(arguments), ResultMissing: true})
+		calls = append(calls, source.ToolCall{Name: name, Arguments: argumentsOf(arguments), ResultMissing: true})
 	}
 	answer := func(id string, result gjson.Result) {
 		if waiting := unanswered[id]; len(waiting) > 0 {
-			calls[waiting[0]].setResult(result)
+			setResult(&calls[waiting[0]], result)
 			unanswered[id] = waiting[1:]
 		}
 	}
@@ -127,16 +130,16 @@ func toolCallsIn(messages []gjson.Result) (calls []ToolCall) {
 
 // argumentsOf returns a JSON object, which is empty if none was recorded.
 func argumentsOf(value gjson.Result) json.RawMessage {
-	value = unwrap(value)
+	value = fields.Unwrap(value)
 	if !value.IsObject() {
 		return json.RawMessage("{}")
 	}
 	return json.RawMessage(compact(value))
 }
 
-func (c *ToolCall) setResult(value gjson.Result) {
-	value = unwrap(value)
-	c.Result, _ = textOf(value)
+func setResult(c *source.ToolCall, value gjson.Result) {
+	value = fields.Unwrap(value)
+	c.Result, _ = fields.TextOf(value)
 	c.ResultMissing = value.Type == gjson.Null
 	if value.Type == gjson.JSON {
 		c.Result = compact(value)

@@ -1,12 +1,13 @@
-package source
+package langfuse_test
 
 import (
 	"encoding/json"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/langfuse"
 	"github.com/amulmemory/amul-memory/internal/source/langfusetest"
+	. "github.com/amulmemory/amul-memory/internal/source/sourcetest"
 )
 
 func TestRecording(t *testing.T) {
@@ -19,7 +20,7 @@ func TestRecording(t *testing.T) {
 	bare := chatTrace(func(t *trace) { t.Observations = nil })
 	translation := langfusetest.Observation{
 		Name:   "query_pretranslation",
-		Input:  object{"text": turnAt(0).User},
+		Input:  object{"text": TurnAt(0).User},
 		Output: "How much milk?",
 	}
 	suggestions := steps{
@@ -38,28 +39,28 @@ func TestRecording(t *testing.T) {
 		},
 	}
 	const asked = `**User:** "How much milk?"`
-	history := []Message{{"user", "Hello"}, {"assistant", "Namaste"}}
-	milk := ToolCall{Name: "milk", Arguments: json.RawMessage(`{"days":7}`), Result: `{"litres":61.5}`}
-	allMissing := Missing{SystemPrompt: true, History: true, EnglishQuestion: true, ToolCalls: true}
+	history := []source.Message{{Role: "user", Content: "Hello"}, {Role: "assistant", Content: "Namaste"}}
+	milk := source.ToolCall{Name: "milk", Arguments: json.RawMessage(`{"days":7}`), Result: `{"litres":61.5}`}
+	allMissing := source.Missing{SystemPrompt: true, History: true, EnglishQuestion: true, ToolCalls: true}
 
 	for name, c := range map[string]struct {
 		trace trace
-		want  Recording
+		want  source.Recording
 	}{
-		"everything": {with(with(bare, translation).WithRun(run), suggestions...), Recording{
+		"everything": {with(with(bare, translation).WithRun(run), suggestions...), source.Recording{
 			SystemPrompt: run.SystemPrompt, History: history, Asked: asked, EnglishQuestion: "How much milk?",
-			ToolCalls: []ToolCall{milk, {Name: "rate", Arguments: json.RawMessage("{}"), Result: "42"}},
+			ToolCalls: []source.ToolCall{milk, {Name: "rate", Arguments: json.RawMessage("{}"), Result: "42"}},
 		}},
 		"a first question with no tool and no prompt": {bare.WithRun(langfusetest.Run{Question: "How much milk?",
-			Answer: "THE ANSWER"}), Recording{
-			Asked: asked, EnglishQuestion: "How much milk?", Missing: Missing{SystemPrompt: true},
+			Answer: "THE ANSWER"}), source.Recording{
+			Asked: asked, EnglishQuestion: "How much milk?", Missing: source.Missing{SystemPrompt: true},
 		}},
 		"the prompt only in a request, and a retry in the run": {with(bare,
-			langfusetest.Observation{Name: agentRunName,
+			langfusetest.Observation{Name: langfuse.AgentRunName,
 				Input: []object{say("user", asked), say("assistant", "THE ANSWER"), say("user", "Fix the errors.")}},
-			langfusetest.Observation{Name: "chat gemma", Parent: agentRunName,
+			langfusetest.Observation{Name: "chat gemma", Parent: langfuse.AgentRunName,
 				Input: []object{say("system", run.SystemPrompt), say("user", asked)}},
-		), Recording{SystemPrompt: run.SystemPrompt, Asked: asked, EnglishQuestion: "How much milk?"}},
+		), source.Recording{SystemPrompt: run.SystemPrompt, Asked: asked, EnglishQuestion: "How much milk?"}},
 		"only a request, in OpenAI's form": {with(bare,
 			langfusetest.Observation{Name: "chat gemma", Input: object{"messages": []object{
 				say("system", run.SystemPrompt), say("user", "Hello"),
@@ -67,49 +68,28 @@ func TestRecording(t *testing.T) {
 				{"role": "assistant",
 					"tool_calls": []object{{"id": "c", "function": object{"name": "milk", "arguments": `{"days": 7}`}}}},
 				{"role": "tool", "tool_call_id": "c", "content": `{"litres": 61.5}`},
-			}}}), Recording{SystemPrompt: run.SystemPrompt, History: history, Asked: "Milk?", EnglishQuestion: "Milk?",
-			ToolCalls: []ToolCall{milk}}},
+			}}}), source.Recording{SystemPrompt: run.SystemPrompt, History: history, Asked: "Milk?", EnglishQuestion: "Milk?",
+			ToolCalls: []source.ToolCall{milk}}},
 		"only spans of tools, one without a result": {with(bare, translation,
 			langfusetest.Observation{Name: "running tool: milk", Input: `{"days": 7}`, Output: object{"litres": 61.5},
 				Metadata: object{"amul.tool_status": "ok"}},
 			langfusetest.Observation{Name: "book", Type: "TOOL"},
-		), Recording{
+		), source.Recording{
 			EnglishQuestion: "How much milk?",
-			ToolCalls:       []ToolCall{milk, {Name: "book", Arguments: json.RawMessage("{}"), ResultMissing: true}},
-			Missing:         Missing{SystemPrompt: true, History: true, ToolCalls: true},
+			ToolCalls:       []source.ToolCall{milk, {Name: "book", Arguments: json.RawMessage("{}"), ResultMissing: true}},
+			Missing:         source.Missing{SystemPrompt: true, History: true, ToolCalls: true},
 		}},
-		"nothing": {bare, Recording{Missing: allMissing}},
-		"gone":    {trace{ID: "another", Time: morning}, Recording{Missing: allMissing}},
+		"nothing": {bare, source.Recording{Missing: allMissing}},
+		"gone":    {trace{ID: "another", Time: Morning}, source.Recording{Missing: allMissing}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachAPI(t, langfusetest.APIs, func(t *testing.T, api langfusetest.API) {
-				server := langfusetest.New(t, api, c.trace, langfusetest.FromTurn(turnAt(1)).WithRun(run))
+				server := langfusetest.New(t, api, c.trace, langfusetest.FromTurn(TurnAt(1)).WithRun(run))
 				server.MaxPage, server.Ignored = 3, []string{"traceId"}
-				got, err := connect(t, server.Config()).Recording(t.Context(), turnAt(0).ID)
-				equal(t, err, nil)
-				equal(t, got, c.want)
+				got, err := connect(t, server.Config()).Recording(t.Context(), TurnAt(0).ID)
+				Equal(t, err, nil)
+				Equal(t, got, c.want)
 			})
 		})
 	}
-}
-
-func FuzzRecording(f *testing.F) {
-	f.Add(
-		`[{"id": "a", "name": "x run", "input": [{"role": "user", "content": "q"},
-		{"role": "assistant", "parts": [{"type": "tool_call", "arguments": "{\"a\": 1}"}]}]},
-		{"id": "b", "parentObservationId": "b", "name": "moderation"},
-		{"id": "c", "type": "TOOL", "input": {"b": [1, 2]}, "output": "ok"}]`,
-	)
-	f.Fuzz(func(t *testing.T, list string) {
-		observations, err := rowsOf(gjson.Parse(list))
-		if err != nil || !isJSON(list) {
-			return
-		}
-		r := wholeTrace{observations: observations}.recording()
-		for _, call := range r.ToolCalls {
-			if !json.Valid(call.Arguments) || call.Arguments[0] != '{' || (call.ResultMissing && !r.Missing.ToolCalls) {
-				t.Errorf("bad call %+v", call)
-			}
-		}
-	})
 }

@@ -1,4 +1,4 @@
-package source
+package langfuse
 
 import (
 	"bytes"
@@ -9,13 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/amulmemory/amul-memory/internal/source"
+	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 )
 
-// OwnTraceName names the traces that the dreamer writes of its own runs. They are never turns.
-const OwnTraceName = "dreamer.run"
-
-// shape says where one kind of trace keeps a turn. Its strings are paths for [row.at].
+// shape says where one kind of trace keeps a turn. Its strings are paths for [fields.Row.At].
 type shape struct {
 	names    []string
 	question string
@@ -55,9 +54,9 @@ var botShapes = []shape{
 		channel:        "metadata.channel",
 		defaultChannel: webChannel,
 		conditions: []condition{
-			{path: "metadata.persona", values: []string{"doctor"}, refuse: true, reason: SkipOtherPersona},
-			{path: "input.persona", values: []string{"doctor"}, refuse: true, reason: SkipOtherPersona},
-			{path: "tags", values: []string{"persona:doctor"}, refuse: true, reason: SkipOtherPersona},
+			{path: "metadata.persona", values: []string{"doctor"}, refuse: true, reason: source.SkipOtherPersona},
+			{path: "input.persona", values: []string{"doctor"}, refuse: true, reason: source.SkipOtherPersona},
+			{path: "tags", values: []string{"persona:doctor"}, refuse: true, reason: source.SkipOtherPersona},
 		},
 	},
 	{
@@ -68,8 +67,8 @@ var botShapes = []shape{
 		channel:      "metadata.amul.pipeline",
 		chatChannels: []string{webChannel, "whatsapp"},
 		conditions: []condition{
-			{path: "metadata.amul.persona", values: []string{"farmer"}, reason: SkipOtherPersona},
-			{path: "metadata.amul.outcome", values: []string{"success"}, reason: SkipUnsuccessful},
+			{path: "metadata.amul.persona", values: []string{"farmer"}, reason: source.SkipOtherPersona},
+			{path: "metadata.amul.outcome", values: []string{"success"}, reason: source.SkipUnsuccessful},
 		},
 	},
 }
@@ -152,16 +151,30 @@ func (m mapping) shape() (shape, error) {
 		return s, errors.New("names, question, answer and user are all needed")
 	}
 	for _, path := range slices.Sorted(maps.Keys(m.Require)) {
-		s.conditions = append(s.conditions, condition{path: path, values: m.Require[path], reason: SkipByMapping})
+		s.conditions = append(s.conditions, condition{path: path, values: m.Require[path], reason: source.SkipByMapping})
 	}
 	for _, path := range slices.Sorted(maps.Keys(m.Refuse)) {
-		s.conditions = append(s.conditions, condition{path: path, values: m.Refuse[path], refuse: true, reason: SkipByMapping})
+		s.conditions = append(
+			s.conditions,
+			condition{path: path, values: m.Refuse[path], refuse: true, reason: source.SkipByMapping},
+		)
 	}
 	for _, path := range s.paths() {
 		first, _, _ := strings.Cut(path, ".")
-		c, known := columnOf(first)
+		c, known := fields.ColumnOf(first)
 		if !known ||
-			!slices.Contains([]column{colInput, colOutput, colMetadata, colUserID, colSession, colTags, colEnvironment}, c) {
+			!slices.Contains(
+				[]fields.Column{
+					fields.Input,
+					fields.Output,
+					fields.Metadata,
+					fields.UserID,
+					fields.Session,
+					fields.Tags,
+					fields.Environment,
+				},
+				c,
+			) {
 			return s, fmt.Errorf("the path %q must start with input, output, metadata, userId, sessionId, tags or environment",
 				path)
 		}

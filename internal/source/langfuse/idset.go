@@ -1,4 +1,4 @@
-package source
+package langfuse
 
 import "crypto/sha256"
 

@@ -1,4 +1,4 @@
-package source
+package langfuse
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/retry"
+	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 )
 
 const (
@@ -92,7 +93,7 @@ func (c *client) get(ctx context.Context, route string, query url.Values) (gjson
 	if !reply.IsObject() {
 		return reply, errNotLangfuse
 	}
-	if !isJSON(body.String()) {
+	if !fields.IsJSON(body.String()) {
 		return reply, fmt.Errorf(
 			"the answer of Langfuse is cut off, not valid JSON, or nested deeper than the limit of %d levels; "+
 				"check any proxy in front of it",
@@ -120,7 +121,7 @@ func statusError(status int) error {
 
 // page is one answer of a route that lists.
 type page struct {
-	rows []row
+	rows []fields.Row
 	meta gjson.Result
 }
 
@@ -149,13 +150,13 @@ func (s *pageSize) shrinkAfter(err error) bool {
 // maxPageRows is ten times the largest page that Langfuse serves.
 const maxPageRows = 10000
 
-func rowsOf(list gjson.Result) (rows []row, err error) {
+func rowsOf(list gjson.Result) (rows []fields.Row, err error) {
 	if !list.IsArray() {
 		return nil, errNotLangfuse
 	}
 	list.ForEach(func(_, item gjson.Result) bool {
-		var r row
-		if len(rows) == maxPageRows || r.fill(item) != nil || r.label(colID) == "" {
+		var r fields.Row
+		if len(rows) == maxPageRows || r.Fill(item) != nil || r.Label(fields.ID) == "" {
 			err = errNotLangfuse
 		}
 		rows = append(rows, r)

@@ -1,4 +1,4 @@
-package source
+package file
 
 import (
 	"bytes"
@@ -17,12 +17,20 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/source"
+	. "github.com/amulmemory/amul-memory/internal/source/sourcetest"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
+type object = map[string]any
+
 var twoTurns = []schema.Turn{
-	{ID: "a", Farmer: "9000000700", Session: "s", Time: morning, User: "ભેંસ, \"ગૌરી\";\nબીમાર છે", Assistant: "સરસ."},
-	{ID: "b", Farmer: "9000000700", Session: "s", Time: morning.Add(time.Minute), User: "2", Assistant: "હા"},
+	{ID: "a", Farmer: "9000000700", Session: "s", Time: Morning, User: "ભેંસ, \"ગૌરી\";\nબીમાર છે", Assistant: "સરસ."},
+	{ID: "b", Farmer: "9000000700", Session: "s", Time: Morning.Add(time.Minute), User: "2", Assistant: "હા"},
+}
+
+func piped(t testing.TB, content string) source.Source {
+	return New("-", strings.NewReader(content), Settings(t, nil))
 }
 
 func csvOf(t testing.TB, separator rune, rows ...[]string) string {
@@ -49,7 +57,7 @@ func gzipped(t testing.TB, content string) string {
 // savedForms are twoTurns in each form that a file may take.
 func savedForms(t testing.TB) map[string]string {
 	a, b := twoTurns[0], twoTurns[1]
-	lines := jsonLines(t, a, b)
+	lines := JsonLines(t, a, b)
 	array, _ := json.MarshalIndent(twoTurns, "", "  ")
 	sheet := func(separator rune, header ...string) string {
 		return csvOf(t, separator, header,
@@ -58,7 +66,7 @@ func savedForms(t testing.TB) map[string]string {
 	}
 	header := []string{"id", "farmer", "session", "time", "user", "assistant"}
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sheet('\t', header...))
-	quote := func(value any) string { return strings.TrimSpace(jsonLines(t, value)) }
+	quote := func(value any) string { return strings.TrimSpace(JsonLines(t, value)) }
 	input := func(turn schema.Turn) string { return quote(object{"query": turn.User}) }
 	const blobTime = "2006-01-02 15:04:05.000000"
 	exported := func(turn schema.Turn) object {
@@ -109,14 +117,14 @@ func savedForms(t testing.TB) map[string]string {
 	return map[string]string{
 		"JSON Lines":       lines,
 		"Windows":          "\ufeff\r\n" + strings.TrimSpace(strings.ReplaceAll(lines, "\n", "\r\n\r\n")),
-		"joined, repeated": "\ufeff" + jsonLines(t, b) + "\ufeff" + lines,
-		"keys and numbers": jsonLines(
+		"joined, repeated": "\ufeff" + JsonLines(t, b) + "\ufeff" + lines,
+		"keys and numbers": JsonLines(
 			t,
 			a,
 		) + `{"ID": "b", "Farmer": 919000000700, "Session ID": "s", "TIME": 1789354860000, ` +
 			`"User": 2, "Assistant": "હા", "x": [{}], "answer": "a label"}`,
 		"array": string(array),
-		"gzip":  gzipped(t, jsonLines(t, a)) + gzipped(t, jsonLines(t, b)),
+		"gzip":  gzipped(t, JsonLines(t, a)) + gzipped(t, JsonLines(t, b)),
 		"CSV":   sheet(',', header...),
 		"CSV from Excel": strings.ReplaceAll(
 			"\ufeffsep=;\n[Draft] Chats, by time;;\n\n"+sheet(
@@ -149,9 +157,9 @@ func savedForms(t testing.TB) map[string]string {
 			button(a),
 			button(b),
 		),
-		"blob of traces": gzipped(t, jsonLines(t, blob(a), blob(b))),
+		"blob of traces": gzipped(t, JsonLines(t, blob(a), blob(b))),
 		"saved pages":    string(page) + "\n" + string(page),
-		"blob of observations": jsonLines(t,
+		"blob of observations": JsonLines(t,
 			event(a, "a2", "a1", "Moderation", `{"query": "not the question"}`, "valid"),
 			event(b, "b2", "b1", "Amul AI Agent", "", quote(object{"response": b.Assistant})),
 			event(a, "a1", "t-a", "chat.translation", `{"query": "not the trace's"}`, "nor this"),
@@ -164,8 +172,12 @@ func savedForms(t testing.TB) map[string]string {
 func TestEveryFormGivesTheSameTurns(t *testing.T) {
 	for name, content := range savedForms(t) {
 		t.Run(name, func(t *testing.T) {
-			expectTurns(t, NewFile(saved(t, "turns", content), nil, settings(t, nil)), Query{}, twoTurns...)
-			expectTurns(t, NewFile("-", iotest.OneByteReader(strings.NewReader(content)), settings(t, nil)), Query{}, twoTurns...)
+			ExpectTurns(t, New(Saved(t, "turns", content), nil, Settings(t, nil)), source.Query{}, twoTurns...)
+			ExpectTurns(
+				t,
+				New("-", iotest.OneByteReader(strings.NewReader(content)), Settings(t, nil)),
+				source.Query{},
+				twoTurns...)
 		})
 	}
 }
@@ -173,16 +185,16 @@ func TestEveryFormGivesTheSameTurns(t *testing.T) {
 func TestEmptyFiles(t *testing.T) {
 	for _, content := range []string{"", "\n\r\n", "\ufeff", "[]", `{"data": [], "meta": {}}`, "farmer,time,user\n",
 		gzipped(t, "")} {
-		equal(t, expectTurns(t, piped(t, content), Query{}).String(), "0 traces")
+		Equal(t, ExpectTurns(t, piped(t, content), source.Query{}).String(), "0 traces")
 	}
 }
 
 func TestMalformedFileNamesLineAndField(t *testing.T) {
-	good := jsonLines(t, turnAt(0)) + "\n"
+	good := JsonLines(t, TurnAt(0)) + "\n"
 	with := func(key string, value any) string {
-		row := object{"id": "x", "farmer": "9000000700", "time": morning, "user": "ભેંસ"}
+		row := object{"id": "x", "farmer": "9000000700", "time": Morning, "user": "ભેંસ"}
 		row[key] = value
-		return good + jsonLines(t, row) + good
+		return good + JsonLines(t, row) + good
 	}
 	sheet := "Title\nfarmer,time,user\n9000000700,2026-09-14,\"ભેંસ\nગાય\"\n"
 	for name, c := range map[string]struct{ content, want string }{
@@ -201,7 +213,7 @@ func TestMalformedFileNamesLineAndField(t *testing.T) {
 		"text for a time":   {with("time", "ભેંસ"), `line 3: field "time" is not a time`},
 		"an ambiguous date": {with("time", "03/04/2026"), `line 3: field "time" is ambiguous: 03/04/2026`},
 		"a key twice":       {with("USER", "other"), `line 3: field "USER" is there twice`},
-		"one id, two texts": {with("id", turnAt(0).ID),
+		"one id, two texts": {with("id", TurnAt(0).ID),
 			`line 3: field "id": "t0000" is the id of two turns with different texts`},
 		"a long question": {with("user", strings.Repeat("ભેંસ", 2000)+"?"),
 			`line 3: field "user" has 8001 characters, over the limit of 8000`},
@@ -222,11 +234,11 @@ func TestMalformedFileNamesLineAndField(t *testing.T) {
 		"a cut gzip":      {gzipped(t, good+good)[:60], "gzip file is damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			expectBadInput(t, NewFile(saved(t, "chats.txt", c.content), nil, settings(t, nil)), Query{}, "chats.txt: ", c.want)
+			ExpectBadInput(t, New(Saved(t, "chats.txt", c.content), nil, Settings(t, nil)), source.Query{}, "chats.txt: ", c.want)
 		})
 	}
-	expectBadInput(t, NewFile("absent.jsonl", nil, settings(t, nil)), Query{}, "absent.jsonl")
-	expectBadInput(t, NewFile(".", nil, settings(t, nil)), Query{}, "directory")
+	ExpectBadInput(t, New("absent.jsonl", nil, Settings(t, nil)), source.Query{}, "absent.jsonl")
+	ExpectBadInput(t, New(".", nil, Settings(t, nil)), source.Query{}, "directory")
 }
 
 // endless repeats a byte for ever, so a limit that does not hold is a test that does not end.
@@ -250,44 +262,44 @@ func TestLimits(t *testing.T) {
 		"farmer,time,user\n\"": {'a', "limit of 16 MiB"},
 		"farmer,time,user\n":   {',', "limit of"},
 	} {
-		expectBadInput(
+		ExpectBadInput(
 			t,
-			NewFile("-", io.MultiReader(strings.NewReader(start), c.fill), settings(t, nil)),
-			Query{},
+			New("-", io.MultiReader(strings.NewReader(start), c.fill), Settings(t, nil)),
+			source.Query{},
 			"standard input: line ",
 			c.want,
 		)
 	}
 	bomb := strings.Repeat(gzipped(t, strings.Repeat(" ", 1<<20)), 200)
-	expectBadInput(t, piped(t, bomb), Query{}, "200 times its size")
+	ExpectBadInput(t, piped(t, bomb), source.Query{}, "200 times its size")
 
-	nested := func(levels int) Source {
+	nested := func(levels int) source.Source {
 		return piped(
 			t,
 			strings.Replace(
-				jsonLines(t, turnAt(0)),
+				JsonLines(t, TurnAt(0)),
 				"{",
 				`{"x":`+strings.Repeat("[", levels-1)+strings.Repeat("]", levels-1)+",",
 				1,
 			),
 		)
 	}
-	expectTurns(t, nested(maxNesting), Query{}, turnAt(0))
-	expectBadInput(t, nested(maxNesting+1), Query{}, "nested deeper")
+	ExpectTurns(t, nested(maxNesting), source.Query{}, TurnAt(0))
+	ExpectBadInput(t, nested(maxNesting+1), source.Query{}, "nested deeper")
 }
 
 func TestQueryOnAFile(t *testing.T) {
-	turns := turnsUpTo(7)
-	guest, silent := turnAt(1), turnAt(2)
+	turns := TurnsUpTo(7)
+	guest, silent := TurnAt(1), TurnAt(2)
 	guest.ID, guest.Farmer, silent.ID, silent.User = "guest", "Anonymous", "silent", " "
-	content := jsonLines(t, append(slices.Clone(turns), guest, silent, turns[3])...)
-	q := Query{Farmers: []string{"+919000000700"}, From: turns[3].Time, Until: turns[6].Time}
-	equal(t, expectTurns(t, piped(t, content), q, turns[3], turns[6]).String(),
+	content := JsonLines(t, append(slices.Clone(turns), guest, silent, turns[3])...)
+	q := source.Query{Farmers: []string{"+919000000700"}, From: turns[3].Time, Until: turns[6].Time}
+	Equal(t, ExpectTurns(t, piped(t, content), q, turns[3], turns[6]).String(),
 		"10 traces: 2 turns, 3 outside the period, 2 of other farmers, 1 anonymous, 1 repeated, 1 without a question")
-	expectTurns(t, FromSlice(turns), q, turns[3], turns[6])
+	ExpectTurns(t, source.FromSlice(turns, time.UTC), q, turns[3], turns[6])
 
 	q.Until = turns[4].Time
-	expectBadInput(t, piped(t, content), q, `line 6: field "time"`, "--until")
+	ExpectBadInput(t, piped(t, content), q, `line 6: field "time"`, "--until")
 }
 
 func TestMissingIDAndSessionAreStable(t *testing.T) {
@@ -297,80 +309,27 @@ func TestMissingIDAndSessionAreStable(t *testing.T) {
 		"9000000700,2026-09-15 00:10,second\n",
 		"9000000701,2026-09-15 00:10,second\n",
 	}
-	got, _ := readAll(t, piped(t, "farmer,time,user\n"+strings.Join(rows, "")), Query{})
-	equal(t, len(got), 4)
+	got, _ := ReadAll(t, piped(t, "farmer,time,user\n"+strings.Join(rows, "")), source.Query{})
+	Equal(t, len(got), 4)
 	// Turns are marked done by these ids, so they must never change from one release to the next.
-	equal(t, got[0].ID+" "+got[0].Session, "0b7900a70097ecfc26769a70c9851d5c 2026-09-14-c3db")
-	equal(t, []bool{got[0].Session == got[1].Session, got[1].Session == got[2].Session}, []bool{true, false})
-	expectTurns(t, piped(t, "farmer,time,user\n"+rows[3]+rows[2]+rows[1]+rows[2]+"0"+rows[0]), Query{}, got...)
-}
-
-func TestSettingsReachAFile(t *testing.T) {
-	s := settings(
-		t,
-		map[string]string{
-			"MEMORY_TIMEZONE":       "Africa/Nairobi",
-			"LANGFUSE_ENVIRONMENTS": "chat-production, staging",
-			"LANGFUSE_CHANNELS":     "web, voice",
-		},
-	)
-	local := object{"id": "a", "farmer": "ramesh", "session": "s", "time": "2026-09-14 06:01", "user": "hi"}
-	elsewhere := chatTrace(func(t *trace) { t.Environment = "chat-development" })
-	content := jsonLines[any](t, local, v1Trace(object{"amul.pipeline": "telephony"}), elsewhere)
-	tally := expectTurns(t, NewFile("-", strings.NewReader(content), s), Query{},
-		turnAt(0), schema.Turn{ID: "a", Farmer: "ramesh", Session: "s", Time: morning.Add(time.Minute), User: "hi"})
-	equal(t, tally.String(), "3 traces: 2 turns, 1 other environments")
-}
-
-var india = time.FixedZone("IST", 5*60*60+30*60)
-
-func TestTimes(t *testing.T) {
-	for _, text := range []string{
-		"2026-09-14T03:00:00Z", `"2026-09-14T03:00:00.000Z"`, "2026-09-14t03:00:00z", "2026-09-14T08:30:00+05:30",
-		"2026-09-14 08:30:00+0530", "2026-09-13 22:00:00 -05",
-		"2026-09-14T08:30", "2026-09-14 08:30:00.000000", "2026/9/14 8:30", "2026-09-14 03:00:00 UTC", "2026-09-14 08:30 IST",
-		"14/09/2026 08:30", "9/14/2026 8:30:00 AM",
-		"14.09.2026 08:30", "14-Sep-2026 08:30", "Sep 14, 2026, 8:30\u202fam", "Mon, 14 Sep 2026 03:00:00 GMT",
-		"13 September 2026 at 11:00 PM GMT-4",
-		"14-Sep-26 08:30", "૧૪/૦૯/૨૦૨૬ ૦૮:૩૦", "Mon Sep 14 2026 08:30:00 GMT+0530 (India Standard Time)",
-		"1789354800", "1789354800.0", "1789354800000", "1789354800000000", "1.789354800E+09",
-	} {
-		if got, err := parseTime(text, india); err != nil || got != morning {
-			t.Errorf("parseTime(%q) = %v, %v", text, got, err)
-		}
-	}
-	for text, want := range map[string]time.Time{
-		"2026-09-14": morning.Add(-510 * time.Minute), "09/09/2026 12:30 am": morning.AddDate(0, 0, -5).Add(-8 * time.Hour),
-		"1789354800.25": morning.Add(250 * time.Millisecond),
-	} {
-		if got, err := parseTime(text, india); err != nil || got != want {
-			t.Errorf("parseTime(%q) = %v, %v", text, got, err)
-		}
-	}
-	for text, cause := range map[string]string{
-		"": "not a time", "03/04/2026 10:00": "ambiguous", "14/09/26": "ambiguous", "2026-02-30": "not a time",
-		"2026-09-14 25:00": "not a time", "13/13/2026": "not a time",
-		"46279.35": "not epoch", "20260914": "not epoch", "1.78935E+12": "rounded", "0001-01-01T00:00:00Z": "year 1",
-		"9000000700": "year 2255",
-	} {
-		_, err := parseTime(text, india)
-		expectError(t, err, cause)
-	}
+	Equal(t, got[0].ID+" "+got[0].Session, "0b7900a70097ecfc26769a70c9851d5c 2026-09-14-c3db")
+	Equal(t, []bool{got[0].Session == got[1].Session, got[1].Session == got[2].Session}, []bool{true, false})
+	ExpectTurns(t, piped(t, "farmer,time,user\n"+rows[3]+rows[2]+rows[1]+rows[2]+"0"+rows[0]), source.Query{}, got...)
 }
 
 func TestFarmerAsSaved(t *testing.T) {
 	for _, cell := range []string{"9000000700", " 90000 00700", "'09000000700", `="9000000700"`, "9,00,00,00,700",
 		"9000000700.00", "9.000000700E+09", "૯૦૦૦૦૦૦૭૦૦", "\u200e+91 ９０００００0700"} {
-		got, _ := readAll(
+		got, _ := ReadAll(
 			t,
 			piped(t, csvOf(t, ',', []string{"farmer", "time", "user"}, []string{cell, "2026-09-14", "hi"})),
-			Query{},
+			source.Query{},
 		)
-		equal(t, got[0].Farmer, "9000000700")
+		Equal(t, got[0].Farmer, "9000000700")
 	}
 	for _, id := range []string{"ramesh-7", "12e45", "007", "1.0", "+14155550100", "રમેશ"} {
-		got, _ := readAll(t, piped(t, jsonLines(t, object{"farmer": id, "time": morning, "user": "hi"})), Query{})
-		equal(t, got[0].Farmer, id)
+		got, _ := ReadAll(t, piped(t, JsonLines(t, object{"farmer": id, "time": Morning, "user": "hi"})), source.Query{})
+		Equal(t, got[0].Farmer, id)
 	}
 }
 
@@ -379,35 +338,21 @@ func FuzzFile(f *testing.F) {
 	for _, content := range savedForms(f) {
 		f.Add(content)
 	}
-	s := settings(f, nil)
+	s := Settings(f, nil)
 	f.Fuzz(func(t *testing.T, content string) {
-		turns, err := Collect(t.Context(), NewFile("-", strings.NewReader(content), s), Query{})
+		turns, err := source.Collect(t.Context(), New("-", strings.NewReader(content), s), source.Query{})
 		if err != nil {
-			equal(t, errors.Is(err, fault.ErrInput), true)
+			Equal(t, errors.Is(err, fault.ErrInput), true)
 			return
 		}
-		checkSum(t, turns.Tally())
-		got := listed(t, turns)
+		CheckSum(t, turns.Tally())
+		got := Listed(t, turns)
 		for _, turn := range got {
-			if turn.ID == "" || turn.Session == "" || isAnonymous(turn.Farmer) || !hasText(turn.User) ||
+			if turn.ID == "" || turn.Session == "" || source.IsAnonymous(turn.Farmer) || !source.HasText(turn.User) ||
 				!utf8.ValidString(turn.User+turn.Assistant) {
 				t.Errorf("bad turn %+v", turn)
 			}
 		}
-		expectTurns(t, NewFile("-", strings.NewReader(jsonLines(t, got...)), s), Query{}, got...)
-	})
-}
-
-func FuzzTime(f *testing.F) {
-	for _, text := range []string{"2026-09-14T03:00:00Z", "14/09/2026 8:30:00.5 pm +05:30", "1789354800.5", "1.789354800E+09",
-		"Sep 14, 2026"} {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if got, err := parseTime(text, india); err == nil {
-			if again, err := parseTime(got.Format(time.RFC3339Nano), india); err != nil || again != got {
-				t.Errorf("%q reads as %v, and that as %v, %v", text, got, again, err)
-			}
-		}
+		ExpectTurns(t, New("-", strings.NewReader(JsonLines(t, got...)), s), source.Query{}, got...)
 	})
 }
