@@ -78,7 +78,7 @@ func TestABareMemoryHasWhatTheBotReads(t *testing.T) {
 	p := must(EncodeMemory(schema.Memory{ID: "7", Farmer: "f", Headline: "h", Account: "a", Status: schema.StatusNone}, nil))
 	same(t, string(p.Payload),
 		`{"type":"memory","farmer_id":"f","headline":"h","expanded":"a","status":"n/a","metadata":{},"times_raised":0,`+
-			`"source_traces":[],"source_sessions":[],"evidence":[],"chunks":[],"contents":[],"chunk_count":0,"format_version":1}`)
+			`"source_traces":[],"source_sessions":[],"evidence":[],"chunks":[],"contents":[],"chunk_count":0,"format_version":2}`)
 }
 
 func TestAChunkIsRetiredWithItsMemory(t *testing.T) {
@@ -117,7 +117,7 @@ func TestDamagedAndNewerPayloadsAreErrors(t *testing.T) {
 		`{"type":`:             "point 7 is damaged",
 		`{} {}`:                "point 7 is damaged",
 		``:                     "point 7 is damaged",
-		`{"format_version":2}`: "upgrade dreamer",
+		`{"format_version":3}`: "upgrade dreamer",
 	} {
 		if _, err := DecodeHeader(stored(payload)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", payload, err, want)

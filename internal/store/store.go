@@ -9,7 +9,7 @@ import (
 )
 
 // FormatVersion is the version of the memories that this release writes, and the newest that it reads.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // RecordFormat is the version that an export gives its bookkeeping lines. It is apart from
 // [FormatVersion], so that the export of an untouched store stays the same from release to release.
