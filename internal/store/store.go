@@ -55,7 +55,7 @@ type Reader interface {
 	Scan(ctx context.Context, filter Filter, visit func(Point) error) error
 }
 
-// Mutator changes points. Package writer alone may use it. Every call can be repeated without
+// Mutator changes points. The writer's journal alone may use it. Every call can be repeated without
 // further effect, and once it returns nil, a Reader sees the change. A call need not be atomic.
 type Mutator interface {
 	// Put stores the points, replacing the payload and vectors of any with the same id.
@@ -78,7 +78,7 @@ type Store interface {
 	// Create makes whatever is missing of the store, for vectors of the given size. It must come
 	// before the first write. An existing store with another size is an error.
 	Create(ctx context.Context, dimension int) error
-	// Mutator gives the means to change points. A test holds that only package writer calls it.
+	// Mutator gives the means to change points. A test holds that only the writer's journal calls it.
 	Mutator() Mutator
 	Close() error
 }

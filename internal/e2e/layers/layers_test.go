@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"internal/engine"},
 	{"internal/wire"},
 	{"dreamer"},
-	{"backtest", "internal/cohort", "internal/frozen", "internal/pairs", "internal/replay", "internal/review"},
+	{"backtest"},
 	{"internal/serve", "internal/temporal"},
 	{"internal/cli"},
 	{"cmd", "internal/e2e"},
@@ -53,6 +53,9 @@ func layerOf(pkg string) int {
 
 // supportsTests knows packages such as storetest by their name. Only tests import them.
 func supportsTests(pkg string) bool { return strings.HasSuffix(pkg, "test") && pkg != "backtest" }
+
+// mayWire holds for the places where a program starts. All others get what they need as arguments.
+func mayWire(pkg string) bool { return pkg == "dreamer" || within(pkg, "backtest", "internal/cli") }
 
 func mayMutate(pkg string) bool {
 	return pkg == "writer/internal/journal" || pkg == "internal/store" || strings.HasPrefix(pkg, "internal/store/")
@@ -98,6 +101,8 @@ func checkFile(pkg string, file *ast.File) (breaches []string) {
 			breaches = append(breaches, fmt.Sprintf("only tests may import %s", target))
 		case layerOf(target) > layerOf(pkg):
 			breaches = append(breaches, fmt.Sprintf("%s may not import %s, which is in a later layer", pkg, target))
+		case target == "internal/wire" && !mayWire(pkg):
+			breaches = append(breaches, "only Open, the backtest and the CLI may import the wiring")
 		case target == "internal/store" && spec.Name != nil:
 			storeName = spec.Name.Name
 		case target == "internal/store":
@@ -145,6 +150,7 @@ func TestCheckFindsBreaches(t *testing.T) {
 		{"internal/lang/figure/a.go", importing("internal/llm"), "may not import internal/llm"},
 		{"dreamer/a.go", importing("backtest"), "may not import backtest"},
 		{"writer/a.go", importing("internal/store/storetest"), "only tests may import"},
+		{"internal/serve/api/a.go", importing("internal/wire"), "may import the wiring"},
 		{"internal/new/a.go", importing("internal/store"), "internal/new may not import"},
 		{"backtest/a.go", "func f() { s.Store.Mutator().Put() }", "only package journal"},
 		{"writer/a.go", "var m = s.Mutator()", "only package journal"},
