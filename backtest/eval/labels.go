@@ -84,7 +84,7 @@ func readLabels(path string, turns *source.Turns) ([]farmerLabels, error) {
 		return nil, fault.Input("%s: %w", path, err)
 	}
 	if len(all) == 0 {
-		return nil, fault.Input("%s labels no farmer; see docs/eval.md for its form", path)
+		return nil, fault.Input("%s labels no farmer; see docs/reference/eval.md for its form", path)
 	}
 	return all, nil
 }
@@ -104,7 +104,7 @@ func (l *farmerLabels) read(object []byte, turns *source.Turns) (err error) {
 func eachLabelMember(object []byte, visit func(name string, value json.RawMessage, offset int64) error) error {
 	decoder := json.NewDecoder(bytes.NewReader(object))
 	if first, _ := decoder.Token(); first != json.Delim('{') {
-		return errors.New("a JSON object is expected; see docs/eval.md for its form")
+		return errors.New("a JSON object is expected; see docs/reference/eval.md for its form")
 	}
 	for decoder.More() {
 		name, err := decoder.Token()

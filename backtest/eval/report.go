@@ -68,7 +68,7 @@ type Report struct {
 // Miss is one label that the memory does not meet, or one rejected proposal.
 type Miss struct {
 	Farmer string `json:"farmer"`
-	// Label is the kind of miss, as docs/eval.md lists them, and Value names the label or the proposal.
+	// Label is the kind of miss, as docs/reference/eval.md lists them, and Value names the label or the proposal.
 	Label string `json:"label"`
 	Value string `json:"value"`
 	// Detail says what was found instead. Chat text in it is masked.

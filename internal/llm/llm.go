@@ -3,7 +3,7 @@
 // It hides how servers differ: a caller gets whole tool calls with valid JSON arguments, or text,
 // or an error that says whose fault it was. [ToolFor] and [Decode] take a JSON shape from a Go type.
 // It never completes an answer that was cut off, and only [Ask] asks again for a bad one. Its errors hold
-// no chat text and no key. docs/models.md lists what it assumes of each server.
+// no chat text and no key. docs/reference/models.md lists what it assumes of each server.
 package llm
 
 import (

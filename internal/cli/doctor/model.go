@@ -66,7 +66,7 @@ func noToolCall(err error) Finding {
 	}
 	return Finding{
 		Check: toolCallCheck, Status: Failed, Detail: detail,
-		Next: "start the server with tool calling on (docs/models.md), or try DREAMER_TOOLS_IN_PROMPT=true or " +
+		Next: "start the server with tool calling on (docs/reference/models.md), or try DREAMER_TOOLS_IN_PROMPT=true or " +
 			"DREAMER_REASONING_EFFORT=none; run --pipeline needs no tools",
 	}
 }

@@ -141,7 +141,7 @@ func (r rehearsal) stopped(check string) Finding {
 	}
 	return Finding{
 		Check: check, Status: Failed, Detail: fmt.Sprintf("a run would store nothing: %s", r.problem),
-		Next: "start the server as docs/models.md shows, with the model's own tool parser, " +
+		Next: "start the server as docs/reference/models.md shows, with the model's own tool parser, " +
 			"and set DREAMER_REASONING_EFFORT=none; " +
 			"if it stays so, use a larger model",
 	}

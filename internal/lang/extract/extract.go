@@ -2,7 +2,7 @@
 // untranslated, by rules. It keeps what he reports, plans or complains of, and what became of it;
 // it skips what he only asks or supposes. Of the assistant's words it keeps a ticket and nothing else.
 //
-// It is pure, and its proposals cross the same checks as a model's. docs/extractive.md has the rules.
+// It is pure, and its proposals cross the same checks as a model's. docs/reference/checks.md has its limits.
 package extract
 
 import (

@@ -112,7 +112,7 @@ func tally(examples []example) (missed, harmed []string) {
 }
 
 // TestLabelledSets counts the misses in the invented, model-labelled sets, and fails if a count rises.
-// docs/privacy.md reports the blind set: train nothing on it.
+// docs/figures.md reports the blind set: train nothing on it.
 func TestLabelledSets(t *testing.T) {
 	for _, set := range []struct {
 		file           string

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Habit is something that Gemma on vLLM does to an answer, by the bug reports that docs/models.md lists.
+// Habit is something that Gemma on vLLM does to an answer, by the bug reports that docs/reference/models.md lists.
 type Habit func(Request, Answer) Answer
 
 // WithHabits returns script with the habits applied to its answers, in order.

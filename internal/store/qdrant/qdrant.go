@@ -1,7 +1,7 @@
 // Package qdrant keeps a [store.Store] in two Qdrant collections: the one that the reply bot reads,
 // and <collection>_state for the bookkeeping. Requests are the go-client's protobuf messages, sent
 // over gRPC or as REST. Only Qdrant's own "no such collection" reads as empty, and only Create creates.
-// docs/qdrant.md lists what is assumed of the server.
+// docs/reference/qdrant.md lists what is assumed of the server.
 package qdrant
 
 import (
