@@ -57,6 +57,12 @@ type Run struct {
 	Ended    time.Time `json:"ended,omitzero"`
 	Ending   Ending    `json:"ending"`
 	Reverted time.Time `json:"reverted,omitzero"`
+	// Cause says why the run failed or ended early. It holds no chat text, farmer or key.
+	Cause string `json:"cause,omitempty"`
+	// Collapsed is whether the run read far fewer turns than the nights before it.
+	Collapsed bool `json:"collapsed"`
+	// Parked counts the turns that the run gave up on.
+	Parked int `json:"parked"`
 
 	Farmers   int `json:"farmers"`
 	TurnsRead int `json:"turns_read"`
