@@ -20,6 +20,8 @@ type Reverted struct {
 	Restored []string `json:"restored"`
 	// Kept are the run's versions that stay, because a later run or a person has built on them.
 	Kept []string `json:"kept"`
+	// BlockedBy names what keeps them: the later runs, to be reverted first, then [BlockedByStaff] or [BlockedByWish].
+	BlockedBy []string `json:"blocked_by"`
 	// Fields are those of the standing record that get their earlier value back, or are emptied.
 	Fields []string `json:"fields"`
 	// KeptFields quote the run's turns, and stay because they also rest on another run's.
@@ -27,6 +29,14 @@ type Reverted struct {
 	// Turns become pending.
 	Turns []string `json:"turns"`
 }
+
+// What blocks a revert, other than a run.
+const (
+	// BlockedByStaff is a version that a person wrote.
+	BlockedByStaff = "staff"
+	// BlockedByWish is a farmer's wish to forget, which waits in the held queue.
+	BlockedByWish = "held"
+)
 
 // noteReplaced keeps in the farmer's record what next replaces, for a revert.
 func (s *Session) noteReplaced(next schema.Profile) {
@@ -153,6 +163,7 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Chang
 		Removed:    []string{},
 		Restored:   []string{},
 		Kept:       []string{},
+		BlockedBy:  []string{},
 		Fields:     []string{},
 		KeptFields: []string{},
 		Turns:      []string{},
@@ -179,6 +190,7 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Chang
 		}
 	}
 	s.revertProfile(runID, marks, &r, c)
+	r.BlockedBy = s.blockers(runID, lineage, marks, r)
 
 	held, err := s.writer.heldRecords(ctx, s.farmer)
 	if err != nil {
@@ -209,6 +221,56 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Chang
 		}
 	}
 	return r, nil
+}
+
+// blockers returns what keeps some of a run from being reverted. Runs come newest first, the order to revert them in.
+func (s *Session) blockers(runID string, lineage *memory.Lineage, marks map[string]journal.TurnMark, r Reverted) []string {
+	later := slices.Clone(lineage.Family(r.Kept...))
+	slices.SortStableFunc(later, func(a, b *store.Entry) int { return b.RecordedAt.Compare(a.RecordedAt) })
+	var runs, people []string
+	for _, entry := range later {
+		if entry.HiddenBy != "" {
+			people = append(people, BlockedByWish)
+		}
+		if entry.RunID == runID || !restsOnAny(lineage, entry, r.Kept) {
+			continue
+		}
+		if entry.RunID == "" {
+			people = append(people, BlockedByStaff)
+			continue
+		}
+		runs = append(runs, entry.RunID)
+	}
+	for _, field := range r.KeptFields {
+		runs = append(runs, s.state.Record.Replaced[field].RunID)
+		for _, quote := range s.state.View.Profile().Evidence[field] {
+			runs = append(runs, marks[quote.Turn].RunID)
+		}
+	}
+	names := []string{}
+	for _, name := range slices.Concat(runs, people) {
+		if name != "" && name != runID && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// restsOnAny reports whether entry builds on any of the versions, at whatever remove.
+func restsOnAny(lineage *memory.Lineage, entry *store.Entry, versions []string) bool {
+	seen := map[string]bool{}
+	for queue := memory.BuildsOn(entry); len(queue) > 0; queue = queue[1:] {
+		id := queue[0]
+		if slices.Contains(versions, id) {
+			return true
+		}
+		earlier := lineage.Find(id)
+		if earlier != nil && !seen[id] {
+			seen[id] = true
+			queue = append(queue, memory.BuildsOn(earlier)...)
+		}
+	}
+	return false
 }
 
 // builtOnVersions returns the run's versions that something else rests on, with all of the run's that are linked to them.

@@ -1,0 +1,54 @@
+package writer
+
+import (
+	"context"
+
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/journal"
+)
+
+// Usable returns, in their order, those of one farmer's turns that may be shown to a model: none if
+// he has opted out, none that an erasure covers or that a person had forgotten, and the others with
+// removed words blanked. It never creates or writes the store.
+func (w *Writer) Usable(ctx context.Context, farmer string, turns []schema.Turn) ([]schema.Turn, error) {
+	if w.isZero() {
+		return nil, errNoWriter
+	}
+	farmer = schema.FarmerID(farmer)
+	if !allOf(farmer, turns) {
+		return nil, errOtherFarmer
+	}
+	state, err := w.journal.Peek(ctx, farmer)
+	if err != nil {
+		return nil, err
+	}
+	replyUse, err := store.ReplyUse(ctx, w.parts.Store, farmer)
+	if err != nil || !replyUse {
+		return nil, err
+	}
+	s := w.newSession(state, Options{DryRun: true})
+	if err := s.takePendingRemovals(); err != nil {
+		return nil, err
+	}
+	if err := s.readMarks(ctx, turns); err != nil {
+		return nil, err
+	}
+	var usable []schema.Turn
+	for _, turn := range turns {
+		if !s.isRemoved(turn) {
+			usable = append(usable, turn)
+		}
+	}
+	return usable, nil
+}
+
+// takePendingRemovals makes an erasure that was cut short count already.
+func (s *Session) takePendingRemovals() (err error) {
+	pending := s.state.Pending
+	if pending == nil || pending.Erasure == nil {
+		return nil
+	}
+	s.state.Erasure, err = store.Decode[journal.ErasureMark](*pending.Erasure)
+	return err
+}
