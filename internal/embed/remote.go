@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
 	"github.com/amulmemory/amul-memory/internal/retry"
+	"github.com/amulmemory/amul-memory/schema"
 )
 
 const (
@@ -77,8 +79,10 @@ func (r *remote) Documents(ctx context.Context, texts []string) ([][]float32, er
 	return vectors, nil
 }
 
-func (r *remote) Query(ctx context.Context, text string) ([]float32, error) {
-	vectors, err := r.batch(ctx, []string{text}, query)
+// Query masks the question as a turn would be masked: every search passes here, and the embedder is another service.
+func (r *remote) Query(ctx context.Context, question string) ([]float32, error) {
+	masked := guard.CleanTurn(schema.Turn{User: question}, "").Turn.User
+	vectors, err := r.batch(ctx, []string{masked}, query)
 	if err != nil {
 		return nil, err
 	}

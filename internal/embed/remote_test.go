@@ -207,6 +207,17 @@ func TestPrefixesAreSentAndNamed(t *testing.T) {
 	}
 }
 
+func TestAQuestionIsMaskedBeforeItLeaves(t *testing.T) {
+	s := newServer(t, nil)
+	e := New(config.Embedder{BaseURL: s.url, Model: "e5"})
+	if _, err := e.Query(t.Context(), "Is the bonus for tag 340111222333 paid? My mobile is 9876543210"); err != nil {
+		t.Fatal(err)
+	}
+	if got := s.calls[0].Input[0]; got != "Is the bonus for tag 340111222333 paid? My mobile is [phone]" {
+		t.Errorf("the embedder got %q", got)
+	}
+}
+
 func TestDimension(t *testing.T) {
 	s := newServer(t, nil)
 	for _, c := range []struct {

@@ -76,10 +76,11 @@ func TestFailuresAreSortedAndEchoNothing(t *testing.T) {
 	}
 }
 
-func TestRefusedConnectionIsAnOutage(t *testing.T) {
+func TestADroppedConnectionIsAnOutage(t *testing.T) {
 	t.Parallel()
-	server := httptest.NewServer(http.NotFoundHandler())
-	server.Close()
+	// The server stays up: another test could take the port of a closed one.
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	defer server.Close()
 	_, err := llm.New(config.Model{BaseURL: server.URL, Name: "m"}).Chat(t.Context(), agent)
 	if !errors.Is(err, retry.ErrUnavailable) {
 		t.Errorf("got %v", err)
