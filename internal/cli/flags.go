@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/timestamp"
-	"github.com/amulmemory/amul-memory/schema"
 )
 
 // farmerFlag is a farmer's id, normalised. It cannot be set to nothing, which could pass for everyone.
@@ -21,29 +21,34 @@ func (f *farmerFlag) String() string { return string(*f) }
 func (f *farmerFlag) Type() string   { return "ID" }
 
 func (f *farmerFlag) Set(value string) error {
-	id := schema.FarmerID(value)
-	switch {
-	case id == "":
-		return errors.New("give a phone number or id")
-	case *f != "" && string(*f) != id:
-		return errors.New("this command takes one farmer")
+	var ids farmersFlag
+	if err := ids.Set(value); err != nil {
+		return err
 	}
-	*f = farmerFlag(id)
+	for _, id := range ids {
+		if *f != "" && string(*f) != id {
+			return errors.New("this command takes one farmer; run it once for each")
+		}
+		*f = farmerFlag(id)
+	}
 	return nil
 }
 
-// farmersFlag is a repeatable [farmerFlag].
+// farmersFlag is a repeatable [farmerFlag], which also takes a list with commas.
 type farmersFlag []string
 
 func (f *farmersFlag) String() string { return strings.Join(*f, ",") }
 func (f *farmersFlag) Type() string   { return "ID" }
 
 func (f *farmersFlag) Set(value string) error {
-	var one farmerFlag
-	if err := one.Set(value); err != nil {
+	ids, err := source.FarmersIn(value)
+	if err != nil {
 		return err
 	}
-	*f = append(*f, string(one))
+	if len(ids) == 0 {
+		return errors.New("give a phone number or id")
+	}
+	*f = append(*f, ids...)
 	return nil
 }
 

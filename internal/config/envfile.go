@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"regexp"
 	"strings"
 
@@ -27,8 +28,22 @@ var (
 	envQuotedSpecial = regexp.MustCompile(`\$\{[^}]*\}|\\[n"\\$]`)
 )
 
-// readEnvFile reads the named file, or .env if there is one. The map is never nil.
+// readEnvFile reads the named file, or .env if there is one. It refuses what would be silently
+// ignored, there or in the process. The map is never nil.
 func readEnvFile(named string, process map[string]string) (map[string]string, error) {
+	vars, err := parseEnvFile(named, process)
+	if err != nil {
+		return vars, err
+	}
+	all := maps.Clone(vars)
+	maps.Copy(all, process)
+	if err := cmp.Or(checkProcessNames(process), checkAllowlistIsMeant(all)); err != nil {
+		return vars, fault.Input("%w", err)
+	}
+	return vars, nil
+}
+
+func parseEnvFile(named string, process map[string]string) (map[string]string, error) {
 	file := envFile{process: process, vars: map[string]string{}, spellings: map[string]string{}}
 	path := cmp.Or(named, ".env")
 	content, err := textfile.Read(path, maxSettingsFile)
@@ -75,6 +90,9 @@ func (f *envFile) readSetting(text string) (read string, err error) {
 	}
 	spelling := match[1]
 	name := strings.ToUpper(spelling)
+	if meant, isNear := meantSetting(name, settingNames()); isNear {
+		return "", misspelt(name, meant)
+	}
 	value := match[2] + quoted + bare
 	if other, seen := f.spellings[name]; seen && other != spelling && f.vars[name] != value {
 		return "", fmt.Errorf("%s is set twice, in different case; keep one", name)

@@ -3,21 +3,18 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/internal/timestamp"
-	"github.com/amulmemory/amul-memory/schema"
 )
-
-const maxAllowlistFile = 64 << 20
 
 // Schedule says which turns a run may learn from, and when.
 type Schedule struct {
 	// Quiet is how long a Langfuse session must have been idle.
 	Quiet time.Duration `env:"DREAMER_QUIET_PERIOD" envDefault:"40m"`
-	// Overlap is how far before the watermark a run starts, for traces that arrive late.
+	// Overlap is how far before the watermark a run reads text again.
 	Overlap       time.Duration `env:"DREAMER_OVERLAP" envDefault:"2h"`
 	Allowlist     string        `env:"DREAMER_ALLOWLIST"`
 	AllowlistFile string        `env:"DREAMER_ALLOWLIST_FILE"`
@@ -44,25 +41,18 @@ func (s Schedule) Earliest(zone *time.Location) (time.Time, error) {
 	return at, nil
 }
 
-// Allowed returns the farmers of the rollout, or nil if there is no allowlist. An empty file allows no one.
-func (s Schedule) Allowed() (map[string]bool, error) {
-	if s.Allowlist == "" && s.AllowlistFile == "" {
-		return nil, nil
+// checkAllowlistIsMeant refuses an allowlist that is there but empty, as when a template or a script has
+// filled in nothing: to take it for unset would learn from every farmer.
+func checkAllowlistIsMeant(vars map[string]string) error {
+	names := []string{"DREAMER_ALLOWLIST", "DREAMER_ALLOWLIST_FILE"}
+	if slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(vars[name]) != "" }) {
+		return nil
 	}
-	list := s.Allowlist
-	if s.AllowlistFile != "" {
-		content, err := textfile.Read(s.AllowlistFile, maxAllowlistFile)
-		if err != nil {
-			return nil, fmt.Errorf("DREAMER_ALLOWLIST_FILE: %w", err)
-		}
-		list += "\n" + string(content)
-	}
-	allowed := map[string]bool{}
-	for id := range strings.FieldsFuncSeq(list, func(r rune) bool { return strings.ContainsRune(",;\r\n", r) }) {
-		id = schema.FarmerID(strings.Trim(id, " \t\""))
-		if id != "" {
-			allowed[id] = true
+	for _, name := range names {
+		if _, isSet := vars[name]; isSet {
+			return fmt.Errorf("%s is set but empty; name the farmers to learn from or, to learn from everyone, "+
+				"remove its line from the env file, compose file or environment", name)
 		}
 	}
-	return allowed, nil
+	return nil
 }

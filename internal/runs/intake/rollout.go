@@ -60,7 +60,7 @@ type rollout struct {
 }
 
 func rolloutOf(settings *config.Settings) (rollout, error) {
-	allowed, err := settings.Schedule.Allowed()
+	allowed, err := allowlistOf(settings.Schedule)
 	if err != nil {
 		return rollout{}, fault.Input("%w", err)
 	}
