@@ -53,9 +53,15 @@ func (r *run) read(ctx context.Context) (*intake.Intake, error) {
 			}
 		}
 	}
+	ctx, cancel := r.budget.bind(ctx)
+	defer cancel()
 	in, err := intake.Read(ctx, r.intake, request)
 	if err != nil {
-		return nil, err
+		return nil, interruptedOr(ctx, err)
+	}
+	if collapse := in.Collapse(); collapse != "" {
+		r.result.Collapsed = true
+		r.job.Log.Warn(collapse)
 	}
 	turns := in.Turns()
 	tally := turns.Tally()

@@ -71,7 +71,7 @@ func (r *run) writeList(ctx context.Context, work division) (int, error) {
 			share.Number = count
 			count++
 		}
-		if err := list.Save(ctx, shares...); err != nil {
+		if err := list.Add(ctx, work.turns, shares); err != nil {
 			return 0, err
 		}
 	}
@@ -169,7 +169,7 @@ func (e *Engine) learnStored(ctx context.Context, job Job, attempt Attempt, shar
 	if err != nil {
 		return runs.Run{}, err
 	}
-	turns, err := share.Fetch(ctx, langfuse)
+	turns, err := intake.ListOf(e.intake, attempt.RunID).Turns(ctx, share, langfuse)
 	if err != nil {
 		return runs.Run{}, err
 	}

@@ -45,6 +45,9 @@ func (s *Sink) Farmers() []string { return slices.Sorted(maps.Keys(s.farmers)) }
 // IsLate reports a time after the query's Until.
 func (s *Sink) IsLate(t time.Time) bool { return !s.query.Until.IsZero() && t.After(s.query.Until) }
 
+// InPeriod reports whether the query covers a time.
+func (s *Sink) InPeriod(t time.Time) bool { return !t.Before(s.query.From) && !s.IsLate(t) }
+
 // Take counts a verdict, and yields its turn if the query chooses it.
 func (s *Sink) Take(v Verdict) error {
 	s.tally.Traces++
@@ -52,7 +55,7 @@ func (s *Sink) Take(v Verdict) error {
 	case v.Skip != "":
 		s.tally.skip(v.Skip)
 		s.tally.noteName(v.OtherName)
-	case v.Turn.Time.Before(s.query.From) || s.IsLate(v.Turn.Time):
+	case !s.InPeriod(v.Turn.Time):
 		s.tally.skip(SkipOutsidePeriod)
 	case len(s.farmers) > 0 && !s.farmers[v.Turn.Farmer]:
 		s.tally.skip(SkipOtherFarmer)

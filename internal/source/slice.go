@@ -30,6 +30,9 @@ func (s slice) Read(ctx context.Context, q Query, yield func(schema.Turn) error)
 		if err != nil {
 			return out.Tally(), fault.Input("Turns[%d]: %w", i, err)
 		}
+		if err := CheckPast(v.Turn.Time); err != nil {
+			return out.Tally(), fault.Input("Turns[%d]: %w", i, err)
+		}
 		err = out.Take(v)
 		if errors.Is(err, fault.ErrInput) {
 			return out.Tally(), fault.Input("Turns[%d]: %w", i, err)

@@ -31,3 +31,14 @@ func checkYear(at time.Time) error {
 	}
 	return nil
 }
+
+// clockSlack allows for a time that was written in another zone than it is read in.
+const clockSlack = 24 * time.Hour
+
+// CheckPast refuses the time of a turn that has not happened yet, which would outrank all that the farmer says until then.
+func CheckPast(at time.Time) error {
+	if time.Until(at) > clockSlack {
+		return fmt.Errorf(`field "time" is %s, in the future; correct it, or this machine's clock`, at.Format(time.DateOnly))
+	}
+	return nil
+}

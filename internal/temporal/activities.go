@@ -31,7 +31,9 @@ func (j Job) forEngine(log *slog.Logger) engine.Job {
 }
 
 func (a *activities) divide(ctx context.Context, job Job) (list, error) {
-	runID, shares, err := a.engine.Divide(ctx, job.forEngine(a.log))
+	reading := job.forEngine(a.log)
+	reading.MaxDuration = job.MaxDuration // the workflow cannot see a Langfuse that hangs
+	runID, shares, err := a.engine.Divide(ctx, reading)
 	return list{RunID: runID, Shares: shares}, err
 }
 

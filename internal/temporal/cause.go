@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"go.temporal.io/sdk/activity"
 	sdk "go.temporal.io/sdk/temporal"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
@@ -23,6 +24,7 @@ const (
 	noList      cause = "no_list"
 	failed      cause = "failed"
 	spent       cause = "spent"
+	unread      cause = "unread"
 	turnsLeft   cause = "turns_left"
 )
 
@@ -34,6 +36,7 @@ var sentences = map[cause]string{
 	noList:      intake.ErrNoList.Error(),
 	failed:      "some of the work failed; the worker's log says why",
 	spent:       "the calls or the time for this run are spent",
+	unread:      "Langfuse could not be read whole, or in time; nothing is skipped, and the next run goes on",
 	turnsLeft:   "some turns were blocked, or their farmer was in use",
 }
 
@@ -49,6 +52,8 @@ func causeOf(ctx context.Context, err error) cause {
 		return refused
 	case errors.Is(err, retry.ErrUnavailable):
 		return unavailable
+	case errors.Is(err, fault.ErrPartial) && activity.GetInfo(ctx).ActivityType.Name == divideActivity:
+		return unread
 	}
 	return failed
 }

@@ -86,7 +86,7 @@ func guarded[In, Out any](do activityFunc[In, Out], log *slog.Logger) activityFu
 		info := activity.GetInfo(ctx)
 		why := causeOf(working, err)
 		log.Warn("attempt failed", "activity", info.ActivityType.Name, "attempt", info.Attempt, "error", err)
-		final := why == refused || why == noList || (why == failed && info.Attempt >= attemptsOnFailure)
+		final := why == refused || why == noList || why == unread || (why == failed && info.Attempt >= attemptsOnFailure)
 		return output, why.failure(final)
 	}
 }

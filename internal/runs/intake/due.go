@@ -11,13 +11,19 @@ import (
 // kindDue asks a later run to fetch a turn by its id. Whether it is still to be learned is for its mark to say.
 const kindDue store.Kind = "due"
 
+// dueTurn says in which scope a turn was read, if that is known.
+type dueTurn struct {
+	Scope string `json:"scope,omitempty"`
+}
+
 // MakeDue has the next run from Langfuse fetch these turns of a farmer, however far behind the watermark they are.
 func MakeDue(ctx context.Context, state store.State, farmer string, turns []string) error {
-	return putDue(ctx, state, dueKeys(farmer, turns))
+	return putDue(ctx, state, dueKeys(farmer, turns), "")
 }
 
 // dueChanges collects the turns that become due, and those that are due no more.
 type dueChanges struct {
+	scope string
 	added []store.Key
 	done  []store.Key
 }
@@ -51,10 +57,13 @@ func (in *Intake) readDue(ctx context.Context, farmers []string, rules rollout) 
 	}
 	for _, farmer := range farmers {
 		err := in.parts.Store.ScanRecords(ctx, kindDue, farmer, func(r store.Record) error {
-			if rules.allows(r.Farmer) {
-				in.due[r.Farmer] = append(in.due[r.Farmer], r.Name)
+			if !rules.allows(r.Farmer) {
+				return nil
 			}
-			return nil
+			turn, err := store.Decode[dueTurn](r)
+			in.due[r.Farmer] = append(in.due[r.Farmer], r.Name)
+			in.dueScopes[r.Name] = turn.Scope
+			return err
 		})
 		if err != nil {
 			return fmt.Errorf("read the turns that are due: %w", err)
@@ -63,13 +72,29 @@ func (in *Intake) readDue(ctx context.Context, farmers []string, rules rollout) 
 	return nil
 }
 
-func putDue(ctx context.Context, state store.State, keys []store.Key) error {
+// keepDue leaves alone the missing turns that other settings may yet find. The rest Langfuse has lost.
+func (in *Intake) keepDue(missing map[string]bool) {
+	own := in.langfuse.Scope()
+	for farmer, ids := range in.due {
+		in.due[farmer] = slices.DeleteFunc(ids, func(id string) bool {
+			scope := in.dueScopes[id]
+			isOwn := scope == own || (scope == "" && in.isFamiliar)
+			return missing[id] && !isOwn
+		})
+	}
+}
+
+func putDue(ctx context.Context, state store.State, keys []store.Key, scope string) error {
 	if len(keys) == 0 {
 		return nil
 	}
 	records := make([]store.Record, len(keys))
 	for i, key := range keys {
-		records[i] = store.Record{Key: key, Data: []byte("{}")}
+		record, err := store.NewRecord(key, dueTurn{Scope: scope})
+		if err != nil {
+			return err
+		}
+		records[i] = record
 	}
 	if err := state.PutRecords(ctx, records); err != nil {
 		return fmt.Errorf("note the turns that are left: %w", err)

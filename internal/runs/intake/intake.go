@@ -58,8 +58,16 @@ type Intake struct {
 	// Both are nil unless the run is scheduled.
 	start *watermark
 	next  *watermark
+	// others are the watermarks of other scopes.
+	others []watermark
+	// isFamiliar is set if the scope had a watermark, and wasAhead if that lay in the future.
+	isFamiliar bool
+	wasAhead   bool
+	seen       seenTraces
 	// due holds the ids of the turns that earlier runs left, by farmer.
 	due map[string][]string
+	// dueScopes holds the scope of each.
+	dueScopes map[string]string
 
 	mu      sync.Mutex
 	settled map[string]bool
@@ -69,7 +77,7 @@ type Intake struct {
 
 // Read reads and checks all the turns. It writes nothing. Close the result.
 func Read(ctx context.Context, parts *Parts, request Request) (*Intake, error) {
-	in := &Intake{parts: parts, due: map[string][]string{}, settled: map[string]bool{}}
+	in := &Intake{parts: parts, due: map[string][]string{}, dueScopes: map[string]string{}, settled: map[string]bool{}}
 	turns, err := in.collect(ctx, request)
 	if err != nil {
 		return nil, err
@@ -173,6 +181,7 @@ func (in *Intake) Commit(ctx context.Context, foundNew bool) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	changes := in.changes
+	changes.scope = in.langfuse.Scope()
 	for farmer, due := range in.due {
 		_, hasTurns := slices.BinarySearch(in.turns.Farmers(), farmer)
 		if !hasTurns { // Langfuse has lost them
@@ -193,6 +202,11 @@ func (in *Intake) Commit(ctx context.Context, foundNew bool) error {
 	if err := in.parts.Fit.Prepare(ctx); err != nil {
 		return err
 	}
+	if move != nil && move.unreached == "" {
+		if err := in.saveSeen(ctx); err != nil {
+			return err
+		}
+	}
 	return commit(ctx, in.parts, changes, move)
 }
 
@@ -207,7 +221,7 @@ func (in *Intake) move(foundNew bool) *move {
 		}
 	}
 	sameFarmers := in.start.Everyone == in.next.Everyone && slices.Equal(in.start.Allowed, in.next.Allowed)
-	isRecent := in.next.Through.Sub(in.start.Through) < time.Hour
+	isRecent := !in.wasAhead && in.next.Through.Sub(in.start.Through) < time.Hour
 	if sameFarmers && isRecent && !foundNew && in.start.Resume == "" {
 		return nil
 	}

@@ -26,16 +26,12 @@ func (in *Intake) fromLangfuse(ctx context.Context, request Request, rules rollo
 	if len(query.Farmers) == 0 && len(rules.allowed) > 0 {
 		query.Farmers = slices.Sorted(maps.Keys(rules.allowed))
 	}
-	queries := []source.Query{query}
+	query.From = later(query.From, rules.earliest)
+	read := in.readPeriod(query)
 	if request.IsScheduled() {
-		queries, err = in.sinceWatermark(ctx, query, rules)
+		read, err = in.sinceWatermark(ctx, query, rules)
 		if err != nil {
 			return nil, err
-		}
-	}
-	for i := range queries {
-		if queries[i].From.Before(rules.earliest) {
-			queries[i].From = rules.earliest
 		}
 	}
 	if request.GoesOn() {
@@ -47,60 +43,81 @@ func (in *Intake) fromLangfuse(ctx context.Context, request Request, rules rollo
 	for _, due := range in.due {
 		again = append(again, due...)
 	}
-	return periodsThenIDs(langfuse, queries, again), nil
+	return in.thenByID(read, again), nil
 }
 
-// periodsThenIDs reads the queries, and then fetches those of the ids that they did not bring.
-func periodsThenIDs(langfuse *langfuse.Reader, queries []source.Query, ids []string) reading {
-	unseen := map[string]bool{}
-	for _, id := range ids {
-		unseen[id] = true
+func (in *Intake) readPeriod(query source.Query) reading {
+	note := func(trace langfuse.Listed, v source.Verdict) {
+		incomplete := slices.Contains([]string{source.SkipNoQuestion, source.SkipNoAnswer, source.SkipNoText}, v.Skip)
+		in.seen.add(trace, incomplete)
 	}
-	var readings []reading
-	for _, query := range queries {
-		readings = append(readings, func(ctx context.Context, yield func(schema.Turn) error) (source.Tally, error) {
-			return langfuse.Read(ctx, query, func(turn schema.Turn) error {
-				delete(unseen, turn.ID)
-				return yield(turn)
-			})
+	return func(ctx context.Context, yield func(schema.Turn) error) (source.Tally, error) {
+		return in.langfuse.ReadNoting(ctx, query, note, yield)
+	}
+}
+
+// thenByID reads, and then fetches those of the ids that the reading did not bring.
+func (in *Intake) thenByID(read reading, ids []string) reading {
+	return func(ctx context.Context, yield func(schema.Turn) error) (source.Tally, error) {
+		missing := map[string]bool{}
+		for _, id := range ids {
+			missing[id] = true
+		}
+		byID := func(ctx context.Context, yield func(schema.Turn) error) (source.Tally, error) {
+			return in.langfuse.ByID(ctx, slices.Sorted(maps.Keys(missing)), yield)
+		}
+		tally, err := inTurn(read, byID)(ctx, func(turn schema.Turn) error {
+			delete(missing, turn.ID)
+			return yield(turn)
 		})
+		in.keepDue(missing)
+		return tally, err
 	}
-	readings = append(readings, func(ctx context.Context, yield func(schema.Turn) error) (source.Tally, error) {
-		return langfuse.ByID(ctx, slices.Sorted(maps.Keys(unseen)), yield)
-	})
-	return inTurn(readings...)
 }
 
-// sinceWatermark narrows the query of a first run to what is new, and adds one for the farmers who are newly allowed.
-func (in *Intake) sinceWatermark(ctx context.Context, first source.Query, rules rollout) ([]source.Query, error) {
-	overlap := in.parts.Settings.Schedule.Overlap
-	next := watermark{Through: first.Until, Everyone: rules.allowed == nil}
-	for farmer := range rules.allowed {
-		next.Allowed = append(next.Allowed, nameOf(farmer))
-	}
-	slices.Sort(next.Allowed)
-
-	// Should a first run be cut short, the next must start where it did, not 30 days before itself.
-	initial := next
-	initial.Through = first.From.Add(overlap)
-	start, err := readWatermark(ctx, in.parts, initial)
-	if err != nil {
+// sinceWatermark narrows the query of a first run to what is new. It adds the past of the farmers who
+// are newly allowed, and the traces that have appeared behind the watermark.
+func (in *Intake) sinceWatermark(ctx context.Context, first source.Query, rules rollout) (reading, error) {
+	if err := in.placeWatermark(ctx, first, rules); err != nil {
 		return nil, err
 	}
-	in.start = &start
-	in.next = &next
-
+	start := in.start
 	recent := first
-	recent.From = start.Through.Add(-overlap)
+	recent.From = later(start.Through.Add(-in.parts.Settings.Schedule.Overlap), rules.earliest)
+	readings := []reading{in.readPeriod(recent)}
+
 	earlier := first
-	earlier.Until = recent.From
+	earlier.Until = recent.From.Add(-time.Nanosecond)
 	earlier.Farmers = slices.DeleteFunc(slices.Clone(first.Farmers), func(farmer string) bool {
 		_, known := slices.BinarySearch(start.Allowed, nameOf(farmer))
 		return known
 	})
 	nobodyIsNew := start.Everyone || (rules.allowed != nil && len(earlier.Farmers) == 0)
-	if nobodyIsNew || !earlier.From.Before(earlier.Until) {
-		return []source.Query{recent}, nil
+	if !nobodyIsNew && earlier.From.Before(earlier.Until) {
+		readings = append(readings, in.readPeriod(earlier))
 	}
-	return []source.Query{recent, earlier}, nil
+
+	late := first
+	late.From = later(start.LateFrom, rules.earliest)
+	late.Until = earlier.Until
+	if late.From.Before(late.Until) {
+		readings = append(readings, in.readLate(late))
+	}
+	return in.advancing(inTurn(readings...), rules), nil
+}
+
+// advancing completes the next watermark from what the reading meets.
+func (in *Intake) advancing(read reading, rules rollout) reading {
+	return func(ctx context.Context, yield func(schema.Turn) error) (source.Tally, error) {
+		tally, err := read(ctx, func(turn schema.Turn) error {
+			if turn.Time.After(in.start.Through) && rules.allows(turn.Farmer) {
+				in.next.Volume[hourOf(turn.Time)]++
+			}
+			return yield(turn)
+		})
+		in.next.Volume = in.next.Volume.recent(in.next.Through)
+		// By the traces and not by our clock, which may be ahead.
+		in.next.LateFrom = later(in.start.LateFrom, in.seen.newest.Add(-maxLateness))
+		return tally, err
+	}
 }

@@ -23,9 +23,8 @@ type Share struct {
 	Work runs.Run `json:"work"`
 }
 
-// Fetch returns those of a stored share's turns that Langfuse still has, oldest first.
-// How they are asked for is decided here alone.
-func (s *Share) Fetch(ctx context.Context, langfuse *langfuse.Reader) ([]schema.Turn, error) {
+// fetch returns those of a stored share's turns that Langfuse still has, oldest first.
+func (s *Share) fetch(ctx context.Context, langfuse *langfuse.Reader) ([]schema.Turn, error) {
 	var turns []schema.Turn
 	_, err := langfuse.ByID(ctx, s.Turns, func(turn schema.Turn) error {
 		if turn.Farmer == s.Farmer {

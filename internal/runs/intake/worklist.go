@@ -64,7 +64,10 @@ func (l List) Open(ctx context.Context, in *Intake, shares int) error {
 		return err
 	}
 	head := listHead{Pages: shares/PageSize + 1, Start: *in.start, Next: *in.next}
-	return put(ctx, l.parts.Store, l.headKey(), head)
+	if err := put(ctx, l.parts.Store, l.headKey(), head); err != nil {
+		return err
+	}
+	return in.saveSeen(ctx)
 }
 
 func (l List) head(ctx context.Context) (listHead, error) {
@@ -129,7 +132,10 @@ func (l List) Commit(ctx context.Context, begun int) (runs.Run, error) {
 		return runs.Run{}, err
 	}
 	var work runs.Run
-	var changes dueChanges
+	changes := dueChanges{scope: head.Next.Scope}
+	if head.Next.Scope == "" { // a list of format 1 cannot say whose watermark to move
+		return runs.Run{}, ErrNoList
+	}
 	move := &move{start: head.Start, next: head.Next}
 	for page := 0; page < head.Pages && move.unreached == ""; page++ {
 		shares, err := l.page(ctx, page)
@@ -165,12 +171,14 @@ func (l List) Drop(ctx context.Context) error {
 	}
 	for page := range head.Pages {
 		var keys []store.Key
-		err := db.ScanRecords(ctx, l.pageKind(page), "", func(r store.Record) error {
-			keys = append(keys, r.Key)
-			return nil
-		})
-		if err != nil {
-			return err
+		for _, kind := range []store.Kind{l.sealedKind(page), l.pageKind(page)} {
+			err := db.ScanRecords(ctx, kind, "", func(r store.Record) error {
+				keys = append(keys, r.Key)
+				return nil
+			})
+			if err != nil {
+				return err
+			}
 		}
 		if err := db.DeleteRecords(ctx, keys); err != nil {
 			return err

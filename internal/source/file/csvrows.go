@@ -3,6 +3,7 @@ package file
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -216,7 +217,8 @@ func (h header) fill(r *fields.Row, cells []string) error {
 			r[c].Str = cells[i]
 		}
 	}
-	return checkScript(r[fields.User].Str)
+	decodeCells(r)
+	return cmp.Or(checkScript(r[fields.User].Str), checkScript(r[fields.Question].Str))
 }
 
 var (

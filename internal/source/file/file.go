@@ -27,7 +27,7 @@ const (
 
 // New returns a source that reads path, or stdin if path is "-". The file holds turns, or the
 // traces or observations that Langfuse exports; as JSON Lines, a JSON array, saved API pages or CSV;
-// gzipped or not. A malformed row, and a turn after the query's Until, is a [fault.ErrInput] that
+// gzipped or not. A malformed row, and a turn in the future or after the query's Until, is a [fault.ErrInput] that
 // names the file and the line.
 func New(path string, stdin io.Reader, s *config.Settings) source.Source {
 	return turnsFile{path: path, stdin: stdin, settings: s}
@@ -145,6 +145,9 @@ func (f *fileReading) take(line int, v source.Verdict) error {
 	if v.Skip == "" && f.out.IsLate(v.Turn.Time) {
 		return atLine(line, fmt.Errorf(`field "time": the turn is at %s, after the cutoff %s; remove it or give a later --until`,
 			v.Turn.Time.Format(time.RFC3339Nano), f.until.UTC().Format(time.RFC3339Nano)))
+	}
+	if err := source.CheckPast(v.Turn.Time); err != nil {
+		return atLine(line, err)
 	}
 	err := f.out.Take(v)
 	if errors.Is(err, fault.ErrInput) {

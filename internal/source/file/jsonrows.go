@@ -103,6 +103,9 @@ func (j *jsonRows) object(visit func(line int, r *fields.Row) error) error {
 	}
 	var page gjson.Result
 	if !j.row[fields.Time].Exists() && !j.row[fields.Start].Exists() && !j.row[fields.User].Exists() {
+		if gjson.Get(text, "trace").IsObject() {
+			return visitDownload(line, gjson.Parse(text), visit)
+		}
 		page = gjson.Get(text, "data")
 	}
 	if !page.IsArray() {

@@ -59,8 +59,16 @@ func readTurn(r *fields.Row, zone *time.Location) (source.Verdict, error) {
 
 var clockAlone = regexp.MustCompile(`^\p{Nd}{1,2}:`)
 
-// useStandIns reads a sheet that names the farmer by a phone column, or has the date apart from the clock.
+// useStandIns reads a sheet that has questions and answers, a phone column, or the date apart from the clock.
 func useStandIns(r *fields.Row) {
+	// Beside a question, "user" is who asked it, unless it pairs with "assistant".
+	isPair := r[fields.User].Exists() && r[fields.Assistant].Exists() && !r[fields.Answer].Exists()
+	if r[fields.Question].Exists() && !isPair {
+		r[fields.User] = r[fields.Question]
+	}
+	if r[fields.Answer].Exists() && (r[fields.Question].Exists() || !r[fields.Assistant].Exists()) {
+		r[fields.Assistant] = r[fields.Answer]
+	}
 	if !r[fields.Farmer].Exists() {
 		r[fields.Farmer] = r[fields.Phone]
 	}

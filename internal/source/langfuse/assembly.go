@@ -37,11 +37,10 @@ type openTrace struct {
 	// position is the line or page at which it was met.
 	position int
 	// root is the verdict on the best root so far, which lacks its text unless rootHasText.
-	root        source.Verdict
-	hasRoot     bool
-	rootHasText bool
-	// untranslated says that the agent read and wrote the farmer's own language.
-	untranslated bool
+	root         source.Verdict
+	hasRoot      bool
+	rootHasText  bool
+	untranslated untranslated
 	steps        []step
 	size         int
 }
@@ -133,7 +132,7 @@ func (a *assembly) offerRoot(open *openTrace, trace *fields.Row, hasOwnText bool
 	open.root = v
 	open.hasRoot = true
 	open.rootHasText = hasOwnText
-	open.untranslated = isUntranslated(trace)
+	open.untranslated = untranslatedSides(trace)
 	a.grow(open, v.Turn.User+v.Turn.Assistant)
 }
 

@@ -36,6 +36,9 @@ var (
 		"check that LANGFUSE_BASE_URL is the server itself, not a sign-in page or another service")
 	errStuck = errors.New("the server keeps answering with the same page; " +
 		"check that no proxy or cache in front of Langfuse drops the query")
+	// errTimedOut is Langfuse's answer when its database runs out of time or memory for a query.
+	errTimedOut  = errors.New("it answered 422, as it does when a query times out; see to its ClickHouse")
+	errShortPage = fault.Partial("Langfuse keeps sending fewer traces than it counts; nothing is skipped, run again later")
 	// errEnough ends a listing early.
 	errEnough = errors.New("enough read")
 )
@@ -63,14 +66,32 @@ func newClient(cfg config.Source) *client {
 	return &client{cfg: cfg, http: retry.Client{Policy: policy, MaxReply: maxReplySize}, pace: rate.NewLimiter(pace, 1)}
 }
 
-// get returns the JSON object at a route under /api/public. Replies stay out of its errors, since a
-// server may echo the request, which holds a farmer's phone number.
+func (c *client) base() string {
+	return strings.TrimSuffix(strings.TrimRight(c.cfg.BaseURL, "/"), "/api/public")
+}
+
+// again is the policy for an answer that arrived whole but will not do. Each try has its own retries for an outage.
+func (c *client) again(tries int) retry.Policy {
+	policy := c.http.Policy
+	policy.Tries = tries
+	policy.Deadline = time.Hour
+	policy.Timeout = policy.Deadline
+	return policy
+}
+
+// get asks twice if the query times out: after that, a shorter period is the better hope.
 func (c *client) get(ctx context.Context, route string, query url.Values) (gjson.Result, error) {
+	return retry.Do(ctx, c.again(2), func(ctx context.Context) (gjson.Result, error) { return c.getOnce(ctx, route, query) })
+}
+
+// getOnce returns the JSON object at a route under /api/public. Replies stay out of its errors, since a
+// server may echo the request, which holds a farmer's phone number.
+func (c *client) getOnce(ctx context.Context, route string, query url.Values) (gjson.Result, error) {
 	if err := c.pace.Wait(ctx); err != nil {
-		return gjson.Result{}, cmp.Or(context.Cause(ctx), err)
+		spent := fault.Partial("LANGFUSE_REQUESTS_PER_MINUTE allows no more requests before the deadline; allow more time")
+		return gjson.Result{}, cmp.Or(context.Cause(ctx), spent)
 	}
-	base := strings.TrimSuffix(strings.TrimRight(c.cfg.BaseURL, "/"), "/api/public")
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/api/public/"+route, nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.base()+"/api/public/"+route, nil)
 	if err != nil {
 		return gjson.Result{}, fault.Input("LANGFUSE_BASE_URL: %w", err)
 	}
@@ -110,6 +131,8 @@ func statusError(status int) error {
 		return nil
 	case status == http.StatusNotFound || status == http.StatusGone:
 		return fmt.Errorf("%s: %w", answered, errNotFound)
+	case status == http.StatusUnprocessableEntity:
+		return retry.Transient(errTimedOut, 0)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return fault.Input("%s; check LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, "+
 			"and that LANGFUSE_BASE_URL is the region of their project", answered)

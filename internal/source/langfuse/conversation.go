@@ -1,7 +1,6 @@
 package langfuse
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -76,20 +75,6 @@ func bareQuestion(message string) string {
 		return strings.TrimSuffix(quoted, `"`)
 	}
 	return message
-}
-
-func messageText(message gjson.Result) string {
-	content := message.Get("content")
-	if text, ok := fields.TextOf(content); ok {
-		return text
-	}
-	var texts []string
-	for _, part := range slices.Concat(message.Get("parts").Array(), content.Array()) {
-		if part.Get("type").Str == "text" {
-			texts = append(texts, cmp.Or(part.Get("content").String(), part.Get("text").String()))
-		}
-	}
-	return strings.Join(texts, "\n")
 }
 
 func toolCallsIn(messages []gjson.Result) (calls []source.ToolCall) {

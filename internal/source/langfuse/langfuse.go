@@ -57,16 +57,23 @@ func (l *Reader) Route() string {
 // Read implements [source.Source], and repeats no turn. Traces that the server filters out are not in the
 // tally, unless there is no turn at all: then the latest of them are, to say why.
 func (l *Reader) Read(ctx context.Context, q source.Query, yield func(schema.Turn) error) (source.Tally, error) {
+	return l.ReadNoting(ctx, q, func(Listed, source.Verdict) {}, yield)
+}
+
+// ReadNoting is [Reader.Read] that also tells note of each trace that it judges, turn or not.
+func (l *Reader) ReadNoting(
+	ctx context.Context, q source.Query, note func(Listed, source.Verdict), yield func(schema.Turn) error,
+) (source.Tally, error) {
 	out := source.NewSink(q, yield)
-	period := selection{from: q.From}
-	if !q.Until.IsZero() {
-		period.before = justAfter(q.Until)
-	}
+	period := periodOf(q)
 	seen := idSet{}
 	for _, sel := range l.selections(period, out.Farmers()) {
-		err := l.judgeEach(ctx, sel, func(id string, v source.Verdict) error {
-			if !seen.add(id) {
+		err := l.judgeEach(ctx, sel, func(trace Listed, v source.Verdict) error {
+			if !seen.add(trace.ID) {
 				return nil
+			}
+			if out.InPeriod(trace.Time) {
+				note(trace, v)
 			}
 			return out.Take(v)
 		})
@@ -78,8 +85,8 @@ func (l *Reader) Read(ctx context.Context, q source.Query, yield func(schema.Tur
 		return out.Tally(), nil
 	}
 	period.namesOnly = true
-	err := l.judgeLatest(ctx, period, explainedTraces, func(id string, v source.Verdict) error {
-		if seen.has(id) || (v.Skip != source.SkipOtherName && v.Skip != source.SkipOtherEnvironment) {
+	err := l.judgeLatest(ctx, period, explainedTraces, func(trace Listed, v source.Verdict) error {
+		if seen.has(trace.ID) || (v.Skip != source.SkipOtherName && v.Skip != source.SkipOtherEnvironment) {
 			return nil
 		}
 		return out.Take(v)
@@ -113,7 +120,7 @@ func (l *Reader) selections(sel selection, farmers []string) (all []selection) {
 // Latest accounts for the newest n traces, whatever their names.
 func (l *Reader) Latest(ctx context.Context, n int) (source.Tally, error) {
 	out := source.NewSink(source.Query{}, func(schema.Turn) error { return nil })
-	err := l.judgeLatest(ctx, selection{}, n, func(_ string, v source.Verdict) error { return out.Take(v) })
+	err := l.judgeLatest(ctx, selection{}, n, func(_ Listed, v source.Verdict) error { return out.Take(v) })
 	return out.Tally(), err
 }
 
@@ -137,16 +144,16 @@ func (l *Reader) ByID(ctx context.Context, ids []string, yield func(schema.Turn)
 	return out.Tally(), nil
 }
 
-func (l *Reader) judgeLatest(ctx context.Context, sel selection, n int, visit func(id string, v source.Verdict) error) error {
+func (l *Reader) judgeLatest(ctx context.Context, sel selection, n int, visit visitor) error {
 	if n <= 0 {
 		return nil
 	}
 	seen := idSet{}
-	err := l.judgeEach(ctx, sel, func(id string, v source.Verdict) error {
-		if !seen.add(id) {
+	err := l.judgeEach(ctx, sel, func(trace Listed, v source.Verdict) error {
+		if !seen.add(trace.ID) {
 			return nil
 		}
-		if err := visit(id, v); err != nil {
+		if err := visit(trace, v); err != nil {
 			return err
 		}
 		if len(seen) == n {
@@ -158,19 +165,6 @@ func (l *Reader) judgeLatest(ctx context.Context, sel selection, n int, visit fu
 		return nil
 	}
 	return err
-}
-
-// judgeEach visits the traces of a selection, newest first where the server allows; some perhaps twice.
-func (l *Reader) judgeEach(ctx context.Context, sel selection, visit func(id string, v source.Verdict) error) error {
-	return l.eitherAPI(func() error {
-		return l.client.listTraces(
-			ctx,
-			sel,
-			func(trace *fields.Row) error { return visit(trace.Label(fields.ID), l.rules.judge(trace)) },
-		)
-	}, func() error {
-		return l.judgeRoots(ctx, sel, visit)
-	})
 }
 
 // wholeTrace is one trace with its observations. Only the traces routes have a row for the trace itself.

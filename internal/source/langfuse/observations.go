@@ -97,15 +97,15 @@ func (l *Reader) observationsOf(ctx context.Context, traceID string, start time.
 // rootListing judges the traces of one selection by their roots, and visits them in the server's order.
 type rootListing struct {
 	*Reader
-	visit  func(id string, v source.Verdict) error
+	visit  visitor
 	traces *assembly
 	pages  int
-	// queue holds the ids not yet visited, and verdicts those of them that are settled.
-	queue    []string
+	// queue holds the traces not yet visited, and verdicts those of them that are settled.
+	queue    []Listed
 	verdicts map[string]source.Verdict
 }
 
-func (l *Reader) judgeRoots(ctx context.Context, sel selection, visit func(id string, v source.Verdict) error) error {
+func (l *Reader) judgeRoots(ctx context.Context, sel selection, visit visitor) error {
 	r := &rootListing{Reader: l, visit: visit, traces: newAssembly(l.rules), verdicts: map[string]source.Verdict{}}
 	if err := r.read(ctx, sel, false); err != nil || r.pages == 1 {
 		return err
@@ -123,7 +123,7 @@ func (r *rootListing) read(ctx context.Context, sel selection, whileNew bool) er
 		for i := range rows {
 			id := rows[i].Label(fields.TraceID)
 			if !r.traces.knows(id) {
-				r.queue = append(r.queue, id)
+				r.queue = append(r.queue, listedOf(asTrace(&rows[i])))
 			}
 			if v, settled := r.traces.add(&rows[i], r.pages); settled {
 				r.verdicts[id] = v
@@ -144,7 +144,7 @@ func (r *rootListing) read(ctx context.Context, sel selection, whileNew bool) er
 // flush visits the queue as far as an open trace that was met after the given page.
 func (r *rootListing) flush(ctx context.Context, sel selection, page int) error {
 	for ; len(r.queue) > 0; r.queue = r.queue[1:] {
-		id := r.queue[0]
+		id := r.queue[0].ID
 		v, settled := r.verdicts[id]
 		delete(r.verdicts, id)
 		if !settled {
@@ -162,7 +162,7 @@ func (r *rootListing) flush(ctx context.Context, sel selection, page int) error 
 			}
 			r.traces.settle(id, v)
 		}
-		if err := r.visit(id, v); err != nil {
+		if err := r.visit(r.queue[0], v); err != nil {
 			return err
 		}
 	}

@@ -20,6 +20,8 @@ type rules struct {
 	shapes       map[string]*shape
 	environments []string
 	channels     []string
+	// mapped holds a digest for each name that LANGFUSE_MAPPING describes.
+	mapped []string
 	// userIsUserID is false if a mapping finds the farmer where the server cannot filter on him.
 	userIsUserID bool
 }
@@ -38,6 +40,7 @@ func newRules(cfg config.Source) (*rules, error) {
 		}
 	}
 	for _, s := range mapped {
+		r.mapped = append(r.mapped, s.digests()...)
 		c, _ := fields.ColumnOf(s.user)
 		r.userIsUserID = r.userIsUserID && c == fields.UserID
 	}
@@ -70,9 +73,7 @@ func (r *rules) judge(trace *fields.Row) source.Verdict {
 		return v
 	}
 	s := r.shapes[trace.Label(fields.Name)]
-	question, _ := fields.TextOf(trace.At(s.question))
-	answer, _ := fields.TextOf(trace.At(s.answer))
-	return withText(v, question, answer)
+	return withText(v, questionIn(trace, s.question), answerIn(trace, s.answer))
 }
 
 // judgeSpeaker does all of judge that needs no text.

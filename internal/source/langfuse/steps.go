@@ -1,6 +1,7 @@
 package langfuse
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -43,10 +44,18 @@ func isPretranslation(observation *fields.Row) bool {
 
 func isEnglish(language string) bool { return containsFold([]string{"en", "english"}, language) }
 
-func isUntranslated(trace *fields.Row) bool {
-	return labelAt(trace, "metadata.pipeline") == "default" ||
-		(isEnglish(firstText(trace, "metadata.source_lang", "metadata.amul.source_lang")) &&
-			isEnglish(firstText(trace, "metadata.target_lang", "metadata.amul.target_lang")))
+// untranslated says on which sides the agent had the farmer's own language.
+type untranslated struct {
+	question bool
+	answer   bool
+}
+
+func untranslatedSides(trace *fields.Row) untranslated {
+	direct := labelAt(trace, "metadata.pipeline") == "default" || labelAt(trace, "metadata.amul.translation_mode") == "direct"
+	return untranslated{
+		question: direct || isEnglish(firstText(trace, "metadata.source_lang", "metadata.amul.source_lang")),
+		answer:   direct || isEnglish(firstText(trace, "metadata.target_lang", "metadata.amul.target_lang")),
+	}
 }
 
 // firstText returns the text at the first of the paths that has any.
@@ -79,12 +88,15 @@ func stepsOf(observation *fields.Row) (steps []step) {
 			add(agentQuestion, bareQuestion(c.question))
 		}
 		add(agentAnswer, firstText(observation, "output"))
+	case name == "agent":
+		add(agentQuestion, bareQuestion(cmp.Or(questionIn(observation, "input"), firstText(observation, "input.query"))))
+		add(agentAnswer, cmp.Or(answerIn(observation, "output"), firstText(observation, "output.response")))
 	}
 	return steps
 }
 
 // textOfSteps returns only the farmer's own language: a translation would not be his words to quote.
-func textOfSteps(steps []step, untranslated bool) (question, answer string) {
+func textOfSteps(steps []step, direct untranslated) (question, answer string) {
 	slices.SortStableFunc(steps, func(a, b step) int { return a.start.Compare(b.start) })
 	texts := map[stepPart][]string{}
 	for _, s := range slices.Compact(steps) {
@@ -94,7 +106,7 @@ func textOfSteps(steps []step, untranslated bool) (question, answer string) {
 	switch {
 	case len(texts[spokenQuestion]) > 0:
 		question = texts[spokenQuestion][0]
-	case len(texts[agentQuestion]) > 0 && untranslated:
+	case len(texts[agentQuestion]) > 0 && direct.question:
 		question = last(agentQuestion)
 	}
 	switch {
@@ -102,7 +114,7 @@ func textOfSteps(steps []step, untranslated bool) (question, answer string) {
 		answer = last(deliveredAnswer)
 	case len(texts[answerPiece]) > 0:
 		answer = strings.Join(texts[answerPiece], "")
-	case len(texts[agentAnswer]) > 0 && untranslated:
+	case len(texts[agentAnswer]) > 0 && direct.answer:
 		answer = last(agentAnswer)
 	}
 	return question, answer

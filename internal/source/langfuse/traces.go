@@ -1,11 +1,14 @@
 package langfuse
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"strconv"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/retry"
 	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/source/internal/fields"
 )
@@ -149,17 +152,17 @@ func (l *traceListing) request(ctx context.Context, sel selection, order string,
 		query.Set("name", sel.name)
 	}
 	query.Set("page", strconv.Itoa(number))
-	got, err := l.client.list(ctx, "traces", query, int(l.size))
+	got, err := l.wholePage(ctx, query, number)
 	if err != nil {
 		return tracePage{}, err
-	}
-	if served := got.meta.Get("page"); served.Exists() && int(served.Int()) != number {
-		return tracePage{}, errStuck
 	}
 	pages := got.meta.Get("totalPages")
 	p := tracePage{
 		total:  int(got.meta.Get("totalItems").Int()),
 		isLast: len(got.rows) == 0 || (pages.Exists() && number >= int(pages.Int())),
+	}
+	if limit := int(got.meta.Get("limit").Int()); limit > 0 && number*limit < p.total {
+		p.isLast = false
 	}
 	for i := range got.rows {
 		trace := &got.rows[i]
@@ -172,6 +175,30 @@ func (l *traceListing) request(ctx context.Context, sel selection, order string,
 		}
 	}
 	return p, nil
+}
+
+// wholePage asks again for a page that has fewer traces than its own count promises. The two come
+// from separate queries, so an arrival between them is enough to cause that.
+func (l *traceListing) wholePage(ctx context.Context, query url.Values, number int) (page, error) {
+	got, err := retry.Do(ctx, l.client.again(4), func(ctx context.Context) (page, error) {
+		got, err := l.client.list(ctx, "traces", query, int(l.size))
+		if err != nil {
+			return got, err
+		}
+		if served := got.meta.Get("page"); served.Exists() && int(served.Int()) != number {
+			return got, errStuck
+		}
+		limit := cmp.Or(int(got.meta.Get("limit").Int()), int(l.size))
+		promised := min(limit, int(got.meta.Get("totalItems").Int())-(number-1)*limit)
+		if len(got.rows) < promised {
+			return got, retry.Transient(errShortPage, 0)
+		}
+		return got, nil
+	})
+	if errors.Is(err, errShortPage) {
+		return got, errShortPage
+	}
+	return got, err
 }
 
 // checkTracesRoute returns errNotFound if the server has dropped the route.

@@ -29,6 +29,9 @@ const (
 	// Phone and Date stand in for the farmer and the time in a sheet.
 	Phone
 	Date
+	// Question and Answer stand in for the user and the assistant.
+	Question
+	Answer
 
 	Name
 	UserID
@@ -59,9 +62,9 @@ var columns = map[string]Column{
 	"farmer":              Farmer,
 	"farmerid":            Farmer,
 	"user":                User,
-	"question":            User,
+	"question":            Question,
 	"assistant":           Assistant,
-	"answer":              Assistant,
+	"answer":              Answer,
 	"datetime":            Time,
 	"date":                Date,
 	"phone":               Phone,
@@ -81,7 +84,7 @@ var columns = map[string]Column{
 	"type":                Type,
 }
 
-// ColumnOf reads a key or header whatever its case, spaces, hyphens and underscores.
+// ColumnOf reads a key or header whatever its case, spaces, hyphens, underscores and quotation marks.
 func ColumnOf(key string) (Column, bool) {
 	if c, ok := columns[key]; ok {
 		return c, true
@@ -92,7 +95,7 @@ func ColumnOf(key string) (Column, bool) {
 		if b >= 'A' && b <= 'Z' {
 			b += 'a' - 'A'
 		}
-		if b != ' ' && b != '_' && b != '-' {
+		if b != ' ' && b != '_' && b != '-' && b != '"' {
 			folded = append(folded, b)
 		}
 	}
@@ -123,7 +126,7 @@ const (
 // Kind tells by the fields that the row has.
 func (r *Row) Kind() Kind {
 	switch {
-	case r[Farmer].Exists() || r[User].Exists():
+	case r[Farmer].Exists() || r[User].Exists() || r[Question].Exists():
 		return TurnRow
 	case r[TraceID].Exists() && r[Start].Exists():
 		return ObservationRow
