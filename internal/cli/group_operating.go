@@ -9,6 +9,8 @@ func (a *app) operatingCommands() []*cobra.Command {
 		a.importCommand(),
 		a.checkCommand(),
 		a.reindexCommand(),
+		a.audited(a.keysCommand()),
+		a.auditCommand(),
 		a.doctorCommand(),
 		a.runsCommand(),
 		a.scheduleCommand(),

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/serve/api"
 	"github.com/amulmemory/amul-memory/internal/serve/console"
+	"github.com/amulmemory/amul-memory/internal/serve/keys"
 	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
@@ -20,8 +23,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Answer the reply bot over HTTP, and show staff the console",
 		Long: "Answer the reply bot over HTTP. /openapi.json describes the routes. The console for staff is at /.\n\n" +
-			"Reading needs MEMORY_INTERNAL_TOKEN if that is set, and any address but loopback needs it set.\n" +
-			"Any change needs MEMORY_ADMIN_TOKEN.",
+			"Every request needs a token: a key's (see keys add), MEMORY_INTERNAL_TOKEN or MEMORY_ADMIN_TOKEN.\n" +
+			"With none of those, it listens only on loopback, and prints a link that signs in until it stops.",
 		Example: "  dreamer serve --addr 127.0.0.1:8080",
 		Args:    takes(),
 	}
@@ -34,20 +37,52 @@ func (a *app) serveCommand() *cobra.Command {
 			return err
 		}
 		log := a.logger()
+		access = access.WithKeys(keys.NewRing(services.Store, services.Now, log))
+		issued, err := hasLiveKey(ctx, services)
+		if err != nil {
+			return err
+		}
+		startToken := ""
+		if !issued && !access.HasTokens() {
+			access, startToken = access.WithStartToken()
+		}
 		mux := http.NewServeMux()
 		api.Routes(mux, apiServices(services), access, log)
 		console.Routes(ctx, mux, consoleServices(services), access, log)
 		mux.HandleFunc("/", api.NotFound)
 
-		listener, err := access.Listen(address)
+		listener, err := web.Listen(address, web.Hosts(startToken == ""), "make a key with keys add, set MEMORY_INTERNAL_TOKEN")
 		if err != nil {
 			return err
 		}
-		log.Info("listening", "url", "http://"+listener.Addr().String())
+		url := "http://" + listener.Addr().String()
+		log.Info("listening", "url", url)
+		if err := a.showStartLink(url, startToken); err != nil {
+			return errors.Join(err, listener.Close())
+		}
 		return web.Serve(ctx, listener, measured(mux, telemetry.New(services.Store), access), log)
 	})
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "listen on this `HOST:PORT`; port 0 takes a free one")
 	return command
+}
+
+func hasLiveKey(ctx context.Context, services *wire.Services) (bool, error) {
+	all, err := keys.List(ctx, services.Store)
+	return slices.ContainsFunc(all, func(key keys.Key) bool { return key.Live(services.Now()) }), err
+}
+
+// showStartLink prints to stdout, which keeps the token out of the log.
+func (a *app) showStartLink(url, token string) error {
+	if token == "" {
+		return nil
+	}
+	link := url + "/signin?token=" + token
+	if a.json {
+		return printJSON(a.stdout, map[string]string{"kind": "link", "link": link, "token": token})
+	}
+	a.say("There is no key yet. This link signs you in as an admin until the server stops:\n\n  %s\n", link)
+	a.say("Its token also opens the API. For lasting keys, see dreamer keys add.")
+	return nil
 }
 
 func recallEngine(services *wire.Services) *recall.Engine {

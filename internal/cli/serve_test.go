@@ -43,7 +43,7 @@ func TestServersAsProcesses(t *testing.T) {
 		return command
 	}
 	t.Run("serve reads while another process writes", func(t *testing.T) {
-		sh := newShell(t)
+		sh := newShell(t, map[string]string{"MEMORY_INTERNAL_TOKEN": "read"})
 		serveBesideUpdates(t, sh, process(sh, "serve", "--addr", "127.0.0.1:0", "--json"))
 	})
 	t.Run("mcp", func(t *testing.T) {
@@ -92,6 +92,7 @@ func serveBesideUpdates(t *testing.T, sh *shell, server *exec.Cmd) {
 			for last := false; !last; {
 				last = done.Load()
 				request, _ := http.NewRequest(c.method, url+"/memory/+919000000001"+c.route, strings.NewReader(c.body))
+				request.Header.Set("Authorization", "Bearer read")
 				answer, err := http.DefaultClient.Do(request)
 				if err != nil {
 					t.Error(err)

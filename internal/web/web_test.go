@@ -17,7 +17,10 @@ import (
 )
 
 func TestCheck(t *testing.T) {
-	both, adminOnly, none := Access{"r", "a"}, Access{admin: "a"}, Access{}
+	both, _ := NewAccess(config.Memory{ReadToken: "r", AdminToken: "a"})
+	readOnly, _ := NewAccess(config.Memory{ReadToken: "r"})
+	adminOnly, _ := NewAccess(config.Memory{AdminToken: "a"})
+	none, _ := NewAccess(config.Memory{})
 	for i, c := range []struct {
 		access                    Access
 		role                      Role
@@ -31,10 +34,10 @@ func TestCheck(t *testing.T) {
 		{both, Admin, "localhost", "Bearer r", "", 401},
 		{both, Admin, "localhost", "Bearer a", "same-origin", 200},
 		{both, Admin, "localhost", "Bearer a", "cross-site", 403},
-		{Access{read: "r"}, Reader, "localhost", "Bearer ", "", 401},
+		{readOnly, Reader, "localhost", "Bearer ", "", 401},
 		{adminOnly, Reader, "localhost", "", "", 200},
 		{adminOnly, Admin, "localhost", "", "", 401},
-		{none, Admin, "localhost", "Bearer ", "", 403},
+		{none, Admin, "localhost", "Bearer ", "", 401},
 		{none, Reader, "LOCALHOST:8080", "Bearer anything", "", 200},
 		{none, Reader, "127.0.0.1:8080", "", "", 200},
 		{none, Reader, "[::1]:8080", "", "", 200},
@@ -64,7 +67,7 @@ func TestUnsafeSettingsAreRefused(t *testing.T) {
 		"": "HOST:PORT", "8080": "HOST:PORT", "127.0.0.1:99999": "HOST:PORT", "http://127.0.0.1:0": "HOST:PORT",
 	} {
 		if _,
-			err := (Access{admin: "a"}).Listen(address); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) {
+			err := (Access{admin: HashOf("a")}).Listen(address); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", address, err)
 		}
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -71,9 +72,9 @@ type route struct {
 func (s *server) routes() []route {
 	return []route{
 		{http.MethodGet, "/settings", web.Reader, s.settings},
-		{http.MethodPut, "/settings", web.Admin, s.changeSettings},
+		{http.MethodPut, "/settings", web.Staff, s.changeSettings},
 		{http.MethodGet, "/profile", web.Reader, s.reads(profile)},
-		{http.MethodGet, "/keys", web.Reader, s.reads(keys)},
+		{http.MethodGet, "/keys", web.Reader, s.reads(metadataKeys)},
 		{http.MethodPost, "/search", web.Reader, s.searches(hitsOf((*recall.Recall).SearchSummaries))},
 		{http.MethodPost, "/search_expanded", web.Reader, s.searches(hitsOf((*recall.Recall).SearchPassages))},
 		{http.MethodPost, "/context", web.Reader, s.searches(contextBlock)},
@@ -127,6 +128,9 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, routes []route) {
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
+	if status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", "60")
+	}
 	switch {
 	case status == http.StatusServiceUnavailable && r.Context().Err() != nil:
 		answer = failure{Error: "the request was cancelled"}
@@ -148,13 +152,22 @@ func (s *server) dispatch(w http.ResponseWriter, asked *request, routes []route)
 		return nil, err
 	}
 	asked.method = chosen.method
-	if err := s.access.Check(asked.Request, chosen.role); err != nil {
+	caller, err := s.access.Admit(asked.Request, chosen.role)
+	if err != nil {
 		return nil, err
 	}
 	if err := asked.receive(w); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(asked.Context(), workTime, fmt.Errorf("no answer in %s", workTime))
+	// The store is not asked, so the answer cannot tell whether the farmer exists.
+	if !caller.Covers(asked.farmer) {
+		return nil, &web.Refusal{Status: http.StatusForbidden, Cause: "this key does not cover that farmer"}
+	}
+	ctx, err := audit.As(asked.Context(), caller.Name, asked.Header.Get("X-Audit-Reason"))
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, workTime, fmt.Errorf("no answer in %s", workTime))
 	defer cancel()
 	select {
 	case s.working <- struct{}{}:

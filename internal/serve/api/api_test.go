@@ -137,6 +137,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 func TestEveryRouteNeedsItsToken(t *testing.T) {
 	s := newSite(t)
 	for _, call := range everyRead {
+		s := siteOf(t, s.services) // wrong tokens are counted by each server
 		for _, token := range []string{"", "wrong", readToken + "x", readToken[1:]} {
 			if answer := s.send(token, call); answer.Code != 401 || answer.Header().Get("WWW-Authenticate") != "Bearer" {
 				t.Errorf("%s with %q gave %d", call, token, answer.Code)

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/serve/keys"
 	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
@@ -86,7 +87,8 @@ func siteOf(t *testing.T, services *wire.Services) *site {
 		Writer:   services.Writer(),
 		Now:      services.Now,
 	}
-	Routes(s.mux, wired, access, slog.New(slog.NewTextHandler(&s.log, nil)))
+	log := slog.New(slog.NewTextHandler(&s.log, nil))
+	Routes(s.mux, wired, access.WithKeys(keys.NewRing(services.Store, services.Now, log)), log)
 	return s
 }
 

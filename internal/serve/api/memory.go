@@ -72,7 +72,7 @@ func profile(_ context.Context, memories *recall.Recall, _ *request) (any, error
 	}{on, memories.VisibleProfile()}, nil
 }
 
-func keys(ctx context.Context, memories *recall.Recall, _ *request) (any, error) {
+func metadataKeys(ctx context.Context, memories *recall.Recall, _ *request) (any, error) {
 	found, err := memories.Keys(ctx)
 	return struct {
 		flag

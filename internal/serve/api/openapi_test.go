@@ -59,7 +59,7 @@ func TestOpenAPIDescribesTheRoutesAndTheirAnswers(t *testing.T) {
 			if parts := strings.SplitN(call, " ", 3); len(parts) == 3 {
 				conforms(name+"'s body", operations[name].Get("requestBody"+content), parts[2])
 			}
-			if onlyAdmin := operations[name].Get("security").Raw == `[{"admin":[]}]`; onlyAdmin != (route.role == web.Admin) {
+			if onlyAdmin := operations[name].Get("security").Raw == `[{"admin":[]}]`; onlyAdmin != (route.role > web.Reader) {
 				t.Errorf("%s is described with another token", name)
 			}
 		}

@@ -37,8 +37,9 @@ func (s *site) adminCalls() (calls []*http.Request) {
 	return append(calls, s.request(http.MethodGet, "/matters/open-matters.csv", nil))
 }
 
-func TestReadingNeedsASignInOnceThereIsAReadToken(t *testing.T) {
-	s := newSite(t, vars{"MEMORY_INTERNAL_TOKEN": readToken})
+func TestReadingNeedsASignIn(t *testing.T) {
+	s := newSite(t)
+	s.cookies = nil
 	for _, path := range append(s.pages(), "/plans/any") {
 		s.get(200, path).has(`name="token"`).lacks("payment", "2345")
 	}
@@ -72,34 +73,13 @@ func TestSignInLeadsOnlyToOwnPages(t *testing.T) {
 	s.post(403, "/signin", "token", "anything")
 }
 
-func TestChangesNeedTheAdminToken(t *testing.T) {
-	for want, s := range map[string]*site{
-		"needs the admin token": newSite(t),
-		"sign in with it":       newSite(t, vars{"MEMORY_INTERNAL_TOKEN": readToken}).signIn(readToken),
-		"no MEMORY_ADMIN_TOKEN": newSite(t, vars{"MEMORY_ADMIN_TOKEN": ""}),
-	} {
-		before := s.export()
-		for _, call := range s.adminCalls() {
-			s.send(403, call).has(want).lacks(asha)
-		}
-		if s.export() != before {
-			t.Error("the store changed")
-		}
-	}
-}
-
-func TestOtherSitesAndNamesAreRefused(t *testing.T) {
+func TestOtherSitesAreRefused(t *testing.T) {
 	s := newSite(t).signIn(adminToken)
 	before := s.export()
 	for _, call := range append(s.adminCalls(), s.request("POST", "/signin", nil), s.request("POST", "/plans", nil)) {
 		if call.Header.Set("Sec-Fetch-Site", "cross-site"); call.Method == http.MethodPost {
 			s.send(403, call).has("another site")
 		}
-	}
-	for _, path := range s.pages() {
-		call := s.request(http.MethodGet, path, nil)
-		call.Host = "rebound.invalid:8080"
-		s.send(403, call).has("only as localhost")
 	}
 	if s.export() != before {
 		t.Error("the store changed")

@@ -1,7 +1,7 @@
 // Package console shows programme staff what is remembered and why, and lets them put it right.
 //
-// Reading follows the server's read rule. Every change is a POST that needs the admin token and goes
-// through the writer. A farmer's whole id is in no list, address or log, and only an admin sees it.
+// Every page needs a sign-in, and shows only the farmers of its key. Every change is a POST that goes through
+// the writer. A farmer's whole id is in no list, address or log, and a key that only reads never sees it.
 package console
 
 import (
@@ -28,7 +28,7 @@ var files embed.FS
 type Services struct {
 	Settings *config.Settings
 	Store    store.Reader
-	// State holds the records of runs.
+	// State holds the records of runs, and the audit trail.
 	State  store.State
 	Recall *recall.Engine
 	Writer *writer.Writer
@@ -50,7 +50,7 @@ type console struct {
 	index *index
 	// handles maps each pseudonym that a page has linked to back to its farmer.
 	handles  sync.Map
-	sessions *cache[web.Role]
+	sessions *cache[web.Hash]
 	plans    *cache[*writer.Plan]
 }
 
@@ -63,7 +63,7 @@ func Routes(ctx context.Context, mux *http.ServeMux, services Services, access w
 		access:   access,
 		log:      log,
 		index:    &index{life: ctx, services: services, log: log},
-		sessions: newCache[web.Role](maxSessions, sessionTime, services.Now),
+		sessions: newCache[web.Hash](maxSessions, sessionTime, services.Now),
 		plans:    newCache[*writer.Plan](maxPlans, planTime, services.Now),
 	}
 	c.pages = web.MustPages(files, "templates/*.html", c.funcs())

@@ -11,6 +11,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/internal/timestamp"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -28,6 +29,8 @@ type farmerPage struct {
 	ReplyUse bool
 	Held     int
 	Record   []recordRow
+	// Trail has the latest entries of the audit trail, for an admin.
+	Trail []auditRow
 	// AsOf, Query and Status are as they were asked for.
 	AsOf    string
 	Query   string
@@ -96,6 +99,13 @@ func (c *console) farmer(v *visit) (answer, error) {
 		return nil, err
 	}
 	page.Held = len(held)
+	if v.Admin {
+		trail, err := c.trail(v, audit.Filter{Farmer: id})
+		if err != nil {
+			return nil, err
+		}
+		page.Trail = trail[:min(len(trail), entriesOnFarmer)]
+	}
 	profile := own.Profile()
 	for _, field := range slices.Sorted(maps.Keys(profile.Values)) {
 		page.Record = append(page.Record, recordRow{Field: field, Value: profile.Values[field], Evidence: profile.Evidence[field]})

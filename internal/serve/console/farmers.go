@@ -9,6 +9,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/recall/matters"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -23,13 +24,13 @@ func (c *console) farmersNamed(ctx context.Context, typed string) ([]*matters.Fa
 	}
 	stored := false
 	err := c.services.Store.Scan(ctx, store.Filter{Farmer: id, Limit: 1}, func(store.Point) error {
-		stored = true
+		stored = web.CallerOf(ctx).Covers(id)
 		return nil
 	})
 	if err != nil || stored {
 		return []*matters.Farmer{{ID: id}}, err
 	}
-	lists, err := c.index.get(ctx)
+	lists, err := c.lists(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +58,7 @@ type farmersPage struct {
 }
 
 func (c *console) farmers(v *visit) (answer, error) {
-	lists, err := c.index.get(v.Context())
+	lists, err := c.lists(v.Context())
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,8 @@ package console
 import (
 	"context"
 	"net/http"
+
+	"github.com/amulmemory/amul-memory/internal/web"
 )
 
 func (c *console) handleOf(farmer string) string {
@@ -14,11 +16,11 @@ func (c *console) handleOf(farmer string) string {
 func (c *console) farmerURL(farmer string) string { return "/farmers/" + c.handleOf(farmer) }
 
 func (c *console) farmerOf(ctx context.Context, handle string) (string, error) {
-	if farmer, known := c.handles.Load(handle); known {
+	if farmer, known := c.handles.Load(handle); known && web.CallerOf(ctx).Covers(farmer.(string)) {
 		return farmer.(string), nil
 	}
 	// With MEMORY_PSEUDONYM_KEY, a link from before the server started still holds.
-	lists, err := c.index.get(ctx)
+	lists, err := c.lists(ctx)
 	if err != nil {
 		return "", err
 	}

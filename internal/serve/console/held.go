@@ -27,7 +27,7 @@ func (c *console) held(v *visit) (answer, error) {
 		}
 		page.Farmer = farmer
 	}
-	held, err := c.writer.Held(v.Context(), page.Farmer)
+	held, err := c.waiting(v.Context(), page.Farmer)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (c *console) decideHeld(v *visit) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	held, err := c.writer.Held(v.Context(), farmer)
+	held, err := c.waiting(v.Context(), farmer)
 	if err != nil {
 		return outcome{}, err
 	}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/serve/keys"
 	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
@@ -37,13 +38,14 @@ type vars = map[string]string
 // site is a console over a store of its own, and one browser's cookies, with no socket.
 type site struct {
 	testing.TB
-	services *wire.Services
-	writer   *writer.Writer
-	mux      *http.ServeMux
-	log      bytes.Buffer
-	cookies  []*http.Cookie
-	turns    int
-	now      time.Time
+	services   *wire.Services
+	writer     *writer.Writer
+	mux        *http.ServeMux
+	log        bytes.Buffer
+	cookies    []*http.Cookie
+	turns      int
+	startToken string
+	now        time.Time
 	// payment is the second version of oldPayment. Asha asked to have loan forgotten.
 	oldPayment, payment, cow, loan string
 }
@@ -56,7 +58,11 @@ func must[T any](value T, err error) T {
 }
 
 func emptySite(t testing.TB, settings ...vars) *site {
-	all := vars{"MEMORY_ADMIN_TOKEN": adminToken, "MEMORY_DB": filepath.Join(t.TempDir(), "m.db")}
+	all := vars{
+		"MEMORY_INTERNAL_TOKEN": readToken,
+		"MEMORY_ADMIN_TOKEN":    adminToken,
+		"MEMORY_DB":             filepath.Join(t.TempDir(), "m.db"),
+	}
 	for _, more := range settings {
 		maps.Copy(all, more)
 	}
@@ -82,16 +88,15 @@ func (s *site) wired() Services {
 	}
 }
 
-// start is a new server on the same store.
+// start is a new server on the same store, where the browser is signed in to read.
 func (s *site) start() {
 	s.mux = http.NewServeMux()
-	Routes(
-		s.Context(),
-		s.mux,
-		s.wired(),
-		must(web.NewAccess(s.services.Settings.Memory)),
-		slog.New(slog.NewTextHandler(&s.log, nil)),
-	)
+	log := slog.New(slog.NewTextHandler(&s.log, nil))
+	ring := keys.NewRing(s.services.Store, func() time.Time { return s.now }, log)
+	var access web.Access
+	access, s.startToken = must(web.NewAccess(s.services.Settings.Memory)).WithKeys(ring).WithStartToken()
+	Routes(s.Context(), s.mux, s.wired(), access, log)
+	s.signIn(readToken)
 }
 
 func newSite(t testing.TB, settings ...vars) *site {

@@ -59,10 +59,18 @@ type listing struct {
 	Stuck map[string]int
 
 	byID map[string]*matters.Farmer
+	// stuckOf holds the state of each such turn, by farmer.
+	stuckOf map[string][]string
 }
 
-func (x *index) list(farmers map[string]*matters.Farmer, stuck map[string]int, at time.Time) *listing {
-	l := &listing{At: at, Stuck: stuck, byID: farmers, Open: matters.Rank(farmers, x.services.Now(), x.services.Settings.Zone)}
+func (x *index) list(farmers map[string]*matters.Farmer, stuck map[string][]string, at time.Time) *listing {
+	l := &listing{At: at, Stuck: map[string]int{}, byID: farmers, stuckOf: stuck}
+	l.Open = matters.Rank(farmers, x.services.Now(), x.services.Settings.Zone)
+	for _, states := range stuck {
+		for _, state := range states {
+			l.Stuck[state]++
+		}
+	}
 	l.Farmers = slices.SortedFunc(maps.Values(farmers), func(a, b *matters.Farmer) int {
 		return cmp.Or(b.LastSaid.Compare(a.LastSaid), strings.Compare(a.ID, b.ID))
 	})
@@ -140,7 +148,7 @@ func (x *index) scan(s *scan) {
 	x.due = now.Add(min(restFactor*now.Sub(started), maxAge/2))
 }
 
-func (x *index) readAll(ctx context.Context) (farmers map[string]*matters.Farmer, stuck map[string]int, err error) {
+func (x *index) readAll(ctx context.Context) (farmers map[string]*matters.Farmer, stuck map[string][]string, err error) {
 	farmers, err = matters.Survey(ctx, x.services.Store, "")
 	if err != nil {
 		return nil, nil, err
@@ -149,9 +157,9 @@ func (x *index) readAll(ctx context.Context) (farmers map[string]*matters.Farmer
 	if err != nil {
 		return nil, nil, err
 	}
-	stuck = map[string]int{}
+	stuck = map[string][]string{}
 	for _, turn := range backlog {
-		stuck[turn.State]++
+		stuck[turn.Farmer] = append(stuck[turn.Farmer], turn.State)
 	}
 	return farmers, stuck, nil
 }
@@ -184,7 +192,7 @@ func (x *index) update(ctx context.Context, ids ...string) {
 	var after *listing
 	farmers := maps.Clone(before.byID)
 	if x.reread(ctx, farmers, ids) == nil {
-		after = x.list(farmers, before.Stuck, before.At)
+		after = x.list(farmers, before.stuckOf, before.At)
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()

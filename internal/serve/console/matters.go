@@ -14,7 +14,7 @@ type mattersPage struct {
 }
 
 func (c *console) matters(v *visit) (answer, error) {
-	lists, err := c.index.get(v.Context())
+	lists, err := c.lists(v.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -27,10 +27,10 @@ func (c *console) matters(v *visit) (answer, error) {
 	return c.page(v, "matters.html", page), nil
 }
 
-// mattersCSV is for admins, because it holds whole phone numbers. It is read afresh, because a
+// mattersCSV is for staff, because it holds whole phone numbers. It is read afresh, because a
 // file that leaves the server must not hold a farmer who was erased a minute ago.
 func (c *console) mattersCSV(v *visit) (answer, error) {
-	farmers, err := matters.Survey(v.Context(), c.services.Store, "")
+	farmers, err := c.survey(v.Context())
 	if err != nil {
 		return nil, err
 	}

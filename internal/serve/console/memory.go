@@ -10,6 +10,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/web"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -56,7 +57,7 @@ func (c *console) ownerOf(ctx context.Context, id string) (string, error) {
 		return "", cmp.Or(err, store.ErrNotFound)
 	}
 	header, err := store.DecodeHeader(points[0])
-	if err != nil || !header.IsMemory() || header.Farmer == "" {
+	if err != nil || !header.IsMemory() || header.Farmer == "" || !web.CallerOf(ctx).Covers(header.Farmer) {
 		return "", cmp.Or(err, store.ErrNotFound)
 	}
 	return header.Farmer, nil

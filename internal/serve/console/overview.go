@@ -28,17 +28,20 @@ type overviewPage struct {
 }
 
 func (c *console) overview(v *visit) (answer, error) {
-	lists, err := c.index.get(v.Context())
+	lists, err := c.lists(v.Context())
 	if err != nil {
 		return nil, err
 	}
-	held, err := c.writer.Held(v.Context(), "")
+	held, err := c.waiting(v.Context(), "")
 	if err != nil {
 		return nil, err
 	}
-	past, err := runs.List(v.Context(), c.services.State)
-	if err != nil {
-		return nil, err
+	var past []runs.Run
+	if !v.Caller.Limited() { // a run's figures are of all farmers
+		past, err = runs.List(v.Context(), c.services.State)
+		if err != nil {
+			return nil, err
+		}
 	}
 	past = past[:min(len(past), chartedRuns)]
 	page := overviewPage{

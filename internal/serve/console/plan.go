@@ -110,7 +110,7 @@ func listed(indexes map[int]bool) string {
 
 func (c *console) uploadedPlan(v *visit) (*writer.Plan, error) {
 	plan, found := c.plans.get(v.PathValue("key"))
-	if !found {
+	if !found || !coversPlan(v.Context(), plan) {
 		return nil, refuse(http.StatusNotFound, "the server no longer has this plan; choose its file again")
 	}
 	return plan, nil

@@ -20,9 +20,12 @@ type audience int
 
 const (
 	admins audience = iota
+	staff
 	readers
 	anyone
 )
+
+var roleNeeded = map[audience]web.Role{admins: web.Admin, staff: web.Staff, readers: web.Reader}
 
 type route struct {
 	method string
@@ -33,9 +36,11 @@ type route struct {
 	slow bool
 	// maxUpload is set for a route that takes a file of up to so many bytes.
 	maxUpload int64
+	// download is set for a route that gives a file. It is the action that the audit trail records.
+	download string
 }
 
-// routes lists every page and form. No GET may change anything.
+// routes lists every page and form. No GET may change a memory.
 func (c *console) routes() []route {
 	const (
 		get  = http.MethodGet
@@ -51,17 +56,17 @@ func (c *console) routes() []route {
 		{method: get, path: "/farmers", who: readers, handle: c.farmers},
 		{method: post, path: "/farmers", who: readers, handle: c.findFarmer},
 		{method: get, path: "/farmers/{handle}", who: readers, handle: c.farmer},
-		{method: post, path: "/farmers/{handle}/reply-use", who: admins, handle: c.form(c.setReplyUse, c.farmer)},
+		{method: post, path: "/farmers/{handle}/reply-use", who: staff, handle: c.form(c.setReplyUse, c.farmer)},
 
 		{method: get, path: "/memories/{id}", who: readers, handle: c.memory},
-		{method: post, path: "/memories/{id}/correct", who: admins, handle: c.form(c.correct, c.memory)},
-		{method: post, path: "/memories/{id}/forget", who: admins, handle: c.form(c.forget, c.memory)},
+		{method: post, path: "/memories/{id}/correct", who: staff, handle: c.form(c.correct, c.memory)},
+		{method: post, path: "/memories/{id}/forget", who: staff, handle: c.form(c.forget, c.memory)},
 
 		{method: get, path: "/held", who: readers, handle: c.held},
-		{method: post, path: "/farmers/{handle}/held/{ref}", who: admins, handle: c.form(c.decideHeld, c.held)},
+		{method: post, path: "/farmers/{handle}/held/{ref}", who: staff, handle: c.form(c.decideHeld, c.held)},
 
 		{method: get, path: "/matters", who: readers, handle: c.matters},
-		{method: get, path: "/matters/open-matters.csv", who: admins, handle: c.mattersCSV, slow: true},
+		{method: get, path: "/matters/open-matters.csv", who: staff, handle: c.mattersCSV, slow: true, download: "download matters"},
 
 		{method: get, path: "/try", who: readers, handle: c.tryForm},
 		{method: post, path: "/try", who: readers, handle: c.try, slow: true},
@@ -71,6 +76,8 @@ func (c *console) routes() []route {
 		{method: get, path: "/plans/{key}", who: readers, handle: c.plan},
 		{method: post, path: "/plans/{key}", who: readers, handle: c.plan, slow: true},
 		{method: post, path: "/plans/{key}/apply", who: admins, handle: c.applyPlan, slow: true},
+
+		{method: get, path: "/audit", who: admins, handle: c.audit},
 	}
 }
 
@@ -83,7 +90,7 @@ func (r route) timeout() time.Duration {
 
 // mount adds the routes to mux, and under each of their sections a page for a link that leads nowhere.
 func (c *console) mount(mux *http.ServeMux) {
-	hosts := web.Hosts(!c.open())
+	const hosts = web.AnyHost // every page needs a token
 	mux.Handle("GET /assets/{file}", web.Guard(hosts, web.Assets()))
 	mux.Handle("GET /console.css", web.Guard(hosts, http.FileServerFS(files)))
 

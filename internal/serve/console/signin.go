@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -14,15 +15,6 @@ const (
 	maxSessions = 1000
 )
 
-const (
-	noAdminToken = "this server changes nothing, because it has no MEMORY_ADMIN_TOKEN; " +
-		"ask whoever runs it to set one and start it again"
-	needsAdminToken = "nothing was done, because this needs the admin token; sign in with it, then do it again"
-)
-
-// open reports whether reading needs no token. The server then answers only on this machine.
-func (c *console) open() bool { return c.services.Settings.Memory.ReadToken.Reveal() == "" }
-
 var ownPath = regexp.MustCompile(`^(/[\w-][\w.-]*)+$`)
 
 // nextPage is where signing in leads: never to another site.
@@ -33,27 +25,52 @@ func nextPage(v *visit) string {
 	return "/"
 }
 
+// signInForm also takes the link that serve prints. No other token is taken from an address, which histories keep.
 func (c *console) signInForm(v *visit) (answer, error) {
-	return c.page(v, "signin.html", nextPage(v)), nil
+	if !v.URL.Query().Has("token") {
+		return c.page(v, "signin.html", nextPage(v)), nil
+	}
+	token := v.URL.Query().Get("token")
+	if !c.access.IsStartToken(token) {
+		return redirect(v, "/signin"), nil
+	}
+	return c.startSession(v, token), nil
 }
 
 func (c *console) signIn(v *visit) (answer, error) {
-	role, known := c.roleOf(v, v.PostFormValue("token"))
-	if !known {
-		c.log.Warn("console sign-in refused")
-		refusal := refuse(http.StatusForbidden, "that is not the token; ask whoever runs the server for it")
-		return c.page(v, "signin.html", nextPage(v)), refusal
+	token := v.PostFormValue("token")
+	_, err := c.access.SignIn(v.Request, token)
+	if err == nil {
+		return c.startSession(v, token), nil
 	}
-	c.endSession(v)
-	setCookie(v, c.sessions.put(role), 0)
-	return redirect(v, nextPage(v)), nil
+	c.log.Warn("console sign-in refused")
+	if refusal, ok := errors.AsType[*web.Refusal](err); ok && refusal.Status == http.StatusUnauthorized {
+		err = refuse(http.StatusForbidden, "that is not the token of a valid key; ask whoever runs the server for one")
+	}
+	return c.page(v, "signin.html", nextPage(v)), err
 }
 
-func (c *console) roleOf(v *visit, token string) (role web.Role, known bool) {
-	if c.access.CheckToken(v.Request, web.Admin, token) == nil {
-		return web.Admin, true
+func (c *console) startSession(v *visit, token string) answer {
+	c.endSession(v)
+	setCookie(v, c.sessions.put(web.HashOf(token)), 0)
+	return redirect(v, nextPage(v))
+}
+
+// identify looks the sign-in's key up for each request, so that a sign-in ends with its key.
+func (c *console) identify(v *visit) error {
+	cookie, err := v.Cookie(cookieName(v.Request))
+	if errors.Is(err, http.ErrNoCookie) {
+		return nil
 	}
-	return web.Reader, !c.open() && c.access.CheckToken(v.Request, web.Reader, token) == nil
+	hash, found := c.sessions.get(cookie.Value)
+	if !found {
+		return nil
+	}
+	v.Caller, err = c.access.Holder(v.Context(), hash)
+	v.SignedIn = v.Caller.Role >= web.Reader
+	v.Staff = v.Caller.Role >= web.Staff
+	v.Admin = v.Caller.Role >= web.Admin
+	return err
 }
 
 func (c *console) signOut(v *visit) (answer, error) {

@@ -18,6 +18,10 @@ func (c *console) uploadPlan(v *visit) (answer, error) {
 	if err != nil {
 		return c.page(v, "upload.html", nil), err
 	}
+	if !coversPlan(v.Context(), plan) {
+		const cause = "this plan has farmers whom your key does not cover; ask for a plan of your own farmers"
+		return c.page(v, "upload.html", nil), refuse(http.StatusForbidden, cause)
+	}
 	plan, err = c.writer.Untick(v.Context(), plan, nil) // so that nobody reads through what cannot be applied
 	if err != nil {
 		return c.page(v, "upload.html", nil), err

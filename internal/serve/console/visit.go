@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/internal/web"
 )
 
@@ -16,10 +17,11 @@ type visit struct {
 	*http.Request
 	header http.Header
 
+	Caller   web.Caller
 	SignedIn bool
-	Admin    bool
-	// Locked is set if the server has no admin token, so that nobody can change anything.
-	Locked bool
+	// Staff holds for an admin too.
+	Staff bool
+	Admin bool
 	// Section is the first part of the path.
 	Section string
 	// Here is the page to come back to after signing in.
@@ -36,18 +38,12 @@ func (c *console) visitOf(r *http.Request, header http.Header) *visit {
 	v := &visit{
 		Request: r,
 		header:  header,
-		Locked:  c.services.Settings.Memory.AdminToken.Reveal() == "",
 		Section: section,
 		Here:    r.URL.EscapedPath(),
 		Done:    notices[r.URL.Query().Get("done")],
 	}
 	if r.Method == http.MethodPost {
 		v.Here = pageOfForm(r)
-	}
-	if cookie, err := r.Cookie(cookieName(r)); err == nil {
-		role, found := c.sessions.get(cookie.Value)
-		v.SignedIn = found
-		v.Admin = found && role == web.Admin
 	}
 	return v
 }
@@ -64,10 +60,7 @@ func (c *console) serve(r route) http.Handler {
 		ctx, cancel := context.WithTimeout(request.Context(), r.timeout())
 		defer cancel()
 		v := c.visitOf(request.WithContext(ctx), w.Header())
-		if r.slow && (v.SignedIn || c.open()) {
-			extendDeadlines(w, time.Now().Add(slowTime+workTime))
-		}
-		send, err := c.dispatch(r, v)
+		send, err := c.dispatch(w, r, v)
 		if send == nil {
 			send = c.page(v, "problem.html", nil)
 		}
@@ -87,18 +80,44 @@ func extendDeadlines(w http.ResponseWriter, deadline time.Time) {
 	_ = connection.SetWriteDeadline(deadline)
 }
 
-// dispatch runs a route's handler for a visitor who may use it.
-func (c *console) dispatch(r route, v *visit) (answer, error) {
+// dispatch runs a route's handler for a visitor who may use it, with him and his reason in the context.
+func (c *console) dispatch(w http.ResponseWriter, r route, v *visit) (answer, error) {
+	if err := c.identify(v); err != nil && r.who != anyone {
+		return nil, err
+	}
+	if r.slow && v.SignedIn {
+		extendDeadlines(w, time.Now().Add(slowTime+workTime))
+	}
 	if err := v.ParseForm(); err != nil {
 		return nil, fault.Input("the form could not be read; it may hold more than %d MB", web.MaxFormBytes>>20)
 	}
 	switch {
-	case r.who == readers && !v.SignedIn && !c.open():
+	case r.who == anyone:
+		return r.handle(v)
+	case !v.SignedIn && (r.who == readers || r.method == http.MethodGet):
 		return redirect(v, "/signin?next="+url.QueryEscape(v.Here)), nil
-	case r.who == admins && v.Locked:
-		return nil, refuse(http.StatusForbidden, noAdminToken)
-	case r.who == admins && !v.Admin:
-		return c.page(v, "signin.html", v.Here), refuse(http.StatusForbidden, needsAdminToken)
+	case v.Caller.Role < roleNeeded[r.who]:
+		return c.page(v, "signin.html", v.Here), refuse(http.StatusForbidden, r.needs())
 	}
-	return r.handle(v)
+	ctx, err := audit.As(web.WithCaller(v.Context(), v.Caller), v.Caller.Name, v.PostForm.Get("reason"))
+	if err != nil {
+		return nil, err
+	}
+	v.Request = v.WithContext(ctx)
+	send, err := r.handle(v)
+	if err != nil || r.download == "" {
+		return send, err
+	}
+	// A file that cannot be recorded is not sent.
+	if err := c.recordDownload(v, r.download); err != nil {
+		return nil, err
+	}
+	return send, nil
+}
+
+func (r route) needs() string {
+	if r.who == staff {
+		return "nothing was done, because this needs a staff or admin key; sign in with one, then do it again"
+	}
+	return "nothing was done, because this needs an admin key; sign in with one, then do it again"
 }

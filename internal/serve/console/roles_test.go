@@ -1,0 +1,190 @@
+package console
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/serve/keys"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
+	"github.com/amulmemory/amul-memory/internal/web"
+)
+
+// leastRole says again, apart from the route table, who may use each route. Zero is anyone.
+var leastRole = map[string]web.Role{
+	"GET /signin":                       0,
+	"POST /signin":                      0,
+	"POST /signout":                     0,
+	"GET /{$}":                          web.Reader,
+	"GET /farmers":                      web.Reader,
+	"POST /farmers":                     web.Reader,
+	"GET /farmers/{handle}":             web.Reader,
+	"GET /memories/{id}":                web.Reader,
+	"GET /held":                         web.Reader,
+	"GET /matters":                      web.Reader,
+	"GET /try":                          web.Reader,
+	"POST /try":                         web.Reader,
+	"GET /plans":                        web.Reader,
+	"POST /plans":                       web.Reader,
+	"GET /plans/{key}":                  web.Reader,
+	"POST /plans/{key}":                 web.Reader,
+	"POST /farmers/{handle}/reply-use":  web.Staff,
+	"POST /farmers/{handle}/held/{ref}": web.Staff,
+	"POST /memories/{id}/correct":       web.Staff,
+	"POST /memories/{id}/forget":        web.Staff,
+	"GET /matters/open-matters.csv":     web.Staff,
+	"POST /plans/{key}/apply":           web.Admin,
+	"GET /audit":                        web.Admin,
+}
+
+func (s *site) key(request keys.Request) string {
+	s.Helper()
+	_, token, err := keys.Add(s.Context(), s.services.Store, s.now, request)
+	if err != nil {
+		s.Fatal(err)
+	}
+	s.now = s.now.Add(time.Second)
+	return token
+}
+
+// target is what a request names.
+type target struct{ farmer, handle, memory, held, plan string }
+
+// call sends a route every field that any form takes.
+func (s *site) call(r route, to target) *httptest.ResponseRecorder {
+	path := strings.NewReplacer("{$}", "", "{handle}", to.handle, "{id}", to.memory, "{ref}", to.held, "{key}", to.plan).Replace(r.path)
+	form := "use=off&decision=approve&text=It+came.&what=all&sure=on&question=news&farmer=" + to.farmer
+	if r.method == http.MethodGet && to.farmer != "" {
+		path += "?farmer=" + to.handle + "&handle=" + to.handle
+	}
+	got := httptest.NewRecorder()
+	s.mux.ServeHTTP(got, s.request(r.method, path, strings.NewReader(form)))
+	return got
+}
+
+func askedToSignIn(got *httptest.ResponseRecorder) bool {
+	return strings.HasPrefix(got.Header().Get("Location"), "/signin") || strings.Contains(got.Body.String(), `name="token"`)
+}
+
+func TestEveryRouteAgainstEveryRole(t *testing.T) {
+	routes := new(console).routes()
+	if len(routes) != len(leastRole) {
+		t.Errorf("there are %d routes, and leastRole has %d", len(routes), len(leastRole))
+	}
+	for name, role := range map[string]web.Role{
+		"nobody": 0, "revoked": 0, "expired": 0, "read": web.Reader, "staff": web.Staff, "admin": web.Admin,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			to := target{asha, s.services.Settings.Pseudonym(asha), s.cow, must(s.writer.Held(t.Context(), asha))[0].Ref, "any"}
+			switch name {
+			case "nobody":
+				s.cookies = nil
+			case "revoked":
+				s.signIn(s.key(keys.Request{Name: name, Role: "admin"}))
+				must(keys.Revoke(t.Context(), s.services.Store, s.now, name, ""))
+			case "expired":
+				s.signIn(s.key(keys.Request{Name: name, Role: "admin", Expires: s.now.Add(10 * time.Second)}))
+			default:
+				s.signIn(s.key(keys.Request{Name: name, Role: name}))
+			}
+			s.now = s.now.Add(time.Minute)
+			for _, r := range routes {
+				least, listed := leastRole[r.method+" "+r.path]
+				if !listed {
+					t.Fatalf("add %s %s to leastRole", r.method, r.path)
+				}
+				if least == 0 {
+					continue
+				}
+				before := s.export()
+				got := s.call(r, to)
+				if askedToSignIn(got) != (role < least) {
+					t.Errorf("%s %s gave %d", r.method, r.path, got.Code)
+				}
+				if role < least && (s.export() != before || strings.Contains(got.Body.String(), "payment")) {
+					t.Errorf("%s %s was refused, but showed or changed something", r.method, r.path)
+				}
+			}
+		})
+	}
+}
+
+func TestALimitedKeyCannotTellThatOthersExist(t *testing.T) {
+	s := newSite(t)
+	s.recordRuns()
+	plan := s.planFile(1)
+	location := s.upload(303, plan).Header().Get("Location")
+	other := target{
+		farmer: asha,
+		handle: strings.TrimPrefix(s.pageOf(asha), "/farmers/"),
+		memory: s.cow,
+		held:   must(s.writer.Held(t.Context(), asha))[0].Ref,
+		plan:   strings.TrimPrefix(location, "/plans/"),
+	}
+	absent := target{"9333300000", "no-handle", "00000000-0000-4000-8000-000000000009", "no-ref", "no-plan"}
+	renamed := strings.NewReplacer(other.farmer, absent.farmer, other.handle, absent.handle, other.memory, absent.memory,
+		other.held, absent.held, other.plan, absent.plan)
+	s.signIn(s.key(keys.Request{Name: "union", Role: "admin", Farmers: []string{bhikha}}))
+	for _, r := range new(console).routes() {
+		if r.who == anyone {
+			continue
+		}
+		before := s.export()
+		got := s.call(r, other)
+		want := s.call(r, absent)
+		if got.Code != want.Code || renamed.Replace(got.Body.String()) != want.Body.String() {
+			t.Errorf("%s %s tells another's farmer from none:\n%s\n%s", r.method, r.path, got.Body, want.Body)
+		}
+		if r.download == "" && s.export() != before {
+			t.Errorf("%s %s changed the store", r.method, r.path)
+		}
+		response{t, s.call(r, target{handle: "x", memory: "x", held: "x", plan: "x"})}.lacks("2345", "August", "loan", "Latest runs")
+	}
+	s.get(200, "/").has("<b>1</b>waiting", "<b>0</b>open", "of 1 farmer")
+	s.get(200, s.pageOf(bhikha)).has("yearly bonus")
+	s.post(404, "/farmers", "farmer", "2345")
+	s.upload(403, plan).has("does not cover")
+	s.upload(200, s.planFile(0)).has("chaff cutter")
+}
+
+func TestOnlyTheStartLinkSignsInByAddress(t *testing.T) {
+	s := emptySite(t)
+	s.cookies = nil
+	s.get(200, "/signin?token="+adminToken).has(`name="token"`)
+	s.get(303, "/farmers")
+	if to := s.get(303, "/signin?token="+s.startToken).Header().Get("Location"); to != "/" {
+		t.Errorf("the link leads to %q", to)
+	}
+	s.get(200, "/audit")
+	if strings.Contains(s.log.String(), s.startToken) {
+		t.Error("the token is in the log")
+	}
+}
+
+func TestWrongSignInsAreLimited(t *testing.T) {
+	s := newSite(t)
+	token := s.key(keys.Request{Name: "meena", Role: "staff"})
+	for range 10 {
+		s.post(403, "/signin", "token", "guess")
+	}
+	s.post(429, "/signin", "token", "guess").has("in a minute")
+	s.post(429, "/signin", "token", adminToken)
+	s.signIn(token).signIn(readToken)
+}
+
+func TestTheTrailShowsDownloadsAndKeepsToTheKeysFarmers(t *testing.T) {
+	s := newSite(t)
+	ctx := must(audit.As(t.Context(), "ramesh", "he rang from "+asha+" "+script))
+	if err := audit.Write(ctx, s.services.Store, s.now, "correct", asha, s.payment); err != nil {
+		t.Fatal(err)
+	}
+	s.signIn(s.key(keys.Request{Name: "meena", Role: "staff"})).get(200, "/matters/open-matters.csv")
+	s.get(200, s.pageOf(asha)).lacks("ramesh", "/audit")
+	s.signIn(adminToken).get(200, "/audit").has("meena", "Downloaded the open matters", "…2345", script).lacks(asha, "<script>")
+	s.get(200, s.pageOf(asha)).has("ramesh</b> corrected a memory")
+	s.signIn(s.key(keys.Request{Name: "union", Role: "admin", Farmers: []string{bhikha}}))
+	s.get(200, "/audit").lacks("ramesh", "meena")
+}

@@ -1,0 +1,117 @@
+package keys
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/web"
+)
+
+const (
+	// trustTime is how long a revocation can take to be seen.
+	trustTime = 15 * time.Second
+	// missTime lets a new key work at once, while wrong tokens cost the store little.
+	missTime = time.Second
+	// useTime is the least time between two records of one key's use.
+	useTime   = 5 * time.Minute
+	storeTime = 5 * time.Second
+)
+
+// Ring is a server's view of the keys. If they cannot be read afresh, it admits nobody.
+type Ring struct {
+	state store.State
+	now   func() time.Time
+	log   *slog.Logger
+
+	mu     sync.Mutex
+	keys   []storedKey
+	readAt time.Time
+	// err is the failure of the last reading.
+	err error
+	// farmers and usedAt are by a key's id.
+	farmers map[string]map[string]bool
+	usedAt  map[string]time.Time
+}
+
+// NewRing reads nothing until it is asked.
+func NewRing(state store.State, now func() time.Time, log *slog.Logger) *Ring {
+	return &Ring{state: state, now: now, log: log, farmers: map[string]map[string]bool{}, usedAt: map[string]time.Time{}}
+}
+
+// Holder implements [web.Keys].
+func (r *Ring) Holder(ctx context.Context, hash web.Hash) (web.Caller, error) {
+	// Other requests wait for this reading, so it must not end with the client who started it.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTime)
+	defer cancel()
+	key, farmers, err := r.find(ctx, hash)
+	if err != nil {
+		r.log.Error("the keys cannot be read", "cause", err.Error())
+		return web.Caller{}, err
+	}
+	if key == nil {
+		return web.Caller{}, nil
+	}
+	if err := r.noteUse(ctx, key.ID); err != nil {
+		r.log.Warn("a key's use was not recorded", "key", key.Name, "cause", err.Error())
+	}
+	return web.Caller{Name: key.Name, Role: web.Roles[key.Role], Farmers: farmers}, nil
+}
+
+// find returns the live key with that hash, or nil, and its farmers.
+func (r *Ring) find(ctx context.Context, hash web.Hash) (*Key, map[string]bool, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	matches := func(key storedKey) bool { return hash.Equal(key.Hash) }
+	age := r.now().Sub(r.readAt).Abs()
+	if age >= trustTime || age >= missTime && (r.err != nil || !slices.ContainsFunc(r.keys, matches)) {
+		r.keys, r.err = load(ctx, r.state)
+		r.readAt = r.now()
+	}
+	i := slices.IndexFunc(r.keys, matches)
+	if r.err != nil || i < 0 || !r.keys[i].Live(r.now()) {
+		return nil, nil, r.err
+	}
+	key := r.keys[i].Key
+	farmers, err := r.farmersOf(ctx, key)
+	return &key, farmers, err
+}
+
+func (r *Ring) farmersOf(ctx context.Context, key Key) (map[string]bool, error) {
+	if key.Farmers == 0 || r.farmers[key.ID] != nil {
+		return r.farmers[key.ID], nil
+	}
+	farmers := make(map[string]bool, key.Farmers)
+	for part := 0; part*farmersPerRecord < key.Farmers; part++ {
+		digests, _, err := store.Lookup[[]string](ctx, r.state, key.farmersKey(part))
+		if err != nil {
+			return nil, err
+		}
+		for _, digest := range digests {
+			farmers[digest] = true
+		}
+	}
+	r.farmers[key.ID] = farmers
+	return farmers, nil
+}
+
+func (r *Ring) noteUse(ctx context.Context, id string) error {
+	now := r.now()
+	r.mu.Lock()
+	due := now.Sub(r.usedAt[id]) >= useTime
+	if due {
+		r.usedAt[id] = now
+	}
+	r.mu.Unlock()
+	if !due {
+		return nil
+	}
+	record, err := store.NewRecord(store.Key{Kind: store.KindKeyUsed, Name: id}, now.UTC().Truncate(time.Second))
+	if err != nil {
+		return err
+	}
+	return r.state.PutRecords(ctx, []store.Record{record})
+}
