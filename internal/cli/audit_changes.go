@@ -14,10 +14,9 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/internal/wire"
-	"github.com/amulmemory/amul-memory/schema"
 )
 
-// changingCommands take --reason. The writer or package keys records what they do, but see [wholeStoreAction].
+// changingCommands take --reason. The writer or package keys records what they do, but for an import.
 var changingCommands = []string{
 	"apply", "check", "correct", "erase", "forget", "held approve", "held reject",
 	"import", "keys add", "keys revoke", "reindex", "runs revert", "settings",
@@ -43,12 +42,11 @@ func (a *app) audited(command *cobra.Command) *cobra.Command {
 		}
 		command.SetContext(ctx)
 		err = work(command, args)
-		action := wholeStoreAction(command)
 		// Bad input changes nothing, but any other failure may have come after some of the work.
-		if action == "" || errors.Is(err, fault.ErrInput) {
+		if command.Name() != "import" || errors.Is(err, fault.ErrInput) {
 			return err
 		}
-		recordErr := a.recordAction(command, action)
+		recordErr := a.recordImport(command)
 		if err != nil {
 			return err
 		}
@@ -57,32 +55,15 @@ func (a *app) audited(command *cobra.Command) *cobra.Command {
 	return command
 }
 
-// wholeStoreAction names work that is no one journalled change, and so is recorded when it ends.
-func wholeStoreAction(command *cobra.Command) string {
-	if repair, _ := command.Flags().GetBool("repair"); repair {
-		return "repair"
-	}
-	if name := command.Name(); name == "import" || name == "reindex" {
-		return name
-	}
-	return ""
-}
-
-func (a *app) recordAction(command *cobra.Command, action string) error {
-	farmer := ""
-	if flag := command.Flags().Lookup("farmer"); flag != nil {
-		farmer = schema.FarmerID(flag.Value.String())
-	}
+// recordImport comes after the work, because an import is no one journalled change.
+func (a *app) recordImport(command *cobra.Command) error {
 	command.SetContext(context.WithoutCancel(command.Context()))
 	return a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
 		described, err := services.Store.Describe(ctx)
 		if err != nil || !described.Exists {
 			return err
 		}
-		if err := services.Writer().EnsureStore(ctx); err != nil {
-			return err
-		}
-		return audit.Write(ctx, services.Store, services.Now(), action, farmer, "")
+		return audit.Write(ctx, services.Store, services.Now(), "import", "", "")
 	})(command, nil)
 }
 

@@ -144,7 +144,8 @@ func (a Access) Admit(r *http.Request, role Role) (Caller, error) {
 	case err != nil || caller.Role >= role:
 		return caller, err
 	case caller.Name == readSetting && a.admin != nil:
-		return Caller{}, &Refusal{http.StatusUnauthorized, "this token only reads; send a key that may do this, or MEMORY_ADMIN_TOKEN"}
+		const cause = "this token only reads; send a key that may do this, or MEMORY_ADMIN_TOKEN"
+		return Caller{}, &Refusal{http.StatusUnauthorized, cause}
 	}
 	return Caller{}, &Refusal{http.StatusForbidden, "this token's role does not allow that; ask for a key whose role does"}
 }

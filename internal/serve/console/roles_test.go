@@ -54,7 +54,8 @@ type target struct{ farmer, handle, memory, held, plan string }
 
 // call sends a route every field that any form takes.
 func (s *site) call(r route, to target) *httptest.ResponseRecorder {
-	path := strings.NewReplacer("{$}", "", "{handle}", to.handle, "{id}", to.memory, "{ref}", to.held, "{key}", to.plan).Replace(r.path)
+	filled := strings.NewReplacer("{$}", "", "{handle}", to.handle, "{id}", to.memory, "{ref}", to.held, "{key}", to.plan)
+	path := filled.Replace(r.path)
 	form := "use=off&decision=approve&text=It+came.&what=all&sure=on&question=news&farmer=" + to.farmer
 	if r.method == http.MethodGet && to.farmer != "" {
 		path += "?farmer=" + to.handle + "&handle=" + to.handle
@@ -148,6 +149,8 @@ func TestALimitedKeyCannotTellThatOthersExist(t *testing.T) {
 	s.post(404, "/farmers", "farmer", "2345")
 	s.upload(403, plan).has("does not cover")
 	s.upload(200, s.planFile(0)).has("chaff cutter")
+	s.signIn(s.key(keys.Request{Name: "kaira", Role: "staff", Farmers: []string{asha}}))
+	s.get(200, "/matters/open-matters.csv").has(asha)
 }
 
 func TestOnlyTheStartLinkSignsInByAddress(t *testing.T) {

@@ -11,15 +11,23 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/width"
+
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-const maxFileBytes = 32 << 20
+const (
+	maxFileBytes = 32 << 20
+	maxTitleRows = 5
+)
 
 var (
-	heading       = regexp.MustCompile(`(?i)^(farmers?|phones?|mobiles?|(farmer|user|phone|mobile)[ _-]?(ids?|phone|numbers?|no\.?))$`)
+	phone   = regexp.MustCompile(`^\d{10}$`)
+	otherID = regexp.MustCompile(`^\+\d+$|^[^#].*[-_@:]|\pL\d|\d\pL`)
+	heading = regexp.MustCompile(`(?i)^(farmers?|phones?|mobiles?|` +
+		`(farmer|user|phone|mobile)[ _-]?(ids?|phone|numbers?|no\.?))$`)
 	plainHeading  = regexp.MustCompile(`(?i)^(ids?|numbers?)$`)
 	separatorLine = regexp.MustCompile(`^sep=.\n`)
 	rounded       = regexp.MustCompile(`(?i)^\d([.,]\d+)?e\+\d+$`)
@@ -44,49 +52,81 @@ func parseFarmers(content string) ([]string, error) {
 	if strings.ContainsRune(content, 0) {
 		return nil, errors.New("it is not plain text; save it as CSV, in UTF-8")
 	}
-	rows := rowsOf(content)
+	rows, err := readRows(content)
+	if err != nil {
+		return nil, err
+	}
+	head, rows := splitHeading(rows)
+	column := max(columnOf(head), 0)
+	columns := max(len(head), 1)
 	var farmers []string
-	column := -1
-	width := 1
-	for {
-		row, err := rows.Read()
-		if errors.Is(err, io.EOF) {
-			break
+	for _, r := range rows {
+		if len(r.cells) > columns {
+			const advice = `give one farmer a line, or head their column "farmer"`
+			return nil, fmt.Errorf("line %d has %d columns; %s", r.line, len(r.cells), advice)
 		}
+		if len(r.cells) <= column {
+			return nil, fmt.Errorf("line %d has no farmer; fill it in, or delete the line", r.line)
+		}
+		id, err := farmerOf(r.cells[column])
 		if err != nil {
-			return nil, err
-		}
-		line, _ := rows.FieldPos(0)
-		row = trimmed(row)
-		if len(row) == 0 {
-			continue
-		}
-		if column < 0 {
-			named := columnOf(row)
-			column = max(named, 0)
-			if named >= 0 {
-				width = len(row)
-				continue
-			}
-		}
-		if len(row) > width || len(row) <= column {
-			return nil, fmt.Errorf("line %d has %d columns; give one farmer a line, or head their column \"farmer\"", line, len(row))
-		}
-		id, err := farmerOf(row[column])
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", line, err)
+			return nil, fmt.Errorf("line %d: %w", r.line, err)
 		}
 		farmers = append(farmers, id)
 	}
 	if len(farmers) == 0 {
 		return nil, errors.New("it names no farmer; give one phone number or id a line")
 	}
+	if i := slices.IndexFunc(farmers, isStray); i >= 0 && slices.ContainsFunc(farmers, phone.MatchString) {
+		return nil, fmt.Errorf("line %d has %.40q among phone numbers; correct it, or delete the line", rows[i].line, farmers[i])
+	}
 	slices.Sort(farmers)
 	return slices.Compact(farmers), nil
 }
 
-// rowsOf takes the separator that comes first in the file.
-func rowsOf(content string) *csv.Reader {
+// isStray holds for what is a total, a note or a mistyped number if it stands among phone numbers.
+func isStray(id string) bool { return !phone.MatchString(id) && !otherID.MatchString(id) }
+
+type row struct {
+	line  int
+	cells []string
+}
+
+// readRows leaves out the empty ones.
+func readRows(content string) ([]row, error) {
+	reader := readerOf(content)
+	var rows []row
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		line, _ := reader.FieldPos(0)
+		if cells := trimmed(cells); len(cells) > 0 {
+			rows = append(rows, row{line: line, cells: cells})
+		}
+	}
+}
+
+// splitHeading also drops a title above the heading, but never a phone number.
+func splitHeading(rows []row) (head []string, rest []row) {
+	isPhone := func(cell string) bool { return phone.MatchString(schema.FarmerID(cell)) }
+	for i, r := range rows[:min(len(rows), maxTitleRows+1)] {
+		if slices.ContainsFunc(r.cells, isPhone) {
+			break
+		}
+		if columnOf(r.cells) >= 0 {
+			return r.cells, rows[i+1:]
+		}
+	}
+	return nil, rows
+}
+
+// readerOf takes the separator that comes first in the file.
+func readerOf(content string) *csv.Reader {
 	content = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content)
 	rows := csv.NewReader(strings.NewReader(separatorLine.ReplaceAllString(content, "\n")))
 	rows.Comment = '#'
@@ -125,9 +165,9 @@ func columnOf(row []string) int {
 }
 
 func farmerOf(cell string) (string, error) {
-	id := schema.FarmerID(asSaved.ReplaceAllString(cell, "$1"))
+	id := schema.FarmerID(asSaved.ReplaceAllString(width.Fold.String(cell), "$1"))
 	switch {
-	case !utf8.ValidString(id):
+	case !utf8.ValidString(cell):
 		return "", errors.New("it is not UTF-8; save the file as UTF-8")
 	case rounded.MatchString(id):
 		return "", errors.New("a spreadsheet has rounded this number; format the column as text, and enter the numbers again")

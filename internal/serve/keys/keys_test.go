@@ -93,6 +93,7 @@ func TestFarmersFiles(t *testing.T) {
 		"# Kaira, 2026\r\n+91 90000 00001 \r\n\r\n૯૦૦૦૦૦૦૦૦૨\r\n9000000001\r\n",
 		"Farmer ID\r'9000000001\r9000000002.0\r",
 		"sep=;\nname;Mobile No.\n\"Patel, A\";9000000001\nB;\"9000000002\"\n;\n",
+		"Kaira union\n\nphone\n９０００００００01\n9000000002",
 		"9000000001,,\n\u200e9000000002,,\n",
 	} {
 		if got, err := parseFarmers(content); !slices.Equal(got, []string{"9000000001", "9000000002"}) {
@@ -101,6 +102,8 @@ func TestFarmersFiles(t *testing.T) {
 	}
 	for content, want := range map[string]string{
 		"\n":                       "no farmer",
+		"9000000001\nTotal\n":      "among phone numbers",
+		"9000000001\n900000002\n":  "among phone numbers",
 		"phone\n":                  "no farmer",
 		"9000000001\n9.19E+11\n":   "line 2: a spreadsheet",
 		"9000000001,9000000002":    "2 columns",
