@@ -10,6 +10,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -18,7 +19,7 @@ func (a *app) reindexCommand() *cobra.Command {
 	var to string
 	command := &cobra.Command{
 		Use:   "reindex",
-		Short: "Give old entries their chunks, or with --to copy the store for another embedder",
+		Short: "Bring an older store in line with a new one, or with --to copy the store for another embedder",
 		Example: "  dreamer reindex\n" +
 			"  EMBED_BASE_URL=http://localhost:8081/v1 EMBED_MODEL=bge-m3 dreamer reindex --to amul_memory_v2",
 		Args: takes(),
@@ -39,6 +40,11 @@ func (a *app) reindexCommand() *cobra.Command {
 		if err != nil && !errors.Is(err, fault.ErrPartial) {
 			return err
 		}
+		if to == "" && ctx.Err() == nil {
+			if err := a.align(ctx, services.Store); err != nil {
+				return err
+			}
+		}
 		if err := a.sayReindexed(done, to != ""); err != nil {
 			return err
 		}
@@ -49,6 +55,28 @@ func (a *app) reindexCommand() *cobra.Command {
 	})
 	command.Flags().StringVar(&to, "to", "", "copy into this new `COLLECTION-OR-FILE`, and only read the present one")
 	return command
+}
+
+func (a *app) align(ctx context.Context, db store.Store) error {
+	aligner, can := db.(store.Aligner)
+	if !can {
+		return nil
+	}
+	differences, err := aligner.Differences(ctx)
+	if err != nil {
+		return err
+	}
+	dropped, err := aligner.Align(ctx)
+	if err != nil || a.json {
+		return err
+	}
+	for _, difference := range differences {
+		a.say("Mended: %s.", difference)
+	}
+	if dropped > 0 {
+		a.say("Dropped the vectors of %s.", text.Count(dropped, "retired point"))
+	}
+	return nil
 }
 
 func (a *app) sayReindexed(done writer.Reindexed, copied bool) error {

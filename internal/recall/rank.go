@@ -85,10 +85,20 @@ func (r *Recall) rank(q *question, mode Mode) []candidate {
 func byScore(a, b candidate) int { return cmp.Compare(b.score, a.score) }
 
 func (r *Recall) vectorOf(c *candidate) []float32 {
+	if again := r.retiredVectors.Load(); again != nil && !c.Current() {
+		return (*again)[c.embeddedText()]
+	}
 	if c.number == 0 {
 		return r.summaryVector(c.Entry)
 	}
 	return r.passageVector(c.Entry, c.Chunks[c.number-1])
+}
+
+func (c *candidate) embeddedText() string {
+	if c.number == 0 {
+		return c.Summary()
+	}
+	return c.Passages()[c.number-1]
 }
 
 func (r *Recall) scoreWords(q *question, all []candidate) {

@@ -12,6 +12,7 @@ package recall
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/embed"
@@ -79,6 +80,8 @@ type Recall struct {
 
 	mu       sync.Mutex
 	versions *memory.Lineage
+	// retiredVectors is set by the first search of an earlier date.
+	retiredVectors atomic.Pointer[map[string][]float32]
 }
 
 // Over reads a view, planned writes included, for learning: the reply-use flag does not apply,

@@ -148,5 +148,5 @@ func (r *Recall) ask(ctx context.Context, q Query) (*question, error) {
 	if err != nil {
 		return nil, fmt.Errorf("embed the query: %w", err)
 	}
-	return asked, nil
+	return asked, r.embedRetired(ctx)
 }

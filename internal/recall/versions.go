@@ -124,3 +124,30 @@ func (r *Recall) History(ctx context.Context, ref string, limit int) (history []
 func (r *Recall) LatestPart(entry *store.Entry) *store.Entry {
 	return memory.OpenPart(r.current, entry)
 }
+
+// embedRetired embeds, once, the versions that were current on an earlier date: they are stored without vectors.
+func (r *Recall) embedRetired(ctx context.Context) error {
+	if r.asOf.IsZero() || r.retiredVectors.Load() != nil {
+		return nil
+	}
+	var texts []string
+	for _, entry := range r.current {
+		if !entry.Current() {
+			texts = append(texts, entry.Summary())
+			texts = append(texts, entry.Passages()...)
+		}
+	}
+	if len(texts) == 0 {
+		return nil
+	}
+	made, err := r.engine.embedder.Documents(ctx, texts)
+	if err != nil {
+		return fmt.Errorf("embed the earlier versions: %w", err)
+	}
+	vectors := map[string][]float32{}
+	for i, text := range texts {
+		vectors[text] = made[i]
+	}
+	r.retiredVectors.Store(&vectors)
+	return nil
+}

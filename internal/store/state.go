@@ -38,6 +38,8 @@ type State interface {
 	// ScanRecords calls visit for each record of that kind and farmer, in any order. An empty kind
 	// or farmer matches all. As with [Reader.Scan], visit may itself use the store.
 	ScanRecords(ctx context.Context, kind Kind, farmer string, visit func(Record) error) error
+	// ScanMarks is ScanRecords for the turn marks that pass the filter, which it finds by an index.
+	ScanMarks(ctx context.Context, filter MarkFilter, visit func(Record) error) error
 	PutRecords(ctx context.Context, records []Record) error
 	DeleteRecords(ctx context.Context, keys []Key) error
 	// Swap stores next only if the stored record's token is old; an empty old asks that there be

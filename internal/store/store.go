@@ -37,6 +37,8 @@ type Filter struct {
 	Types []string
 	// NotTypes must not hold type. A point without a type passes.
 	NotTypes []string
+	// RunID, unless empty, must equal run_id.
+	RunID string
 	// CurrentOnly wants superseded_at missing or null.
 	CurrentOnly bool
 	// Vectors asks for the vectors too.
@@ -63,6 +65,8 @@ type Mutator interface {
 	// Patch sets the top-level fields of the given JSON object on those of ids that exist.
 	// Other fields and the vectors stay. A null is stored as null.
 	Patch(ctx context.Context, ids []string, fields json.RawMessage) error
+	// Retire is Patch, and also drops the vectors: nothing searches a retired point.
+	Retire(ctx context.Context, ids []string, fields json.RawMessage) error
 	// Delete removes those of ids that exist.
 	Delete(ctx context.Context, ids []string) error
 	// Scrub removes what was deleted or replaced, records included, from the store's files, where it can.
@@ -90,4 +94,13 @@ type Description struct {
 	Exists   bool
 	// Dimension is the size of its vectors, or 0 if it does not exist.
 	Dimension int
+}
+
+// Aligner is a store that an earlier release or another program may have laid out less well than a new one.
+type Aligner interface {
+	// Differences says, a phrase each, how the store differs from a new one. It only reads.
+	Differences(ctx context.Context) ([]string, error)
+	// Align mends the differences and drops the vectors of retired points, whose number it returns.
+	// No text changes, and others may write meanwhile.
+	Align(ctx context.Context) (dropped int, err error)
 }

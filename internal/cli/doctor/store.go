@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/store"
@@ -36,7 +37,23 @@ func (e *examination) store(ctx context.Context) []Finding {
 	if server, isQdrant := services.Store.(*qdrant.Store); isQdrant {
 		findings = append(findings, qdrantVersion(ctx, server))
 	}
+	if aligner, can := services.Store.(store.Aligner); can {
+		findings = append(findings, layout(ctx, aligner, address)...)
+	}
 	return append(findings, e.fit(ctx, services))
+}
+
+// layout says nothing of a store that is laid out as a new one.
+func layout(ctx context.Context, db store.Aligner, address string) []Finding {
+	const check = "layout"
+	differences, err := db.Differences(ctx)
+	if err != nil {
+		return []Finding{failure(check, err, address)}
+	}
+	if len(differences) == 0 {
+		return nil
+	}
+	return []Finding{{Check: check, Status: Warning, Detail: strings.Join(differences, "; "), Next: "run dreamer reindex"}}
 }
 
 // describe also reads a point and a record, since a key may be good for one collection and not for its twin.
@@ -84,6 +101,13 @@ func qdrantVersion(ctx context.Context, server *qdrant.Store) Finding {
 		return Finding{Check: check, Status: Warning, Detail: "the server does not tell its version",
 			Next: "make sure that it is " + qdrant.OldestWritable() + " or later: " +
 				"on an older one, two runs could write one farmer at once"}
+	case !qdrant.FencesDeleted(version):
+		return Finding{
+			Check:  check,
+			Status: Warning,
+			Detail: "Qdrant " + version + " cannot stop a late write from bringing back a point that another program deleted",
+			Next:   "upgrade it to 1.17 or later; until then, remove memories only with dreamer erase and forget",
+		}
 	}
 	return ok(check, "Qdrant %s", version)
 }

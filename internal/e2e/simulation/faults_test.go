@@ -21,6 +21,8 @@ const (
 	none effect = iota
 	whole
 	half
+	// late puts the write off: see [injector.held].
+	late
 )
 
 // failure is a fault at one call. After a crash every call fails, until the next process starts.
@@ -43,6 +45,8 @@ type injector struct {
 	torn bool
 	// afterWrite is called whenever a single point or record has been written.
 	afterWrite func()
+	// held is the write that is late.
+	held func() error
 }
 
 func (in *injector) next(writes int) (f failure, fails bool) {
@@ -66,6 +70,10 @@ func read[T any](in *injector, do func() (T, error)) (nothing T, err error) {
 // write does a call item by item, since no store promises that one is atomic.
 func write[T any](in *injector, items []T, do func([]T) error) (err error) {
 	if f, fails := in.next(len(items)); fails {
+		if f.effect == late {
+			all := items
+			in.held = func() error { return do(all) }
+		}
 		items, err = items[:map[effect]int{whole: len(items), half: len(items) / 2}[f.effect]], errInjected
 	}
 	for i := range items {
@@ -115,11 +123,16 @@ func (s faultyStore) ScanRecords(ctx context.Context, kind store.Kind, farmer st
 	return s.in.scan(func() error { return s.real.ScanRecords(ctx, kind, farmer, visit) })
 }
 
+func (s faultyStore) ScanMarks(ctx context.Context, filter store.MarkFilter, visit func(store.Record) error) error {
+	return s.in.scan(func() error { return s.real.ScanMarks(ctx, filter, visit) })
+}
+
 func (s faultyStore) Create(ctx context.Context, dimension int) error {
 	return s.in.writeOne(func() error { return s.real.Create(ctx, dimension) })
 }
 
 func (s faultyStore) PutRecords(ctx context.Context, records []store.Record) error {
+	ctx = context.WithoutCancel(ctx) // a write that has left cannot be called back
 	if s.in.schedule[len(s.in.sizes)].effect == half && len(records) > 1 && records[0].Kind == "turn" {
 		s.in.torn = s.in.torn || len(must(s.real.Records(ctx, []store.Key{{Kind: "journal", Farmer: farmer}}))) == 0
 	}
@@ -127,6 +140,7 @@ func (s faultyStore) PutRecords(ctx context.Context, records []store.Record) err
 }
 
 func (s faultyStore) DeleteRecords(ctx context.Context, keys []store.Key) error {
+	ctx = context.WithoutCancel(ctx)
 	return write(s.in, keys, func(one []store.Key) error { return s.real.DeleteRecords(ctx, one) })
 }
 
@@ -140,14 +154,22 @@ func (s faultyStore) DeleteIf(ctx context.Context, key store.Key, token string) 
 }
 
 func (s faultyStore) Put(ctx context.Context, points []store.Point) error {
+	ctx = context.WithoutCancel(ctx)
 	return write(s.in, points, func(one []store.Point) error { return s.real.Mutator().Put(ctx, one) })
 }
 
 func (s faultyStore) Patch(ctx context.Context, ids []string, fields json.RawMessage) error {
+	ctx = context.WithoutCancel(ctx)
 	return write(s.in, ids, func(one []string) error { return s.real.Mutator().Patch(ctx, one, fields) })
 }
 
+func (s faultyStore) Retire(ctx context.Context, ids []string, fields json.RawMessage) error {
+	ctx = context.WithoutCancel(ctx)
+	return write(s.in, ids, func(one []string) error { return s.real.Mutator().Retire(ctx, one, fields) })
+}
+
 func (s faultyStore) Delete(ctx context.Context, ids []string) error {
+	ctx = context.WithoutCancel(ctx)
 	return write(s.in, ids, func(one []string) error { return s.real.Mutator().Delete(ctx, one) })
 }
 

@@ -40,13 +40,13 @@ type scenario struct {
 
 // lab plays scenarios, one at a time, against one scripted model.
 type lab struct {
-	t        *testing.T
+	t        testing.TB
 	settings *config.Settings
 	model    *llm.Client
 	playing  atomic.Pointer[world]
 }
 
-func newLab(t *testing.T) *lab {
+func newLab(t testing.TB) *lab {
 	l := &lab{t: t}
 	vars := llmtest.New(t, func(r llmtest.Request) llmtest.Answer {
 		l.playing.Load().asked(r)
@@ -85,16 +85,22 @@ func (w *world) failf(format string, args ...any) {
 	w.t.Errorf("under schedule %+v: "+format, append([]any{w.schedule}, args...)...)
 }
 
+func (w *world) process() *dreamer.Dreamer {
+	return dreamer.New(&wire.Services{
+		Settings: w.settings,
+		Store:    faultyStore{&w.injector, w.real},
+		Embedder: faultyEmbedder{embed.Builtin(), &w.injector},
+		Model:    w.model,
+		Now:      func() time.Time { return time.Date(2026, 6, 20, 6, 0, 0, 0, time.UTC) },
+	})
+}
+
 // do runs a command, each try as a new process. A repeat may find that the journal has done its work.
 func (w *world) do(command func(context.Context, *dreamer.Dreamer) error) {
 	for try := 0; !w.t.Failed(); try++ {
 		firedBefore := w.fired
 		w.crashed = false
-		err := command(w.t.Context(), dreamer.New(&wire.Services{
-			Settings: w.settings, Store: faultyStore{&w.injector, w.real},
-			Embedder: faultyEmbedder{embed.Builtin(), &w.injector}, Model: w.model,
-			Now: func() time.Time { return time.Date(2026, 6, 20, 6, 0, 0, 0, time.UTC) },
-		}))
+		err := command(w.t.Context(), w.process())
 		switch {
 		case err == nil, try > 0 && w.fired == firedBefore && errors.Is(err, dreamer.ErrInput):
 			return

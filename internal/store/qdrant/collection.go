@@ -72,7 +72,8 @@ func (c *collection) get(ctx context.Context, ids []*pb.PointId, vectors bool) (
 	return found, nil
 }
 
-// scan visits the points that pass all clauses; at most limit, unless that is zero. Where strict mode
+// scan visits the points, tombstones aside, that pass all clauses;
+// at most limit, unless that is zero. Where strict mode
 // refuses a clause, as for want of an index, it is tested here, so that reading needs no write.
 func (c *collection) scan(
 	ctx context.Context, clauses []clause, vectors bool, limit int, visit func(*pb.RetrievedPoint) error,
@@ -87,7 +88,7 @@ func (c *collection) scan(
 	visited := 0
 	for {
 		size := int(c.page.Load())
-		if limit > 0 && len(ours) == 0 {
+		if limit > 0 && len(ours) == 0 && offset == nil { // a later page follows tombstones, and there may be many
 			size = min(size, limit-visited)
 		}
 		page, err := c.server.scroll(ctx, &pb.ScrollPoints{
@@ -110,6 +111,9 @@ func (c *collection) scan(
 			return c.explain("read", err)
 		}
 		for _, p := range page.GetResult() {
+			if isTombstone(p) {
+				continue
+			}
 			if slices.ContainsFunc(ours, func(each clause) bool { return !each.holds(p.GetPayload()) }) {
 				continue
 			}
@@ -154,37 +158,15 @@ func (c *collection) upsert(ctx context.Context, points []*pb.PointStruct, condi
 	}))
 }
 
-func (c *collection) setPayload(ctx context.Context, ids []*pb.PointId, fields payload) error {
-	return c.explainUnlessMissing("write to", inBatches(ids, &c.batch, func(ids []*pb.PointId) error {
-		return completed(c.server.setPayload(ctx, c.payloadRequest(fields, ids...)))
-	}))
-}
-
-func (c *collection) overwritePayload(ctx context.Context, id *pb.PointId, fields payload) error {
-	return c.explain("write to", completed(c.server.overwritePayload(ctx, c.payloadRequest(fields, id))))
-}
-
-func (c *collection) payloadRequest(fields payload, ids ...*pb.PointId) *pb.SetPayloadPoints {
-	return &pb.SetPayloadPoints{
-		CollectionName: c.name,
-		Payload:        fields,
-		PointsSelector: existing(ids),
-		Wait:           new(true),
-		Ordering:       strong(),
-	}
-}
-
-// existing selects by filter, because with a list of ids Qdrant stops at the first that is absent.
-func existing(ids []*pb.PointId) *pb.PointsSelector {
-	return pb.NewPointsSelectorFilter(&pb.Filter{Must: []*pb.Condition{pb.NewHasID(ids...)}})
-}
-
-func (c *collection) deleteVector(ctx context.Context, name string, ids []*pb.PointId) error {
+// deleteVector takes the named vector from those of ids that pass the clause.
+func (c *collection) deleteVector(ctx context.Context, name string, ids []*pb.PointId, only clause) error {
 	return c.explain("write to", inBatches(ids, &c.batch, func(ids []*pb.PointId) error {
+		filter := filterOf([]clause{only})
+		filter.Must = append(filter.Must, pb.NewHasID(ids...))
 		return completed(c.server.deleteVectors(ctx, &pb.DeletePointVectors{
 			CollectionName: c.name,
 			Vectors:        &pb.VectorsSelector{Names: []string{name}},
-			PointsSelector: existing(ids),
+			PointsSelector: pb.NewPointsSelectorFilter(filter),
 			Wait:           new(true),
 			Ordering:       strong(),
 		}))

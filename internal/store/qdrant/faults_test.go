@@ -131,7 +131,11 @@ func TestStrictRefusals(t *testing.T) {
 
 func TestUnfinishedWriteFails(t *testing.T) {
 	for _, state := range []string{"acknowledged", "wait_timeout", ""} {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost { // the read before the write
+				fmt.Fprint(w, `{"result": []}`)
+				return
+			}
 			fmt.Fprintf(w, `{"result": {"status": %q, "config": {}}, "status": "ok"}`, state)
 		}))
 		s := opened(t, settings(t, map[string]string{"QDRANT_URL": server.URL}))

@@ -111,6 +111,11 @@ func (g *grpcTransport) create(ctx context.Context, req *pb.CreateCollection) er
 	return err
 }
 
+func (g *grpcTransport) reconfigure(ctx context.Context, req *pb.UpdateCollection) error {
+	_, err := invoke(ctx, g, g.client.Collections().Update, req)
+	return err
+}
+
 func (g *grpcTransport) drop(ctx context.Context, collection string) error {
 	_, err := invoke(ctx, g, g.client.Collections().Delete, &pb.DeleteCollection{CollectionName: collection})
 	return err
@@ -131,14 +136,6 @@ func (g *grpcTransport) scroll(ctx context.Context, req *pb.ScrollPoints) (*pb.S
 
 func (g *grpcTransport) upsert(ctx context.Context, req *pb.UpsertPoints) (pb.UpdateStatus, error) {
 	return updateStatus(invoke(ctx, g, g.client.Points().Upsert, req))
-}
-
-func (g *grpcTransport) setPayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
-	return updateStatus(invoke(ctx, g, g.client.Points().SetPayload, req))
-}
-
-func (g *grpcTransport) overwritePayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
-	return updateStatus(invoke(ctx, g, g.client.Points().OverwritePayload, req))
 }
 
 func (g *grpcTransport) deleteVectors(ctx context.Context, req *pb.DeletePointVectors) (pb.UpdateStatus, error) {

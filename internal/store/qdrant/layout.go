@@ -21,7 +21,15 @@ const (
 	farmerField     = "farmer_id"
 	typeField       = "type"
 	supersededField = "superseded_at"
+	runField        = "run_id"
 )
+
+var vectorNames = []string{headlineVector, expandedVector}
+
+// graphPerFarmer is Qdrant's advice for many small tenants: every search names a farmer, so a global graph is never used.
+func graphPerFarmer() *pb.HnswConfigDiff {
+	return &pb.HnswConfigDiff{M: new(uint64(0)), PayloadM: new(uint64(16))}
+}
 
 type index struct {
 	field string
@@ -38,12 +46,17 @@ var memoryIndexes = []index{
 	{"merged_into", pb.FieldType_FieldTypeKeyword},
 	{"chunk_count", pb.FieldType_FieldTypeInteger},
 	{"source_ts", pb.FieldType_FieldTypeDatetime},
+	{runField, pb.FieldType_FieldTypeKeyword},
+	{stampField, pb.FieldType_FieldTypeKeyword},
 }
 
 var stateIndexes = []index{
 	{farmerField, pb.FieldType_FieldTypeKeyword},
 	{kindField, pb.FieldType_FieldTypeKeyword},
 	{tokenField, pb.FieldType_FieldTypeKeyword},
+	{stateField, pb.FieldType_FieldTypeKeyword},
+	{runField, pb.FieldType_FieldTypeKeyword},
+	{stampField, pb.FieldType_FieldTypeKeyword},
 }
 
 // Describe implements [store.Store].
@@ -113,7 +126,7 @@ func (s *Store) Create(ctx context.Context, dimension int) error {
 		return err
 	}
 	if memories == nil {
-		params := &pb.VectorParams{Size: uint64(dimension), Distance: pb.Distance_Cosine}
+		params := &pb.VectorParams{Size: uint64(dimension), Distance: pb.Distance_Cosine, OnDisk: new(true)}
 		memories, err = s.memories.create(ctx, map[string]*pb.VectorParams{headlineVector: params, expandedVector: params})
 		if err != nil {
 			return err
@@ -157,7 +170,11 @@ func (s *Store) checkLayout(memories, state *pb.CollectionInfo, dimension int) e
 
 // create returns the collection as it then is, whoever made it.
 func (c *collection) create(ctx context.Context, vectors map[string]*pb.VectorParams) (*pb.CollectionInfo, error) {
-	err := c.server.create(ctx, &pb.CreateCollection{CollectionName: c.name, VectorsConfig: pb.NewVectorsConfigMap(vectors)})
+	req := &pb.CreateCollection{CollectionName: c.name, VectorsConfig: pb.NewVectorsConfigMap(vectors)}
+	if len(vectors) > 0 {
+		req.HnswConfig = graphPerFarmer()
+	}
+	err := c.server.create(ctx, req)
 	if err != nil && refusedWith(err, alreadyExists) == nil {
 		return nil, c.explain("create", err)
 	}
@@ -173,27 +190,43 @@ func (c *collection) create(ctx context.Context, vectors map[string]*pb.VectorPa
 	})
 }
 
-// addIndexes leaves alone a field that has an index of any kind: the reply bot may rely on it.
+// missingIndexes passes a field that has an index of any kind: the reply bot may rely on it.
+func missingIndexes(info *pb.CollectionInfo, wanted []index) []index {
+	return slices.DeleteFunc(slices.Clone(wanted), func(want index) bool { return info.GetPayloadSchema()[want.field] != nil })
+}
+
 func (c *collection) addIndexes(ctx context.Context, info *pb.CollectionInfo, wanted []index) error {
-	for _, want := range wanted {
-		if _, indexed := info.GetPayloadSchema()[want.field]; indexed {
-			continue
-		}
-		req := &pb.CreateFieldIndexCollection{
-			CollectionName: c.name,
-			FieldName:      want.field,
-			FieldType:      &want.kind,
-			Wait:           new(true),
-			Ordering:       strong(),
-		}
-		if want.field == farmerField {
-			req.FieldIndexParams = pb.NewPayloadIndexParamsKeyword(&pb.KeywordIndexParams{IsTenant: new(true)})
-		}
-		if err := completed(c.server.index(ctx, req)); err != nil {
-			return c.explain("index "+want.field+" in", err)
+	for _, want := range missingIndexes(info, wanted) {
+		if err := c.addIndex(ctx, want); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (c *collection) addIndex(ctx context.Context, want index) error {
+	err := completed(c.server.index(ctx, &pb.CreateFieldIndexCollection{
+		CollectionName:   c.name,
+		FieldName:        want.field,
+		FieldType:        &want.kind,
+		FieldIndexParams: want.params(),
+		Wait:             new(true),
+		Ordering:         strong(),
+	}))
+	return c.explain("index "+want.field+" in", err)
+}
+
+// params gives only farmer_id a graph for each value. By default every indexed field gets them.
+func (i index) params() *pb.PayloadIndexParams {
+	switch {
+	case i.field == farmerField:
+		return pb.NewPayloadIndexParamsKeyword(&pb.KeywordIndexParams{IsTenant: new(true)})
+	case i.kind == pb.FieldType_FieldTypeInteger:
+		return pb.NewPayloadIndexParamsInt(&pb.IntegerIndexParams{EnableHnsw: new(false)})
+	case i.kind == pb.FieldType_FieldTypeDatetime:
+		return pb.NewPayloadIndexParamsDatetime(&pb.DatetimeIndexParams{EnableHnsw: new(false)})
+	}
+	return pb.NewPayloadIndexParamsKeyword(&pb.KeywordIndexParams{EnableHnsw: new(false)})
 }
 
 // Collections lists, sorted, the server's collections that the key may see. It changes nothing.

@@ -22,6 +22,7 @@ func (s *Store) Get(ctx context.Context, ids []string, vectors bool) ([]store.Po
 	if err != nil {
 		return nil, err
 	}
+	found = slices.DeleteFunc(found, isTombstone)
 	points := make([]store.Point, len(found))
 	for i, p := range found {
 		points[i], err = decodePoint(p)
@@ -38,6 +39,9 @@ func (s *Store) Scan(ctx context.Context, filter store.Filter, visit func(store.
 	var clauses []clause
 	if filter.Farmer != "" {
 		clauses = append(clauses, equals(farmerField, filter.Farmer))
+	}
+	if filter.RunID != "" {
+		clauses = append(clauses, equals(runField, filter.RunID))
 	}
 	if len(filter.Types) > 0 {
 		clauses = append(clauses, clause{field: typeField, oneOf: filter.Types})
@@ -90,89 +94,58 @@ func (m mutator) Put(ctx context.Context, points []store.Point) (err error) {
 	}
 	ctx, cancel := withWriteDeadline(ctx)
 	defer cancel()
-	// In an indexed segment, an upsert keeps a vector that it does not name. Asking beforehand costs
-	// little, since most points are new, and spares reading back all that we wrote.
-	stale, err := m.staleVectors(ctx, points)
-	if err != nil {
+	if err := m.memories.put(ctx, encoded); err != nil {
 		return err
 	}
-	if err := m.memories.upsert(ctx, encoded, nil, nil); err != nil || len(stale) == 0 {
-		return err
-	}
-	stale, err = m.staleVectors(ctx, points)
-	if err != nil {
-		return err
-	}
-	for name, ids := range stale {
-		if err := m.memories.deleteVector(ctx, name, ids); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// staleVectors returns, by vector name, the stored points that have that vector although the given ones do not.
-func (m mutator) staleVectors(ctx context.Context, points []store.Point) (map[string][]*pb.PointId, error) {
-	wanted := map[string]store.Point{}
-	for _, p := range points {
-		wanted[p.ID] = p
-	}
-	stored, err := m.memories.get(ctx, pointIDs(slices.Collect(maps.Keys(wanted))), true)
-	if err != nil {
-		return nil, err
-	}
-	stale := map[string][]*pb.PointId{}
-	for _, p := range stored {
-		for name, vector := range namedVectors(wanted[idText(p.GetId())]) {
-			if len(vector) == 0 && len(storedVector(p, name)) > 0 {
-				stale[name] = append(stale[name], p.GetId())
-			}
-		}
-	}
-	return stale, nil
+	return m.memories.indexNewKeys(ctx, encoded)
 }
 
 func (m mutator) Patch(ctx context.Context, ids []string, fields json.RawMessage) error {
+	return m.patch(ctx, ids, fields, vectorNames)
+}
+
+func (m mutator) Retire(ctx context.Context, ids []string, fields json.RawMessage) error {
+	return m.patch(ctx, ids, fields, nil)
+}
+
+// patch writes whole points, because Qdrant's own patch takes a null to mean "remove the field".
+func (m mutator) patch(ctx context.Context, ids []string, fields json.RawMessage, keptVectors []string) error {
 	values, err := parsePayload(fields)
 	if err != nil {
 		return fmt.Errorf("patch: %w", err)
 	}
 	ctx, cancel := withWriteDeadline(ctx)
 	defer cancel()
-	if err := m.memories.setPayload(ctx, pointIDs(ids), values); err != nil {
-		return err
-	}
-	maps.DeleteFunc(values, func(_ string, value *pb.Value) bool { return !isNull(value) })
-	if len(values) == 0 {
-		return nil
-	}
-	return m.restoreNulls(ctx, ids, values)
-}
-
-// restoreNulls follows a patch, in which Qdrant takes a null to mean "remove the field". Only a whole
-// payload can hold one. Filters see no difference, so the bot has the patch's effect before this step.
-func (m mutator) restoreNulls(ctx context.Context, ids []string, nulls payload) error {
-	points, err := m.memories.get(ctx, pointIDs(ids), false)
-	if err != nil {
-		return err
-	}
-	for _, p := range points {
-		whole := maps.Clone(nulls)
-		maps.Copy(whole, p.GetPayload())
-		if len(whole) == len(p.GetPayload()) {
-			continue
+	return m.memories.revise(ctx, pointIDs(ids), func(id *pb.PointId, old *pb.RetrievedPoint) *pb.PointStruct {
+		if old == nil || isTombstone(old) {
+			return nil
 		}
-		if err := m.memories.overwritePayload(ctx, p.GetId(), whole); err != nil {
-			return err
+		whole := payload{}
+		maps.Copy(whole, old.GetPayload())
+		maps.Copy(whole, values)
+		vectors := map[string]*pb.Vector{}
+		for _, name := range keptVectors {
+			if vector := storedVector(old, name); len(vector) > 0 {
+				vectors[name] = pb.NewVectorDense(vector)
+			}
 		}
-	}
-	return nil
+		return &pb.PointStruct{Id: id, Payload: whole, Vectors: pb.NewVectorsMap(vectors)}
+	})
 }
 
 func (m mutator) Delete(ctx context.Context, ids []string) error {
 	ctx, cancel := withWriteDeadline(ctx)
 	defer cancel()
-	return m.memories.deleteIDs(ctx, pointIDs(ids))
+	fence, fenced := store.FenceOf(ctx)
+	flag := store.SettingsID(fence.Farmer)
+	// The bot fetches the reply-use flag by its id, and would take a tombstone for it.
+	if fenced && slices.Contains(ids, flag) {
+		if err := m.memories.deleteUnlessChanged(ctx, pointID(flag)); err != nil {
+			return err
+		}
+		ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == flag })
+	}
+	return m.memories.remove(ctx, pointIDs(ids))
 }
 
 // Scrub can do nothing: Qdrant has no call that rewrites its log and segments now.
@@ -230,7 +203,9 @@ func encodePoint(p store.Point) (*pb.PointStruct, error) {
 
 func decodePoint(p *pb.RetrievedPoint) (store.Point, error) {
 	id := idText(p.GetId())
-	fields, err := json.Marshal(plainObject(p.GetPayload()))
+	plain := plainObject(p.GetPayload())
+	delete(plain, stampField)
+	fields, err := json.Marshal(plain)
 	if err != nil {
 		return store.Point{}, fmt.Errorf("point %s is damaged: %w", id, err)
 	}

@@ -162,10 +162,28 @@ func (r *restTransport) info(ctx context.Context, collection string) (*pb.Collec
 func (r *restTransport) create(ctx context.Context, req *pb.CreateCollection) error {
 	vectors := object{}
 	for name, params := range req.GetVectorsConfig().GetParamsMap().GetMap() {
-		vectors[name] = object{"size": params.GetSize(), "distance": params.GetDistance().String()}
+		vectors[name] = object{"size": params.GetSize(), "distance": params.GetDistance().String(), "on_disk": params.GetOnDisk()}
 	}
-	_, err := call[bool](ctx, r, http.MethodPut, collectionPath(req.GetCollectionName()), object{"vectors": vectors})
+	body := object{"vectors": vectors}
+	if req.HnswConfig != nil {
+		body["hnsw_config"] = restGraph(req.HnswConfig)
+	}
+	_, err := call[bool](ctx, r, http.MethodPut, collectionPath(req.GetCollectionName()), body)
 	return err
+}
+
+func (r *restTransport) reconfigure(ctx context.Context, req *pb.UpdateCollection) error {
+	vectors := object{}
+	for name, params := range req.GetVectorsConfig().GetParamsMap().GetMap() {
+		vectors[name] = object{"on_disk": params.GetOnDisk()}
+	}
+	body := object{"vectors": vectors, "hnsw_config": restGraph(req.GetHnswConfig())}
+	_, err := call[bool](ctx, r, http.MethodPatch, collectionPath(req.GetCollectionName()), body)
+	return err
+}
+
+func restGraph(graph *pb.HnswConfigDiff) object {
+	return object{"m": graph.GetM(), "payload_m": graph.GetPayloadM()}
 }
 
 func (r *restTransport) drop(ctx context.Context, collection string) error {
@@ -175,10 +193,11 @@ func (r *restTransport) drop(ctx context.Context, collection string) error {
 
 func (r *restTransport) index(ctx context.Context, req *pb.CreateFieldIndexCollection) (pb.UpdateStatus, error) {
 	kind := strings.ToLower(strings.TrimPrefix(req.GetFieldType().String(), "FieldType"))
-	body := object{"field_name": req.GetFieldName(), "field_schema": kind}
+	schema := object{"type": kind, "enable_hnsw": false}
 	if req.GetFieldIndexParams().GetKeywordIndexParams().GetIsTenant() {
-		body["field_schema"] = object{"type": kind, "is_tenant": true}
+		schema = object{"type": kind, "is_tenant": true}
 	}
+	body := object{"field_name": req.GetFieldName(), "field_schema": schema}
 	return r.update(ctx, http.MethodPut, "/index", req, body)
 }
 
@@ -240,20 +259,6 @@ func (r *restTransport) upsert(ctx context.Context, req *pb.UpsertPoints) (pb.Up
 		body["update_mode"] = "update_only"
 	}
 	return r.update(ctx, http.MethodPut, "/points", req, body)
-}
-
-func (r *restTransport) setPayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
-	return r.changePayload(ctx, http.MethodPost, req)
-}
-
-func (r *restTransport) overwritePayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
-	return r.changePayload(ctx, http.MethodPut, req)
-}
-
-func (r *restTransport) changePayload(ctx context.Context, method string, req *pb.SetPayloadPoints) (pb.UpdateStatus, error) {
-	body := restSelector(req.GetPointsSelector())
-	body["payload"] = plainObject(req.GetPayload())
-	return r.update(ctx, method, "/points/payload", req, body)
 }
 
 func (r *restTransport) deleteVectors(ctx context.Context, req *pb.DeletePointVectors) (pb.UpdateStatus, error) {

@@ -112,8 +112,16 @@ func retrievedPoints(points []restPoint) ([]*pb.RetrievedPoint, error) {
 type restInfo struct {
 	Config *struct {
 		Params struct{ Vectors map[string]json.RawMessage }
+		Graph  struct {
+			M        *uint64
+			PayloadM *uint64 `json:"payload_m"`
+		} `json:"hnsw_config"`
 	}
-	PayloadSchema map[string]struct{} `json:"payload_schema"`
+	PayloadSchema map[string]struct {
+		Params struct {
+			IsTenant *bool `json:"is_tenant"`
+		}
+	} `json:"payload_schema"`
 }
 
 func (r restInfo) message() (*pb.CollectionInfo, error) {
@@ -123,19 +131,26 @@ func (r restInfo) message() (*pb.CollectionInfo, error) {
 	named := map[string]*pb.VectorParams{}
 	vectors := pb.NewVectorsConfigMap(named)
 	for name, raw := range r.Config.Params.Vectors {
-		var params struct{ Size uint64 }
+		var params struct {
+			Size   uint64
+			OnDisk *bool `json:"on_disk"`
+		}
 		if json.Unmarshal(raw, &params) != nil { // these are the settings of one unnamed vector, not names
 			vectors = pb.NewVectorsConfig(&pb.VectorParams{})
 			break
 		}
-		named[name] = &pb.VectorParams{Size: params.Size}
+		named[name] = &pb.VectorParams{Size: params.Size, OnDisk: params.OnDisk}
 	}
 	indexed := map[string]*pb.PayloadSchemaInfo{}
-	for field := range r.PayloadSchema {
-		indexed[field] = &pb.PayloadSchemaInfo{}
+	for field, index := range r.PayloadSchema {
+		params := pb.NewPayloadIndexParamsKeyword(&pb.KeywordIndexParams{IsTenant: index.Params.IsTenant})
+		indexed[field] = &pb.PayloadSchemaInfo{Params: params}
 	}
 	return &pb.CollectionInfo{
-		Config:        &pb.CollectionConfig{Params: &pb.CollectionParams{VectorsConfig: vectors}},
+		Config: &pb.CollectionConfig{
+			Params:     &pb.CollectionParams{VectorsConfig: vectors},
+			HnswConfig: &pb.HnswConfigDiff{M: r.Config.Graph.M, PayloadM: r.Config.Graph.PayloadM},
+		},
 		PayloadSchema: indexed,
 	}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	pb "github.com/qdrant/go-client/qdrant"
@@ -17,6 +18,8 @@ const (
 	kindField  = "kind"
 	nameField  = "name"
 	tokenField = "token"
+	// stateField and runField repeat the [store.Labels] of a turn mark.
+	stateField = "state"
 	// dataField holds the JSON as text, so that it comes back byte for byte.
 	dataField = "data"
 )
@@ -25,7 +28,7 @@ const (
 func (s *Store) Records(ctx context.Context, keys []store.Key) ([]store.Record, error) {
 	found, err := s.state.get(ctx, recordIDs(keys), false)
 	var records []store.Record
-	for _, p := range found {
+	for _, p := range slices.DeleteFunc(found, isTombstone) {
 		records = append(records, decodeRecord(p))
 	}
 	return records, err
@@ -43,6 +46,33 @@ func (s *Store) ScanRecords(ctx context.Context, kind store.Kind, farmer string,
 	return s.state.scan(ctx, clauses, false, 0, func(p *pb.RetrievedPoint) error { return visit(decodeRecord(p)) })
 }
 
+// unlabelledMarks selects the marks of an earlier release, which the indexes cannot find before [Store.Align].
+var unlabelledMarks = []clause{equals(kindField, string(store.MarkKind)), {field: stateField}}
+
+// ScanMarks implements [store.State].
+func (s *Store) ScanMarks(ctx context.Context, filter store.MarkFilter, visit func(store.Record) error) error {
+	labelled := clause{field: stateField, oneOf: filter.States}
+	if filter.RunID != "" {
+		labelled = equals(runField, filter.RunID)
+	}
+	if len(labelled.oneOf) == 0 {
+		return nil
+	}
+	for _, clauses := range [][]clause{unlabelledMarks, {labelled}} {
+		err := s.state.scan(ctx, clauses, false, 0, func(p *pb.RetrievedPoint) error {
+			record := decodeRecord(p)
+			if !filter.Matches(record) {
+				return nil
+			}
+			return visit(record)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // PutRecords implements [store.State].
 func (s *Store) PutRecords(ctx context.Context, records []store.Record) (err error) {
 	points := make([]*pb.PointStruct, len(records))
@@ -54,14 +84,14 @@ func (s *Store) PutRecords(ctx context.Context, records []store.Record) (err err
 	}
 	ctx, cancel := withWriteDeadline(ctx)
 	defer cancel()
-	return s.state.upsert(ctx, points, nil, nil)
+	return s.state.put(ctx, points)
 }
 
 // DeleteRecords implements [store.State].
 func (s *Store) DeleteRecords(ctx context.Context, keys []store.Key) error {
 	ctx, cancel := withWriteDeadline(ctx)
 	defer cancel()
-	return s.state.deleteIDs(ctx, recordIDs(keys))
+	return s.state.remove(ctx, recordIDs(keys))
 }
 
 // Swap implements [store.State] with a conditional upsert. Qdrant does not say whether the condition
@@ -133,7 +163,17 @@ func encodeRecord(r store.Record) (*pb.PointStruct, error) {
 		}
 		fields[name] = pb.NewValueString(text)
 	}
+	addLabels(fields, r)
 	return &pb.PointStruct{Id: pb.NewIDUUID(r.ID()), Payload: fields, Vectors: pb.NewVectorsMap(nil)}, nil
+}
+
+func addLabels(fields payload, r store.Record) {
+	if r.Kind != store.MarkKind {
+		return
+	}
+	labels := store.LabelsOf(r)
+	fields[stateField] = pb.NewValueString(labels.State)
+	fields[runField] = pb.NewValueString(labels.RunID)
 }
 
 func decodeRecord(p *pb.RetrievedPoint) store.Record {

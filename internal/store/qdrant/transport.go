@@ -16,14 +16,13 @@ type transport interface {
 	collections(ctx context.Context) ([]string, error)
 	info(ctx context.Context, collection string) (*pb.CollectionInfo, error)
 	create(ctx context.Context, req *pb.CreateCollection) error
+	reconfigure(ctx context.Context, req *pb.UpdateCollection) error
 	drop(ctx context.Context, collection string) error
 	index(ctx context.Context, req *pb.CreateFieldIndexCollection) (pb.UpdateStatus, error)
 
 	get(ctx context.Context, req *pb.GetPoints) ([]*pb.RetrievedPoint, error)
 	scroll(ctx context.Context, req *pb.ScrollPoints) (*pb.ScrollResponse, error)
 	upsert(ctx context.Context, req *pb.UpsertPoints) (pb.UpdateStatus, error)
-	setPayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error)
-	overwritePayload(ctx context.Context, req *pb.SetPayloadPoints) (pb.UpdateStatus, error)
 	deleteVectors(ctx context.Context, req *pb.DeletePointVectors) (pb.UpdateStatus, error)
 	delete(ctx context.Context, req *pb.DeletePoints) (pb.UpdateStatus, error)
 

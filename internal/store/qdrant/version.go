@@ -64,3 +64,8 @@ func (s *Store) writableVersion(ctx context.Context) (version, error) {
 	}
 	return *known, nil
 }
+
+// FencesDeleted reports whether a server of that version refuses a late write to a point that is gone without a tombstone.
+func FencesDeleted(serverVersion string) bool {
+	return !parseVersion(serverVersion).before(updateModeSince)
+}

@@ -136,9 +136,9 @@ func TestRefusesWhatIsNotOurStore(t *testing.T) {
 	for want, spoil := range map[string]func(path string){
 		"not a SQLite database": func(path string) { must(t, os.WriteFile(path, []byte(`{"id":"t1"}`), 0o600)) },
 		"another program's":     func(path string) { runSQL(t, path, `CREATE TABLE points (x)`) },
-		"format 2, and this release reads up to 1": func(path string) {
+		"format 3, and this release reads up to 2": func(path string) {
 			must(t, created(t, path).Close())
-			runSQL(t, path, `PRAGMA user_version = 2`)
+			runSQL(t, path, `PRAGMA user_version = 3`)
 		},
 	} {
 		path := newPath(t)

@@ -7,12 +7,13 @@ import (
 	"fmt"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store"
 )
 
 const (
 	applicationID = 0x416d756c // "Amul"
 	// formatVersion is that of the tables. Payloads carry their own.
-	formatVersion = 1
+	formatVersion = 2
 )
 
 // isSingle picks the few points that are neither memories nor chunks. A query must spell it the same way as the index.
@@ -44,6 +45,45 @@ CREATE TABLE records (
 	PRIMARY KEY (kind, farmer, name)
 ) STRICT;
 `
+
+// What format 2 indexes. A query that spells one of these the same way also works, by a scan, on a file of format 1.
+const (
+	pointRun  = `(payload ->> '$.run_id')`
+	ofMark    = `iif(kind = '` + string(store.MarkKind) + `' AND json_valid(CAST(data AS TEXT)), CAST(data AS TEXT) ->> `
+	markState = ofMark + `'$.state', NULL)`
+	markRun   = ofMark + `'$.run_id', NULL)`
+)
+
+// toFormat2 follows [tables]. Stale says that free pages may hold deleted text, which format 1 did not overwrite.
+const toFormat2 = `
+ALTER TABLE settings ADD COLUMN stale INTEGER NOT NULL DEFAULT 1;
+CREATE INDEX points_run ON points (` + pointRun + `) WHERE ` + pointRun + ` IS NOT NULL;
+CREATE INDEX marks_state ON records (` + markState + `) WHERE ` + markState + ` IS NOT NULL;
+CREATE INDEX marks_run ON records (` + markRun + `) WHERE ` + markRun + ` IS NOT NULL;
+PRAGMA user_version = 2;
+`
+
+func isCurrentFormat(ctx context.Context, db rowReader) (bool, error) {
+	var version int
+	err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version)
+	return version == formatVersion, err
+}
+
+// migrate brings a file of format 1 up to date, in one transaction.
+func (f *file) migrate(ctx context.Context) error {
+	current, err := isCurrentFormat(ctx, f.readers.db)
+	if err != nil || current {
+		return err
+	}
+	return f.writer.transact(ctx, func(tx *sql.Tx) error {
+		current, err := isCurrentFormat(ctx, tx) // another process may have been first
+		if err != nil || current {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, toFormat2)
+		return err
+	})
+}
 
 type rowReader interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
@@ -86,9 +126,8 @@ func writeFormat(ctx context.Context, path string, dimension int) (err error) {
 		if existing, err := readFormat(ctx, tx); err != nil || existing != 0 {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, tables+fmt.Sprintf(
-			`INSERT INTO settings VALUES (%d); PRAGMA application_id = %d; PRAGMA user_version = %d;`,
-			dimension, applicationID, formatVersion))
+		_, err := tx.ExecContext(ctx, tables+toFormat2+fmt.Sprintf(
+			`INSERT INTO settings VALUES (%d, 0); PRAGMA application_id = %d;`, dimension, applicationID))
 		return err
 	})
 }

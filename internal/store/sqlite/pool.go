@@ -16,6 +16,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/retry"
+	"github.com/amulmemory/amul-memory/internal/store"
 )
 
 // busyTimeout is how long a call waits for another process's lock.
@@ -26,7 +27,7 @@ var writerPragmas = []string{
 	"wal_autocheckpoint(4000)",
 	"journal_size_limit(33554432)",
 	"cache_size(-16000)",
-	"secure_delete(fast)",
+	"secure_delete(on)",
 }
 
 // pool is a set of connections with their prepared statements.
@@ -76,7 +77,10 @@ func (p *pool) transact(ctx context.Context, do func(*sql.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	err = do(tx)
+	err = checkFence(ctx, tx)
+	if err == nil {
+		err = do(tx)
+	}
 	if err == nil {
 		err = tx.Commit()
 	} else {
@@ -86,6 +90,23 @@ func (p *pool) transact(ctx context.Context, do func(*sql.Tx) error) error {
 		return context.Cause(ctx)
 	}
 	return err
+}
+
+// checkFence reads the lease under the write lock, so that it cannot change hands before the commit.
+func checkFence(ctx context.Context, tx *sql.Tx) error {
+	fence, fenced := store.FenceOf(ctx)
+	if !fenced {
+		return nil
+	}
+	var token string
+	err := tx.QueryRowContext(ctx, `SELECT token FROM records`+withKey, keyArguments(fence.Lease)...).Scan(&token)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	if !fence.HeldWith(token) {
+		return store.ErrFenced
+	}
+	return nil
 }
 
 // exec runs one statement, which is its own transaction, and returns how many rows it touched.
@@ -103,12 +124,8 @@ func (p *pool) exec(ctx context.Context, query string, args ...any) (int64, erro
 
 // execEach runs query once for each item, in one transaction.
 func execEach[T any](ctx context.Context, p *pool, query string, items []T, args func(T) []any) error {
-	switch len(items) {
-	case 0:
+	if len(items) == 0 {
 		return nil
-	case 1:
-		_, err := p.exec(ctx, query, args(items[0])...)
-		return err
 	}
 	statement, err := p.prepare(ctx, query)
 	if err != nil {

@@ -22,6 +22,8 @@ const (
 	scanCurrent = selectPoints + `INDEXED BY points_current WHERE farmer = ?5 AND retired = 0` + matching
 	scanFarmer  = selectPoints + `NOT INDEXED WHERE farmer = ?5 AND slot BETWEEN ?6 AND ?7` + matching
 	scanPage    = selectPoints + `NOT INDEXED WHERE slot > ?5 AND NOT (?6 AND retired)` + matching
+	scanRun     = selectPoints + `WHERE slot > ?5 AND NOT (?6 AND retired) AND ` + pointRun + ` = ?7 AND ?8 IN ('', farmer)` +
+		matching
 	scanSingles = selectPoints + `INDEXED BY points_single WHERE slot > ?5 AND NOT (?6 AND retired) AND type = ?2 ->> 0 AND ` +
 		isSingle + matching
 )
@@ -80,6 +82,10 @@ func (f *file) readPage(ctx context.Context, filter store.Filter, after int64, l
 		return collect(ctx, f.readers, scanRow, query, args...)
 	}
 	switch {
+	case filter.RunID != "":
+		limit = min(limit, pageSize)
+		rows, err = read(scanRun, after, filter.CurrentOnly, filter.RunID, filter.Farmer)
+		more = len(rows) == limit
 	case filter.Farmer != "" && filter.CurrentOnly:
 		rows, err = read(scanCurrent, filter.Farmer)
 	case filter.Farmer != "":

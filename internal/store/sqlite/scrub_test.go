@@ -56,6 +56,11 @@ func TestScrubLeavesNoBytes(t *testing.T) {
 	if n := occurrences("ERASED"); n != 0 || occurrences("kept-") == 0 {
 		t.Errorf("deleted text is still there %d times, and kept text %d times", n, occurrences("kept-"))
 	}
+	var integrity string
+	must(t, reader.file.Load().readers.db.QueryRowContext(ctx, `PRAGMA integrity_check`).Scan(&integrity))
+	if integrity != "ok" {
+		t.Errorf("the scrub damaged the file: %s", integrity)
+	}
 	if after := count(t, reader, store.Filter{}); after != before {
 		t.Errorf("%d points became %d", before, after)
 	}

@@ -107,7 +107,7 @@ func (s *Store) Describe(ctx context.Context) (store.Description, error) {
 	return store.Description{Location: s.path, Exists: true, Dimension: f.dimension}, nil
 }
 
-// Create implements [store.Store]. Several processes may call it at once.
+// Create implements [store.Store]. It also migrates an older file. Several processes may call it at once.
 func (s *Store) Create(ctx context.Context, dimension int) error {
 	if dimension < 1 {
 		return s.explain(fmt.Errorf("it cannot hold %d-dimension vectors", dimension))
@@ -129,7 +129,7 @@ func (s *Store) Create(ctx context.Context, dimension int) error {
 		return s.explain(fault.Input("it holds %d-dimension vectors, and the embedder gives %d; "+
 			"use the original embedder, or reindex into a new file", f.dimension, dimension))
 	}
-	return nil
+	return s.explain(f.migrate(ctx))
 }
 
 func (s *Store) create(ctx context.Context, dimension int) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 
@@ -41,15 +40,23 @@ func (m mutator) Put(ctx context.Context, points []store.Point) error {
 }
 
 func (m mutator) Patch(ctx context.Context, ids []string, fields json.RawMessage) error {
+	return m.patch(ctx, ids, fields, true)
+}
+
+func (m mutator) Retire(ctx context.Context, ids []string, fields json.RawMessage) error {
+	return m.patch(ctx, ids, fields, false)
+}
+
+func (m mutator) patch(ctx context.Context, ids []string, fields json.RawMessage, vectors bool) error {
 	f, err := m.s.attach(ctx)
 	if f == nil || len(ids) == 0 {
 		return m.s.explain(err)
 	}
-	return m.s.explain(f.patch(ctx, ids, fields))
+	return m.s.explain(f.patch(ctx, ids, fields, vectors))
 }
 
 // patch merges in Go: SQLite's json_patch drops nulls and merges nested objects.
-func (f *file) patch(ctx context.Context, ids []string, object json.RawMessage) error {
+func (f *file) patch(ctx context.Context, ids []string, object json.RawMessage, vectors bool) error {
 	changes, err := splitObject(object)
 	if err != nil {
 		return err
@@ -66,7 +73,7 @@ func (f *file) patch(ctx context.Context, ids []string, object json.RawMessage) 
 		get := tx.StmtContext(ctx, get)
 		put := tx.StmtContext(ctx, put)
 		for _, id := range ids {
-			found, err := collectFrom(ctx, get, scanRow, true, id)
+			found, err := collectFrom(ctx, get, scanRow, vectors, id)
 			if err != nil {
 				return err
 			}
@@ -105,25 +112,5 @@ func (m mutator) Delete(ctx context.Context, ids []string) error {
 	}
 	return m.s.explain(execEach(ctx, f.writer, `DELETE FROM points WHERE id = ?`, ids, func(id string) []any {
 		return []any{id}
-	}))
-}
-
-// Scrub rewrites the file from its live rows, then empties the log. secure_delete alone is not enough:
-// when SQLite moves a row to another page, a copy may stay in the unused part of the first.
-func (m mutator) Scrub(ctx context.Context) error {
-	f, err := m.s.attach(ctx)
-	if f == nil {
-		return m.s.explain(err)
-	}
-	if _, err := f.writer.db.ExecContext(ctx, `VACUUM`); err != nil {
-		return m.s.explain(err)
-	}
-	return m.s.explain(untilFree(ctx, func(ctx context.Context) error {
-		var busy bool
-		err := f.writer.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int), new(int))
-		if busy {
-			return errors.Join(errBusy, err)
-		}
-		return err
 	}))
 }

@@ -45,12 +45,13 @@ type memory struct {
 type held struct {
 	store.Point
 	farmer, typ string
+	runID       string
 	retired     bool
 }
 
 func (h *held) matches(f store.Filter) bool {
 	return (len(f.Types) == 0 || slices.Contains(f.Types, h.typ)) && !slices.Contains(f.NotTypes, h.typ) &&
-		(!f.CurrentOnly || !h.retired)
+		(!f.CurrentOnly || !h.retired) && (f.RunID == "" || f.RunID == h.runID)
 }
 
 func clonePoint(p store.Point, vectors bool) store.Point {
@@ -70,6 +71,17 @@ func (m *memory) locked(ctx context.Context, do func() error) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return do()
+}
+
+// fenced is locked for a write.
+func (m *memory) fenced(ctx context.Context, do func() error) error {
+	return m.locked(ctx, func() error {
+		fence, fenced := store.FenceOf(ctx)
+		if fenced && !fence.HeldWith(m.records[fence.Lease].Token) {
+			return store.ErrFenced
+		}
+		return do()
+	})
 }
 
 func (m *memory) Describe(ctx context.Context) (d store.Description, err error) {
@@ -138,7 +150,7 @@ func (m *memory) Scan(ctx context.Context, filter store.Filter, visit func(store
 type memoryMutator struct{ *memory }
 
 func (m memoryMutator) Put(ctx context.Context, points []store.Point) error {
-	return m.locked(ctx, func() error {
+	return m.fenced(ctx, func() error {
 		for _, p := range points {
 			if err := m.put(clonePoint(p, true)); err != nil {
 				return fmt.Errorf("point %s: %w", p.ID, err)
@@ -164,6 +176,7 @@ func (m *memory) put(p store.Point) error {
 	h := &held{Point: p, retired: !slices.Contains([]string{"", "null", "[]"}, string(fields["superseded_at"]))}
 	_ = json.Unmarshal(fields["farmer_id"], &h.farmer) // what is no string matches no filter
 	_ = json.Unmarshal(fields["type"], &h.typ)
+	_ = json.Unmarshal(fields["run_id"], &h.runID)
 	m.remove(p.ID)
 	if m.byFarmer[h.farmer] == nil {
 		m.byFarmer[h.farmer] = map[string]*held{}
@@ -181,16 +194,24 @@ func (m *memory) remove(id string) {
 }
 
 func (m memoryMutator) Patch(ctx context.Context, ids []string, object json.RawMessage) error {
+	return m.patch(ctx, ids, object, true)
+}
+
+func (m memoryMutator) Retire(ctx context.Context, ids []string, object json.RawMessage) error {
+	return m.patch(ctx, ids, object, false)
+}
+
+func (m memoryMutator) patch(ctx context.Context, ids []string, object json.RawMessage, vectors bool) error {
 	var changes store.Fields
 	if json.Unmarshal(object, &changes) != nil || changes == nil {
 		return errNoObject
 	}
-	return m.locked(ctx, func() (err error) {
+	return m.fenced(ctx, func() (err error) {
 		for _, id := range ids {
 			if m.points[id] == nil {
 				continue
 			}
-			p := m.points[id].Point
+			p := clonePoint(m.points[id].Point, vectors)
 			var fields store.Fields
 			if err = json.Unmarshal(p.Payload, &fields); err != nil {
 				return err
@@ -209,7 +230,7 @@ func (m memoryMutator) Patch(ctx context.Context, ids []string, object json.RawM
 }
 
 func (m memoryMutator) Delete(ctx context.Context, ids []string) error {
-	return m.locked(ctx, func() error {
+	return m.fenced(ctx, func() error {
 		for _, id := range ids {
 			m.remove(id)
 		}

@@ -54,8 +54,17 @@ func (m *memory) ScanRecords(ctx context.Context, kind store.Kind, farmer string
 	return nil
 }
 
+func (m *memory) ScanMarks(ctx context.Context, filter store.MarkFilter, visit func(store.Record) error) error {
+	return m.ScanRecords(ctx, store.MarkKind, "", func(r store.Record) error {
+		if !filter.Matches(r) {
+			return nil
+		}
+		return visit(r)
+	})
+}
+
 func (m *memory) PutRecords(ctx context.Context, records []store.Record) error {
-	return m.locked(ctx, func() error {
+	return m.fenced(ctx, func() error {
 		for _, r := range records {
 			if m.dimension == 0 {
 				return errNotCreated
@@ -67,7 +76,7 @@ func (m *memory) PutRecords(ctx context.Context, records []store.Record) error {
 }
 
 func (m *memory) DeleteRecords(ctx context.Context, keys []store.Key) error {
-	return m.locked(ctx, func() error {
+	return m.fenced(ctx, func() error {
 		for _, key := range keys {
 			delete(m.records, key)
 		}

@@ -23,7 +23,7 @@ const dimension = 4
 // Run runs the contract suite. Each call of open must give a store of its own that does not exist yet.
 // The suite closes it; a second Close by the caller's cleanup must do no harm.
 func Run(t *testing.T, open func(*testing.T) store.Store) {
-	for _, c := range slices.Concat(lifeCases, pointCases, scanCases, recordCases) {
+	for _, c := range slices.Concat(lifeCases, pointCases, scanCases, recordCases, indexCases) {
 		t.Run(c.name, func(t *testing.T) {
 			s := subject{t, t.Context(), open(t)}
 			if !c.missing {

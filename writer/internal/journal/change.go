@@ -49,6 +49,8 @@ type Change struct {
 	entries []*store.Entry
 	// stored holds the Versions that a replay found written.
 	stored map[string]bool
+	// restored holds the vectors made for Restore.
+	restored Vectors
 	// err is the first failure to encode a part; the commit reports it.
 	err error
 }
@@ -144,5 +146,20 @@ func (c *Change) points() (parents, chunks []store.Point, err error) {
 			chunks = append(chunks, *point)
 		}
 	}
+	dropRetiredVectors(parents)
+	dropRetiredVectors(chunks)
 	return parents, chunks, nil
+}
+
+func dropRetiredVectors(points []store.Point) {
+	for i, point := range points {
+		if isRetired(point) {
+			points[i] = store.Point{ID: point.ID, Payload: point.Payload}
+		}
+	}
+}
+
+func isRetired(point store.Point) bool {
+	header, _ := store.DecodeHeader(point) // one that cannot be read keeps its vectors
+	return header.SupersededAt.Set
 }

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/store"
 )
@@ -25,6 +24,9 @@ func (j *Journal) commit(ctx context.Context, farmer string, c *Change) error {
 	// What belongs to no farmer is a set of separate points and records, any part of which can stand alone.
 	if farmer == "" || c.isSafeHalfDone() {
 		return j.carryOut(ctx, c)
+	}
+	if err := j.embedRestored(ctx, c); err != nil {
+		return err
 	}
 	c.Format = format
 	record, err := store.NewRecord(Key(farmer), c)
@@ -76,8 +78,13 @@ func (j *Journal) carryOut(ctx context.Context, c *Change) error {
 			return err
 		}
 	}
-	for _, link := range slices.Concat(c.Restore, c.Retire) {
-		if err := link.write(ctx, points); err != nil {
+	for _, link := range c.Restore {
+		if err := j.restore(ctx, c, link); err != nil {
+			return err
+		}
+	}
+	for _, link := range c.Retire {
+		if err := link.retire(ctx, points); err != nil {
 			return err
 		}
 	}

@@ -42,11 +42,11 @@ func (j *Journal) Embed(ctx context.Context, entries, known []*store.Entry) erro
 	return nil
 }
 
-// EmbedCopies gives each copy that has a text its vector, from known if it is there.
+// EmbedCopies gives each current copy that has a text its vector, from known if it is there.
 func (j *Journal) EmbedCopies(ctx context.Context, copies []Copy, known Vectors) error {
 	var texts []string
 	for _, copied := range copies {
-		if copied.Text != "" {
+		if copied.Text != "" && !isRetired(copied.Point) {
 			texts = append(texts, copied.Text)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/store"
 )
@@ -44,7 +45,7 @@ func (j *Journal) erasureOf(ctx context.Context, farmer string, stopLearning boo
 	if err != nil {
 		return nil, 0, err
 	}
-	c = &Change{DeleteMemories: []string{store.ProfileID(farmer)}}
+	c = &Change{DeleteMemories: []string{store.ProfileID(farmer)}, Drop: []store.Key{FarmerKey(farmer)}}
 	err = j.Store.Scan(ctx, store.Filter{Farmer: farmer}, func(p store.Point) error {
 		header, _ := store.DecodeHeader(p) // a point that cannot be read goes all the same
 		switch {
@@ -69,7 +70,9 @@ func (j *Journal) erasureOf(ctx context.Context, farmer string, stopLearning boo
 			turn, _ := store.Decode[TurnMark](r)
 			mark.extendTo(turn.Time)
 		}
-		if r.Key != Key(farmer) {
+		if r.Key == Key(farmer) {
+			c.removeJournalled(farmer, r)
+		} else {
 			c.Drop = append(c.Drop, r.Key)
 		}
 		return nil
@@ -80,4 +83,36 @@ func (j *Journal) erasureOf(ctx context.Context, farmer string, stopLearning boo
 	record, err := store.NewRecord(ErasureKey(farmer), mark)
 	c.Erasure = &record
 	return c, versions, err
+}
+
+// removeJournalled deletes all that a journalled change writes, stored or not: a write may still be on its way,
+// and the store fences only the ids that it is told of.
+func (c *Change) removeJournalled(farmer string, journal store.Record) {
+	pending, err := Decode(journal)
+	if err != nil {
+		return // nothing of his needs to be readable
+	}
+	c.DeleteChunks = append(c.DeleteChunks, pending.DeleteChunks...)
+	ids := pending.DeleteMemories
+	for _, entry := range pending.entries {
+		ids = append(ids, entry.ID)
+		for _, chunk := range entry.Chunks {
+			c.DeleteChunks = append(c.DeleteChunks, store.ChunkID(entry.ID, chunk.Number))
+		}
+	}
+	for _, copied := range pending.Copies {
+		if copied.IsChunk {
+			c.DeleteChunks = append(c.DeleteChunks, copied.ID)
+		} else {
+			ids = append(ids, copied.ID)
+		}
+	}
+	isFlag := func(id string) bool { return id == store.SettingsID(farmer) }
+	c.DeleteMemories = append(c.DeleteMemories, slices.DeleteFunc(ids, isFlag)...)
+
+	keys := pending.Drop
+	for _, record := range pending.Records {
+		keys = append(keys, record.Key)
+	}
+	c.Drop = append(c.Drop, slices.DeleteFunc(keys, func(key store.Key) bool { return key.Farmer != farmer })...)
 }

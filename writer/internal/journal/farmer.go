@@ -96,7 +96,11 @@ func (f *Farmer) Commit(ctx context.Context, revision string, c *Change) error {
 func (f *Farmer) Decide(ctx context.Context, action, ref string, c *Change) error {
 	revision := text.Digest(f.ID, f.Record.Revision, action, ref)
 	key := store.Key{Kind: kindDecision, Farmer: f.ID, Name: revision}
-	AddRecord(c, key, decision{Action: action, Ref: ref, At: f.journal.Now()})
+	made := decisionWithRemovals{decision: decision{Action: action, Ref: ref, At: f.journal.Now()}}
+	if c.Scrub {
+		made.Removed = append([]string{}, c.DeleteMemories...)
+	}
+	AddRecord(c, key, made)
 	return f.Commit(ctx, revision, c)
 }
 

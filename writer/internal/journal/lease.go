@@ -120,7 +120,7 @@ func (l *Lease) swap(ctx context.Context, old string) error {
 	if err != nil {
 		return err
 	}
-	next.Token = rand.Text()
+	next.Token = l.holder + rand.Text()
 	won, err := l.journal.Store.Swap(ctx, old, next)
 	if err != nil {
 		return fmt.Errorf("take the farmer's lease: %w", err)
@@ -159,7 +159,7 @@ func (l *Lease) keepAlive() {
 	}
 }
 
-// forWrite returns a context that an interrupt does not cancel, and that ends before the lease does.
+// forWrite returns a fenced context that an interrupt does not cancel, and that ends before the lease does.
 func (l *Lease) forWrite(ctx context.Context) (context.Context, context.CancelFunc, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -172,7 +172,11 @@ func (l *Lease) forWrite(ctx context.Context) (context.Context, context.CancelFu
 			return nil, nil, err
 		}
 	}
-	ctx, cancel := context.WithDeadline(ctx, l.expires.Add(-leaseMargin))
+	until := l.expires.Add(-leaseMargin)
+	if l.farmer != "" {
+		ctx = store.WithFence(ctx, store.Fence{Farmer: l.farmer, Lease: leaseKey(l.farmer), Holder: l.holder, Until: until})
+	}
+	ctx, cancel := context.WithDeadline(ctx, until)
 	return ctx, cancel, nil
 }
 

@@ -54,36 +54,31 @@ func chunkIDs(entry *store.Entry) []string {
 	return ids
 }
 
-// write keeps the chunks from being current while their version is not.
-func (r Relink) write(ctx context.Context, points store.Mutator) error {
-	patch := func(ids []string, fields map[string]*string) error {
-		encoded, err := json.Marshal(fields)
-		if err != nil || len(ids) == 0 {
-			return err
-		}
-		return points.Patch(ctx, ids, encoded)
-	}
+// fields returns what the link sets on the version, and on its chunks.
+func (r Relink) fields() (version, chunks json.RawMessage) {
 	var at *string
 	if !r.At.IsZero() {
 		at = new(r.At.Format(time.RFC3339Nano))
 	}
-	chunks := map[string]*string{"superseded_at": at}
-	version := map[string]*string{
+	chunks, _ = json.Marshal(map[string]*string{"superseded_at": at}) // strings always encode
+	version, _ = json.Marshal(map[string]*string{
 		"superseded_at": at,
 		"superseded_by": orNull(r.Successor),
 		"merged_into":   orNull(r.MergedInto),
 		"hidden_by":     orNull(r.HiddenBy),
-	}
-	if at == nil {
-		if err := patch([]string{r.ID}, version); err != nil {
+	})
+	return version, chunks
+}
+
+// retire keeps the chunks from being current while their version is not.
+func (r Relink) retire(ctx context.Context, points store.Mutator) error {
+	version, chunks := r.fields()
+	if len(r.Chunks) > 0 {
+		if err := points.Retire(ctx, r.Chunks, chunks); err != nil {
 			return err
 		}
-		return patch(r.Chunks, chunks)
 	}
-	if err := patch(r.Chunks, chunks); err != nil {
-		return err
-	}
-	return patch([]string{r.ID}, version)
+	return points.Retire(ctx, []string{r.ID}, version)
 }
 
 // orNull is needed because the bot takes "" for a link that is set.

@@ -27,7 +27,26 @@ func (f *Farmer) showPending(ctx context.Context) error {
 	if err := f.showCopies(ctx, c.Copies); err != nil {
 		return err
 	}
-	return f.show(ctx, c)
+	if err := f.show(ctx, c); err != nil {
+		return err
+	}
+	return f.embedShownAsRestored(ctx, c)
+}
+
+func (f *Farmer) embedShownAsRestored(ctx context.Context, c *Change) error {
+	var entries []*store.Entry
+	for _, link := range c.Restore {
+		if entry := f.View.Find(link.ID); entry != nil {
+			entries = append(entries, new(*entry))
+		}
+	}
+	if err := f.journal.Embed(ctx, entries, f.View.Current()); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		f.View.Put(entry)
+	}
+	return nil
 }
 
 func (f *Farmer) showCopies(ctx context.Context, copies []Copy) error {

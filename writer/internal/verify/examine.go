@@ -23,6 +23,8 @@ type examination struct {
 	problems []Problem
 	lineage  *memory.Lineage
 
+	// removal takes out what was removed and has come back, if anything has.
+	removal    *journal.Change
 	retire     []journal.Relink
 	restore    []journal.Relink
 	orphans    []string
@@ -48,6 +50,9 @@ func (v *Verifier) examine(ctx context.Context, farmer string) (*examination, er
 	e := &examination{farmer: farmer, lineage: memory.NewLineage(held.Entries), orphans: held.Orphans}
 	for _, orphan := range held.Orphans {
 		e.note(orphan, true, "a chunk has no parent")
+	}
+	if err := e.returned(ctx, v.Journal.Store, held); err != nil {
+		return nil, err
 	}
 	hiding, err := e.records(ctx, v.Journal.Store)
 	if err != nil {

@@ -30,7 +30,7 @@ func (v *Verifier) repair(ctx context.Context, id string, had []Problem) ([]Prob
 
 // mendAll returns the problems that are left.
 func (v *Verifier) mendAll(ctx context.Context, farmer *journal.Farmer) ([]Problem, error) {
-	const rounds = 4 // mending links can bring a fork to light, and so on
+	const rounds = 5 // mending links can bring a fork to light, and so on
 	for round := 0; ; round++ {
 		found, err := v.examine(ctx, farmer.ID)
 		if err != nil {
@@ -45,10 +45,12 @@ func (v *Verifier) mendAll(ctx context.Context, farmer *journal.Farmer) ([]Probl
 	}
 }
 
-// mend writes the first sort of repair that is due: links, then layouts, then forks. Key docs go with any.
+// mend writes the first sort of repair that is due: removals, links, layouts, then forks. Key docs go with any.
 func (v *Verifier) mend(ctx context.Context, farmer *journal.Farmer, found *examination) (err error) {
 	var c *journal.Change
 	switch {
+	case found.removal != nil: // no record of a decision, which would name an erased farmer
+		return farmer.Write(ctx, found.removal)
 	case len(found.retire)+len(found.restore)+len(found.orphans) > 0:
 		c = &journal.Change{Retire: found.retire, Restore: found.restore, DeleteChunks: found.orphans}
 	case len(found.badLayouts) > 0:

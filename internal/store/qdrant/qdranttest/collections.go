@@ -1,6 +1,7 @@
 package qdranttest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,10 +10,12 @@ import (
 	pb "github.com/qdrant/go-client/qdrant"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 )
 
 type collection struct {
 	vectors *pb.VectorsConfig
+	graph   *pb.HnswConfigDiff
 	indexes map[string]*pb.PayloadSchemaInfo
 	// points are by sortKey. A stored point is replaced, never changed, so an answer may share it.
 	points map[string]*point
@@ -65,7 +68,7 @@ func (s collectionService) Get(_ context.Context, req *pb.GetCollectionInfoReque
 		return nil, err
 	}
 	return &pb.GetCollectionInfoResponse{Result: &pb.CollectionInfo{
-		Config:        &pb.CollectionConfig{Params: &pb.CollectionParams{VectorsConfig: c.vectors}},
+		Config:        &pb.CollectionConfig{Params: &pb.CollectionParams{VectorsConfig: c.vectors}, HnswConfig: c.graph},
 		PayloadSchema: maps.Clone(c.indexes),
 	}}, nil
 }
@@ -80,7 +83,30 @@ func (s collectionService) Create(_ context.Context, req *pb.CreateCollection) (
 			return nil, invalid("Validation error: vector %s needs a distance, and a size from 1 to 65536", vector)
 		}
 	}
-	s.collections[name] = &collection{req.GetVectorsConfig(), map[string]*pb.PayloadSchemaInfo{}, map[string]*point{}}
+	s.collections[name] = &collection{
+		vectors: req.GetVectorsConfig(),
+		graph:   cmp.Or(req.GetHnswConfig(), &pb.HnswConfigDiff{M: new(uint64(16))}),
+		indexes: map[string]*pb.PayloadSchemaInfo{},
+		points:  map[string]*point{},
+	}
+	return &pb.CollectionOperationResponse{Result: true}, nil
+}
+
+func (s collectionService) Update(_ context.Context, req *pb.UpdateCollection) (*pb.CollectionOperationResponse, error) {
+	c, err := s.find(req.GetCollectionName())
+	if err != nil {
+		return nil, err
+	}
+	vectors := proto.CloneOf(c.vectors)
+	for name, change := range req.GetVectorsConfig().GetParamsMap().GetMap() {
+		params := vectors.GetParamsMap().GetMap()[name]
+		if params == nil {
+			return nil, invalid("Wrong input: Not existing vector name error: %s", name)
+		}
+		params.OnDisk = change.OnDisk
+	}
+	c.vectors = vectors
+	c.graph = cmp.Or(req.GetHnswConfig(), c.graph)
 	return &pb.CollectionOperationResponse{Result: true}, nil
 }
 

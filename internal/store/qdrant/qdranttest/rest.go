@@ -58,7 +58,12 @@ func (s *Server) routes() http.Handler {
 	})
 	route("PUT /collections/{name}", "Collections/Create", func(c restCall) (any, error) {
 		reply, err := collections.Create(c,
-			&pb.CreateCollection{CollectionName: c.collection, VectorsConfig: c.body.Vectors.config})
+			&pb.CreateCollection{CollectionName: c.collection, VectorsConfig: c.body.Vectors.config, HnswConfig: c.body.Graph})
+		return reply.GetResult(), err
+	})
+	route("PATCH /collections/{name}", "Collections/Update", func(c restCall) (any, error) {
+		reply, err := collections.Update(c,
+			&pb.UpdateCollection{CollectionName: c.collection, VectorsConfig: c.body.Vectors.changes(), HnswConfig: c.body.Graph})
 		return reply.GetResult(), err
 	})
 	route("DELETE /collections/{name}", "Collections/Delete", func(c restCall) (any, error) {

@@ -12,20 +12,21 @@ type object = map[string]any
 
 // request has the fields of every REST body.
 type request struct {
-	Vectors      vectorsConfig   `json:"vectors"`
-	Vector       []string        `json:"vector"`
-	FieldName    string          `json:"field_name"`
-	FieldSchema  fieldSchema     `json:"field_schema"`
-	IDs          []pointID       `json:"ids"`
-	WithPayload  bool            `json:"with_payload"`
-	WithVector   bool            `json:"with_vector"`
-	Filter       *filter         `json:"filter"`
-	Offset       pointID         `json:"offset"`
-	Limit        *uint32         `json:"limit"`
-	Points       json.RawMessage `json:"points"`
-	Payload      object          `json:"payload"`
-	UpdateFilter *filter         `json:"update_filter"`
-	UpdateMode   string          `json:"update_mode"`
+	Vectors      vectorsConfig      `json:"vectors"`
+	Graph        *pb.HnswConfigDiff `json:"hnsw_config"`
+	Vector       []string           `json:"vector"`
+	FieldName    string             `json:"field_name"`
+	FieldSchema  fieldSchema        `json:"field_schema"`
+	IDs          []pointID          `json:"ids"`
+	WithPayload  bool               `json:"with_payload"`
+	WithVector   bool               `json:"with_vector"`
+	Filter       *filter            `json:"filter"`
+	Offset       pointID            `json:"offset"`
+	Limit        *uint32            `json:"limit"`
+	Points       json.RawMessage    `json:"points"`
+	Payload      object             `json:"payload"`
+	UpdateFilter *filter            `json:"update_filter"`
+	UpdateMode   string             `json:"update_mode"`
 }
 
 func (c restCall) upsert() (*pb.UpsertPoints, error) {
@@ -78,10 +79,19 @@ type vectorsConfig struct{ config *pb.VectorsConfig }
 type vectorParams struct {
 	Size     uint64 `json:"size"`
 	Distance string `json:"distance"`
+	OnDisk   *bool  `json:"on_disk,omitempty"`
 }
 
 func (p vectorParams) message() *pb.VectorParams {
-	return &pb.VectorParams{Size: p.Size, Distance: pb.Distance(pb.Distance_value[p.Distance])}
+	return &pb.VectorParams{Size: p.Size, Distance: pb.Distance(pb.Distance_value[p.Distance]), OnDisk: p.OnDisk}
+}
+
+func (v *vectorsConfig) changes() *pb.VectorsConfigDiff {
+	changes := map[string]*pb.VectorParamsDiff{}
+	for name, params := range v.config.GetParamsMap().GetMap() {
+		changes[name] = &pb.VectorParamsDiff{OnDisk: params.OnDisk}
+	}
+	return pb.NewVectorsConfigDiffMap(changes)
 }
 
 func (v *vectorsConfig) UnmarshalJSON(data []byte) error {
@@ -109,6 +119,7 @@ func (f *fieldSchema) UnmarshalJSON(data []byte) error {
 	var schema struct {
 		Type     string
 		IsTenant *bool `json:"is_tenant"`
+		Graphs   *bool `json:"enable_hnsw"`
 	}
 	if decode(data, &schema.Type) != nil {
 		if err := decode(data, &schema); err != nil {
@@ -274,7 +285,9 @@ func pointsJSON(points []*pb.RetrievedPoint) []object {
 }
 
 func infoJSON(info *pb.CollectionInfo) object {
-	plain := func(p *pb.VectorParams) vectorParams { return vectorParams{p.GetSize(), p.GetDistance().String()} }
+	plain := func(p *pb.VectorParams) vectorParams {
+		return vectorParams{p.GetSize(), p.GetDistance().String(), p.OnDisk}
+	}
 	config := info.GetConfig().GetParams().GetVectorsConfig()
 	named := object{}
 	indexes := object{}
@@ -293,5 +306,6 @@ func infoJSON(info *pb.CollectionInfo) object {
 		}
 		indexes[field] = described
 	}
-	return object{"status": "green", "config": object{"params": params}, "payload_schema": indexes}
+	graph := info.GetConfig().GetHnswConfig()
+	return object{"status": "green", "config": object{"params": params, "hnsw_config": graph}, "payload_schema": indexes}
 }

@@ -1,0 +1,145 @@
+package simulation
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/uuid"
+
+	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/store/qdrant"
+	"github.com/amulmemory/amul-memory/internal/store/storetest"
+)
+
+// realQdrant returns the address of the server to test against, or skips.
+func realQdrant(t testing.TB) string {
+	address := os.Getenv("QDRANT_TEST_URL")
+	if address == "" {
+		t.Skip("needs a real Qdrant: set QDRANT_TEST_URL")
+	}
+	return address
+}
+
+func scratchVars(address string) map[string]string {
+	return map[string]string{
+		"QDRANT_URL":        address,
+		"QDRANT_API_KEY":    os.Getenv("QDRANT_TEST_API_KEY"),
+		"QDRANT_COLLECTION": "dreamer_test_" + uuid.NewString(),
+	}
+}
+
+// scratch opens a store that is dropped when the test ends.
+func scratch(t testing.TB, vars map[string]string) *qdrant.Store {
+	db := must(qdrant.Open(t.Context(), must(config.From(vars)).Store))
+	t.Cleanup(func() {
+		if err := db.Drop(context.Background()); err != nil {
+			t.Error(err)
+		}
+		_ = db.Close()
+	})
+	return db
+}
+
+// proxy stands before a Qdrant. It counts requests, and can keep one upsert back.
+type proxy struct {
+	url     string
+	forward *httputil.ReverseProxy
+
+	mu       sync.Mutex
+	requests int
+	// holds picks the upsert to keep back, by its body. Its sender is told to try again, or with kills, is cut off.
+	holds func(body string) bool
+	kills bool
+	dead  bool
+	held  *http.Request
+}
+
+func newProxy(t testing.TB, address string) *proxy {
+	target := must(url.Parse(address))
+	p := &proxy{forward: &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}}
+	server := httptest.NewServer(p)
+	t.Cleanup(server.Close)
+	p.url = server.URL
+	return p
+}
+
+func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if status := p.intercept(r); status != 0 {
+		w.WriteHeader(status)
+		return
+	}
+	p.forward.ServeHTTP(w, r)
+}
+
+func (p *proxy) intercept(r *http.Request) (status int) {
+	body := must(io.ReadAll(r.Body))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.requests++
+	isUpsert := r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/points")
+	if isUpsert && p.holds != nil && p.holds(string(body)) {
+		p.holds = nil
+		p.held = r.Clone(context.Background())
+		p.held.Body = io.NopCloser(bytes.NewReader(body))
+		p.dead = p.kills
+		if !p.dead {
+			return http.StatusGatewayTimeout
+		}
+	}
+	if p.dead {
+		return http.StatusBadRequest
+	}
+	return 0
+}
+
+func (p *proxy) hold(kills bool, holds func(body string) bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.kills = kills
+	p.holds = holds
+}
+
+// revive lets the next process through, and reports whether an upsert is held.
+func (p *proxy) revive() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.dead = false
+	p.holds = nil
+	return p.held != nil
+}
+
+// release delivers the held upsert, and returns the server's status.
+func (p *proxy) release() int {
+	answer := httptest.NewRecorder()
+	p.forward.ServeHTTP(answer, p.held)
+	return answer.Code
+}
+
+func TestSchedulesOnARealQdrant(t *testing.T) {
+	address := realQdrant(t)
+	for name, s := range scenarios {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t)
+			calm := l.run(s, storetest.InMemory(), nil)
+			var writes []int
+			for call, size := range calm.sizes {
+				if size > 0 {
+					writes = append(writes, call)
+				}
+			}
+			first := writes[len(writes)/2]
+			faults := schedule{first: {effect: half, crash: true}, first + 12: {effect: whole}}
+			l.run(s, scratch(t, scratchVars(address)), faults).endsAs(calm.outcome())
+		})
+	}
+}
