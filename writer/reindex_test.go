@@ -168,6 +168,9 @@ func (m *move) catchUp() writer.Reindexed {
 			for i, passage := range entry.Passages() {
 				right = right && embed.Cosine(entry.ChunkVector(i+1), nextVector(passage)) > 0.9999
 			}
+			if !entry.Current() {
+				right = entry.EmbedModel == "next" && entry.HeadlineVector == nil && entry.ChunkVector(1) == nil
+			}
 			if !right {
 				m.t.Errorf("%q does not have the vectors of its text", entry.Account)
 			}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
@@ -78,9 +79,24 @@ func TestCheckAndRepair(t *testing.T) {
 	}
 }
 
+func TestSQLiteRefusesAStalledWriter(t *testing.T) {
+	f := newFarm(t, sqliteVars(t))
+	turn := f.turn(1, "The vet came.")
+	stalled := f.begin(Options{}, turn)
+	f.expireLease()
+	d := stalled.Draft([]schema.Turn{turn})
+	d.Check(memories(proposal(turn.User, turn.User)))
+	noError(t, d.Finish(t.Context()))
+	if _, err := d.Commit(t.Context()); !errors.Is(err, store.ErrFenced) || strings.Contains(f.export(), "vet") {
+		t.Errorf("got %v, and the store holds\n%s", err, f.export())
+	}
+	noError(t, stalled.Close())
+}
+
+// On Qdrant a writer goes by its own clock, so one whose clock is far behind can still fork a matter.
 func TestRepairJoinsTheForkOfAStalledWriter(t *testing.T) {
-	onEachStore(t, func(t *testing.T, where vars) {
-		f := newFarm(t, where)
+	t.Run("qdrant", func(t *testing.T) {
+		f := newFarm(t, qdrantVars(t, false))
 		ref := f.tell(1, "I gave Gauri 40 ml.")
 		turn := f.turn(2, "The vet came.")
 		stalled := f.begin(Options{}, turn)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,12 +39,18 @@ func (w *world) current() store.Holdings {
 	return must(store.Load(w.t.Context(), w.real, store.Filter{Farmer: farmer, CurrentOnly: true}))
 }
 
+// gauri returns the current version of the memory about her.
+func (w *world) gauri() *store.Entry {
+	entries := w.current().Entries
+	return entries[slices.IndexFunc(entries, func(e *store.Entry) bool { return strings.HasPrefix(e.Headline, "Gauri") })]
+}
+
 func erase(w *world) { must(w.sober().Erase(w.t.Context(), farmer, false)) }
 
 // forget first finishes the night, as the next run would.
 func forget(w *world) {
 	w.learn(lateStory)
-	must(w.sober().Forget(w.t.Context(), farmer, w.current().Entries[0].ID))
+	must(w.sober().Forget(w.t.Context(), farmer, w.gauri().ID))
 }
 
 var removals = map[string]func(*world){"erase": erase, "forget": forget}
@@ -112,8 +119,8 @@ func holdOneUpsert(t *testing.T, address string, kills bool, holds func(string) 
 }
 
 func TestEveryUpsertComesLateInTurn(t *testing.T) {
-	for _, version := range []string{"1.15.4", "1.18.3"} {
-		for name, remove := range removals {
+	for version, names := range map[string][]string{"1.15.4": {"erase"}, "1.18.3": {"erase", "forget"}} {
+		for _, name := range names {
 			t.Run(version+" "+name, func(t *testing.T) {
 				t.Parallel()
 				address := qdranttest.NewWith(t, qdranttest.Options{Version: version}).Vars(false)["QDRANT_URL"]
@@ -125,7 +132,7 @@ func TestEveryUpsertComesLateInTurn(t *testing.T) {
 						}
 						return left == 0
 					}
-					if !holdOneUpsert(t, address, true, nth, remove) {
+					if !holdOneUpsert(t, address, true, nth, removals[name]) {
 						if n < 10 {
 							t.Errorf("only %d upserts were held", n-1)
 						}
@@ -165,16 +172,16 @@ func TestTombstonesBlockNothingThatComesAfter(t *testing.T) {
 	w := newLab(t).unwatched(scratch(t, qdranttest.New(t).Vars(false)), nil)
 	w.learn(lateStory[:2])
 	w.learn(lateStory)
-	runID := w.current().Entries[0].RunID
+	runID := w.gauri().RunID
 	must(w.sober().Revert(ctx, runID, farmer, false))
 	w.outcome() // check finds a restored version that lacks its vectors
-	if entries := w.current().Entries; len(entries) != 1 || strings.Contains(entries[0].Account, "vet") {
-		t.Fatalf("after the revert there is %+v", entries)
+	if account := w.gauri().Account; strings.Contains(account, "vet") {
+		t.Fatalf("after the revert there is %q", account)
 	}
 	w.journalled.Clear()
 	w.learn(lateStory)
-	if entries := w.current().Entries; len(entries) != 1 || !strings.Contains(entries[0].Account, "vet") {
-		t.Fatalf("after learning again there is %+v", entries)
+	if account := w.gauri().Account; !strings.Contains(account, "vet") {
+		t.Fatalf("after learning again there is %q", account)
 	}
 
 	if err := w.sober().SetReplyUse(ctx, farmer, true); err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -55,10 +54,13 @@ type revision func(id *pb.PointId, old *pb.RetrievedPoint) *pb.PointStruct
 // put stores the points, whatever stands at their ids.
 func (c *collection) put(ctx context.Context, points []*pb.PointStruct) error {
 	byID := map[string]*pb.PointStruct{}
+	var ids []*pb.PointId
 	for _, p := range points {
+		if byID[idText(p.GetId())] == nil {
+			ids = append(ids, p.GetId())
+		}
 		byID[idText(p.GetId())] = p
 	}
-	ids := pointIDs(slices.Collect(maps.Keys(byID)))
 	return c.revise(ctx, ids, func(id *pb.PointId, _ *pb.RetrievedPoint) *pb.PointStruct { return byID[idText(id)] })
 }
 
@@ -80,6 +82,7 @@ func (c *collection) revise(ctx context.Context, ids []*pb.PointId, next revisio
 			return err
 		}
 		byOldStamp := map[string][]*pb.PointStruct{}
+		var order []string // by last point, so that a record that vouches for those before it is written after them
 		for _, id := range ids {
 			old := stored[idText(id)]
 			if stampOf(old) == stamp {
@@ -91,7 +94,10 @@ func (c *collection) revise(ctx context.Context, ids []*pb.PointId, next revisio
 			}
 			point.Payload[stampField] = pb.NewValueString(stamp)
 			written[idText(id)] = point
-			byOldStamp[stampOf(old)] = append(byOldStamp[stampOf(old)], point)
+			oldStamp := stampOf(old)
+			byOldStamp[oldStamp] = append(byOldStamp[oldStamp], point)
+			order = slices.DeleteFunc(order, func(s string) bool { return s == oldStamp })
+			order = append(order, oldStamp)
 		}
 		if len(byOldStamp) == 0 {
 			return c.dropUnnamedVectors(ctx, stored, written, stamp)
@@ -99,8 +105,8 @@ func (c *collection) revise(ctx context.Context, ids []*pb.PointId, next revisio
 		if try == writeTries {
 			return fmt.Errorf("the store is %w: something else keeps writing the same points of %q", retry.ErrUnavailable, c.name)
 		}
-		for old, points := range byOldStamp {
-			if err := c.upsertOver(ctx, old, points); err != nil {
+		for _, oldStamp := range order {
+			if err := c.upsertOver(ctx, oldStamp, byOldStamp[oldStamp]); err != nil {
 				return err
 			}
 		}

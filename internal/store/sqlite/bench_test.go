@@ -70,8 +70,23 @@ func BenchmarkFarmer(b *testing.B) {
 				return s.PutRecords(b.Context(), []store.Record{{Key: key, Data: []byte(`{}`)}})
 			})
 			timed(b, "scrub", func() error { return s.Mutator().Scrub(b.Context()) })
+			timed(b, "erase", func() error { return eraseFarmer(b, s, anyone()) })
+			timed(b, "vacuum", func() error {
+				_, err := s.file.Load().writer.db.ExecContext(b.Context(), `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
+				return err
+			})
 		})
 	}
+}
+
+func eraseFarmer(b *testing.B, s *Store, farmer store.Filter) error {
+	var ids []string
+	must(b, s.Scan(b.Context(), farmer, func(p store.Point) error {
+		ids = append(ids, p.ID)
+		return nil
+	}))
+	must(b, s.Mutator().Delete(b.Context(), ids))
+	return s.Mutator().Scrub(b.Context())
 }
 
 // timed is a sub-benchmark that also reports percentiles.
