@@ -64,6 +64,7 @@ func (d *Dreamer) Consolidate(ctx context.Context, options Options) (Summary, er
 
 // Revert undoes a run, for one farmer or with "" for all: see [writer.Writer.Revert]. The next run
 // reads its turns again, wherever the watermark stands. It can be run again after an error.
+// A run that is still going, or of which nothing can be undone, is [ErrInput].
 func (d *Dreamer) Revert(ctx context.Context, runID, farmer string, dryRun bool) ([]writer.Reverted, error) {
 	if err := d.checkOpen(); err != nil {
 		return nil, err

@@ -50,8 +50,12 @@ type Options struct {
 	RetryRejected bool
 	// Force lets the extractive proposer write to Qdrant.
 	Force bool
+	// Sample, unless zero, limits the run to that many of the farmers who have turns, drawn by Seed. The watermark stays.
+	Sample int
+	Seed   int64
 
 	// MaxCalls and MaxDuration, unless zero, end the run early with [ErrPartial]. The next one goes on.
+	// If they may not cover every farmer, those with an open matter go first.
 	MaxCalls    int
 	MaxDuration time.Duration
 	// MetricsFile, if set, is replaced with the run's Prometheus metrics, however it ends. A dry run leaves it alone.
@@ -87,6 +91,8 @@ func (o Options) job() engine.Job {
 		Instructions:  o.Instructions,
 		BatchSize:     o.BatchSize,
 		RetryRejected: o.RetryRejected,
+		Sample:        o.Sample,
+		Seed:          o.Seed,
 		Force:         o.Force,
 		MaxCalls:      o.MaxCalls,
 		MaxDuration:   o.MaxDuration,

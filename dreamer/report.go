@@ -17,6 +17,11 @@ type Summary struct {
 	TurnsLeft int `json:"turns_left"`
 	// TurnsWaiting were left alone because their session is not quiet yet.
 	TurnsWaiting int `json:"turns_waiting"`
+	// TurnsParked were given up on by this run. ParkedInAll adds those of earlier runs, and is zero after a dry run.
+	TurnsParked int `json:"turns_parked"`
+	ParkedInAll int `json:"parked_in_all"`
+	// Collapsed is whether far fewer turns were read than on the nights before.
+	Collapsed bool `json:"collapsed"`
 
 	Accepted int `json:"accepted"`
 	Rejected int `json:"rejected"`
@@ -53,6 +58,10 @@ type FarmerReport struct {
 }
 
 func summaryOf(result engine.Result) Summary {
+	parkedInAll := 0
+	if result.ParkedInAll != nil {
+		parkedInAll = *result.ParkedInAll
+	}
 	return Summary{
 		RunID:            result.ID,
 		Farmers:          result.Farmers,
@@ -60,6 +69,9 @@ func summaryOf(result engine.Result) Summary {
 		TurnsNew:         result.TurnsNew,
 		TurnsLeft:        result.TurnsLeft,
 		TurnsWaiting:     result.TurnsWaiting,
+		TurnsParked:      result.Parked,
+		ParkedInAll:      parkedInAll,
+		Collapsed:        result.Collapsed,
 		Accepted:         result.Accepted,
 		Rejected:         result.Rejected,
 		Held:             result.Held,

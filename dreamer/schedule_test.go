@@ -149,7 +149,7 @@ func TestSpentTimeBeginsNoBatch(t *testing.T) {
 	}
 }
 
-func TestARunIsRecordedOnlyIfItHadWork(t *testing.T) {
+func TestEveryRunIsRecordedWithoutAFarmersWords(t *testing.T) {
 	r := newRig(t, nil, func(llmtest.Request) llmtest.Answer {
 		wrong := proposal(1, shortPayment)
 		wrong["account"] = "Short by Rs 4,560"
@@ -161,13 +161,16 @@ func TestARunIsRecordedOnlyIfItHadWork(t *testing.T) {
 		`dreamer_last_run_proposals{outcome="rejected"} 1`) {
 		t.Errorf("metrics:\n%s", metrics)
 	}
+	later := r.services.Now().Add(time.Hour)
+	r.services.Now = func() time.Time { return later }
+	r.Dreamer = New(r.services)
 	r.run(options, nil)
 	past, err := runs.List(t.Context(), r.services.Store)
-	if err != nil || len(past) != 1 || past[0].Ending != runs.Done ||
-		past[0].LagSeconds != (275*day-6*time.Hour).Seconds() || len(past[0].Reasons) != 1 {
+	if err != nil || len(past) != 2 || past[0].Ending != runs.Done || past[0].TurnsNew != 0 || past[1].Ending != runs.Done ||
+		past[1].LagSeconds != (275*day-6*time.Hour).Seconds() || len(past[1].Reasons) != 1 {
 		t.Fatalf("%+v, %v", past, err)
 	}
-	if record := fmt.Sprint(past[0].Reasons); strings.ContainsAny(record, "456") {
+	if record := fmt.Sprint(past[1].Reasons); strings.ContainsAny(record, "456") {
 		t.Errorf("the record holds a farmer's figure: %s", record)
 	}
 }

@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -11,20 +12,27 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
-	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer/internal/rawjson"
 )
 
-const planFormat = 2
+const (
+	planFormat = 2
+	remakePlan = "make one with run --dry-run --plan FILE"
+)
 
-var errNoPlan = fault.Input("no plan is given")
+var (
+	errNoPlan = fault.Input("no plan is given")
+	errEdited = fault.Input("the plan was edited or damaged after it was checked; %s", remakePlan)
+)
 
 // Plan is what a dry run would write. It is opaque; its JSON form is versioned, holds masked text
 // only, and can be applied by a later release. The zero value is an empty plan.
 type Plan struct {
 	mu   sync.Mutex
 	file planFile
+	// stream, if set, gets the farmers in place of file.
+	stream *planStream
 }
 
 type planFile struct {
@@ -73,6 +81,10 @@ func (st step) allTurns() []schema.Turn {
 func (p *Plan) add(farmer farmerPlan) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.stream != nil {
+		p.stream.add(farmer)
+		return
+	}
 	p.file.Farmers = append(p.file.Farmers, farmer)
 }
 
@@ -96,64 +108,82 @@ func (p *Plan) sorted() planFile {
 func (p *Plan) Results() []schema.Result {
 	var results []schema.Result
 	for _, farmer := range p.sorted().Farmers {
-		for _, st := range farmer.Steps {
-			for _, it := range st.Items {
-				result := it.Result
-				if i := slices.IndexFunc(st.Versions, func(m schema.Memory) bool { return m.ID == it.ID }); i >= 0 {
-					result.After = &st.Versions[i]
-				}
-				results = append(results, result)
+		results = append(results, resultsOf(farmer.Steps)...)
+	}
+	return results
+}
+
+func resultsOf(steps []step) []schema.Result {
+	var results []schema.Result
+	for _, st := range steps {
+		for _, it := range st.Items {
+			result := it.Result
+			if i := slices.IndexFunc(st.Versions, func(m schema.Memory) bool { return m.ID == it.ID }); i >= 0 {
+				result.After = &st.Versions[i]
 			}
+			results = append(results, result)
 		}
 	}
 	return results
 }
 
-// checksum is of the content, not the bytes, so that a plan survives an editor's line ends, spacing, escapes and key order.
-func (f planFile) checksum() (string, error) {
-	parts := []string{strconv.Itoa(f.Format), f.Store, f.Embedder}
+// digest is of the content, not the bytes, so that a plan survives an editor's line ends, spacing, escapes and key order.
+func (p farmerPlan) digest() (string, error) {
+	content, err := rawjson.Canonical(p)
+	return text.Digest(string(content)), err
+}
+
+func (p farmerPlan) isHollow() bool {
+	return p.Farmer == "" || slices.Contains(p.items(), nil)
+}
+
+func (f planFile) checksumOf(farmerDigests []string) string {
+	return text.Digest(append([]string{strconv.Itoa(f.Format), f.Store, f.Embedder}, farmerDigests...)...)
+}
+
+func (f planFile) each(visit func(farmerPlan) error) error {
 	for _, farmer := range f.Farmers {
-		content, err := rawjson.Canonical(farmer)
-		if err != nil {
-			return "", err
+		if err := visit(farmer); err != nil {
+			return err
 		}
-		parts = append(parts, text.Digest(string(content)))
 	}
-	return text.Digest(parts...), nil
+	return nil
 }
 
 // MarshalJSON returns the plan's versioned JSON form.
-func (p *Plan) MarshalJSON() (_ []byte, err error) {
-	file := p.sorted()
-	file.Checksum, err = file.checksum()
-	if err != nil {
-		return nil, err
+func (p *Plan) MarshalJSON() ([]byte, error) {
+	if p != nil && p.stream != nil {
+		return nil, errStreamed
 	}
+	file := p.sorted()
+	var digests []string
+	for _, farmer := range file.Farmers {
+		digest, err := farmer.digest()
+		if err != nil {
+			return nil, err
+		}
+		digests = append(digests, digest)
+	}
+	file.Checksum = file.checksumOf(digests)
 	return json.Marshal(file)
 }
 
-// UnmarshalJSON reads what [Plan.MarshalJSON] wrote, in this release or an earlier one.
+// UnmarshalJSON reads what [Plan.MarshalJSON] or [StreamPlan] wrote, in this release or an earlier one.
 func (p *Plan) UnmarshalJSON(content []byte) error {
 	if p == nil {
 		return errNoPlan
 	}
-	const remake = "make one with run --dry-run --plan FILE"
-	var file planFile
-	if err := json.Unmarshal(content, &file); err != nil {
-		return fault.Input("this is not a plan: %w; %s", textfile.LocateJSONError(content, err), remake)
+	reader, err := readPlan(bytes.NewReader(content))
+	if err != nil {
+		return err
 	}
-	if file.Format < 1 {
-		return fault.Input("this is not a plan: it has no plan_format; %s", remake)
-	}
-	if file.Format > planFormat {
-		return fault.Input("the plan has format %d, and this release reads up to %d; upgrade dreamer", file.Format, planFormat)
-	}
-	sum, err := file.checksum()
-	hollow := slices.ContainsFunc(file.Farmers, func(f farmerPlan) bool {
-		return f.Farmer == "" || slices.ContainsFunc(f.Steps, func(st step) bool { return slices.Contains(st.Items, nil) })
+	file := reader.head
+	err = reader.each(func(farmer farmerPlan) error {
+		file.Farmers = append(file.Farmers, farmer)
+		return nil
 	})
-	if err != nil || hollow || sum != file.Checksum {
-		return fault.Input("the plan was edited or damaged after it was checked; %s", remake)
+	if err != nil {
+		return err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

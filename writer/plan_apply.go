@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -26,94 +26,123 @@ func (w *Writer) Apply(ctx context.Context, plan *Plan) ([]schema.Result, error)
 	if plan == nil {
 		return nil, errNoPlan
 	}
+	if plan.stream != nil {
+		return nil, errStreamed
+	}
 	file := plan.sorted()
 	if len(file.Farmers) == 0 {
 		return nil, nil
 	}
-	if err := w.checkTarget(ctx, file); err != nil {
-		return nil, err
-	}
-	var due []farmerPlan
-	var stale, inUse int
-	for _, farmer := range file.Farmers {
-		_, left, err := w.applyFarmer(ctx, farmer, file.Format, true)
-		switch {
-		case errors.Is(err, ErrStale):
-			stale++
-		case err != nil:
-			return nil, err
-		case left:
-			due = append(due, farmer)
-		}
-	}
-	var results []schema.Result
-	for _, farmer := range due {
-		if ctx.Err() != nil {
-			return results, fault.Partial("interrupted; apply the plan again to go on")
-		}
-		applied, _, err := w.applyFarmer(ctx, farmer, file.Format, false)
-		results = append(results, applied...)
-		switch {
-		case errors.Is(err, ErrStale):
-			stale++
-		case errors.Is(err, ErrInUse):
-			inUse++
-		case err != nil:
-			return results, err
-		}
-	}
-	if err := w.recordApplied(ctx, due, results, stale+inUse == 0); err != nil {
-		return results, err
-	}
-	const replan = "their memories changed after it was made; make a new one with run --dry-run --plan FILE"
-	switch {
-	case stale == len(file.Farmers):
-		return results, fault.Input("%w for all its farmers: %s", ErrStale, replan)
-	case stale > 0:
-		return results, fault.Partial(
-			"%w for %d of its %d farmers, who were left out: %s",
-			ErrStale,
-			stale,
-			len(file.Farmers),
-			replan,
-		)
-	case inUse > 0:
-		return results, fmt.Errorf("%d farmers were left out: %w", inUse, ErrInUse)
-	}
-	return results, nil
+	var all []schema.Result
+	a := &applying{Writer: w, head: file, report: func(results []schema.Result) { all = append(all, results...) }}
+	err := a.apply(ctx, file.each)
+	return all, err
 }
 
-// recordApplied lists a dry run among the runs once it has been written, so that it can be found and reverted.
-func (w *Writer) recordApplied(ctx context.Context, farmers []farmerPlan, results []schema.Result, whole bool) error {
-	if len(results) == 0 || farmers[0].RunID == "" {
-		return nil
+// ApplyFrom is [Writer.Apply] for a plan of any size in its JSON form. It holds one farmer at a time, and hands his
+// decisions to report, if that is set. It reads the plan three times: for damage, for the checks, and to write.
+func (w *Writer) ApplyFrom(ctx context.Context, plan io.ReadSeeker, report func([]schema.Result)) error {
+	if w.isZero() {
+		return errNoWriter
 	}
-	run, _, err := runs.Find(ctx, w.parts.Store, farmers[0].RunID)
-	if err != nil {
+	if plan == nil {
+		return errNoPlan
+	}
+	reader, err := readPlan(plan)
+	if err != nil || len(reader.digests) == 0 {
 		return err
 	}
-	run.ID = farmers[0].RunID
-	run.Job = "apply"
-	run.Started = cmp.Or(run.Started, w.journal.Now())
-	run.Ended = w.journal.Now()
-	run.Ending = runs.Partial
-	if whole {
-		run.Ending = runs.Done
+	a := &applying{Writer: w, head: reader.head, report: report}
+	return a.apply(ctx, reader.each)
+}
+
+var errApplyInterrupted = fault.Partial("interrupted; apply the plan again to go on")
+
+// applying is one try at a plan.
+type applying struct {
+	*Writer
+	head   planFile
+	report func([]schema.Result)
+	record appliedRun
+	// due says, by position, which farmers have something left to write.
+	due   []bool
+	stale int
+	inUse int
+}
+
+func (a *applying) apply(ctx context.Context, eachFarmer func(func(farmerPlan) error) error) error {
+	if err := a.checkTarget(ctx, a.head); err != nil {
+		return err
 	}
-	written := map[string]bool{}
-	for _, result := range results {
-		written[result.Farmer] = true
-		switch result.Outcome {
-		case schema.Accepted:
-			run.Accepted++
-		case schema.Rejected:
-			run.Rejected++
-		case schema.Held:
-			run.Held++
+	if err := eachFarmer(func(farmer farmerPlan) error { return a.rehearse(ctx, farmer) }); err != nil {
+		return err
+	}
+	if err := a.beginRecord(ctx, &a.record, slices.Contains(a.due, true)); err != nil {
+		return err
+	}
+	at := -1
+	err := eachFarmer(func(farmer farmerPlan) error {
+		at++
+		if !a.due[at] {
+			return nil
 		}
+		return a.write(ctx, farmer)
+	})
+	if err != nil && ctx.Err() != nil {
+		err = errApplyInterrupted
 	}
-	run.Farmers += len(written)
-	return runs.Save(ctx, w.parts.Store, run)
+	return a.endRecord(ctx, &a.record, cmp.Or(err, a.leftOut()))
+}
+
+// rehearse checks a farmer's steps, and counts those that an earlier try wrote.
+func (a *applying) rehearse(ctx context.Context, farmer farmerPlan) error {
+	progress, err := a.applyFarmer(ctx, farmer, a.head.Format, true)
+	switch {
+	case errors.Is(err, ErrStale):
+		a.stale++
+	case err != nil:
+		return err
+	}
+	a.due = append(a.due, progress.due)
+	a.record.plan(farmer)
+	a.record.written(farmer.Steps[:progress.before], 0)
+	a.record.count(resultsOf(farmer.Steps[:progress.before]))
+	return nil
+}
+
+func (a *applying) write(ctx context.Context, farmer farmerPlan) error {
+	if ctx.Err() != nil {
+		return errApplyInterrupted
+	}
+	progress, err := a.applyFarmer(ctx, farmer, a.head.Format, false)
+	a.record.written(farmer.Steps[:progress.before+progress.written], progress.before)
+	a.record.count(progress.results)
+	if a.report != nil && len(progress.results) > 0 {
+		a.report(progress.results)
+	}
+	switch {
+	case errors.Is(err, ErrStale):
+		a.stale++
+	case errors.Is(err, ErrInUse):
+		a.inUse++
+	default:
+		return err
+	}
+	return nil
+}
+
+func (a *applying) leftOut() error {
+	const replan = "their memories changed after it was made; make a new one with run --dry-run --plan FILE"
+	farmers := len(a.due)
+	switch {
+	case a.stale == farmers:
+		return fault.Input("%w for all its farmers: %s", ErrStale, replan)
+	case a.stale > 0:
+		return fault.Partial("%w for %d of its %d farmers, who were left out: %s", ErrStale, a.stale, farmers, replan)
+	case a.inUse > 0:
+		return fmt.Errorf("%d farmers were left out: %w", a.inUse, ErrInUse)
+	}
+	return nil
 }
 
 func (w *Writer) checkTarget(ctx context.Context, file planFile) error {
@@ -134,34 +163,41 @@ func (w *Writer) checkTarget(ctx context.Context, file planFile) error {
 	return w.parts.Fit.CheckEmbedder(ctx)
 }
 
-// applyFarmer carries out the steps that are left, or in a rehearsal only checks them. It reports whether anything was left.
-func (w *Writer) applyFarmer(
-	ctx context.Context,
-	plan farmerPlan,
-	format int,
-	rehearsal bool,
-) (results []schema.Result, left bool, err error) {
+// farmerProgress is how far a farmer's steps have come.
+type farmerProgress struct {
+	// before counts the steps that were in the store already, and written those added to them.
+	before  int
+	written int
+	// due is whether anything was left to write.
+	due     bool
+	results []schema.Result
+}
+
+// applyFarmer carries out the steps that are left, or in a rehearsal only checks them.
+func (w *Writer) applyFarmer(ctx context.Context, plan farmerPlan, format int, rehearsal bool) (p farmerProgress, err error) {
 	s, err := w.open(ctx, plan.Farmer, plan.replaying(rehearsal))
 	if err != nil {
-		return nil, false, err
+		return p, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	done := slices.IndexFunc(plan.Steps, func(st step) bool { return st.Revision == s.state.Record.Revision })
+	p.before = 1 + slices.IndexFunc(plan.Steps, func(st step) bool { return st.Revision == s.state.Record.Revision })
 	base, err := s.fingerprint(ctx)
 	if err != nil {
-		return nil, false, err
+		return p, err
 	}
-	if done < 0 && base != plan.Base {
-		return nil, false, ErrStale
+	if p.before == 0 && base != plan.Base {
+		p.before, err = s.stepsMarked(ctx, plan)
+		return p, cmp.Or(err, ErrStale)
 	}
+	p.due = p.before < len(plan.Steps) || s.state.Pending != nil
 	gone := map[string]bool{}
-	for _, st := range plan.Steps[done+1:] {
+	for _, st := range plan.Steps[p.before:] {
 		if err := s.refuseRemovedTurns(ctx, st.allTurns()); err != nil {
-			return results, true, err
+			return p, err
 		}
 		d, err := s.draftToApply(st, format, gone)
 		if err != nil {
-			return results, true, fault.Input("the plan does not pass the checks (%w); "+
+			return p, fault.Input("the plan does not pass the checks (%w); "+
 				"it was edited, or the settings have changed; make a new one", err)
 		}
 		if rehearsal {
@@ -169,13 +205,14 @@ func (w *Writer) applyFarmer(
 			continue
 		}
 		if err := d.Finish(ctx); err != nil {
-			return results, true, err
+			return p, err
 		}
 		applied, err := d.Commit(ctx)
-		results = append(results, applied...)
 		if err != nil {
-			return results, true, err
+			return p, err
 		}
+		p.results = append(p.results, applied...)
+		p.written++
 	}
-	return results, done+1 < len(plan.Steps) || s.state.Pending != nil, nil
+	return p, nil
 }

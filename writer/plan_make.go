@@ -87,6 +87,9 @@ func (s *Session) startPlan(ctx context.Context) error {
 	plan := s.options.Plan
 	plan.mu.Lock()
 	defer plan.mu.Unlock()
+	if plan.stream != nil && plan.stream.err != nil { // pay for no model call that cannot be saved
+		return plan.stream.err
+	}
 	if plan.file.Store == "" {
 		described, err := s.parts.Store.Describe(ctx)
 		plan.file.Store = described.Location

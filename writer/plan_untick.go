@@ -59,7 +59,7 @@ func (w *Writer) Untick(ctx context.Context, plan *Plan, indexes []int) (*Plan, 
 
 func (w *Writer) untickFarmer(ctx context.Context, farmer farmerPlan, format int, unticked map[*item]bool) ([]step, error) {
 	// The rehearsal comes first: deriving again must not make good a plan that would fail as it was shown.
-	if _, _, err := w.applyFarmer(ctx, farmer, format, true); err != nil {
+	if _, err := w.applyFarmer(ctx, farmer, format, true); err != nil {
 		return nil, err
 	}
 	if !slices.ContainsFunc(farmer.items(), func(it *item) bool { return unticked[it] }) {

@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -19,43 +21,38 @@ func (a *app) applyCommand() *cobra.Command {
 		Example: "  dreamer run --dry-run --plan plan.json\n  dreamer apply plan.json",
 		Args:    takes("a plan FILE"),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, args []string) error {
-			plan, err := readPlan(args[0])
+			plan, err := openPlan(args[0])
 			if err != nil {
 				return err
 			}
-			results, err := services.Writer().Apply(ctx, plan)
-			if err != nil && len(results) == 0 {
+			defer plan.Close()
+			view := &runView{app: a, zone: services.Settings.Zone}
+			var applied runs.Run
+			err = services.Writer().ApplyFrom(ctx, plan, func(results []schema.Result) {
+				view.farmer(results[0].Farmer, results)
+				applied.Farmers++
+				applied.Count(results)
+			})
+			if errors.Is(err, dreamer.ErrInput) {
+				err = fmt.Errorf("%s: %w", args[0], err)
+			}
+			if err != nil && applied.Farmers == 0 {
 				return err
 			}
-			return errors.Join(err, a.showApplied(services, results))
+			return errors.Join(err, view.applied(applied))
 		}),
 	}
 }
 
-func (a *app) showApplied(services *wire.Services, results []schema.Result) error {
-	view := &runView{app: a, zone: services.Settings.Zone}
-	var summary dreamer.Summary
-	counts := map[schema.Outcome]int{}
-	start := 0
-	for i, result := range results {
-		counts[result.Outcome]++
-		if i+1 == len(results) || results[i+1].Farmer != result.Farmer {
-			view.farmer(result.Farmer, results[start:i+1])
-			summary.Farmers++
-			start = i + 1
-		}
-	}
-	summary.Accepted = counts[schema.Accepted]
-	summary.Rejected = counts[schema.Rejected]
-	summary.Held = counts[schema.Held]
+func (v *runView) applied(run runs.Run) error {
 	switch {
-	case a.json:
-		return view.summary(summary)
-	case len(results) == 0:
-		a.say("The plan has no proposal that is not written already.")
+	case v.json:
+		return v.summary(dreamer.Summary{Farmers: run.Farmers, Accepted: run.Accepted, Rejected: run.Rejected, Held: run.Held})
+	case run.Farmers == 0:
+		v.say("The plan has no proposal that is not written already.")
 	default:
-		a.say("Applied the plan for %s: %d accepted, %d rejected, %d held.",
-			text.Count(summary.Farmers, "farmer"), summary.Accepted, summary.Rejected, summary.Held)
+		v.say("Applied the plan for %s: %d accepted, %d rejected, %d held.",
+			text.Count(run.Farmers, "farmer"), run.Accepted, run.Rejected, run.Held)
 	}
 	return nil
 }

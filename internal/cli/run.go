@@ -8,9 +8,9 @@ import (
 
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/wire"
-	"github.com/amulmemory/amul-memory/writer"
 )
 
 // sourceFlags choose the turns to read.
@@ -71,12 +71,15 @@ func (a *app) runCommand() *cobra.Command {
 		dry       dryRunFlags
 		batchSize countFlag
 		options   dreamer.Options
+		estimate  bool
+		start     jobStart
 	)
 	command := &cobra.Command{
 		Use:   "run",
 		Short: "Learn from the turns that are not done yet",
 		Example: "  dreamer run --turns-file examples/turns.jsonl --extractive\n" +
-			"  dreamer run --farmer 9000000001 --days 7 --dry-run --plan plan.json",
+			"  dreamer run --estimate\n" +
+			"  dreamer run --sample 50 --days 7 --dry-run --plan plan.json",
 		Args: takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
 			selection, err := a.selection(source, services.Settings)
@@ -90,15 +93,25 @@ func (a *app) runCommand() *cobra.Command {
 			options.Stdin = selection.Stdin
 			options.Proposer = who.proposer()
 			options.BatchSize = int(batchSize)
-			return a.job(ctx, services, dry, options, dreamer.New(services).Run)
+			if estimate {
+				return a.estimate(ctx, dreamer.New(services), options)
+			}
+			return a.job(ctx, services, dry, options, start.handOver(dreamer.New(services).Run))
 		}),
 	}
+	command.RunE = a.recordingFailedStart(&start, func() {
+		start = jobStart{job: string(who.proposer()), dry: dry.dryRun || estimate, metricsFile: options.MetricsFile}
+	}, command.RunE)
 	source.addTo(command)
 	who.addTo(command)
 	dry.addTo(command)
 	command.Flags().Var(&batchSize, "batch-size", "the most turns in a batch (default 10)")
 	command.Flags().BoolVar(&options.RetryRejected, "retry-rejected", false, "read rejected and parked turns again")
 	command.Flags().BoolVar(&options.Force, "force", false, "let --extractive write to Qdrant")
+	command.Flags().Var((*countFlag)(&options.Sample), "sample", "only this many farmers, drawn by --seed; the watermark stays")
+	command.Flags().Int64Var(&options.Seed, "seed", 0, "the same seed draws the same --sample")
+	command.Flags().BoolVar(&estimate, "estimate", false, "print the farmers, batches, calls, tokens and hours; call no model, write nothing")
+	command.MarkFlagsMutuallyExclusive("estimate", "plan")
 	addLimitFlags(command, &options)
 	return command
 }
@@ -108,13 +121,13 @@ func addLimitFlags(command *cobra.Command, options *dreamer.Options) {
 	flags.Var((*countFlag)(&options.MaxCalls), "max-calls", "stop, with exit 3, within this many model calls")
 	flags.DurationVar(&options.MaxDuration, "max-duration", 0, "begin no batch after this long, such as 5h30m, and exit 3")
 	flags.StringVar(&options.MetricsFile, "metrics-file", "", "write Prometheus metrics of the run to this `FILE`")
-	reportFailedStarts(command, &options.MetricsFile)
 }
 
 func (a *app) consolidateCommand() *cobra.Command {
 	var farmers farmersFlag
 	var dry dryRunFlags
 	var options dreamer.Options
+	var start jobStart
 	command := &cobra.Command{
 		Use:     "consolidate",
 		Short:   "Merge memories that are fragments of one matter",
@@ -122,9 +135,12 @@ func (a *app) consolidateCommand() *cobra.Command {
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
 			options.Farmers = farmers
-			return a.job(ctx, services, dry, options, dreamer.New(services).Consolidate)
+			return a.job(ctx, services, dry, options, start.handOver(dreamer.New(services).Consolidate))
 		}),
 	}
+	command.RunE = a.recordingFailedStart(&start, func() {
+		start = jobStart{job: runs.JobConsolidate, dry: dry.dryRun, metricsFile: options.MetricsFile}
+	}, command.RunE)
 	command.Flags().Var(&farmers, "farmer", "only this farmer; repeat it for several")
 	dry.addTo(command)
 	addLimitFlags(command, &options)
@@ -133,14 +149,18 @@ func (a *app) consolidateCommand() *cobra.Command {
 
 // job runs the dreamer, shows its decisions as farmers finish, and saves its plan.
 func (a *app) job(ctx context.Context, services *wire.Services, dry dryRunFlags, options dreamer.Options,
-	do func(context.Context, dreamer.Options) (dreamer.Summary, error),
+	do jobFunc,
 ) error {
 	options.DryRun = dry.dryRun
+	var plan *planOutput
 	if dry.plan != "" {
-		if err := checkPlanPath(dry.plan); err != nil {
+		var err error
+		plan, err = createPlan(dry.plan)
+		if err != nil {
 			return err
 		}
-		options.Plan = new(writer.Plan)
+		defer plan.discard()
+		options.Plan = plan.Plan
 	}
 	view := a.newRunView(services.Settings.Zone, dry.dryRun)
 	view.quiet = dry.quiet
@@ -152,8 +172,8 @@ func (a *app) job(ctx context.Context, services *wire.Services, dry dryRunFlags,
 		return err
 	}
 	err = errors.Join(err, view.summary(summary))
-	if options.Plan != nil {
-		if failed := savePlan(dry.plan, options.Plan); failed != nil {
+	if plan != nil {
+		if failed := plan.save(); failed != nil {
 			return failed
 		}
 		if err != nil {

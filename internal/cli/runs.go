@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
-	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
 	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
@@ -39,7 +37,7 @@ func (a *app) runsCommand() *cobra.Command {
 			case a.json:
 				return printJSON(a.stdout, past...)
 			case len(past) == 0:
-				a.hint("No run has had anything to learn yet.")
+				a.hint("No run is on record yet.")
 				return nil
 			}
 			var rows [][]string
@@ -54,26 +52,6 @@ func (a *app) runsCommand() *cobra.Command {
 	command.Flags().Var(&limit, "limit", "the most runs to list")
 	command.AddCommand(a.revertCommand())
 	return command
-}
-
-// reportFailedStarts makes a job write its metrics file also when it fails before its run begins, as with a
-// store out of reach. The file would otherwise go on saying that the last run was done.
-func reportFailedStarts(command *cobra.Command, metricsFile *string) {
-	job := command.RunE
-	command.RunE = func(command *cobra.Command, args []string) error {
-		before, _ := os.Stat(*metricsFile)
-		record := runs.Run{Started: time.Now()}
-		err := job(command, args)
-		if err == nil || *metricsFile == "" {
-			return err
-		}
-		if after, missing := os.Stat(*metricsFile); missing != nil || os.SameFile(before, after) {
-			record.Ended = time.Now()
-			record.Ending = runs.EndingOf(err)
-			_ = telemetry.WriteFile(*metricsFile, record) // the job's own error is the one to act on
-		}
-		return err
-	}
 }
 
 func runRow(run runs.Run) []string {
@@ -93,6 +71,15 @@ func runRow(run runs.Run) []string {
 	reasons = reasons[:min(len(reasons), 3)]
 	for i, reason := range reasons {
 		reasons[i] = fmt.Sprint(run.Reasons[reason], " × ", reason)
+	}
+	if run.Parked > 0 {
+		reasons = append(reasons, text.Count(run.Parked, "turn")+" parked")
+	}
+	if run.Collapsed {
+		reasons = append(reasons, "far fewer turns than on the nights before")
+	}
+	if run.Cause != "" {
+		reasons = append(reasons, run.Cause)
 	}
 	return append(row, lag, strings.Join(reasons, "\n"))
 }
@@ -132,6 +119,9 @@ func (a *app) showReverted(all []writer.Reverted, dryRun bool) {
 		}
 		for _, field := range r.KeptFields {
 			a.say("Left %s in the standing record of farmer %s: it also rests on another run's turns.", field, r.Farmer)
+		}
+		if len(r.BlockedBy) > 0 {
+			a.say("What is left of farmer %s is kept by: %s.", r.Farmer, strings.Join(r.BlockedBy, ", "))
 		}
 	}
 	line := fmt.Sprintf("%s: %s removed, %d current again, %s of standing records put back, %s pending.",

@@ -46,6 +46,9 @@ func (a *app) newRunView(zone *time.Location, dryRun bool) *runView {
 
 func (v *runView) report(report dreamer.FarmerReport) {
 	v.farmersDone++
+	if v.quiet {
+		report.Results = nil
+	}
 	v.early[report.Index] = report
 	for {
 		due, ready := v.early[v.next]
@@ -196,6 +199,12 @@ func (v *runView) summary(s dreamer.Summary) error {
 	if s.TurnsWaiting > 0 {
 		line += fmt.Sprintf(". %d %s for a session to go quiet", s.TurnsWaiting,
 			english.PluralWord(s.TurnsWaiting, "turn waits", "turns wait"))
+	}
+	if s.Collapsed {
+		line += ". Far fewer turns than on the nights before: see doctor"
+	}
+	if s.ParkedInAll > 0 {
+		line += fmt.Sprintf(". %s parked: see backlog, then run --retry-rejected", text.Count(s.ParkedInAll, "turn"))
 	}
 	if v.dryRun {
 		v.say("%s. Dry run: nothing was written.", line)

@@ -52,6 +52,14 @@ func (b *budget) bind(ctx context.Context) (context.Context, context.CancelFunc)
 	return context.WithDeadlineCause(ctx, b.lastCall, errTimeSpent)
 }
 
+// forSurvey returns a context that ends when a quarter of the time that is left has passed.
+func (b *budget) forSurvey(ctx context.Context) (context.Context, context.CancelFunc) {
+	if b.deadline.IsZero() {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, time.Until(b.deadline)/4)
+}
+
 // admit lets a batch begin, waiting if the batches in hand may yet leave enough calls.
 func (b *budget) admit() (release func(), err error) {
 	b.changed.L.Lock()

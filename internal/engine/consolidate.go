@@ -10,6 +10,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/engine/propose"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/memory"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -20,26 +21,36 @@ const kindConsolidated store.Kind = "consolidated"
 // Consolidate has the model propose merges of memories that may be fragments of one matter, and sends
 // those through the writer. It skips farmers who have not changed since it last looked.
 func (e *Engine) Consolidate(ctx context.Context, job Job) (Result, error) {
-	if e.parts.Model == nil {
-		return Result{}, fault.Input("consolidate needs a model: set DREAMER_BASE_URL and DREAMER_MODEL")
-	}
 	job.Proposer = propose.Pipeline
-	r, err := e.newRun(ctx, job)
-	if err != nil {
-		return Result{}, err
-	}
-	r.result.Job = "consolidate"
+	r := e.runOf(job)
+	r.result.Job = runs.JobConsolidate
 	r.result.PromptHash = propose.MergesPromptHash()
+	r.publish()
+	err := r.open(ctx, e.checkConsolidate)
+	if err == nil {
+		err = r.consolidateAll(ctx)
+	}
+	err = r.end(ctx, err)
+	return r.result, err
+}
+
+func (e *Engine) checkConsolidate(job Job) error {
+	if e.parts.Model == nil {
+		return fault.Input("consolidate needs a model: set DREAMER_BASE_URL and DREAMER_MODEL")
+	}
+	return e.check(job)
+}
+
+func (r *run) consolidateAll(ctx context.Context) (err error) {
 	farmers := slices.Compact(slices.Sorted(slices.Values(r.job.Farmers)))
 	if len(farmers) == 0 {
-		farmers, err = e.farmersWithSeveralMemories(ctx)
+		farmers, err = r.farmersWithSeveralMemories(ctx)
 		if err != nil {
-			return r.result, interruptedOr(ctx, err)
+			return interruptedOr(ctx, err)
 		}
 	}
 	r.result.Farmers = len(farmers)
-	err = r.end(ctx, r.forEach(ctx, farmers, r.consolidate))
-	return r.result, err
+	return r.forEach(ctx, farmers, r.consolidate)
 }
 
 func (e *Engine) farmersWithSeveralMemories(ctx context.Context) ([]string, error) {

@@ -29,6 +29,8 @@ type Job struct {
 	BatchSize     int
 	RetryRejected bool
 	Force         bool
+	Sample        int
+	Seed          int64
 
 	MaxCalls    int
 	MaxDuration time.Duration
@@ -79,8 +81,11 @@ func (j Job) covers(farmer string) bool {
 	return len(j.Farmers) == 0 || slices.Contains(j.Farmers, farmer)
 }
 
-// check refuses what cannot work, before anything is read.
-func (e *Engine) check(job Job) error {
+// retryBatchSize is smaller: the answer that blocked a batch may have been too long, or one turn at fault.
+func (j Job) retryBatchSize() int { return (j.BatchSize + 1) / 2 }
+
+// checkOptions refuses what cannot work whatever the settings.
+func checkOptions(job Job) error {
 	switch {
 	case slices.Contains(job.Farmers, ""):
 		return fault.Input("--farmer is empty; give a phone number or id, or leave it out to run for every farmer")
@@ -90,12 +95,24 @@ func (e *Engine) check(job Job) error {
 		return fault.Input("--batch-size must be from 1 to %d", maxBatchSize)
 	case job.Days < 0:
 		return fault.Input("--days must be 1 or more")
+	case job.Sample < 0:
+		return fault.Input("--sample must be 1 or more")
 	case job.MaxCalls < 0 || job.MaxDuration < 0:
 		return fault.Input("--max-calls and --max-duration cannot be negative")
 	case job.Plan != nil && !job.DryRun:
 		return fault.Input("--plan saves a dry run; add --dry-run")
 	case job.File == "-" && job.Stdin == nil && job.Turns == nil:
 		return fault.Input(`TurnsFile is "-", but Stdin is nil; give a reader, or the name of a file`)
+	}
+	return nil
+}
+
+// check refuses what cannot work, before anything is read.
+func (e *Engine) check(job Job) error {
+	if err := checkOptions(job); err != nil {
+		return err
+	}
+	switch {
 	case job.usesModel() && e.parts.Model == nil:
 		return fault.Input("no model is set: set DREAMER_BASE_URL and DREAMER_MODEL, " +
 			"or add --extractive to keep the farmers' own sentences without one")

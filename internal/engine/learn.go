@@ -7,6 +7,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/retry"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/runs/intake"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
@@ -58,8 +59,7 @@ func (l *learner) learnPending(ctx context.Context) error {
 	if err := l.start(ctx, oldest.Time); err != nil {
 		return err
 	}
-	// What was blocked before goes in smaller batches: the answer may have been too long, or one turn at fault.
-	goOn, err := l.inBatches(ctx, retried, (l.job.BatchSize+1)/2)
+	goOn, err := l.inBatches(ctx, retried, l.job.retryBatchSize())
 	if err != nil || !goOn {
 		return err
 	}
@@ -75,8 +75,7 @@ func (l *learner) inBatches(ctx context.Context, turns []schema.Turn, size int) 
 		if l.halted(ctx) {
 			return false, nil
 		}
-		candidates := turns[:min(size, len(turns))]
-		batch := candidates[:l.proposer.Fitting(candidates)]
+		batch := l.nextBatch(turns, size)
 		draft := l.session.Draft(batch)
 		problem := l.fill(ctx, draft)
 		if errors.Is(problem, llm.ErrOverflow) && len(batch) > 1 {
@@ -93,6 +92,11 @@ func (l *learner) inBatches(ctx context.Context, turns []schema.Turn, size int) 
 		turns = turns[len(batch):]
 	}
 	return true, nil
+}
+
+func (r *run) nextBatch(turns []schema.Turn, size int) []schema.Turn {
+	candidates := turns[:min(size, len(turns))]
+	return candidates[:r.proposer.Fitting(candidates)]
 }
 
 // fill does all of a batch that may fail without harm: proposing, judging and embedding.
@@ -138,7 +142,31 @@ func (r *run) commitOrBlock(ctx context.Context, draft *writer.Draft, problem er
 	farmer := r.parts.Settings.Pseudonym(report.Farmer)
 	r.job.Log.Warn("batch blocked", "farmer", farmer, "turns", len(draft.Turns()), "reason", problem)
 	serviceAtFault := errors.Is(problem, retry.ErrUnavailable) || isRefusal(problem)
-	results, err := draft.Block(ctx, problem, serviceAtFault)
+	if serviceAtFault || r.job.DryRun {
+		results, err := draft.Block(ctx, problem, serviceAtFault)
+		report.Results = append(report.Results, results...)
+		return !serviceAtFault, err
+	}
+	return true, r.blockOrPark(ctx, draft, problem, report)
+}
+
+// blockOrPark blocks a batch for a fault of its own, and counts the turns that this parks.
+func (r *run) blockOrPark(ctx context.Context, draft *writer.Draft, problem error, report *FarmerReport) error {
+	var turns []runs.BlockedTurn
+	for _, turn := range draft.Turns() {
+		turns = append(turns, runs.BlockedTurn{Farmer: report.Farmer, ID: turn.ID})
+	}
+	if err := runs.NoteBlocked(ctx, r.parts.Store, turns); err != nil {
+		return err
+	}
+	results, err := draft.Block(ctx, problem, false)
 	report.Results = append(report.Results, results...)
-	return !serviceAtFault, err
+	if err != nil {
+		return err
+	}
+	parked, err := runs.CountParked(ctx, r.parts.Store, turns)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.result.Parked += parked
+	return err
 }

@@ -8,8 +8,25 @@ import (
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/retry"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/writer"
 )
+
+// safeError carries words for the run's record, which must hold nothing that a farmer or a server wrote.
+type safeError struct {
+	error
+	cause string
+}
+
+func (e safeError) Unwrap() error { return e.error }
+
+func because(cause string, err error) error { return safeError{error: err, cause: cause} }
+
+func spentError(budget error) error {
+	return because(budget.Error(), fault.Partial("%v; run again to go on", budget))
+}
+
+const causeOutage = "the model or the embedder was down"
 
 func (r *run) halted(ctx context.Context) bool {
 	r.mu.Lock()
@@ -26,21 +43,25 @@ func isRefusal(err error) bool {
 func (r *run) noteBatch(problem error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if problem == nil {
+		r.result.Batches++
+	}
 	if r.stopped != nil {
 		return
 	}
 	switch {
 	case errors.Is(problem, llm.ErrBudgetSpent):
-		r.stopped = fault.Partial("%v; run again to go on", llm.ErrBudgetSpent)
+		r.stopped = spentError(llm.ErrBudgetSpent)
 	case errors.Is(problem, errTimeSpent):
-		r.stopped = fault.Partial("%v; run again to go on", errTimeSpent)
+		r.stopped = spentError(errTimeSpent)
 	case isRefusal(problem):
-		r.stopped = fault.Input("%v", problem)
+		r.stopped = because("the model or the embedder refused its key or settings; see doctor", fault.Input("%v", problem))
 	case errors.Is(problem, retry.ErrUnavailable):
 		r.lastOutage = problem
+		r.result.Outage = true
 		r.outages.Met()
 		if r.outages.StopRun() {
-			r.stopped = fault.Partial("stopped early: %w; run again when it is back", problem)
+			r.stopped = because(causeOutage, fault.Partial("stopped early: %w; run again when it is back", problem))
 		}
 	default:
 		r.outages.Answered()
@@ -73,6 +94,7 @@ func (r *run) noteFarmer(ctx context.Context, report FarmerReport) {
 			r.failed = err
 		}
 	}
+	r.publish()
 	if r.job.Report != nil {
 		r.job.Report(report)
 	}
@@ -87,12 +109,21 @@ func (r *run) outcome(ctx context.Context, farmers int) error {
 	switch {
 	case ctx.Err() != nil && (r.farmersDone < farmers || result.TurnsLeft > 0 || r.cutShort):
 		return interruptedOr(ctx, nil)
+	case result.Parked > 0:
+		return because("the model's answers were unusable, and turns were parked", fault.Partial(
+			"%s could not be checked, and %d of them are parked: see backlog, mend the cause, then run --retry-rejected",
+			text.Count(result.TurnsLeft, "turn"), result.Parked))
 	case result.Blocked > 0:
-		return fault.Partial("%s could not be checked; the next run reads them again unless they are parked: see backlog",
-			text.Count(result.TurnsLeft, "turn"))
+		cause := "the model's answers were unusable for some turns"
+		if result.Outage {
+			cause = causeOutage
+		}
+		return because(cause, fault.Partial(
+			"%s could not be checked; the next run reads them again unless they are parked: see backlog",
+			text.Count(result.TurnsLeft, "turn")))
 	case result.FarmersInUse > 0:
-		return fault.Partial("%s skipped: in use by another run or command; run again when it has finished",
-			text.Count(result.FarmersInUse, "farmer"))
+		return because(runs.CauseInUse, fault.Partial("%s skipped: in use by another run or command; run again when it has finished",
+			text.Count(result.FarmersInUse, "farmer")))
 	}
 	return nil
 }
@@ -107,10 +138,10 @@ func worseError(first, second error) error {
 
 func interruptedOr(ctx context.Context, err error) error {
 	if errors.Is(context.Cause(ctx), errTimeSpent) {
-		return fault.Partial("%v; run again to go on", errTimeSpent)
+		return spentError(errTimeSpent)
 	}
 	if ctx.Err() != nil {
-		return fault.Partial("interrupted; nothing is lost, run again to go on")
+		return because(runs.CauseInterrupted, fault.Partial("interrupted; nothing is lost, run again to go on"))
 	}
 	return err
 }

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,18 +16,40 @@ import (
 // Run divides, learns and closes in this process. The result is valid whatever the error, which is
 // [fault.ErrPartial] if turns are left for the next run. When ctx ends, the writes in hand are finished.
 func (e *Engine) Run(ctx context.Context, job Job) (Result, error) {
-	r, err := e.newRun(ctx, job)
-	if err != nil {
-		return Result{}, err
+	r := e.runOf(job)
+	err := r.open(ctx, e.check)
+	if err == nil {
+		err = r.learnAll(ctx)
 	}
-	err = r.end(ctx, r.learnAll(ctx))
+	err = r.end(ctx, err)
 	return r.result, err
 }
 
-func (r *run) learnAll(ctx context.Context) error {
+// choose reads the turns within the run's time, and decides whom to visit and in what order. Close the result's turns.
+func (r *run) choose(ctx context.Context) (division, error) {
+	ctx, cancel := r.budget.bind(ctx)
+	defer cancel()
 	work, err := r.divide(ctx)
 	if err != nil {
-		return interruptedOr(ctx, err)
+		r.result.Cause = "the turns could not be read: " + runs.CauseOf(err)
+		return division{}, interruptedOr(ctx, err)
+	}
+	if r.job.Sample > 0 {
+		work.farmers = r.job.sample(work.farmers)
+		r.result.Farmers = len(work.farmers)
+	}
+	r.publish()
+	work.farmers, err = r.byUrgency(ctx, work)
+	if err != nil {
+		return division{}, errors.Join(interruptedOr(ctx, err), work.turns.Close())
+	}
+	return work, nil
+}
+
+func (r *run) learnAll(ctx context.Context) error {
+	work, err := r.choose(ctx)
+	if err != nil {
+		return err
 	}
 	defer work.turns.Close()
 	err = r.forEach(ctx, work.farmers, func(ctx context.Context, report *FarmerReport) error {
@@ -37,7 +61,8 @@ func (r *run) learnAll(ctx context.Context) error {
 		return r.learn(ctx, share, ready, report)
 	})
 	r.result.TurnsWaiting = work.turns.Waiting()
-	if r.job.DryRun {
+	// A scheduled sample leaves the watermark alone, so the next run reads again all that it left.
+	if r.job.DryRun || (r.job.Sample > 0 && r.job.IsScheduled()) {
 		return err
 	}
 	return worseError(err, work.turns.Commit(context.WithoutCancel(ctx), r.result.TurnsNew > 0))
@@ -53,10 +78,14 @@ type run struct {
 	// that a retry brings none nearer to being parked.
 	alreadyBlocked map[string]bool
 
-	mu     sync.Mutex
-	result Result
-	// recorded is set once the store has a record of the run.
-	recorded    bool
+	// recording guards recorded, which is set once the store has a record of the run, and stopPulse.
+	recording sync.Mutex
+	recorded  bool
+	stopPulse func()
+	published atomic.Pointer[runs.Run]
+
+	mu          sync.Mutex
+	result      Result
 	farmersDone int
 	// cutShort is set if an interrupt reached a farmer's work.
 	cutShort   bool
@@ -68,14 +97,20 @@ type run struct {
 	failed error
 }
 
+// newRun is runOf for a step of a run that workers share, which keeps its record itself.
 func (e *Engine) newRun(ctx context.Context, job Job) (*run, error) {
-	job = job.withDefaults()
-	if err := e.check(job); err != nil {
+	r := e.runOf(job)
+	if err := e.check(r.job); err != nil {
 		return nil, err
 	}
 	if err := e.parts.Fit.CheckEmbedder(ctx); err != nil {
 		return nil, interruptedOr(ctx, err)
 	}
+	return r, nil
+}
+
+func (e *Engine) runOf(job Job) *run {
+	job = job.withDefaults()
 	started := e.parts.Now().UTC()
 	record := runs.Run{
 		ID:      runs.NewID(started),
@@ -87,13 +122,15 @@ func (e *Engine) newRun(ctx context.Context, job Job) (*run, error) {
 		record.Model = e.parts.Settings.Model.Name
 		record.PromptHash = propose.PromptHash(job.Proposer, job.Instructions)
 	}
-	return &run{
+	r := &run{
 		Engine:   e,
 		job:      job,
 		proposer: propose.New(e.proposerParts(), job.Proposer, job.Instructions),
 		budget:   newBudget(job),
 		result:   Result{Run: record},
-	}, nil
+	}
+	r.publish()
+	return r
 }
 
 // forEach works on the farmers side by side, and says how the run ended.
@@ -111,7 +148,9 @@ func (r *run) forEach(ctx context.Context, farmers []string, work func(context.C
 		if r.halted(ctx) {
 			break
 		}
+		planned := r.job.Plan.Reserve(farmer)
 		group.Go(func() error {
+			defer planned()
 			if r.halted(ctx) {
 				return nil
 			}

@@ -30,6 +30,9 @@ func (r *Run) Add(work Run) {
 	r.Rejected += work.Rejected
 	r.Held += work.Held
 	r.Blocked += work.Blocked
+	r.Parked += work.Parked
+	r.Outage = r.Outage || work.Outage
+	r.Batches += work.Batches
 	r.ModelCalls += work.ModelCalls
 	r.PromptTokens += work.PromptTokens
 	r.CompletionTokens += work.CompletionTokens

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -44,10 +45,16 @@ func NewID(started time.Time) string {
 	return started.UTC().Format("20060102T150405Z") + "-" + strings.ToLower(rand.Text()[:6])
 }
 
+// The jobs that read no turns of their own.
+const (
+	JobConsolidate = "consolidate"
+	JobApply       = "apply"
+)
+
 // Run is the record of one run.
 type Run struct {
 	ID string `json:"id"`
-	// Job is the proposer, or "consolidate".
+	// Job is the proposer, [JobConsolidate] or [JobApply].
 	Job string `json:"job"`
 	// Model and PromptHash say what proposed. They are empty if no model did, and in records of format 1.
 	Model      string `json:"model,omitempty"`
@@ -63,6 +70,12 @@ type Run struct {
 	Collapsed bool `json:"collapsed"`
 	// Parked counts the turns that the run gave up on.
 	Parked int `json:"parked"`
+	// ParkedInAll, unless nil, counts the store's parked turns when the run ended, whichever run parked them.
+	ParkedInAll *int `json:"parked_in_all,omitempty"`
+	// Outage is whether the model or the embedder was down for some batch.
+	Outage bool `json:"outage,omitempty"`
+	// Alive is the last pulse of a run that has not ended. See [KeepAlive].
+	Alive time.Time `json:"alive,omitzero"`
 
 	Farmers   int `json:"farmers"`
 	TurnsRead int `json:"turns_read"`
@@ -73,6 +86,8 @@ type Run struct {
 	Held      int `json:"held"`
 	Blocked   int `json:"blocked"`
 
+	// Batches counts those that reached a proposer.
+	Batches          int `json:"batches"`
 	ModelCalls       int `json:"model_calls"`
 	PromptTokens     int `json:"prompt_tokens"`
 	CompletionTokens int `json:"completion_tokens"`
@@ -80,6 +95,16 @@ type Run struct {
 	Reasons map[string]int `json:"reasons,omitempty"`
 	// LagSeconds is how long the oldest new turn had waited when the run reached it.
 	LagSeconds float64 `json:"lag_seconds"`
+}
+
+// Learns reports whether the run's job is to read turns.
+func (r *Run) Learns() bool { return r.Job != JobConsolidate && r.Job != JobApply }
+
+// Clone returns a copy that later counting leaves alone.
+func (r *Run) Clone() Run {
+	clone := *r
+	clone.Reasons = maps.Clone(r.Reasons)
+	return clone
 }
 
 // Save stores the record, in place of any earlier one of that run.

@@ -3,6 +3,7 @@ package telemetry
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"strconv"
 	"time"
@@ -10,18 +11,34 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/prometheus/common/expfmt"
 
 	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/store"
 )
 
-const scrapeTimeout = 5 * time.Second
-
-// WriteFile replaces a text file, for node_exporter's textfile collector, with the metrics of one run.
-func WriteFile(path string, run runs.Run) error {
+// WriteFile replaces a text file, for node_exporter's textfile collector, with the metrics of one run and of its store.
+// State is nil if the store could not be opened.
+func WriteFile(ctx context.Context, path string, state store.State, run runs.Run) error {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(prometheus.CollectorFunc(func(metrics chan<- prometheus.Metric) { describeRun(run, metrics) }))
+	registry.MustRegister(storeHealth{read: func() (runs.Health, error) { return readHealth(ctx, state) }, run: &run})
 	return prometheus.WriteToTextfile(path, registry)
+}
+
+// Write prints, in Prometheus's text format, what a scrape says of the store and its latest run.
+func Write(out io.Writer, health runs.Health) error {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(storeHealth{read: func() (runs.Health, error) { return health, nil }})
+	families, err := registry.Gather()
+	if err != nil {
+		return err
+	}
+	for _, family := range families {
+		if _, err := expfmt.MetricFamilyToText(out, family); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func describeRun(run runs.Run, metrics chan<- prometheus.Metric) {
@@ -40,12 +57,15 @@ func describeRun(run runs.Run, metrics chan<- prometheus.Metric) {
 	gauge("start_timestamp_seconds", "When it started.", float64(run.Started.Unix()))
 	gauge("duration_seconds", "How long it took.", max(run.Ended.Sub(run.Started).Seconds(), 0))
 	gauge("lag_seconds", "How long its oldest new turn had waited.", run.LagSeconds)
+	gauge("collapsed", "1 if it read far fewer turns than the nights before.", oneIf(run.Collapsed))
+	gauge("outage", "1 if the model or the embedder was down for some batch.", oneIf(run.Outage))
 	gauge("farmers", "Farmers who had turns.", float64(run.Farmers))
 	gauge("model_calls", "Requests that the model answered.", float64(run.ModelCalls))
-	counts("turns", "Turns read, new, and left for the next run.", "state", map[string]int{
-		"read": run.TurnsRead,
-		"new":  run.TurnsNew,
-		"left": run.TurnsLeft,
+	counts("turns", "Turns read, new, left unlearned, and parked among those.", "state", map[string]int{
+		"read":   run.TurnsRead,
+		"new":    run.TurnsNew,
+		"left":   run.TurnsLeft,
+		"parked": run.Parked,
 	})
 	counts("proposals", "Proposals by outcome.", "outcome", map[string]int{
 		"accepted": run.Accepted,
@@ -79,8 +99,9 @@ func New(state store.State) *Metrics {
 			Name: "dreamer_work_total",
 			Help: "What this process has learned and spent."}, []string{"what"}),
 	}
+	health := storeHealth{read: func() (runs.Health, error) { return readHealth(context.Background(), state) }}
 	m.registry.MustRegister(m.requests, m.work, collectors.NewGoCollector(),
-		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), latestRun{state})
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), health)
 	return m
 }
 
@@ -103,29 +124,9 @@ func (m *Metrics) Worked(run runs.Run) {
 		"rejected":    run.Rejected,
 		"held":        run.Held,
 		"blocked":     run.Blocked,
+		"parked":      run.Parked,
 		"model_calls": run.ModelCalls, "prompt_tokens": run.PromptTokens, "completion_tokens": run.CompletionTokens,
 	} {
 		m.work.WithLabelValues(what).Add(float64(count))
 	}
-}
-
-var storeUp = prometheus.NewDesc("dreamer_store_up", "1 if the store answered this scrape.", nil, nil)
-
-type latestRun struct{ state store.State }
-
-// Describe is empty because what there is to collect depends on the store.
-func (latestRun) Describe(chan<- *prometheus.Desc) {}
-
-func (l latestRun) Collect(metrics chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
-	defer cancel()
-	runs, err := runs.List(ctx, l.state)
-	up := 0.0
-	if err == nil {
-		up = 1
-		if len(runs) > 0 {
-			describeRun(runs[0], metrics)
-		}
-	}
-	metrics <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, up)
 }
