@@ -3,7 +3,8 @@
 // An experiment lives in one folder. It freezes a cohort of farmers, learns from their turns up to a
 // cutoff into a store of its own, and answers their later questions twice, with memory and without.
 // Every [Step] goes on from where it was stopped. Nothing said after a cutoff reaches either arm,
-// other than the question and its own recorded history, and no other store is ever opened.
+// other than the question and its own recorded history, and no other store is ever written.
+// The production store is read, to leave out erased and opted-out farmers and forgotten turns.
 //
 // Settings are given by their documented names, such as DREAMER_MODEL; the environment is not read.
 // Package review compares the answers blind, and package eval scores memories against labels.
@@ -53,6 +54,8 @@ type Options struct {
 	// Farmers is 20 by default, and Seed 1.
 	Farmers int
 	Seed    *int64
+	// Named, unless empty, holds the ids of the farmers to take, in place of a draw.
+	Named []string
 
 	// Memory builds the memory arm's memories. Against, unless zero, gives the other arm memories too.
 	Memory, Against Way
@@ -65,14 +68,16 @@ type Options struct {
 
 // experiment is an open folder.
 type experiment struct {
-	dir      *frozen.Dir
-	config   experimentConfig
-	farmers  []cohort.Farmer
+	dir     *frozen.Dir
+	config  experimentConfig
+	farmers []cohort.Farmer
+	// present lacks the farmers who have left the cohort.
+	present  []cohort.Farmer
 	settings *config.Settings
 	options  Options
 }
 
-const cohortFile = "cohort.json"
+const cohortFile = cohort.File
 
 // Run carries out a step. It returns where the experiment then stands, also with an error that is [dreamer.ErrPartial].
 func Run(ctx context.Context, settings map[string]string, step Step, o Options) (Status, error) {
@@ -177,17 +182,25 @@ func openExperiment(work string) (*experiment, error) {
 }
 
 func (e *experiment) load() error {
-	found, err := e.dir.Thaw(cohortFile, &e.farmers)
-	if err != nil {
+	if err := e.loadCohort(); err != nil {
 		return err
 	}
-	if !found {
+	if len(e.farmers) == 0 {
 		return fault.Input("%s %w yet; begin one with `dreamer backtest select`", e.options.Work, frozen.ErrNoExperiment)
 	}
-	found, err = e.dir.Read(pairs.ConfigFile, &e.config)
+	found, err := e.dir.Read(pairs.ConfigFile, &e.config)
 	if err == nil && !found {
 		return fault.Input("%s is missing; restore it from a copy, or begin again in a new folder", e.dir.Path(pairs.ConfigFile))
 	}
+	return err
+}
+
+func (e *experiment) loadCohort() (err error) {
+	e.farmers, err = cohort.Load(e.dir)
+	if err != nil {
+		return err
+	}
+	e.present, err = cohort.Present(e.dir, e.farmers)
 	return err
 }
 

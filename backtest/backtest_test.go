@@ -65,6 +65,9 @@ func TestNothingAfterTheCutoffReachesAnArm(t *testing.T) {
 					if r.Kind == "reply" && m.Role == "user" {
 						question = anyMarker.FindString(m.Content)
 					}
+					if _, asked, found := strings.Cut(m.Content, "<question>"); found && r.Kind == "bearing" {
+						question = anyMarker.FindString(asked)
+					}
 				}
 				for _, found := range anyMarker.FindAllStringSubmatch(string(r.Body), -1) {
 					side, farmer, session := found[1], found[2], found[3]
@@ -129,7 +132,7 @@ func TestAnOutageAtAnyCallCostsNoRepeat(t *testing.T) {
 	for allowed := 1; allowed <= calls; allowed++ {
 		l.answerWith(func(r llmtest.Request) llmtest.Answer {
 			if len(answered) == allowed {
-				refused[string(r.Body)] = true
+				refused[string(r.Body)] = r.Text() != probeWords
 				return llmtest.Answer{Status: 503}
 			}
 			if answered[string(r.Body)]++; answered[string(r.Body)] > 1 {
@@ -144,8 +147,8 @@ func TestAnOutageAtAnyCallCostsNoRepeat(t *testing.T) {
 		}
 	}
 	l.run(All)
-	for request := range refused {
-		if answered[request] == 0 {
+	for request, needed := range refused {
+		if needed && answered[request] == 0 {
 			t.Errorf("this request was resumed in other words: %s", request)
 		}
 	}
@@ -365,9 +368,10 @@ func TestQdrantExperimentLeavesProductionAlone(t *testing.T) {
 	if got := server.CollectionNames(); !slices.Equal(got, []string{name, name + "_state"}) {
 		t.Errorf("collections: %v", got)
 	}
+	l.run(Reply)
 	server.Stop()
 	if status := l.run(All); status.Complete != 2 || status.Arms[0].Memories == 0 {
-		t.Errorf("replies from the snapshot alone: %+v", status)
+		t.Errorf("a finished experiment without its server: %+v", status)
 	}
 }
 
@@ -389,7 +393,7 @@ func TestTwoWaysOfBuildingMemory(t *testing.T) {
 	for _, r := range l.model.Requests() {
 		other, prompted := strings.Contains(string(r.Body),
 			`"model":"smaller"`), strings.HasPrefix(r.Text(), "Keep what matters. ")
-		if r.Kind != "judge" &&
+		if r.Kind != "judge" && r.Kind != "bearing" &&
 			(other != (r.Kind == "propose") || prompted != other || (r.Kind == "reply" && len(r.Tools) != 3)) {
 			t.Errorf("a %s request: %s", r.Kind, r.Body)
 		}

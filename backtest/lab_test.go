@@ -136,6 +136,8 @@ var farmerWords = regexp.MustCompile(`(?s)<farmer>(.*?)</farmer>`)
 // diligentModel remembers every turn. In a reply it uses each tool that lists, and then answers.
 func diligentModel(r llmtest.Request) llmtest.Answer {
 	switch r.Kind {
+	case "bearing":
+		return llmtest.Call("bearing", `{"bears": true}`)
 	case "judge":
 		return llmtest.Approve()
 	case "agent", "propose":

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/amulmemory/amul-memory/backtest/internal/cohort"
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
@@ -20,7 +21,9 @@ const (
 	followupRound = 2
 )
 
-func sceneFile(pair int) string { return fmt.Sprintf("scenes/%04d.json", pair) }
+const scenesFolder = "scenes"
+
+func sceneFile(pair int) string { return fmt.Sprintf("%s/%04d.json", scenesFolder, pair) }
 
 // staged is a prepared question, as the arms get it and as a reviewer does.
 type staged struct {
@@ -41,21 +44,30 @@ func (e *experiment) prepareFollowups(ctx context.Context) error {
 	})
 }
 
-// prepareRound freezes a scene for each question, and then their pairs all at once.
+// prepareRound freezes a scene for each question, and then their pairs all at once, and marks them.
 func (e *experiment) prepareRound(
 	ctx context.Context, round, firstNumber int, questions func(cohort.Farmer) []cohort.Question,
 ) error {
 	if e.dir.Has(pairs.SetFile(round)) {
-		return nil
+		return e.mark(ctx)
+	}
+	if err := e.recheck(ctx); err != nil {
+		return err
 	}
 	recording, err := e.recordings()
 	if err != nil {
 		return err
 	}
 	set := []pairs.Pair{}
+	number := firstNumber - 1
 	for _, farmer := range e.farmers {
+		left := !slices.ContainsFunc(e.present, func(f cohort.Farmer) bool { return f.ID == farmer.ID })
 		for _, question := range questions(farmer) {
-			s, err := e.stage(ctx, firstNumber+len(set), farmer, question, recording)
+			number++ // also for one who left, so that the scenes of a run that was cut short keep theirs
+			if left {
+				continue
+			}
+			s, err := e.stage(ctx, number, farmer, question, recording)
 			if err != nil {
 				return err
 			}
@@ -63,7 +75,10 @@ func (e *experiment) prepareRound(
 		}
 	}
 	e.options.Log.Info("prepared", "pairs", len(set))
-	return e.dir.Freeze(pairs.SetFile(round), set)
+	if err := e.dir.Freeze(pairs.SetFile(round), set); err != nil {
+		return err
+	}
+	return e.mark(ctx)
 }
 
 // recorder returns what the bot's model was given in a turn.
@@ -84,6 +99,12 @@ func (e *experiment) stage(
 	}
 	if err != nil {
 		return s, err
+	}
+	if farmer.Trimmed {
+		// A recorded history is translated and has no ids, so a forgotten turn cannot be picked out of it.
+		recorded.History = nil
+		recorded.Missing.History = true
+		recorded.Asked = ""
 	}
 	asked := bot.Question{Farmer: farmer.ID, Turn: question.Turn, Past: farmer.Training, Opening: question.Opening}
 	masked := bot.Stage(asked, recorded)

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/amulmemory/amul-memory/backtest/eval"
-	"github.com/amulmemory/amul-memory/backtest/internal/cohort"
 	"github.com/amulmemory/amul-memory/backtest/internal/frozen"
 	"github.com/amulmemory/amul-memory/internal/config"
 )
@@ -30,7 +29,8 @@ func RunPreset(ctx context.Context, settings map[string]string, preset, work str
 		return eval.PresetReport{}, err
 	}
 	options.Profile = &parsed.Profile
-	options.Turns, err = cohort.Training(e.farmers)
+	e.settings = parsed
+	options.Turns, err = e.usableTraining(ctx)
 	if err != nil {
 		return eval.PresetReport{}, err
 	}

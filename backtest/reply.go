@@ -57,13 +57,9 @@ func (e *experiment) reply(ctx context.Context) error {
 	case e.lacks(snapshotFile):
 		return tooEarly(Reply, Snapshot)
 	}
-	all, err := pairs.Read(e.dir)
-	if err != nil {
+	todo, err := e.checkedPairs(ctx, pairs.Pair.Pending)
+	if err != nil || len(todo) == 0 {
 		return err
-	}
-	todo := slices.DeleteFunc(all, pairs.Pair.Answered)
-	if len(todo) == 0 {
-		return nil
 	}
 	r, err := e.newReplying()
 	if err != nil {
@@ -75,7 +71,7 @@ func (e *experiment) reply(ctx context.Context) error {
 	for _, pair := range todo {
 		group.Go(func() error {
 			if !r.halted(ctx) {
-				r.note(ctx, pair.Number, r.answer(ctx, pair.Number))
+				r.note(ctx, pair.Number, r.try(ctx, pair.Number))
 			}
 			return nil
 		})
@@ -163,6 +159,7 @@ func (r *replying) answerArm(ctx context.Context, scene bot.Scene, number int, s
 		CompletionTokens: answer.CompletionTokens,
 		ToolCalls:        answer.ToolCalls,
 		Seconds:          answer.Seconds,
+		Remembered:       &answer.Remembered,
 	}, err
 }
 
@@ -190,7 +187,7 @@ func (r *replying) note(ctx context.Context, number int, err error) {
 	switch {
 	case err == nil:
 		r.pending--
-		r.options.Log.Info("answered", "pair", number, "pending", r.pending)
+		r.options.Log.Info("done", "pair", number, "pending", r.pending)
 	case ctx.Err() != nil:
 	case errors.Is(err, llm.ErrRefused), errors.Is(err, fault.ErrInput):
 		r.stopped = fault.Input("%w", err)

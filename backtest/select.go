@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/source/choose"
+	"github.com/amulmemory/amul-memory/schema"
 )
 
 const (
@@ -31,6 +33,7 @@ type selection struct {
 	Until     time.Time `json:"until,omitzero"`
 	Farmers   int       `json:"farmers"`
 	Seed      int64     `json:"seed"`
+	Named     []string  `json:"named,omitempty"`
 }
 
 // selectionOf lays the options that were given over s.
@@ -43,8 +46,20 @@ func selectionOf(o Options, s selection) selection {
 	}
 	s.Days = cmp.Or(o.Days, s.Days)
 	s.Until = cmp.Or(o.Until, s.Until)
-	s.Farmers = cmp.Or(o.Farmers, s.Farmers)
+	if len(o.Named) > 0 {
+		s.Named = farmerIDs(o.Named)
+	}
+	s.Farmers = cmp.Or(o.Farmers, len(s.Named), s.Farmers)
 	return s
+}
+
+// farmerIDs returns each farmer once, in order, however his number was written.
+func farmerIDs(named []string) (ids []string) {
+	for _, name := range named {
+		ids = append(ids, schema.FarmerID(name))
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 func absolutePath(path string) string {
@@ -58,6 +73,9 @@ func (e *experiment) choose(ctx context.Context, s selection) ([]cohort.Farmer, 
 	if s.Farmers < 1 || s.Days < 0 {
 		return nil, fault.Input("--farmers and --days must be 1 or more")
 	}
+	if len(s.Named) > 0 && s.Farmers != len(s.Named) {
+		return nil, fault.Input("--farmer names the whole cohort; leave --farmers out")
+	}
 	if e.options.TurnsFile == standardInput && e.options.Stdin == nil {
 		return nil, fault.Input("TurnsFile is -, so set Options.Stdin")
 	}
@@ -70,19 +88,21 @@ func (e *experiment) choose(ctx context.Context, s selection) ([]cohort.Farmer, 
 	if tally := turns.Tally(); len(tally.Skipped) > 0 || turns.Len() == 0 {
 		e.options.Log.Info(strings.TrimSuffix("read "+tally.String()+". "+tally.Advice(), ". "))
 	}
-	return cohort.Choose(turns, s.Farmers, s.Seed)
+	return e.draw(ctx, turns, s)
 }
 
 // begin freezes the cohort last: until then the folder holds no experiment.
 func (e *experiment) begin(farmers []cohort.Farmer) error {
 	s := selectionOf(e.options, selection{Farmers: defaultFarmers, Seed: defaultSeed})
 	e.farmers = farmers
+	e.present = farmers
 	e.config = experimentConfig{
 		Experiment: pairs.Experiment{
 			Name:        filepath.Base(absolutePath(e.options.Work)),
 			Seed:        s.Seed,
 			MemoryArm:   "memory",
 			BaselineArm: "no memory",
+			Rule:        pairs.StandardRule(),
 		},
 		ID:        strings.ToLower(rand.Text()[:12]),
 		Selection: s,
@@ -101,6 +121,8 @@ func (e *experiment) begin(farmers []cohort.Farmer) error {
 func (e *experiment) sameCohort(ctx context.Context) error {
 	was := e.config.Selection
 	switch now := selectionOf(e.options, was); {
+	case !slices.Equal(now.Named, was.Named):
+		return contradicts("--farmer", "other farmers")
 	case now.Farmers != was.Farmers:
 		return contradicts("--farmers", fmt.Sprint(was.Farmers, " farmers"))
 	case now.Seed != was.Seed:
@@ -117,7 +139,7 @@ func (e *experiment) sameCohort(ctx context.Context) error {
 	case err == nil && reflect.DeepEqual(again, e.farmers):
 		return nil
 	case was.TurnsFile == absolutePath(e.options.TurnsFile) && was.TurnsFile != standardInput:
-		e.options.Log.Warn("the turns file has changed or is gone; going on with the frozen cohort")
+		e.options.Log.Warn("the turns file has changed or is gone, or turns were removed; going on with the frozen cohort")
 		return nil
 	}
 	return contradicts("--turns-file", "other turns, from "+cmp.Or(was.TurnsFile, "Langfuse"))

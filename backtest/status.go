@@ -23,6 +23,10 @@ type Status struct {
 	// Complete pairs have both answers. NoAnswer counts the arms in which the model gave nothing readable.
 	Complete int `json:"complete"`
 	NoAnswer int `json:"no_answer"`
+	// SetAside counts the pairs that take no part: the server kept refusing them, or their farmer was left out.
+	SetAside int `json:"set_aside"`
+	// LeftOut counts the farmers who opted out, or had turns removed, after the cohort was chosen.
+	LeftOut int `json:"left_out"`
 	// Model and Recall are empty until the first reply.
 	Model  string `json:"model"`
 	Recall string `json:"recall"`
@@ -59,11 +63,12 @@ func (e *experiment) status() (Status, error) {
 		Name:    labels.Name,
 		Seed:    labels.Seed,
 		Farmers: len(e.farmers),
+		LeftOut: len(e.farmers) - len(e.present),
 		Flags:   map[string]int{},
 		Model:   labels.Model,
 		Recall:  labels.Recall,
 	}
-	for _, farmer := range e.farmers {
+	for _, farmer := range e.present {
 		s.TrainingTurns += len(farmer.Training)
 		if !e.dir.Has(pairs.SetFile(followupRound)) {
 			s.Followups += len(farmer.Questions) - 1
@@ -92,7 +97,7 @@ func (e *experiment) status() (Status, error) {
 		s.Next = Prepare
 	case e.lacks(snapshotFile):
 		s.Next = Snapshot
-	case s.Complete < s.Pairs:
+	case s.Complete+s.SetAside < s.Pairs:
 		s.Next = Reply
 	}
 	return s, nil
@@ -100,6 +105,10 @@ func (e *experiment) status() (Status, error) {
 
 func (s *Status) count(pair pairs.Pair) {
 	s.Pairs++
+	if pair.Aside != "" {
+		s.SetAside++
+		return
+	}
 	if pair.Answered() {
 		s.Complete++
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/backtest/internal/snapshot"
 	"github.com/amulmemory/amul-memory/dreamer"
-	"github.com/amulmemory/amul-memory/schema"
 )
 
 func trainedFile(side pairs.Side) string  { return "trained-" + string(side) + ".json" }
@@ -35,12 +34,17 @@ func (e *experiment) lacks(file func(pairs.Side) string) bool {
 }
 
 func (e *experiment) train(ctx context.Context) error {
-	turns, err := cohort.Training(e.farmers)
-	if err != nil {
+	if _, err := cohort.Training(e.farmers); err != nil {
 		return err
 	}
 	if !e.config.Stores[pairs.Memory].Made {
 		return tooEarly(Train, Start)
+	}
+	if !e.lacks(trainedFile) {
+		return nil
+	}
+	if err := e.recheck(ctx); err != nil {
+		return err
 	}
 	if e.config.Ways == nil {
 		if err := e.freezeWays(); err != nil {
@@ -49,7 +53,7 @@ func (e *experiment) train(ctx context.Context) error {
 	}
 	for _, side := range e.sidesWithMemory() {
 		if !e.dir.Has(trainedFile(side)) {
-			if err := e.trainSide(ctx, side, turns); err != nil {
+			if err := e.trainSide(ctx, side); err != nil {
 				return err
 			}
 		}
@@ -57,7 +61,17 @@ func (e *experiment) train(ctx context.Context) error {
 	return nil
 }
 
-func (e *experiment) trainSide(ctx context.Context, side pairs.Side, turns []schema.Turn) (err error) {
+func (e *experiment) trainSide(ctx context.Context, side pairs.Side) (err error) {
+	// The other arm's training may have taken hours.
+	if side == pairs.Baseline {
+		if err := e.recheck(ctx); err != nil {
+			return err
+		}
+	}
+	turns, err := cohort.Training(e.present)
+	if err != nil {
+		return err
+	}
 	way := e.config.Ways[side]
 	log := e.options.Log.With("arm", side)
 	options := way.runOptions()
@@ -111,7 +125,7 @@ func (e *experiment) snapshot(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		taken, err := snapshot.Take(ctx, services.Store, e.farmers)
+		taken, err := snapshot.Take(ctx, services.Store, e.present)
 		if err := errors.Join(err, services.Close()); err != nil {
 			return err
 		}

@@ -15,12 +15,17 @@ import (
 const (
 	csvFile    = "memory_comparison.csv"
 	reportFile = "report.html"
-	// level is the p-value under which the report calls a difference unlikely to be chance.
-	level = 0.05
 )
 
 // Result is the headline of a review.
 type Result struct {
+	Decision Decision `json:"decision"`
+	// MoreFarmers estimates how many more it would take, where more could settle a [NotYet].
+	MoreFarmers int `json:"more_farmers,omitempty"`
+	// SetAside counts the pairs that took no part. They are not among Pairs.
+	SetAside int    `json:"set_aside,omitempty"`
+	Advice   Advice `json:"-"`
+
 	Pairs        int     `json:"pairs"`
 	MemoryWins   int     `json:"memory_wins"`
 	Ties         int     `json:"ties"`
@@ -36,9 +41,13 @@ type Result struct {
 }
 
 // Apply unblinds the reviews into a spreadsheet and a report. It writes nothing unless every pair is
-// answered and reviewed. The same reviews always give the same files.
+// set aside, or answered and reviewed. The same reviews give the same files, but for the date.
 func (s *Study) Apply() (Result, error) {
 	if err := s.checkOpen(); err != nil {
+		return Result{}, err
+	}
+	s, err := s.latest()
+	if err != nil {
 		return Result{}, err
 	}
 	records, err := s.readRecords()
@@ -50,6 +59,7 @@ func (s *Study) Apply() (Result, error) {
 		return Result{}, err
 	}
 	headline := newPanel(all, byModels, s.experiment.Seed)
+	rule := newDecider(gather(all, headline, s.experiment), s.experiment)
 	result := Result{
 		Pairs:         len(all),
 		MemoryWins:    headline.Pairs.Wins,
@@ -57,10 +67,11 @@ func (s *Study) Apply() (Result, error) {
 		BaselineWins:  headline.Pairs.Losses,
 		PValue:        headline.Pairs.P(),
 		ModelLabelled: byModels,
-		Sentences:     conclude(headline, s.experiment),
+		Sentences:     conclude(headline, s.experiment, rule.rule.Level),
 		Notes:         doubts(records),
 		Files:         []string{s.path(csvFile), s.path(reportFile)},
 	}
+	rule.advise(&result)
 	page, err := pages.File("report.html", s.report(result, all, headline))
 	if err != nil {
 		return Result{}, err
@@ -76,7 +87,7 @@ func (s *Study) Apply() (Result, error) {
 }
 
 // conclude calls a difference real only if it holds both by pair and by farmer.
-func conclude(p panel, e pairs.Experiment) []string {
+func conclude(p panel, e pairs.Experiment, level float64) []string {
 	who := "Reviewers"
 	if p.ByModels {
 		who = "Model-labelled reviews"

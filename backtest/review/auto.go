@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/amulmemory/amul-memory/backtest/internal/removals"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/retry"
@@ -37,8 +38,16 @@ func (s *Study) Auto(ctx context.Context, name string, progress func(AutoSummary
 	}
 	model := s.settings.ReviewModel()
 	model.Name = cmp.Or(name, model.Name)
+	// A farmer may have been erased since his answers were written.
+	if err := removals.Apply(ctx, s.settings, s.folder, false); err != nil {
+		return AutoSummary{}, err
+	}
+	s, err := s.latest()
+	if err != nil {
+		return AutoSummary{}, err
+	}
 	ready, waiting := s.blind(1, s.Last())
-	summary := AutoSummary{Pairs: len(s.experiment.Pairs)}
+	summary := AutoSummary{Pairs: len(ready) + len(waiting)}
 	switch {
 	case !model.IsSet():
 		return summary, fault.Input("there is no model to review with; set REVIEW_BASE_URL and REVIEW_MODEL")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,29 +64,41 @@ func (p pairPage) Cards() []answerCard {
 	return []answerCard{card(sideA, p.A, p.Form.ScoreA, "1234567"), card(sideB, p.B, p.Form.ScoreB, "qwertyu")}
 }
 
+// Shown tells this pair from one of the same number in an experiment that was served here before.
+func (p pairPage) Shown() string {
+	return frozen.Checksum(fmt.Appendf(nil, "%q %q %q", p.Question, p.A, p.B))[:16]
+}
+
+// ownPage matches the pages to which saving may lead on.
+var ownPage = regexp.MustCompile(`^/(pairs(/\d+)?|name)$`)
+
 func fingerprint(e entry) string { return frozen.Checksum(fmt.Appendf(nil, "%#v", e))[:16] }
 
 func (s *Site) pair(w http.ResponseWriter, r *http.Request, v visit) {
-	at := slices.IndexFunc(s.pairs, func(b Blind) bool { return strconv.Itoa(b.Pair) == r.PathValue("number") })
+	at := slices.IndexFunc(v.pairs, func(b Blind) bool { return strconv.Itoa(b.Pair) == r.PathValue("number") })
 	if at < 0 {
 		v.Problem = "There is no such pair to review. Choose one from the list."
 		s.render(w, http.StatusNotFound, "problem.html", v)
 		return
 	}
-	number := s.pairs[at].Pair
-	page := pairPage{visit: v, Blind: s.pairs[at], Form: v.own[number], MaxReasonChars: maxReasonChars, When: s.study.When}
+	number := v.pairs[at].Pair
+	page := pairPage{visit: v, Blind: v.pairs[at], Form: v.own[number], MaxReasonChars: maxReasonChars, When: s.study.When}
 	if saved, ok := v.own[number]; ok {
 		page.Seen = fingerprint(saved)
 	}
 	if at > 0 {
-		page.Previous = s.pairs[at-1].Pair
+		page.Previous = v.pairs[at-1].Pair
 	}
-	if at+1 < len(s.pairs) {
-		page.Next = s.pairs[at+1].Pair
+	if at+1 < len(v.pairs) {
+		page.Next = v.pairs[at+1].Pair
 	}
 	status := http.StatusOK
 	if r.Method == http.MethodPost {
 		status = s.take(r, &page)
+		if then := r.PostForm.Get("then"); status == http.StatusOK && ownPage.MatchString(then) {
+			http.Redirect(w, r, v.Link(then), http.StatusSeeOther)
+			return
+		}
 		if status == http.StatusOK {
 			v.own[number] = page.Form
 			s.goOn(w, r, v, at)
@@ -97,10 +110,6 @@ func (s *Site) pair(w http.ResponseWriter, r *http.Request, v visit) {
 
 // take saves the form. If it cannot, the page keeps what was typed and says why.
 func (s *Site) take(r *http.Request, page *pairPage) (status int) {
-	if err := r.ParseForm(); err != nil {
-		page.Problem = "Not saved: the form was too large, or damaged."
-		return http.StatusBadRequest
-	}
 	values := map[string]string{"pair": strconv.Itoa(page.Pair), "reviewer": page.Reviewer}
 	for _, name := range []string{"winner", "score_a", "score_b", "reason"} {
 		values[name] = strings.ToValidUTF8(r.PostForm.Get(name), "\ufffd")
@@ -119,6 +128,10 @@ func (s *Site) take(r *http.Request, page *pairPage) (status int) {
 	current := page.Seen
 	seen := r.PostForm.Get("seen")
 	page.Seen = seen
+	if shown := r.PostForm.Get("shown"); shown != "" && shown != page.Shown() {
+		page.Problem = "Not saved: your page showed other answers than this pair has. Read these, and save again if you agree."
+		return http.StatusConflict
+	}
 	if len(faults) > 0 {
 		page.Problem = "Not saved: " + strings.Join(faults, "; ") + "."
 		return http.StatusUnprocessableEntity

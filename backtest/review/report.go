@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/backtest/internal/stats"
@@ -22,6 +23,7 @@ type reportPage struct {
 	Flagged   map[string][]int
 	Pairs     []judged
 	Resamples int
+	Date      string
 }
 
 // Name words an outcome.
@@ -63,6 +65,7 @@ func (s *Study) report(result Result, all []judged, headline panel) reportPage {
 		Pairs:      all,
 		Flagged:    map[string][]int{},
 		Resamples:  stats.Resamples,
+		Date:       time.Now().In(s.settings.Zone).Format("2 January 2006"),
 	}
 	for _, p := range []panel{headline, newPanel(all, !headline.ByModels, s.experiment.Seed)} {
 		if p.Reviews > 0 {

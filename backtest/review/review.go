@@ -33,6 +33,8 @@ type Study struct {
 	experiment pairs.Experiment
 	// memorySide says, by pair number, which answer had memory.
 	memorySide map[int]choice
+	// stamp is that of the folder before it was read.
+	stamp string
 }
 
 // Open reads the experiment in dir, and writes nothing. Settings are given by their documented names, and
@@ -42,6 +44,27 @@ func Open(dir string, settings map[string]string) (*Study, error) {
 	if err != nil {
 		return nil, err
 	}
+	return load(dir, parsed)
+}
+
+// stampOf changes when a folder gains a pair or an answer, or loses a farmer.
+func stampOf(dir string) string {
+	// What cannot be read gives another stamp, and loading then says why.
+	index, _ := os.ReadFile(filepath.Join(dir, frozen.IndexFile))
+	leftOut, _ := os.ReadDir(filepath.Join(dir, pairs.LeftOutFolder))
+	return fmt.Sprint(frozen.Checksum(index), len(leftOut))
+}
+
+// latest returns the study as its folder holds it at this moment.
+func (s *Study) latest() (*Study, error) {
+	if stampOf(s.dir) == s.stamp {
+		return s, nil
+	}
+	return load(s.dir, s.settings)
+}
+
+func load(dir string, settings *config.Settings) (*Study, error) {
+	stamp := stampOf(dir)
 	experiment, err := pairs.Load(dir)
 	if err != nil {
 		return nil, err
@@ -58,7 +81,8 @@ func Open(dir string, settings map[string]string) (*Study, error) {
 	}
 	return &Study{
 		dir:        dir,
-		settings:   parsed,
+		settings:   settings,
+		stamp:      stamp,
 		folder:     folder,
 		experiment: experiment,
 		memorySide: drawSides(experiment.Seed, rounds),
@@ -128,7 +152,7 @@ type Turn struct {
 func (s *Study) blind(first, last int) (ready []Blind, waiting []int) {
 	for _, pair := range s.experiment.Pairs {
 		switch {
-		case pair.Number < first || pair.Number > last:
+		case pair.Number < first || pair.Number > last || pair.Aside != "":
 		case !pair.Answered():
 			waiting = append(waiting, pair.Number)
 		default:
@@ -174,6 +198,9 @@ func (s *Study) Show(start, end int) ([]Blind, error) {
 }
 
 func unanswered(numbers []int) string {
+	if len(numbers) == 0 {
+		return "every pair is set aside, so there is nothing to review; begin again in a new folder"
+	}
 	return fmt.Sprintf("not answered twice yet: %s; run `dreamer backtest reply`", namePairs(numbers))
 }
 

@@ -5,12 +5,13 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"html/template"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"slices"
+	"sync"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
@@ -20,7 +21,7 @@ import (
 //go:embed templates
 var templates embed.FS
 
-var pages = web.MustPages(templates, "templates/*.html", template.FuncMap{"count": text.Count})
+var pages = web.MustPages(templates, "templates/*.html", template.FuncMap{"count": text.Count, "markdown": markdown})
 
 // Invitation lets one reviewer in until the server stops. Path holds the token.
 type Invitation struct{ Reviewer, Path string }
@@ -29,12 +30,13 @@ type Invitation struct{ Reviewer, Path string }
 type Site struct {
 	// Invitations is empty if visitors give their own name. The site then answers only for this machine.
 	Invitations []Invitation
-	// Waiting counts the pairs that are left out, because they lack an answer.
+	// Waiting counts the pairs that lacked an answer when the site was made. Each appears once it has both.
 	Waiting int
 
-	study *Study
-	pairs []Blind
-	log   *slog.Logger
+	study   *Study
+	mu      sync.Mutex
+	current *Study
+	log     *slog.Logger
 	// invited is keyed by a token's hash, so that a look-up's time tells nothing of the token.
 	invited map[[sha256.Size]byte]string
 }
@@ -52,7 +54,7 @@ func (s *Study) Site(reviewers []string, log *slog.Logger) (*Site, error) {
 	if _, err := s.readRecords(); err != nil {
 		return nil, err
 	}
-	site := &Site{Waiting: len(waiting), study: s, pairs: ready, log: log, invited: map[[sha256.Size]byte]string{}}
+	site := &Site{Waiting: len(waiting), study: s, current: s, log: log, invited: map[[sha256.Size]byte]string{}}
 	for _, name := range reviewers {
 		taken := func(i Invitation) bool { return text.Fold(i.Reviewer) == text.Fold(name) }
 		if !readName(&name, name) || slices.ContainsFunc(site.Invitations, taken) {
@@ -95,8 +97,11 @@ type visit struct {
 	Reviewer    string
 	MayRename   bool
 	Done, Total int
-	Problem     string
-	own         map[int]entry
+	// Waiting counts the pairs that still lack an answer.
+	Waiting int
+	pairs   []Blind
+	Problem string
+	own     map[int]entry
 }
 
 func (s *Site) render(w http.ResponseWriter, status int, page string, data any) {
@@ -105,82 +110,35 @@ func (s *Site) render(w http.ResponseWriter, status int, page string, data any) 
 	}
 }
 
-// cookieName holds the port because browsers share cookies between ports, and so between experiments.
-func cookieName(r *http.Request) string {
-	return "reviewer" + (&url.URL{Host: r.Host}).Port()
-}
-
-func remember(w http.ResponseWriter, r *http.Request, value string) {
-	// Lax, because the link is opened from a chat or a mail. No GET changes a review.
-	http.SetCookie(w, &http.Cookie{
-		Name:     cookieName(r),
-		Value:    url.QueryEscape(value),
-		Path:     "/",
-		HttpOnly: true,
-		SameSite: http.SameSiteLaxMode,
-		Secure:   r.Header.Get("X-Forwarded-Proto") == "https",
-	})
-	http.Redirect(w, r, "/", http.StatusSeeOther)
-}
-
-func (s *Site) refuse(w http.ResponseWriter) {
-	s.render(w, http.StatusUnauthorized, "problem.html",
-		visit{Problem: "This review needs your own link. Ask whoever runs it for one; links end when the server stops."})
-}
-
-func (s *Site) enter(w http.ResponseWriter, r *http.Request) {
-	if token := r.FormValue("token"); s.invited[sha256.Sum256([]byte(token))] != "" {
-		remember(w, r, token)
-	} else {
-		s.refuse(w)
-	}
-}
-
-func (s *Site) takeName(w http.ResponseWriter, r *http.Request) {
-	var name string
-	if readName(&name, r.PostFormValue("reviewer")) {
-		remember(w, r, name)
-	} else {
-		s.render(w, http.StatusUnprocessableEntity, "name.html",
-			visit{Problem: fmt.Sprintf("Give a name of 1 to %d characters.", maxNameChars)})
-	}
-}
-
-func (s *Site) reviewer(r *http.Request) (name string, ok bool) {
-	cookie, err := r.Cookie(cookieName(r))
-	if err != nil {
-		return "", false
-	}
-	if s.byToken() {
-		name, ok = s.invited[sha256.Sum256([]byte(cookie.Value))]
-		return name, ok
-	}
-	typed, err := url.QueryUnescape(cookie.Value)
-	ok = err == nil && readName(&name, typed)
-	return name, ok
-}
-
-// known lets only a reviewer through.
+// known lets only a reviewer through, to the pairs as they are at this moment.
 func (s *Site) known(page func(http.ResponseWriter, *http.Request, visit)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		if err := r.ParseForm(); err != nil {
+			s.render(w, http.StatusBadRequest, "problem.html",
+				visit{Problem: "Not saved: the form was too large, or damaged. Go back, and try again."})
+			return
+		}
 		name, ok := s.reviewer(r)
 		if !ok && s.byToken() {
-			s.refuse(w)
+			s.refuse(w, r)
 			return
 		}
 		if !ok {
 			http.Redirect(w, r, "/name", http.StatusSeeOther)
 			return
 		}
-		own, err := s.study.reviewsBy(rater{name: text.Fold(name)})
+		study, badFolder := s.latest()
+		own, badReviews := study.reviewsBy(rater{name: text.Fold(name)})
+		err := errors.Join(badFolder, badReviews)
 		// An answer that is being sent goes on, so that its form comes back filled in.
 		if err != nil && r.Method != http.MethodPost {
 			s.render(w, http.StatusConflict, "problem.html",
 				visit{Problem: fmt.Sprintf("%v\nReload this page when the file is mended.", err)})
 			return
 		}
-		v := visit{Reviewer: name, MayRename: !s.byToken(), Total: len(s.pairs), own: own}
-		for _, pair := range s.pairs {
+		ready, waiting := study.blind(1, study.Last())
+		v := visit{Reviewer: name, MayRename: !s.byToken(), Total: len(ready), Waiting: len(waiting), pairs: ready, own: own}
+		for _, pair := range ready {
 			if _, ok := own[pair.Pair]; ok {
 				v.Done++
 			}
@@ -189,15 +147,29 @@ func (s *Site) known(page func(http.ResponseWriter, *http.Request, visit)) http.
 	}
 }
 
+// latest returns the study as its folder holds it, or with an error the last that could be read.
+func (s *Site) latest() (*Study, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	study, err := s.current.latest()
+	if err == nil {
+		s.current = study
+	}
+	return s.current, err
+}
+
 // goOn leads to the first pair after that index which still needs this reviewer, or else to the list.
 func (s *Site) goOn(w http.ResponseWriter, r *http.Request, v visit, after int) {
 	target := "/pairs"
-	for step := range s.pairs {
-		number := s.pairs[(after+1+step)%len(s.pairs)].Pair
+	for step := range v.pairs {
+		number := v.pairs[(after+1+step)%len(v.pairs)].Pair
 		if _, done := v.own[number]; !done {
 			target = fmt.Sprint("/pairs/", number)
 			break
 		}
+	}
+	if r.Form.Has(asField) {
+		target = v.Link(target)
 	}
 	http.Redirect(w, r, target, http.StatusSeeOther)
 }
@@ -208,8 +180,8 @@ func (s *Site) list(w http.ResponseWriter, _ *http.Request, v visit) {
 		Question string
 		Winner   choice
 	}
-	rows := make([]row, len(s.pairs))
-	for i, pair := range s.pairs {
+	rows := make([]row, len(v.pairs))
+	for i, pair := range v.pairs {
 		rows[i] = row{pair.Pair, text.Clip(pair.Question, 100), v.own[pair.Pair].Winner}
 	}
 	s.render(w, http.StatusOK, "list.html", struct {

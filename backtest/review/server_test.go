@@ -141,7 +141,9 @@ func TestReviewInChromium(t *testing.T) {
 	b.Type("[name=reviewer]", "પહેલા")
 	b.Follow("button")
 	pair := must(s.Show(1, 1))[0]
-	if b.Text("#question") != question || b.Text("#answer-A") != pair.A || b.Text("#answer-B") != pair.B {
+	unlisted := func(answer string) string { return strings.ReplaceAll(answer, "\n- ", "\n") }
+	if b.Text("#question") != question || b.Text("#answer-A") != unlisted(pair.A) ||
+		b.Text("#answer-B") != unlisted(pair.B) {
 		t.Errorf("the page shows %s", b.Text("main"))
 	}
 	if !webtest.Eval[bool](b, `document.querySelector("#answer-A").offsetTop === document.querySelector("#answer-B").offsetTop`) {

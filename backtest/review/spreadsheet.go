@@ -20,7 +20,7 @@ func (s *Study) rows(all []judged) [][]string {
 	for _, arm := range []string{"memory_", "baseline_"} {
 		header = append(header, arm+"prompt_tokens", arm+"completion_tokens", arm+"tool_calls", arm+"seconds")
 	}
-	rows := [][]string{append(header, "flags")}
+	rows := [][]string{append(header, "flags", "earlier_turns")}
 	for _, j := range all {
 		row := []string{
 			strconv.Itoa(j.Number), j.Farmer, j.Time.In(s.settings.Zone).Format(time.DateTime), j.Question,
@@ -37,7 +37,7 @@ func (s *Study) rows(all []judged) [][]string {
 			row = append(row, strconv.Itoa(arm.PromptTokens), strconv.Itoa(arm.CompletionTokens),
 				strconv.Itoa(arm.ToolCalls), fmt.Sprintf("%.2f", arm.Seconds))
 		}
-		rows = append(rows, append(row, strings.Join(j.Flags, ", ")))
+		rows = append(rows, append(row, strings.Join(j.Flags, ", "), string(j.Bearing)))
 	}
 	return rows
 }

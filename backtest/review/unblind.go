@@ -114,6 +114,21 @@ func (j judged) by(models bool) verdicts {
 	return j.People
 }
 
+// withholdPrivateReasons hides the reasons of a pair with a privacy slip. They tend to repeat the private
+// matter, in words that no mask knows.
+func (j judged) withholdPrivateReasons() {
+	if !slices.ContainsFunc(j.All(), func(v verdict) bool { return v.Memory.PrivacySlip || v.Baseline.PrivacySlip }) {
+		return
+	}
+	for _, vs := range []verdicts{j.People, j.Models} {
+		for i := range vs {
+			if vs[i].Reason != "" {
+				vs[i].Reason = "[withheld: it may repeat the private matter]"
+			}
+		}
+	}
+}
+
 // join gives each pair its reviews. It needs every pair answered, and reviewed either by people or by
 // models; byModels says that only the models have done so.
 func (s *Study) join(records []record) (all []judged, byModels bool, err error) {
@@ -135,6 +150,13 @@ func (s *Study) join(records []record) (all []judged, byModels bool, err error) 
 		default:
 			all[i].People = append(all[i].People, unblind(r.entry, all[i].MemorySide))
 		}
+	}
+	all = slices.DeleteFunc(all, func(j judged) bool { return j.Aside != "" })
+	if len(all) == 0 {
+		return nil, false, fault.Input("%s", unanswered(nil))
+	}
+	for _, j := range all {
+		j.withholdPrivateReasons()
 	}
 	numbers := func(where func(judged) bool) (found []int) {
 		for _, j := range all {

@@ -36,6 +36,8 @@ func (f *backtestFlags) addSelect(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.options.TurnsFile, "turns-file", "", "read this `FILE` instead of Langfuse; - is standard input")
 	flags.Var(&f.farmers, "farmers", "the size of the cohort (default 20)")
+	flags.StringSliceVar(&f.options.Named, "farmer", nil,
+		"take the farmer of this `ID`, in place of a draw; repeat it, or use commas")
 	flags.Int64Var(&f.seed, "seed", 1, "decides the cohort, and the sides of the review")
 	flags.Var(&f.days, "days", "read this many days back (default 30 of Langfuse, and a file whole)")
 	flags.StringVar(&f.until, "until", "", "read no turn after this `TIME`")
@@ -72,7 +74,7 @@ func (a *app) backtestCommand() *cobra.Command {
 			"Freeze a cohort, with each farmer's cutoff, training turns and later questions", f.addSelect),
 		a.backtestStep(f, backtest.Start, "Make the experiment's own store"),
 		a.backtestStep(f, backtest.Train, "Learn from the training turns", f.addTrain),
-		a.backtestStep(f, backtest.Prepare, "Freeze the bot's prompt, history and tool results for each farmer's first question"),
+		a.backtestStep(f, backtest.Prepare, "Freeze the bot's prompt, history and tool results for each first question"),
 		a.backtestStep(f, backtest.Snapshot, "Freeze the memories"),
 		a.backtestStep(f, backtest.Reply, "Answer each question in both arms", f.addReply),
 		a.backtestStep(f, backtest.All, "Do select, start, train, prepare, snapshot and reply", f.addSelect, f.addTrain,
@@ -173,6 +175,9 @@ func (a *app) sayBacktest(s backtest.Status, work string) error {
 		return printJSON(a.stdout, s)
 	}
 	a.say("%s: %s and %s, seed %d", s.Name, text.Count(s.Farmers, "farmer"), text.Count(s.TrainingTurns, "training turn"), s.Seed)
+	if s.LeftOut > 0 {
+		a.say("%s left out since, for an erasure, an opt-out or a forgotten turn", text.Count(s.LeftOut, "farmer"))
+	}
 	for _, arm := range s.Arms {
 		progress := "not trained"
 		if arm.Snapshot {
@@ -187,6 +192,9 @@ func (a *app) sayBacktest(s backtest.Status, work string) error {
 	}
 	if s.Pairs > 0 {
 		a.say("%d of %s answered", s.Complete, text.Count(s.Pairs, "pair"))
+	}
+	if s.SetAside > 0 {
+		a.say("  %d set aside: the server kept refusing them, or their farmer was left out", s.SetAside)
 	}
 	if s.Model != "" {
 		a.say("  by %s, with %s recall", s.Model, s.Recall)

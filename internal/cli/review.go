@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -117,7 +118,7 @@ func (a *app) reviewServeCommand(work *string) *cobra.Command {
 				return err
 			}
 			if site.Waiting > 0 {
-				log.Warn("some pairs lack an answer and are left out; start again after `dreamer backtest reply`",
+				log.Warn("some pairs lack an answer and appear once `dreamer backtest reply` has given it",
 					"pairs", site.Waiting)
 			}
 			if err := a.sayLinks(listener.Addr().(*net.TCPAddr), site.Invitations); err != nil {
@@ -195,7 +196,7 @@ func (a *app) reviewAutoCommand(work *string) *cobra.Command {
 func (a *app) reviewApplyCommand(work *string) *cobra.Command {
 	return &cobra.Command{
 		Use:     "apply",
-		Short:   "Unblind the reviews into memory_comparison.csv and report.html",
+		Short:   "Decide whether to switch memory on, and write memory_comparison.csv and report.html",
 		Example: "  dreamer review apply --work trial",
 		Args:    takes(),
 		RunE: a.reviewing(work, func(_ context.Context, study *review.Study, _ []string) error {
@@ -212,10 +213,22 @@ func (a *app) reviewApplyCommand(work *string) *cobra.Command {
 			if a.json {
 				return printJSON(a.stdout, result)
 			}
-			for _, sentence := range result.Sentences {
-				a.sayIndented("", "", sentence)
-			}
+			a.sayResult(result)
 			return nil
 		}),
 	}
+}
+
+func (a *app) sayResult(result review.Result) {
+	section := func(heading string, lines []string) {
+		a.sayIndented("", "", heading)
+		for _, line := range lines {
+			a.sayIndented("  ", "", line)
+		}
+	}
+	advice := result.Advice
+	section(advice.Headline, advice.Why)
+	section("Next step", advice.Next)
+	section("The rule", advice.Rule)
+	section("What was found", slices.Concat(advice.Evidence, result.Sentences))
 }

@@ -65,11 +65,12 @@ func TestReviewByHand(t *testing.T) {
 	}
 	want := map[string]any{
 		"pairs": 6.0, "memory_wins": 6.0, "ties": 0.0, "baseline_wins": 0.0, "p_value": 0.03125, "model_labelled": false,
+		"decision": "on",
 	}
 	if got := sh.run(exitDone, "review", "apply", "--work", work, "--json").last(); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	sh.run(exitDone, "review", "apply", "--work", work).has("in 6 of 6 pairs", "report.html", "memory_comparison.csv")
+	sh.run(exitDone, "review", "apply", "--work", work).has("Switch on", "in 6 of 6 pairs", "report.html", "memory_comparison.csv")
 }
 
 func TestReviewByModel(t *testing.T) {

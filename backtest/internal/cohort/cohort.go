@@ -16,7 +16,6 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/guard"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
-	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -33,6 +32,8 @@ type Farmer struct {
 	Training []schema.Turn `json:"training"`
 	// Questions come from different sessions, oldest first. There is one at least.
 	Questions []Question `json:"questions"`
+	// Trimmed says that some of his turns were withheld, which the bot's recorded history may still hold.
+	Trimmed bool `json:"trimmed,omitempty"`
 }
 
 // Question is the first turn that is more than small talk, in a session that began after the cutoff.
@@ -43,8 +44,14 @@ type Question struct {
 	Opening []schema.Turn `json:"opening"`
 }
 
+// Turns is what a cohort is chosen from.
+type Turns interface {
+	Farmers() []string
+	Of(farmer string) ([]schema.Turn, error)
+}
+
 // Choose returns size farmers. Too few eligible ones is a [fault.ErrInput] that gives their count.
-func Choose(turns *source.Turns, size int, seed int64) ([]Farmer, error) {
+func Choose(turns Turns, size int, seed int64) ([]Farmer, error) {
 	var chosen []Farmer
 	for _, id := range shuffled(turns.Farmers(), seed) {
 		own, err := turns.Of(id)
@@ -63,8 +70,14 @@ func Choose(turns *source.Turns, size int, seed int64) ([]Farmer, error) {
 		}
 	}
 	return nil, fault.Input("only %d of %d farmers are eligible, and the cohort needs %d; "+
-		"each must have a question in a second session. Read more turns, or lower --farmers",
+		"each must have a question in a second session, and be neither erased nor opted out. Read more turns, or lower --farmers",
 		len(chosen), len(turns.Farmers()), size)
+}
+
+// Eligible reports whether one farmer's turns give a past and a later question.
+func Eligible(turns []schema.Turn) bool {
+	_, eligible := split(turns)
+	return eligible
 }
 
 // shuffled orders by a hash, so that a farmer's rank does not depend on who else there is.

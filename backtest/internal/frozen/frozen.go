@@ -23,8 +23,9 @@ import (
 )
 
 const (
-	format    = 1
-	indexFile = "checksums.json"
+	format = 2
+	// IndexFile changes whenever a file is frozen.
+	IndexFile = "checksums.json"
 	howToMend = "restore it from a copy, or begin again in a new folder"
 )
 
@@ -43,12 +44,12 @@ type Dir struct {
 // Open verifies every frozen file, for reading. It writes nothing, and works beside a running writer.
 func Open(path string) (*Dir, error) {
 	d := &Dir{path: path}
-	found, err := d.Read(indexFile, &d.index)
+	found, err := d.Read(IndexFile, &d.index)
 	if err != nil {
 		return nil, err
 	}
 	if !found && lostItsIndex(path) {
-		return nil, fault.Input("%s is missing; %s", d.Path(indexFile), howToMend)
+		return nil, fault.Input("%s is missing; %s", d.Path(IndexFile), howToMend)
 	}
 	if !found {
 		return nil, fault.Input("%s %w; check --work, or begin one with `dreamer backtest select`", path, ErrNoExperiment)
@@ -89,10 +90,10 @@ func (d *Dir) Read(name string, value any) (found bool, err error) {
 		Content json.RawMessage `json:"content"`
 	}
 	if err := json.Unmarshal(content, &file); err == nil && file.Format > format {
-		return false, fault.Input("%s has format %d, and this program reads format %d; use a newer dreamer",
+		return false, fault.Input("%s has format %d, and this program reads up to format %d; use a newer dreamer",
 			d.Path(name), file.Format, format)
 	}
-	if !bytes.Equal(content, seal(file.Content)) {
+	if !bytes.Equal(content, seal(file.Format, file.Content)) {
 		return false, d.changed(name)
 	}
 	if err := json.Unmarshal(file.Content, value); err != nil {
@@ -125,7 +126,7 @@ func (d *Dir) Freeze(name string, value any) error {
 	defer d.mu.Unlock()
 	index := maps.Clone(d.index)
 	index[name] = sum
-	if _, err := d.write(indexFile, index); err != nil {
+	if _, err := d.write(IndexFile, index); err != nil {
 		return err
 	}
 	d.index = index
@@ -150,11 +151,11 @@ func (d *Dir) write(name string, value any) (sum string, err error) {
 	if err := os.MkdirAll(filepath.Dir(d.Path(name)), ownerOnly); err != nil {
 		return "", err
 	}
-	sealed := seal(bytes.TrimSpace(content.Bytes()))
+	sealed := seal(format, bytes.TrimSpace(content.Bytes()))
 	return Checksum(sealed), atomic.WriteFile(d.Path(name), bytes.NewReader(sealed))
 }
 
-func seal(content []byte) []byte {
+func seal(format int, content []byte) []byte {
 	return fmt.Appendf(nil, "{\"format\": %d, \"sha256\": %q, \"content\": %s}\n", format, Checksum(content), content)
 }
 

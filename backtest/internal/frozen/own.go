@@ -65,7 +65,7 @@ func Own(path string) (_ *Dir, err error) {
 	d, err := Open(path)
 	if errors.Is(err, ErrNoExperiment) {
 		d = &Dir{path: path, index: map[string]string{}}
-		_, err = d.write(indexFile, d.index)
+		_, err = d.write(IndexFile, d.index)
 	}
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func Own(path string) (_ *Dir, err error) {
 // sweep removes the temporary files, a name and digits, that a kill left of the index and the frozen files.
 func (d *Dir) sweep() error {
 	return fs.WalkDir(os.DirFS(d.path), ".", func(name string, _ fs.DirEntry, err error) error {
-		if meant := strings.TrimRight(name, "0123456789"); meant != name && (meant == indexFile || d.Has(meant)) {
+		if meant := strings.TrimRight(name, "0123456789"); meant != name && (meant == IndexFile || d.Has(meant)) {
 			return os.Remove(d.Path(name))
 		}
 		return err
@@ -90,8 +90,8 @@ func lostItsIndex(path string) bool {
 	has := func(match func(name string) bool) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return match(e.Name()) })
 	}
-	return has(func(name string) bool { return name == lockFile }) && !has(func(name string) bool { return name == indexFile }) &&
-		has(func(name string) bool { return !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, indexFile) })
+	return has(func(name string) bool { return name == lockFile }) && !has(func(name string) bool { return name == IndexFile }) &&
+		has(func(name string) bool { return !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, IndexFile) })
 }
 
 // Close gives up a folder that [Own] opened.

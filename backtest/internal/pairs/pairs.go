@@ -20,7 +20,11 @@ type Experiment struct {
 	MemoryArm   string `json:"memory_arm"`
 	BaselineArm string `json:"baseline_arm"`
 	Recall      string `json:"recall"`
-	Pairs       []Pair `json:"-"`
+	// Rule is zero in a folder begun in format 1.
+	Rule Rule `json:"rule,omitzero"`
+	// BuiltinEmbedder says that memories were searched by their spelling.
+	BuiltinEmbedder bool   `json:"-"`
+	Pairs           []Pair `json:"-"`
 }
 
 // Pair is one question.
@@ -38,6 +42,10 @@ type Pair struct {
 	// Memory and Baseline are nil until answered. Between two ways of building memory, Baseline is the other way.
 	Memory   *Arm `json:"-"`
 	Baseline *Arm `json:"-"`
+	// Bearing is never shown to a reviewer.
+	Bearing Bearing `json:"-"`
+	// Aside, unless empty, says why the pair is neither answered nor reviewed.
+	Aside Aside `json:"-"`
 }
 
 // Answered reports whether both arms have their answer.
@@ -57,6 +65,8 @@ type Arm struct {
 	CompletionTokens int     `json:"completion_tokens"`
 	ToolCalls        int     `json:"tool_calls"`
 	Seconds          float64 `json:"seconds"`
+	// Remembered says whether any memory reached the prompt. Format 1 did not record it.
+	Remembered *bool `json:"remembered,omitempty"`
 }
 
 // Side names an arm.
@@ -86,12 +96,17 @@ func Load(dir string) (Experiment, error) {
 	}
 	var config struct {
 		Experiment Experiment `json:"experiment"`
+		Settings   struct {
+			Embedder map[string]string `json:"embedder"`
+		} `json:"settings"`
 	}
 	found, err := d.Read(ConfigFile, &config)
 	if err != nil {
 		return Experiment{}, err
 	}
 	e := config.Experiment
+	embedder := config.Settings.Embedder
+	e.BuiltinEmbedder = embedder != nil && embedder["MARQO_URL"] == "" && embedder["EMBED_BASE_URL"] == ""
 	e.Pairs, err = Read(d)
 	if err != nil {
 		return Experiment{}, err
@@ -120,6 +135,9 @@ func Read(d *frozen.Dir) (all []Pair, err error) {
 			return nil, err
 		}
 		if _, err := d.Thaw(ArmFile(p.Number, Baseline), &p.Baseline); err != nil {
+			return nil, err
+		}
+		if err := p.readMarks(d); err != nil {
 			return nil, err
 		}
 	}

@@ -59,7 +59,14 @@ type Answer struct {
 	CompletionTokens int
 	ToolCalls        int
 	Seconds          float64
+	// Remembered says whether any memory reached the prompt, in the block or from a tool.
+	Remembered bool
 }
+
+// ModelError is a failure of the model's server, as against one of the embedder or the store.
+type ModelError struct{ error }
+
+func (e ModelError) Unwrap() error { return e.error }
 
 // Bot answers scenes. It is safe for concurrent use.
 type Bot struct {
@@ -157,6 +164,7 @@ func (r *reply) remember(ctx context.Context, memories store.Reader) error {
 		return err
 	}
 	r.opening[0].Content += "\n\n" + strings.TrimSpace(memoryPrompt+block.Text)
+	r.answer.Remembered = block.Text != ""
 	r.memory = tools.New(own, tools.ReplyBudget())
 	r.offered = append(r.offered, tools.Definitions()...)
 	r.memory.Mode = r.Mode
@@ -207,6 +215,7 @@ func (r *reply) serve(ctx context.Context, call llm.Call) (err error) {
 		if err != nil {
 			return err
 		}
+		r.answer.Remembered = r.answer.Remembered || memoryID.MatchString(result)
 	}
 	r.exchanges = append(r.exchanges, llm.Message{Role: llm.ToolResult, CallID: call.ID, Content: result})
 	lookup := call.Name + " " + encode(argumentsOf(call.Arguments)) + ": " + result
@@ -233,11 +242,8 @@ func (r *reply) withoutTools(ctx context.Context, words string) (string, error) 
 	}
 }
 
-var (
-	// machinery is the tags of our own prompts, and the marks of a call that stayed in the text.
-	machinery = regexp.MustCompile(`(?i)</?(farmer_memory|memory|tool_results?)>|<\|?/?tool_(call|response)|"memory_ref"`)
-	reference = regexp.MustCompile(`(?i) ?[(\[]?((memory[ _])?ref:? ?)?\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b[)\]]?`)
-)
+// machinery is the tags of our own prompts, and the marks of a call that stayed in the text.
+var machinery = regexp.MustCompile(`(?i)</?(farmer_memory|memory|tool_results?)>|<\|?/?tool_(call|response)|"memory_ref"`)
 
 // forTheFarmer returns a model's text as an answer, without references to memories. A text that shows
 // tools or their results is none: it would tell a reviewer which arm this is. One rule serves both arms.
@@ -248,7 +254,7 @@ func (r *reply) forTheFarmer(said string) string {
 	if namesATool || machinery.MatchString(said) {
 		return ""
 	}
-	return strings.TrimSpace(reference.ReplaceAllString(said, ""))
+	return withoutReferences(said)
 }
 
 // ask gives an empty reply for a malformed one. A failure of the server must not count against the answer.
@@ -258,7 +264,7 @@ func (r *reply) ask(ctx context.Context, messages []llm.Message, offered []llm.T
 		return llm.Reply{}, nil
 	}
 	if err != nil {
-		return llm.Reply{}, err
+		return llm.Reply{}, ModelError{err}
 	}
 	// Saved calls of format 1 lost their spacing, and a resumed answer must ask what an unbroken one would.
 	got.Calls = slices.Clone(got.Calls)

@@ -213,7 +213,7 @@ func TestStageWithoutTelemetry(t *testing.T) {
 		!strings.HasPrefix(scene.System, "You are Sarlaben") {
 		t.Errorf("scene: %+v", scene)
 	}
-	if !slices.Equal(staged.Flags, []string{flagNoHistory, flagNoEnglish, flagStandIn, flagNoTools}) {
+	if !slices.Equal(staged.Flags, []string{flagNoHistory, flagNoEnglish, FlagStandIn, flagNoTools}) {
 		t.Errorf("flags: %v", staged.Flags)
 	}
 	scene = Stage(question, source.Recording{EnglishQuestion: "The cow limps"}).Scene

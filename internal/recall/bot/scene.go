@@ -20,9 +20,11 @@ import (
 //go:embed prompts/stand-in.txt
 var standInPrompt string
 
-// The flags say what a recording lacked.
+// FlagStandIn marks a scene whose prompt is not the live bot's.
+const FlagStandIn = "stand-in prompt"
+
+// The other flags say what a recording lacked.
 const (
-	flagStandIn    = "stand-in prompt"
 	flagNoHistory  = "history rebuilt from turns"
 	flagNoEnglish  = "no English question"
 	flagNoTools    = "tool results missing"
@@ -131,7 +133,7 @@ func flagsOf(missing source.Missing, hadMemory bool) (flags []string) {
 	add(flagNoHistory, missing.History)
 	add(flagLiveMemory, hadMemory)
 	add(flagNoEnglish, missing.EnglishQuestion)
-	add(flagStandIn, missing.SystemPrompt)
+	add(FlagStandIn, missing.SystemPrompt)
 	add(flagNoTools, missing.ToolCalls)
 	return flags
 }

@@ -3,6 +3,9 @@
 //   data-keys     on a form: Enter sends it, or Ctrl+Enter from a text area
 //   data-end      on a box that scrolls: it starts at its end
 //   data-needs    on a tick box: the ids of earlier boxes without which its own tick does not count
+//   data-draft    on a form: the name under which this tab keeps what is typed, until data-version changes.
+//                 A link saves the form first, and leaves its path in the field "then". data-refused says
+//                 that the page came back unsaved. data-while="saved|changed|leaving|waiting" shows a state.
 "use strict";
 
 // On a Gujarati or Hindi layout the key's place counts, not its letter.
@@ -28,14 +31,25 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   if (typing || control) return;
+  if (event.key.startsWith("Arrow") && event.target.matches("form[data-keys] [type=radio]")) return scrollInstead(event);
   const key = keyOf(event);
   const element = key && document.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (!element) return;
   event.preventDefault();
   if (element.matches(textFields)) return element.focus();
-  element.focus({ preventScroll: true });
+  document.activeElement.blur();
   element.click();
 });
+
+// Arrows would change a focused choice unnoticed. Left and Right still do, for one who came by Tab.
+function scrollInstead(event) {
+  const distance = { ArrowDown: 40, ArrowUp: -40 }[event.key];
+  if (!distance && event.target !== clicked) return;
+  event.preventDefault();
+  window.scrollBy(0, distance || 0);
+}
+let clicked;
+document.addEventListener("pointerdown", (event) => { clicked = event.target; });
 
 // The tick itself stays, so it counts again as soon as the earlier box is ticked again.
 function showNeeds() {
@@ -48,3 +62,55 @@ document.addEventListener("change", showNeeds);
 window.addEventListener("pageshow", showNeeds);
 
 for (const box of document.querySelectorAll("[data-end]")) box.scrollTop = box.scrollHeight;
+
+function keepDraft(form) {
+  const patience = 8000;
+  const fields = [...form.querySelectorAll("textarea, input:not([type=hidden])")];
+  const property = (field) => (field.matches(textFields) ? "value" : "checked");
+  const typed = () => JSON.stringify(fields.map((field) => field[property(field)]));
+  const served = typed();
+  const changed = () => "refused" in form.dataset || typed() !== served;
+  const show = (state, on) => {
+    for (const element of document.querySelectorAll(`[data-while=${state}]`)) element.hidden = !on;
+  };
+  const showState = () => {
+    show("saved", !changed());
+    show("changed", changed());
+  };
+  let warned = false;
+  let timer;
+
+  const draft = JSON.parse(sessionStorage.getItem(form.dataset.draft));
+  if (draft && draft.version === form.dataset.version && !("refused" in form.dataset)) {
+    JSON.parse(draft.typed).forEach((value, i) => { fields[i][property(fields[i])] = value; });
+  } else if (!("refused" in form.dataset)) {
+    sessionStorage.removeItem(form.dataset.draft);
+  }
+  showState();
+
+  form.addEventListener("input", () => {
+    sessionStorage.setItem(form.dataset.draft, JSON.stringify({ version: form.dataset.version, typed: typed() }));
+    warned = false;
+    show("leaving", false);
+    showState();
+  });
+  form.addEventListener("submit", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => show("waiting", true), patience);
+  });
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='/']");
+    if (!link || !changed() || warned || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    // Only Save may replace a review that was changed elsewhere.
+    if (!form.checkValidity() || "refused" in form.dataset) {
+      warned = true;
+      return show("leaving", true);
+    }
+    form.elements.then.value = link.pathname;
+    form.requestSubmit();
+  });
+  // A page that Back brings from the browser's cache would show the review as it was before it was saved.
+  window.addEventListener("pageshow", (event) => { if (event.persisted) location.replace(location.href); });
+}
+document.querySelectorAll("form[data-draft]").forEach(keepDraft);

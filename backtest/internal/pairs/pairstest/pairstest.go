@@ -35,6 +35,12 @@ func Append(t testing.TB, dir string, e pairs.Experiment) {
 	}
 	must(d.Freeze(pairs.SetFile(round), e.Pairs))
 	for _, p := range e.Pairs {
+		if p.Bearing != pairs.Unmarked {
+			must(d.Freeze(pairs.BearingFile(p.Number), p.Bearing))
+		}
+		if p.Aside != "" {
+			must(d.Freeze(pairs.AsideFile(p.Number), p.Aside))
+		}
 		for side, arm := range map[pairs.Side]*pairs.Arm{pairs.Memory: p.Memory, pairs.Baseline: p.Baseline} {
 			if arm != nil {
 				must(d.Freeze(pairs.ArmFile(p.Number, side), arm))

@@ -1,0 +1,76 @@
+package review
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
+)
+
+func TestTheDecision(t *testing.T) {
+	each := func(change func(*pairs.Pair)) func(*pairs.Experiment) {
+		return func(e *pairs.Experiment) {
+			for i := range e.Pairs {
+				change(&e.Pairs[i])
+			}
+		}
+	}
+	standIn := each(func(p *pairs.Pair) { p.Flags = []string{"stand-in prompt"} })
+	unused := each(func(p *pairs.Pair) { p.Memory.Remembered = new(bool) })
+	lastRefused := func(e *pairs.Experiment) { e.Pairs[6].Aside = pairs.Refused }
+	halved := each(func(p *pairs.Pair) { p.Bearing = []pairs.Bearing{pairs.Related, pairs.Unrelated}[(p.Number-1)/6] })
+	for name, c := range map[string]struct {
+		people, model string
+		change        func(*pairs.Experiment)
+		want          Decision
+		more          int
+		words         string
+	}{
+		"clear win":          {"mmmmmmmmmmmm", "", nil, On, 0, "12 pairs that could not be marked"},
+		"all flagged":        {"MMMMMMMMMMMM", "", standIn, Off, 0, "in 12 of 12 pairs"},
+		"one flag":           {"Mmmmmmmmmmmm", "", nil, NotYet, 38, "about 38 more farmers"},
+		"clear loss":         {"bbbbbbbbbbbb", "", standIn, Off, 0, "cannot predict production"},
+		"win on stand-ins":   {"mmmmmmmmmmmm", "", standIn, NotYet, 0, "cannot predict production"},
+		"too few":            {"mmm", "", nil, NotYet, 3, "about 3 more farmers"},
+		"all ties":           {"ttt", "", nil, NotYet, 65, "three fare better"},
+		"helps where it may": {"mmmmmmtttbtt", "", halved, On, 0, "Where they do not: 0 won, 5 tied, 1 lost"},
+		"hurts elsewhere":    {"mmmmmmbbbbbb", "", halved, Off, 0, "do not matter"},
+		"a person's flags":   {"MM----------", "mmmmmmmmmmmm", nil, Off, 0, "People reviewed 2 pairs"},
+		"people lean away":   {"bb----------", "mmmmmmmmmmmm", nil, NotYet, 0, "lean against"},
+		"no memory used":     {"mmmmmm", "", unused, NotYet, 0, "in 0 of 6"},
+		"one refused":        {"mmmmmm-", "", lastRefused, On, 0, "refusing: 1"},
+		"its frozen rule":    {"mmmmmm", "", func(e *pairs.Experiment) { e.Rule.Level = 0.01 }, NotYet, 2, "under 1 times"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := experiment(1, len(c.people))
+			e.Rule = pairs.StandardRule()
+			each(func(p *pairs.Pair) { p.Farmer = fmt.Sprint("farmer ", p.Number) })(&e)
+			if c.change != nil {
+				c.change(&e)
+			}
+			s := open(t, e)
+			s.vote(t, map[string]string{"one": c.people, "judge": c.model})
+			got := must(s.Apply())
+			if got.Decision != c.want || got.MoreFarmers != c.more {
+				t.Errorf("got %s and %d more farmers: %+v", got.Decision, got.MoreFarmers, got.Advice)
+			}
+			has(t, s.file(reportFile), got.Advice.Headline, c.words)
+		})
+	}
+}
+
+func TestAReasonDoesNotRepeatAPrivacySlip(t *testing.T) {
+	s := open(t, experiment(1, 1))
+	s.put(t, `[{"pair": 1, "reviewer": "one", "winner": "A", "score_a": 4, "score_b": 1, "privacy_slip": "B",
+		"reason": "B says that his son eloped"}]`)
+	must(s.Apply())
+	if strings.Contains(s.file(reportFile)+s.file(csvFile), "eloped") {
+		t.Error("the reason is shown")
+	}
+}
+
+func TestMarkdownFormatsAndRunsNothing(t *testing.T) {
+	got := string(must(markdown("**bold**\n\n    indented\n\n<script>x</script> [a](javascript:b) ![c](d)\n\n[e]: f")))
+	has(t, got, "<strong>bold</strong>", "indented", "&lt;script&gt;", "[a](javascript:b) ![c](d)", "[e]: f")
+}
