@@ -115,9 +115,8 @@ func (d decider) doubts() (found []finding) {
 	}
 	if standIns := d.standInWords(); standIns != "" {
 		found = append(found, finding{
-			why: standIns,
-			next: fmt.Sprintf("More farmers alone cannot settle it: run it on the bot's recorded prompts and production's "+
-				"embedder, with at least these %s.", text.Count(d.all.Farmers.Total(), "farmer")),
+			why:  standIns,
+			next: "Run it on the bot's recorded prompts and production's embedder. That itself needs no more farmers.",
 		})
 	}
 	return found
