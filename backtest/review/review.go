@@ -23,6 +23,7 @@ import (
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/recall/bot"
 )
 
 // Study is an experiment under review, as [Open] returns it. It is safe for concurrent use.
@@ -157,8 +158,9 @@ func (s *Study) blind(first, last int) (ready []Blind, waiting []int) {
 			waiting = append(waiting, pair.Number)
 		default:
 			// An answer that follows a tool call may start with blank lines, which would give it away.
-			a := strings.TrimSpace(pair.Memory.Answer)
-			b := strings.TrimSpace(pair.Baseline.Answer)
+			// So would the rest of a reference, which an answer of format 1 may hold.
+			a := bot.WithoutReferences(pair.Memory.Answer)
+			b := bot.WithoutReferences(pair.Baseline.Answer)
 			if s.memorySide[pair.Number] == sideB {
 				a, b = b, a
 			}

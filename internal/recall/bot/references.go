@@ -19,13 +19,16 @@ var (
 	citation  = regexp.MustCompile(`(?i)` + idPattern +
 		`|memory[ _]ref|last mentioned:|[(\[]((see|from|per|source|ref):? )*memor(y|ies)( ?#?\d*)[:)\]]`)
 	bare = regexp.MustCompile(`(?i)[ ,]*([(\[*]*` + leadIn + ")+`?" + idPattern + "[`*)\\]]*")
+	// stub is the rest of a reference in an answer of format 1, which lost only its id.
+	stub = regexp.MustCompile(`(?i) ?([(\[]` + leadIn + `)+(source|ref|memory):([)\]]+|\B([.,।]|$))`)
 )
 
 func bracket(inside string) string { return `[(\[]([^()\[\]\n]|` + inside + `)*[)\]]` }
 
-// withoutReferences cuts each reference to a memory with its brackets and the words that introduce it,
+// WithoutReferences cuts each reference to a memory with its brackets and the words that introduce it,
 // since any rest of one would tell a reviewer which arm this is.
-func withoutReferences(said string) string {
+func WithoutReferences(said string) string {
+	said = stub.ReplaceAllStringFunc(said, func(rest string) string { return rest[len(strings.TrimRight(rest, ".,।")):] })
 	said = bracketed.ReplaceAllStringFunc(said, func(group string) string {
 		if citation.MatchString(group) {
 			return ""
