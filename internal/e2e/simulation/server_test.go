@@ -32,6 +32,7 @@ func realQdrant(t testing.TB) string {
 func scratchVars(address string) map[string]string {
 	return map[string]string{
 		"QDRANT_URL":        address,
+		"EMBED_MODEL":       config.BuiltinEmbedder,
 		"QDRANT_API_KEY":    os.Getenv("QDRANT_TEST_API_KEY"),
 		"QDRANT_COLLECTION": "dreamer_test_" + uuid.NewString(),
 	}
