@@ -102,10 +102,11 @@ func (c *collection) unindexed(missing []index) []difference {
 
 func (c *collection) layOutForTenants(ctx context.Context) error {
 	onDisk := &pb.VectorParamsDiff{OnDisk: new(true)}
+	vectors := map[string]*pb.VectorParamsDiff{headlineVector: onDisk, expandedVector: onDisk}
 	return c.explain("reconfigure", c.server.reconfigure(ctx, &pb.UpdateCollection{
 		CollectionName: c.name,
 		HnswConfig:     graphPerFarmer(),
-		VectorsConfig:  pb.NewVectorsConfigDiffMap(map[string]*pb.VectorParamsDiff{headlineVector: onDisk, expandedVector: onDisk}),
+		VectorsConfig:  pb.NewVectorsConfigDiffMap(vectors),
 	}))
 }
 
