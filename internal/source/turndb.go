@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"sync"
 	"time"
 
 	_ "modernc.org/sqlite" // the driver
@@ -18,6 +19,7 @@ const cacheKiB = 32 << 10
 
 // The tables are made in a transaction that is never committed, since nothing is to be kept.
 const createTurns = `
+	PRAGMA page_size = 16384;
 	PRAGMA cache_size = -%d;
 	PRAGMA journal_mode = OFF;
 	BEGIN;
@@ -50,6 +52,9 @@ type turnDB struct {
 	pool   *sql.DB
 	conn   *sql.Conn
 	insert *sql.Stmt
+	// byFarmer is prepared once, and so serves one reader at a time.
+	byFarmer *sql.Stmt
+	reading  sync.Mutex
 }
 
 func openTurnDB(cacheKiB int) (*turnDB, error) {
@@ -67,6 +72,10 @@ func openTurnDB(cacheKiB int) (*turnDB, error) {
 		return nil, errors.Join(err, db.close())
 	}
 	db.insert, err = conn.PrepareContext(ctx, insertTurn)
+	if err != nil {
+		return nil, errors.Join(tempError(err), db.close())
+	}
+	db.byFarmer, err = conn.PrepareContext(ctx, selectByFarmer)
 	if err != nil {
 		return nil, errors.Join(tempError(err), db.close())
 	}
@@ -103,6 +112,25 @@ func (db *turnDB) each(visit func(schema.Turn) bool, query string, args ...any) 
 	if err != nil {
 		return tempError(err)
 	}
+	return visitRows(rows, visit)
+}
+
+func (db *turnDB) ofFarmer(farmer string) ([]schema.Turn, error) {
+	db.reading.Lock()
+	defer db.reading.Unlock()
+	rows, err := db.byFarmer.QueryContext(context.Background(), farmer)
+	if err != nil {
+		return nil, tempError(err)
+	}
+	var turns []schema.Turn
+	err = visitRows(rows, func(turn schema.Turn) bool {
+		turns = append(turns, turn)
+		return true
+	})
+	return turns, err
+}
+
+func visitRows(rows *sql.Rows, visit func(schema.Turn) bool) error {
 	defer func() { _ = rows.Close() }()
 	var turn schema.Turn
 	var nanoseconds int64
@@ -118,16 +146,14 @@ func (db *turnDB) each(visit func(schema.Turn) bool, query string, args ...any) 
 	return tempError(rows.Err())
 }
 
-func (db *turnDB) list(query string, args ...any) ([]schema.Turn, error) {
-	var turns []schema.Turn
+func (db *turnDB) withID(id string) (schema.Turn, error) {
+	var found schema.Turn
 	keep := func(turn schema.Turn) bool {
-		turns = append(turns, turn)
-		return true
+		found = turn
+		return false
 	}
-	if err := db.each(keep, query, args...); err != nil {
-		return nil, err
-	}
-	return turns, nil
+	err := db.each(keep, selectByID, id)
+	return found, err
 }
 
 func (db *turnDB) farmers() ([]string, error) {

@@ -50,11 +50,11 @@ func (t *Turns) fill(ctx context.Context, src Source, q Query) error {
 			return nil
 		}
 		repeats++
-		earlier, err := t.db.list(selectByID, turn.ID)
+		earlier, err := t.db.withID(turn.ID)
 		if err != nil {
 			return err
 		}
-		return sameTurn(earlier[0], turn)
+		return sameTurn(earlier, turn)
 	})
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (t *Turns) Len() int { return t.tally.Turns }
 func (t *Turns) Farmers() []string { return slices.Clone(t.farmers) }
 
 // Of returns the turns of one of [Turns.Farmers], oldest first.
-func (t *Turns) Of(farmer string) ([]schema.Turn, error) { return t.db.list(selectByFarmer, farmer) }
+func (t *Turns) Of(farmer string) ([]schema.Turn, error) { return t.db.ofFarmer(farmer) }
 
 // All yields every turn, oldest first. It ends after an error.
 func (t *Turns) All() iter.Seq2[schema.Turn, error] {
