@@ -20,31 +20,46 @@ import (
 const lookups = 8
 
 // Divide is the first step of a scheduled run that workers share. It stores a work list, in place of any earlier
-// one, and records the run. With no share to hand out, the run is over, and has no record and no id.
-func (e *Engine) Divide(ctx context.Context, job Job) (runID string, shares int, err error) {
+// one, and records the run. With an error, or no share to hand out, the run is over and its record complete.
+func (e *Engine) Divide(ctx context.Context, job Job) (Divided, error) {
 	job.Request = intake.Request{}
-	r, err := e.newRun(ctx, job)
-	if err != nil {
-		return "", 0, err
+	r := e.runOf(job)
+	shares, err := r.shareOut(ctx)
+	if err != nil || shares == 0 {
+		err = r.end(ctx, err)
+		return Divided{Run: r.result.Run}, err
 	}
-	work, err := r.divide(ctx)
+	if r.stopPulse != nil { // from here on no one process has the run
+		r.stopPulse()
+	}
+	return Divided{Run: r.result.Run, Shares: shares}, runs.Save(ctx, e.parts.Store, r.result.Run)
+}
+
+// Divided is a run's record, and the number of shares in its work list.
+type Divided struct {
+	Run    runs.Run
+	Shares int
+}
+
+func (r *run) shareOut(ctx context.Context) (shares int, err error) {
+	if err := r.open(ctx, r.check); err != nil {
+		return 0, err
+	}
+	work, err := r.choose(ctx)
 	if err != nil {
-		return "", 0, err
+		return 0, err
 	}
 	defer work.turns.Close()
 	shares, err = r.writeList(ctx, work)
 	if err != nil {
-		return "", 0, err
+		return 0, err
 	}
 	if err := work.turns.Commit(ctx, shares > 0); err != nil {
-		return "", 0, err
+		return 0, err
 	}
 	r.job.Log.Info("run divided", "turns_read", r.result.TurnsRead,
 		"farmers_with_work", shares, "turns_waiting", work.turns.Waiting())
-	if shares == 0 {
-		return "", 0, nil
-	}
-	return r.result.ID, shares, runs.Save(ctx, e.parts.Store, r.result.Run)
+	return shares, nil
 }
 
 // writeList stores the shares that have work, and returns their number.
@@ -224,6 +239,8 @@ type Closing struct {
 	Begun int
 	// Failed is set after a failure that running again may not mend.
 	Failed bool
+	// Cause is recorded unless the run is done.
+	Cause string
 }
 
 // Close commits a work list, completes the run's record and drops the list, in that order. It can be repeated.
@@ -248,12 +265,15 @@ func (e *Engine) Close(ctx context.Context, closing Closing) (runs.Run, error) {
 	switch {
 	case closing.Failed:
 		record.Ending = runs.Failed
-	case closing.Begun < closing.Shares || record.TurnsLeft > 0:
+	case closing.Begun < closing.Shares || record.TurnsLeft > 0 || record.Parked > 0:
 		record.Ending = runs.Partial
 	default:
 		record.Ending = runs.Done
 	}
-	if err := runs.Save(ctx, e.parts.Store, record); err != nil {
+	if record.Ending != runs.Done {
+		record.Cause = closing.Cause
+	}
+	if err := runs.Finish(ctx, e.parts.Store, &record); err != nil {
 		return runs.Run{}, err
 	}
 	return record, list.Drop(ctx)

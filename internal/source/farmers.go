@@ -33,8 +33,9 @@ func FarmersIn(line string) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("an id %w", err)
 		}
-		if !IsPhone(farmer) && !isDigits(strings.TrimPrefix(farmer, "+")) && phoneAmongWords.MatchString(text.ASCIIDigits(farmer)) {
-			return nil, errors.New("a phone number has other words or numbers beside it; give the numbers alone, with commas between")
+		isNumber := isDigits(strings.TrimPrefix(farmer, "+"))
+		if !isNumber && phoneAmongWords.MatchString(text.ASCIIDigits(farmer)) {
+			return nil, errors.New("a phone number has something beside it; give the numbers alone, with commas between")
 		}
 		farmers = append(farmers, farmer)
 	}

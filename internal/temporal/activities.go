@@ -31,10 +31,12 @@ func (j Job) forEngine(log *slog.Logger) engine.Job {
 }
 
 func (a *activities) divide(ctx context.Context, job Job) (list, error) {
-	reading := job.forEngine(a.log)
-	reading.MaxDuration = job.MaxDuration // the workflow cannot see a Langfuse that hangs
-	runID, shares, err := a.engine.Divide(ctx, reading)
-	return list{RunID: runID, Shares: shares}, err
+	// The budgets bound a Langfuse that hangs, and decide who goes first.
+	whole := job.forEngine(a.log)
+	whole.MaxDuration = job.MaxDuration
+	whole.MaxCalls = job.MaxCalls
+	divided, err := a.engine.Divide(ctx, whole)
+	return list{RunID: divided.Run.ID, Shares: divided.Shares, Collapsed: divided.Run.Collapsed}, err
 }
 
 func (a *activities) learn(ctx context.Context, t task) (learned, error) {
@@ -50,6 +52,7 @@ func (a *activities) close(ctx context.Context, p progress) (Outcome, error) {
 		Shares: p.Shares,
 		Begun:  p.Begun,
 		Failed: p.Failed != "",
+		Cause:  sentences[p.whyNotDone()],
 	})
 	if err != nil {
 		return Outcome{}, err

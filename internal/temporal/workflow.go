@@ -47,7 +47,7 @@ type Job struct {
 	Heartbeat time.Duration `json:"heartbeat_ns,omitempty"`
 }
 
-// Outcome is how a run ended. Its ID is empty if it had nothing to learn, and so left no record.
+// Outcome is how a run ended.
 type Outcome struct {
 	runs.Run
 	// Why is set unless it is done.
@@ -69,8 +69,9 @@ type progress struct {
 
 // list stands for a work list in the store.
 type list struct {
-	RunID  string `json:"run_id,omitempty"`
-	Shares int    `json:"shares,omitempty"`
+	RunID     string `json:"run_id,omitempty"`
+	Shares    int    `json:"shares,omitempty"`
+	Collapsed bool   `json:"collapsed,omitempty"`
 }
 
 type task struct {
@@ -101,7 +102,7 @@ func nightly(ctx workflow.Context, p progress) (Outcome, error) {
 			return Outcome{}, err
 		}
 		if p.Shares == 0 {
-			return Outcome{Run: runs.Run{Ending: runs.Done}}, nil
+			return Outcome{Run: runs.Run{ID: p.RunID, Ending: runs.Done, Collapsed: p.Collapsed}}, nil
 		}
 	}
 	p.fanOut(ctx)

@@ -51,13 +51,13 @@ func TestAWorkflowIsOneRun(t *testing.T) {
 	for _, api := range []langfusetest.API{langfusetest.V3, langfusetest.V4} {
 		f := newFarm(t, api)
 		f.expect(Job{}, runs.Done, 0, 0)
-		if described, _ := f.Store.Describe(t.Context()); described.Exists {
-			t.Error("a run with nothing to do made the store")
+		if past, _ := runs.List(t.Context(), f.Store); len(past) != 1 || past[0].Ending != runs.Done {
+			t.Errorf("a run with nothing to do left the records %+v", past)
 		}
 		f.complain(5)
 		o := f.expect(Job{InFlight: 2, BatchSize: 1}, runs.Done, 15, 0)
 		past, err := runs.List(t.Context(), f.Store)
-		if err != nil || len(past) != 1 || past[0].ID != o.ID || past[0].Accepted != 15 ||
+		if err != nil || len(past) != 2 || past[0].ID != o.ID || past[0].Accepted != 15 ||
 			past[0].ModelCalls != len(f.model.Requests()) || f.mostSeen > 2 {
 			t.Fatalf("%+v, %v, with %d in flight", past, err, f.mostSeen)
 		}
@@ -232,7 +232,7 @@ func TestALongRunContinuesAsNew(t *testing.T) {
 		env := newEnvironment()
 		env.RegisterWorkflowWithOptions(nightly, workflow.RegisterOptions{Name: workflowName})
 		for name, fake := range map[string]any{
-			divideActivity: func(Job) (list, error) { return list{"run", shares}, nil },
+			divideActivity: func(Job) (list, error) { return list{RunID: "run", Shares: shares}, nil },
 			closeActivity:  func(p progress) (Outcome, error) { closed = p; return Outcome{}, nil },
 			learnActivity: func(share task) (learned, error) {
 				mu.Lock()
