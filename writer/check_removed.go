@@ -9,30 +9,46 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// removalDigests names the quotes and larger figures of some text without keeping them.
-func removalDigests(farmer, prose string, evidence []schema.Evidence) []string {
+// wordsOfASentence is how many terms, figures aside, a quote needs before it is too long to guess from its digest.
+const wordsOfASentence = 3
+
+// sentenceDigests names the farmer's longer quotes without keeping them.
+func sentenceDigests(farmer string, evidence []schema.Evidence) []string {
 	var digests []string
 	for _, quote := range evidence {
-		if terms := text.Terms(quote.Quote); len(terms) > 2 && !quote.ByAssistant {
-			digests = append(digests, text.Digest(farmer, strings.Join(terms, " ")))
+		words := quote.Quote
+		for _, claim := range figure.Claims(quote.Quote) {
+			words = strings.Replace(words, claim.Text, " ", 1)
 		}
-	}
-	for _, claim := range figure.Claims(prose) {
-		if len(claim.Value) > 3 {
-			digests = append(digests, text.Digest(farmer, claim.Value))
+		if len(text.Terms(words)) >= wordsOfASentence && !quote.ByAssistant {
+			digests = append(digests, text.Digest(farmer, strings.Join(text.Terms(quote.Quote), " ")))
 		}
 	}
 	slices.Sort(digests)
 	return slices.Compact(digests)
 }
 
+// digestsToLookFor returns every name under which a removal may know some text. Those of format 1 also name figures.
+func digestsToLookFor(farmer, prose string, evidence []schema.Evidence) []string {
+	var digests []string
+	for _, quote := range evidence {
+		if !quote.ByAssistant {
+			digests = append(digests, text.Digest(farmer, strings.Join(text.Terms(quote.Quote), " ")))
+		}
+	}
+	for _, claim := range figure.Claims(prose) {
+		digests = append(digests, text.Digest(farmer, claim.Value))
+	}
+	return digests
+}
+
 // checkNotRemoved keeps what a person removed from coming back through a turn that was said before then.
 func (d *Draft) checkNotRemoved(prose string, evidence []schema.Evidence) *refusal {
-	for _, removed := range d.session.state.Record.Removed {
+	for _, removed := range d.session.removals() {
 		if d.author == byStaff || len(evidence) == 0 || evidence[len(evidence)-1].Time.After(removed.At) {
 			continue
 		}
-		for _, name := range removalDigests(d.session.farmer, prose, evidence) {
+		for _, name := range digestsToLookFor(d.session.farmer, prose, evidence) {
 			if slices.Contains(removed.Digests, name) {
 				return refuseForGood(schema.CodeRemoved, "it brings back, from an earlier turn, what a person had removed")
 			}

@@ -78,9 +78,10 @@ func (d *Draft) mayBeConsent(at int) bool {
 // takeEarlier masks the turn before the batch. One that a person had removed stays unread.
 func (d *Draft) takeEarlier(turn schema.Turn) {
 	s := d.session
-	if turn.ID == "" || s.isRemoved(turn) {
+	if turn.ID == "" || s.isRemovedWhole(turn) {
 		return
 	}
+	turn = s.removals().Blank(turn)
 	cleaned := guard.CleanTurn(turn, s.previous[turn.ID].Assistant)
 	d.secrets = append(d.secrets, distinct(cleaned.Secrets, squeezed)...)
 	d.earlier = new(d.withoutSecretsIn(cleaned.Turn))

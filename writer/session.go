@@ -39,6 +39,8 @@ type Session struct {
 	// refusal, if set, is why the session takes no draft.
 	refusal error
 
+	// ledger holds the removals that were made in another store. It is read with the marks.
+	ledger   journal.Removals
 	marks    map[string]journal.TurnMark
 	previous map[string]schema.Turn
 	retried  []schema.Turn

@@ -15,12 +15,21 @@ func (s *Session) readMarks(ctx context.Context, turns []schema.Turn) error {
 	for i, turn := range turns {
 		keys[i] = journal.TurnKey(s.farmer, turn.ID)
 	}
-	records, err := s.parts.Store.Records(ctx, keys)
+	records, err := s.parts.Store.Records(ctx, append(keys, journal.LedgerKey(s.farmer)))
 	if err != nil {
 		return err
 	}
 	if s.state.Pending != nil {
 		records = append(records, s.state.Pending.Records...)
+	}
+	for _, record := range records {
+		if record.Kind != journal.KindLedger {
+			continue
+		}
+		s.ledger, err = store.Decode[journal.Removals](record)
+		if err != nil {
+			return err
+		}
 	}
 	s.marks = map[string]journal.TurnMark{}
 	return journal.AddMarks(s.marks, records...)
@@ -30,15 +39,16 @@ func (s *Session) sortTurns(ctx context.Context, turns []schema.Turn) error {
 	if err := s.readMarks(ctx, turns); err != nil {
 		return err
 	}
+	removals := s.removals()
 	for _, turn := range turns {
 		mark, marked := s.marks[turn.ID]
 		again := s.options.RetryRejected && (mark.State == journal.TurnRejected || mark.State == journal.TurnParked)
 		switch {
-		case s.state.Erasure.Covers(turn.Time), marked && mark.State != journal.TurnPending && !again:
+		case s.isRemovedWhole(turn), marked && mark.State != journal.TurnPending && !again:
 		case mark.Blocks > 0:
-			s.retried = append(s.retried, turn)
+			s.retried = append(s.retried, removals.Blank(turn))
 		default:
-			s.fresh = append(s.fresh, turn)
+			s.fresh = append(s.fresh, removals.Blank(turn))
 		}
 	}
 	return nil
@@ -78,9 +88,23 @@ func (s *Session) refuseRemovedTurns(ctx context.Context, turns []schema.Turn) e
 	return nil
 }
 
-// isRemoved reports whether a person removed what the turn said. Its mark must have been read.
+// removals returns what people have removed of the farmer, here or in the store that a ledger came from.
+func (s *Session) removals() journal.Removals {
+	if len(s.ledger) == 0 {
+		return s.state.Record.Removed
+	}
+	return s.state.Record.Removed.Joined(s.ledger)
+}
+
+// isRemovedWhole reports whether a person removed all that the turn said. Its mark must have been read.
+func (s *Session) isRemovedWhole(turn schema.Turn) bool {
+	return s.state.Erasure.Covers(turn.Time) || s.marks[turn.ID].State == journal.TurnForgotten || s.removals().Forgets(turn.ID)
+}
+
+// isRemoved reports whether the turn, as it is given, holds anything that a person removed.
 func (s *Session) isRemoved(turn schema.Turn) bool {
-	return s.state.Erasure.Covers(turn.Time) || s.marks[turn.ID].State == journal.TurnForgotten
+	spans, found := s.removals().SpansOf(turn.ID)
+	return s.isRemovedWhole(turn) || (found && spans.AreIn(turn))
 }
 
 // linkTurns notes the turn before each in its session: a bare number may answer "your OTP?", and "she" an earlier name.

@@ -2,6 +2,7 @@ package writer
 
 import (
 	"context"
+	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
@@ -36,19 +37,25 @@ func (w *Writer) Usable(ctx context.Context, farmer string, turns []schema.Turn)
 	}
 	var usable []schema.Turn
 	for _, turn := range turns {
-		if !s.isRemoved(turn) {
-			usable = append(usable, turn)
+		if !s.isRemovedWhole(turn) {
+			usable = append(usable, s.removals().Blank(turn))
 		}
 	}
 	return usable, nil
 }
 
-// takePendingRemovals makes an erasure that was cut short count already.
+// takePendingRemovals makes a removal or an erasure that was cut short count already.
 func (s *Session) takePendingRemovals() (err error) {
 	pending := s.state.Pending
-	if pending == nil || pending.Erasure == nil {
+	if pending == nil {
 		return nil
 	}
-	s.state.Erasure, err = store.Decode[journal.ErasureMark](*pending.Erasure)
+	if pending.Erasure != nil {
+		s.state.Erasure, err = store.Decode[journal.ErasureMark](*pending.Erasure)
+		return err
+	}
+	if i := slices.IndexFunc(pending.Records, func(r store.Record) bool { return r.Kind == journal.KindFarmer }); i >= 0 {
+		s.state.Record, err = store.Decode[journal.FarmerRecord](pending.Records[i])
+	}
 	return err
 }

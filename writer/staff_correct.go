@@ -19,12 +19,15 @@ import (
 type Correction struct {
 	// Text is added to the account, dated today and marked as from staff.
 	Text string
-	// Headline defaults to the old one with the right figure, date or name put in, or else to Text. Text defaults to Headline.
+	// Headline defaults to the old one with the right figure, date or name put in, or else followed by Text.
+	// Text defaults to Headline.
 	Headline string
 	// Corrects holds the wrong words of the account. They stay, marked with Text.
 	Corrects []string
 	// Status, if empty, stays as it is.
 	Status schema.Status
+	// DryRun returns the version that would be written, and writes nothing.
+	DryRun bool
 }
 
 // Correct writes a new version from a person's text, through the checks in code. The text is its
@@ -43,14 +46,21 @@ func (w *Writer) Correct(ctx context.Context, farmer, ref string, correction Cor
 		return result, fault.Input("nothing was written, because it holds something private; " +
 			"leave that out, or say what the number is, as in \"tag 3401...\"")
 	}
-	err = w.withMemory(ctx, farmer, ref, func(s *Session, lineage *memory.Lineage, ref string) error {
+	err = w.withMemoryOrPreview(ctx, farmer, ref, correction.DryRun, func(s *Session, lineage *memory.Lineage, ref string) error {
 		current := s.state.View.Find(currentOf(lineage, ref))
 		if current == nil {
 			return fault.Input("that memory is hidden, because the farmer asked to have it forgotten; see held list")
 		}
+		correction.Corrects = slices.Clone(correction.Corrects)
+		for i, words := range correction.Corrects {
+			correction.Corrects[i] = account.AsSpelledIn(&current.Memory, words)
+		}
 		if correction.Headline == "" {
-			headline = cmp.Or(account.CorrectedHeadline(&current.Memory, correction.Corrects, statement), headline)
-			headline = text.Clip(headline, w.parts.Limits.Headline)
+			limit := w.parts.Limits.Headline
+			headline = cmp.Or(
+				text.Clip(account.CorrectedHeadline(&current.Memory, correction.Corrects, statement), limit),
+				account.HeadlineWith(&current.Memory, correction.Corrects, statement, limit),
+			)
 		}
 		correction.Text = statement
 		if endsWith(current, correction) { // given again after a failure that the journal made good
@@ -73,6 +83,9 @@ func (w *Writer) Correct(ctx context.Context, farmer, ref string, correction Cor
 			return err
 		}
 		result.After = d.results()[0].After
+		if correction.DryRun {
+			return nil
+		}
 		return s.state.Decide(ctx, "correct", current.ID, d.change)
 	})
 	return result, err

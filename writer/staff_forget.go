@@ -2,9 +2,11 @@ package writer
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
@@ -12,105 +14,235 @@ import (
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
-// Forget removes a memory for good, with its versions, chunks and quotes, and the standing-record
-// values and held proposals that rest on the same turns. It returns the number of versions removed.
-func (w *Writer) Forget(ctx context.Context, farmer, ref string) (versions int, err error) {
-	if w.isZero() {
-		return 0, errNoWriter
-	}
-	err = w.withMemory(ctx, farmer, ref, func(s *Session, lineage *memory.Lineage, ref string) error {
-		family := lineage.Family(ref)
-		c := new(journal.Change)
-		if err := s.removeWhole(ctx, c, family, nil); err != nil {
-			return err
-		}
-		versions = len(family)
-		return s.state.Decide(ctx, "forget", ref, c)
-	})
-	return versions, err
+// Forgotten is what a removal takes. It holds the removed text, to show to the person who asks, and is never stored.
+type Forgotten struct {
+	// Versions counts those that are deleted or rewritten.
+	Versions int `json:"versions"`
+	// Headlines are those of the memories that go whole.
+	Headlines []string `json:"headlines"`
+	Sentences []string `json:"sentences"`
+	Quotes    []string `json:"quotes"`
+	// Metadata names the keys that go, and Fields those of the standing record that are emptied.
+	Metadata []string `json:"metadata"`
+	Fields   []string `json:"fields"`
+	// Held counts the held proposals that go.
+	Held int `json:"held"`
+	// After is the memory as it is left, if only some words go.
+	After *schema.Memory `json:"after,omitempty"`
 }
 
-// removeWhole adds to c the removal of a family of versions. Request holds the farmer's words that asked for it, if any.
-func (s *Session) removeWhole(ctx context.Context, c *journal.Change, family []*store.Entry, request []schema.Evidence) error {
-	var gone account.Removed
+// Forgetting says what to forget.
+type Forgetting struct {
+	// Words, if set, narrow it to the sentences that hold them, as in [Writer.ForgetText].
+	Words string
+	// DryRun only says what would go. It takes no lease, and needs no embedder.
+	DryRun bool
+}
+
+// removal is a person's removal, while its change is built.
+type removal struct {
+	change journal.Change
+	gone   account.Removed
+	places []account.Place
+	report Forgotten
+}
+
+// Forget removes a memory for good, with its versions, chunks and quotes, and the standing-record
+// values and held proposals that rest on the same words. It returns the number of versions removed.
+func (w *Writer) Forget(ctx context.Context, farmer, ref string) (versions int, err error) {
+	forgotten, err := w.Remove(ctx, farmer, ref, Forgetting{})
+	return forgotten.Versions, err
+}
+
+// Remove is [Writer.Forget] or [Writer.ForgetText], or a preview of either, and says what goes.
+func (w *Writer) Remove(ctx context.Context, farmer, ref string, what Forgetting) (forgotten Forgotten, err error) {
+	if w.isZero() {
+		return Forgotten{}, errNoWriter
+	}
+	err = w.withMemoryOrPreview(ctx, farmer, ref, what.DryRun, func(s *Session, lineage *memory.Lineage, ref string) error {
+		action := "forget"
+		r := removeWhole(lineage.Family(ref), nil)
+		if what.Words != "" {
+			action = "forget text"
+			if r, err = s.removeWords(ctx, lineage.Family(ref), what.Words); err != nil {
+				return err
+			}
+		}
+		if err := s.leaveNoTrace(ctx, r, lineage); err != nil {
+			return err
+		}
+		forgotten = r.report
+		if what.DryRun {
+			return nil
+		}
+		return s.state.Decide(ctx, action, ref, &r.change)
+	})
+	return forgotten, err
+}
+
+// withMemoryOrPreview is withMemory, or in a dry run the same with no lease and no write.
+func (w *Writer) withMemoryOrPreview(ctx context.Context, farmer, ref string, dryRun bool, do memoryDecision) error {
+	if !dryRun {
+		return w.withMemory(ctx, farmer, ref, do)
+	}
+	s, err := w.open(ctx, schema.FarmerID(farmer), Options{DryRun: true})
+	if err != nil {
+		return err
+	}
+	lineage, err := s.lineage(ctx)
+	if err != nil {
+		return err
+	}
+	ref = strings.ToLower(strings.TrimSpace(ref))
+	if lineage.Find(ref) == nil {
+		return fault.Input("%w of this farmer: %q; see list", store.ErrNotFound, ref)
+	}
+	return do(s, lineage, ref)
+}
+
+// removeWhole starts the removal of a family of versions. Request holds the farmer's words that asked for it, if any.
+func removeWhole(family []*store.Entry, request []schema.Evidence) *removal {
+	r := &removal{report: Forgotten{Versions: len(family)}}
 	for _, entry := range family {
-		c.Remove(entry)
-		gone.Memories = append(gone.Memories, entry.ID)
-		gone.Turns = append(gone.Turns, entry.Turns...)
-		if entry.Current() || entry.HiddenBy != "" {
-			gone.Prose = append(gone.Prose, entry.Account)
-			gone.Evidence = append(gone.Evidence, entry.Evidence...)
+		r.change.Remove(entry)
+		r.gone.Memories = append(r.gone.Memories, entry.ID)
+		r.gone.Turns = append(r.gone.Turns, entry.Turns...)
+		if isNewest(entry) {
+			r.gone.Prose = append(r.gone.Prose, entry.Account)
+			r.gone.Evidence = append(r.gone.Evidence, entry.Evidence...)
+			r.report.Headlines = append(r.report.Headlines, entry.Headline)
+			r.report.Metadata = slices.AppendSeq(r.report.Metadata, maps.Keys(entry.Metadata))
 		}
 	}
 	for _, quote := range request {
-		gone.Turns = append(gone.Turns, quote.Turn)
+		r.gone.Turns = append(r.gone.Turns, quote.Turn)
+		r.gone.Evidence = append(r.gone.Evidence, quote)
 	}
-	return s.leaveNoTrace(ctx, c, gone)
+	return r
 }
 
-// leaveNoTrace adds to c all that keeps removed text from staying elsewhere, or from coming back.
-func (s *Session) leaveNoTrace(ctx context.Context, c *journal.Change, gone account.Removed) error {
-	s.clearProfile(c, gone)
-	if err := s.clearHeld(ctx, c, gone); err != nil {
-		return err
-	}
-	for _, turn := range slices.Compact(slices.Sorted(slices.Values(gone.Turns))) {
-		journal.AddRecord(c, journal.TurnKey(s.farmer, turn), journal.TurnMark{State: journal.TurnForgotten})
-	}
-	if digests := removalDigests(s.farmer, strings.Join(gone.Prose, "\n"), gone.Evidence); len(digests) > 0 {
-		s.state.Record.Removed = append(s.state.Record.Removed, journal.Removal{At: s.writer.journal.Now(), Digests: digests})
-	}
-	c.Scrub = true
-	return nil
-}
+func isNewest(entry *store.Entry) bool { return entry.Current() || entry.HiddenBy != "" }
 
-// clearProfile empties the fields of the standing record that rest on the same turns.
-func (s *Session) clearProfile(c *journal.Change, gone account.Removed) {
-	profile := cloneProfile(s.state.View.Profile())
-	for field, evidence := range profile.Evidence {
-		if gone.IsBehind(evidence) {
-			delete(profile.Values, field)
-			delete(profile.Evidence, field)
-		}
-	}
-	for field, earlier := range s.state.Record.Replaced {
-		if gone.IsBehind(earlier.Evidence) || profile.Values[field] == "" {
-			s.state.Record.Replaced[field] = journal.ReplacedValue{RunID: earlier.RunID}
-		}
-	}
-	if len(profile.Values) != len(s.state.View.Profile().Values) {
-		s.setProfile(c, profile)
-	}
-}
-
-// clearHeld drops the held proposals that rest on what was removed, and takes its words out of the others.
-func (s *Session) clearHeld(ctx context.Context, c *journal.Change, gone account.Removed) error {
+// leaveNoTrace adds to the change all that keeps removed text from staying elsewhere, or from coming back.
+func (s *Session) leaveNoTrace(ctx context.Context, r *removal, lineage *memory.Lineage) error {
+	r.change.Scrub = true
 	held, err := s.writer.heldRecords(ctx, s.farmer)
 	if err != nil {
 		return err
 	}
-	isGone := func(id string) bool { return slices.Contains(gone.Memories, id) }
+	others := r.otherMatters(lineage, held)
+	others = append(others, s.clearProfile(r)...)
+	record, err := s.recordRemoval(ctx, r, others)
+	if err != nil {
+		return err
+	}
+	if err := s.clearOtherQuotes(ctx, r, record); err != nil {
+		return err
+	}
+	s.clearHeld(r, held, record)
+	s.state.Record.Removed = append(s.state.Record.Removed, record)
+
+	var sentences []string
+	for _, prose := range r.gone.Prose {
+		sentences = append(sentences, strings.Split(prose, "\n")...)
+	}
+	r.report.Headlines = listed(r.report.Headlines)
+	r.report.Sentences = listed(sentences)
+	r.report.Quotes = listed(account.QuotesOf(r.gone.Evidence))
+	r.report.Metadata = listed(slices.Sorted(slices.Values(r.report.Metadata)))
+	r.report.Fields = listed(r.report.Fields)
+	return nil
+}
+
+// listed returns each text once, and never nil.
+func listed(texts []string) []string {
+	list := []string{}
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		if text != "" && !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
+
+// clearProfile empties the fields of the standing record that rest on what is removed, and returns the others.
+func (s *Session) clearProfile(r *removal) (left []survivor) {
+	profile := cloneProfile(s.state.View.Profile())
+	changed := false
+	for _, field := range slices.Sorted(maps.Keys(profile.Values)) {
+		evidence, stays := r.gone.Spares(field, profile.Values[field], profile.Evidence[field])
+		changed = changed || !stays || !slices.Equal(evidence, profile.Evidence[field])
+		if !stays {
+			delete(profile.Values, field)
+			delete(profile.Evidence, field)
+			r.report.Fields = append(r.report.Fields, field)
+			continue
+		}
+		if len(profile.Evidence[field]) > 0 {
+			profile.Evidence[field] = evidence
+		}
+		left = append(left, survivor{prose: profile.Values[field], evidence: evidence})
+	}
+	for field, earlier := range s.state.Record.Replaced {
+		evidence, stays := r.gone.Spares(field, earlier.Value, earlier.Evidence)
+		earlier.Evidence = evidence
+		if !stays || profile.Values[field] == "" {
+			earlier = journal.ReplacedValue{RunID: earlier.RunID}
+		}
+		s.state.Record.Replaced[field] = earlier
+	}
+	if changed {
+		s.setProfile(&r.change, profile)
+	}
+	return left
+}
+
+// takes reports whether a held proposal goes with the removal.
+func (r *removal) takes(it item) bool {
+	isGone := func(id string) bool { return slices.Contains(r.gone.Memories, id) }
+	switch {
+	case slices.ContainsFunc(it.Result.Replaces, isGone), it.Memory != nil && slices.ContainsFunc(it.Memory.Replaces, isGone):
+		return true
+	case it.Forget != nil:
+		return false
+	case slices.ContainsFunc(textsOf(it.fields()), r.gone.IsIn):
+		return true
+	}
+	// An instruction is no matter of its own, and may be about the removed one.
+	return r.gone.IsBehind(it.Result.Evidence) &&
+		(it.Result.Code == schema.CodeOrder || slices.ContainsFunc(it.Result.Evidence, r.gone.IsQuotedBy))
+}
+
+// clearHeld drops the held proposals that rest on what was removed, and takes its words out of the others.
+func (s *Session) clearHeld(r *removal, held []heldRecord, removed journal.Removal) {
+	c := &r.change
 	for _, record := range held {
 		it := record.Item
+		key := journal.HeldKey(s.farmer, it.ID)
 		switch {
-		case slices.ContainsFunc(it.Result.Replaces, isGone), it.Memory != nil && slices.ContainsFunc(it.Memory.Replaces, isGone),
-			it.Forget == nil && (gone.IsBehind(it.Result.Evidence) || slices.ContainsFunc(textsOf(it.fields()), gone.IsIn)):
-			c.Drop = append(c.Drop, journal.HeldKey(s.farmer, it.ID))
-		case it.Forget != nil && gone.Words != "": // it must stay, as it hides a memory, but its copy of the text must not
+		case r.takes(it):
+			c.Drop = append(c.Drop, key)
+			r.report.Held++
+		case it.Forget != nil && r.gone.Words != "": // it must stay, as it hides a memory, but its copy of the text must not
 			if i := slices.IndexFunc(c.Entries(), func(e *store.Entry) bool { return e.HiddenBy == it.ID }); i >= 0 {
 				record.Item.Result.Headline = c.Entries()[i].Headline
 			}
 			for i, quote := range it.Result.Evidence {
-				if gone.IsIn(quote.Quote) {
+				if r.gone.IsIn(quote.Quote) {
 					record.Item.Result.Evidence[i].Quote = account.RemovedText
 				}
 			}
-			journal.AddRecord(c, journal.HeldKey(s.farmer, it.ID), record)
-		default: // the assistant may have recalled the words in the turn that it cites
-			if record.dropAnswers(gone.IsIn) {
-				journal.AddRecord(c, journal.HeldKey(s.farmer, it.ID), record)
+			journal.AddRecord(c, key, record)
+		default:
+			changed := record.dropAnswers(r.gone.IsIn) // the assistant may have recalled the words in the turn that it cites
+			for number, turn := range record.Turns {
+				record.Turns[number] = journal.Removals{removed}.Blank(turn)
+				changed = changed || record.Turns[number] != turn
+			}
+			if changed {
+				journal.AddRecord(c, key, record)
 			}
 		}
 	}
-	return nil
 }

@@ -122,11 +122,12 @@ func (w *Writer) Approve(ctx context.Context, farmer, ref string) (result schema
 		if err != nil {
 			return err
 		}
-		c := &journal.Change{Drop: []store.Key{journal.HeldKey(s.farmer, ref)}}
-		if err := s.removeWhole(ctx, c, lineage.Family(record.Item.Result.Replaces...), record.Item.Result.Evidence); err != nil {
+		r := removeWhole(lineage.Family(record.Item.Result.Replaces...), record.Item.Result.Evidence)
+		r.change.Drop = []store.Key{journal.HeldKey(s.farmer, ref)}
+		if err := s.leaveNoTrace(ctx, r, lineage); err != nil {
 			return err
 		}
-		return s.state.Decide(ctx, "approve", ref, c)
+		return s.state.Decide(ctx, "approve", ref, &r.change)
 	})
 	return result, err
 }

@@ -123,7 +123,7 @@ func TestForgetLeavesNoTraceAndNoWayBack(t *testing.T) {
 		{Field: "usual_topics", Value: "the moneylender", Evidence: cite(1, "the moneylender")},
 	}
 	first := f.learn(proposals, turn)[1].Ref
-	f.tell(3, "The moneylender came again.", first)
+	f.tell(3, "The moneylender came to the shed again.", first)
 	kept := f.tell(4, "Gauri has calved.")
 
 	if versions := must(f.Forget(t.Context(), asha, strings.ToUpper(first))); versions != 2 || f.only().ID != kept {
@@ -137,9 +137,13 @@ func TestForgetLeavesNoTraceAndNoWayBack(t *testing.T) {
 	if _, err := f.Plan(t.Context(), []schema.Turn{turn}, proposals); !errors.Is(err, fault.ErrInput) {
 		t.Errorf("its turn is planned again: %v", err)
 	}
+	if got := f.learn(memories(proposal("Payment short by Rs 45000.", "payment is short")),
+		f.turn(2, "My payment is short by 45000 rupees"))[0]; got.Outcome != schema.Accepted {
+		t.Errorf("another matter with the same amount: %+v", got)
+	}
 	for day, want := range map[int]schema.Outcome{2: schema.Rejected, 150: schema.Accepted} {
-		if got := f.learn(memories(proposal("A debt of Rs 45000.", "debt")),
-			f.turn(day, "My debt is 45000 rupees"))[0]; got.Outcome != want {
+		const again = "The moneylender came to the shed again."
+		if got := f.learn(memories(proposal(again, again)), f.turn(day, again))[0]; got.Outcome != want {
 			t.Errorf("said on day %d: %+v", day, got)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
 )
@@ -27,15 +28,20 @@ func (a *app) correctCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if correction.DryRun {
+				return a.decided("correct", args[0], text.Printable("Would write: "+result.Headline+"\nStatus: "+
+					string(result.After.Status)+"\n\n"+result.After.Account)+"\n\nDry run: nothing written.")
+			}
 			return a.decided("correct", result.Ref, "Wrote version "+result.Ref+": "+result.Headline)
 		}),
 	}, &farmer)
 	flags := command.Flags()
 	flags.StringVar(&correction.Text, "text", "", "what is right; it is added to the account, dated today")
 	flags.StringVar(&correction.Headline, "headline", "",
-		"where the matter stands now (default: the old headline put right, or else the text)")
+		"where the matter stands now (default: the old headline put right, or else followed by the text)")
 	flags.StringArrayVar(&correction.Corrects, "corrects", nil,
 		"the wrong `WORDS` of the account; they stay, marked with the text")
 	flags.StringVar((*string)(&correction.Status), "status", "", "open, pending, resolved or n/a (default: unchanged)")
+	flags.BoolVar(&correction.DryRun, "dry-run", false, "show the new version, and write nothing")
 	return command
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/lang/dates"
 	"github.com/amulmemory/amul-memory/internal/lang/figure"
@@ -89,7 +90,7 @@ func CorrectedHeadline(m *schema.Memory, corrects []string, correction string) s
 		if len(wrong) != 1 || right == "" {
 			return ""
 		}
-		for _, span := range slices.Backward(text.FindAll(headline, wrong[0].Text)) {
+		for _, span := range slices.Backward(Find(headline, wrong[0].Text)) {
 			headline = headline[:span.Start] + right + headline[span.End:]
 		}
 	}
@@ -97,4 +98,45 @@ func CorrectedHeadline(m *schema.Memory, corrects []string, correction string) s
 		return ""
 	}
 	return headline
+}
+
+// staffSays parts the subject of a headline from a person's last word on it.
+const staffSays = " Staff: "
+
+// HeadlineWith returns the headline, less the wrong words, followed by a person's statement.
+func HeadlineWith(m *schema.Memory, corrects []string, statement string, limit int) string {
+	subject, _, _ := strings.Cut(m.Headline, staffSays)
+	for _, words := range corrects {
+		wrong := []string{words}
+		for _, detail := range detailsOf(words) {
+			if detail.sort != "name" {
+				wrong = append(wrong, detail.Text)
+			}
+		}
+		for _, words := range wrong {
+			for _, span := range slices.Backward(Find(subject, words)) {
+				subject = subject[:span.Start] + "…" + subject[span.End:]
+			}
+		}
+	}
+	statement = OneLine(statement)
+	if len(text.Terms(subject)) == 0 {
+		return text.Clip(statement, limit)
+	}
+	room := limit - utf8.RuneCountInString(staffSays+statement) - 1
+	subject = text.Clip(strings.TrimRight(subject, ". "), max(room, limit/2))
+	if !strings.HasSuffix(subject, "…") && !strings.HasSuffix(subject, "?") {
+		subject += "."
+	}
+	return text.Clip(subject+staffSays+statement, limit)
+}
+
+// AsSpelledIn returns the words as m spells them, if it has them.
+func AsSpelledIn(m *schema.Memory, words string) string {
+	for _, prose := range []string{withoutLabels(Of(m)), m.Headline} {
+		if found := Find(prose, words); len(found) > 0 {
+			return prose[found[0].Start:found[0].End]
+		}
+	}
+	return words
 }

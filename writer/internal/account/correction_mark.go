@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
 
 // Corrected marks each place where a statement said by the given time has any of the words, and
@@ -33,7 +31,7 @@ func marksIn(body string, words []string, day, correction string) map[int]string
 	earlier := correctionMark.FindAllStringIndex(body, -1)
 	marks := map[int]string{}
 	for _, wrong := range words {
-		for _, span := range text.FindAll(body, wrong) {
+		for _, span := range Find(body, wrong) {
 			mark := " [corrected " + day
 			if right := replacement(wrong, body, correction); right != "" {
 				mark += ": " + withoutBracket.Replace(right)
@@ -60,7 +58,7 @@ func replacement(wrong, body, correction string) string {
 	var candidates []string
 	for _, old := range detailsOf(wrong) {
 		for _, given := range detailsOf(correction) {
-			isNew := len(text.FindAll(body, given.Text)) == 0
+			isNew := len(Find(body, given.Text)) == 0
 			if given.sort == old.sort && isNew && !slices.Contains(candidates, given.Text) {
 				candidates = append(candidates, given.Text)
 			}

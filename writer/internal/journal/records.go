@@ -83,16 +83,10 @@ type FarmerRecord struct {
 	// Revision is the id of the last change. The next change's ids derive from it.
 	Revision string `json:"revision"`
 	// Inherited is set if another program wrote some of the memories, and so left no turn marks.
-	Inherited bool      `json:"inherited,omitempty"`
-	Removed   []Removal `json:"removed,omitempty"`
+	Inherited bool     `json:"inherited,omitempty"`
+	Removed   Removals `json:"removed,omitempty"`
 	// Replaced holds, by field of the standing record, the value before the current one.
 	Replaced map[string]ReplacedValue `json:"replaced,omitempty"`
-}
-
-// Removal lets us know removed text again in an earlier turn, without keeping it.
-type Removal struct {
-	At      time.Time `json:"at"`
-	Digests []string  `json:"digests"`
 }
 
 // ErasureMark keeps an erased farmer's earlier turns from being learned again.
