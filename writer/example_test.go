@@ -57,6 +57,6 @@ func Example() {
 	fmt.Println(w.Forget(ctx, "ramesh", corrected.Ref))
 	// Output:
 	// create Gauri has fever
-	// update Gauri has recovered.
+	// update Gauri has fever. Staff: Gauri has recovered.
 	// 2 <nil>
 }

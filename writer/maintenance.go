@@ -8,6 +8,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/account"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 	"github.com/amulmemory/amul-memory/writer/internal/transfer"
 	"github.com/amulmemory/amul-memory/writer/internal/verify"
@@ -36,9 +37,22 @@ func (w *Writer) Export(ctx context.Context, out io.Writer, farmer string) error
 	return w.transfer().Export(ctx, out, schema.FarmerID(farmer))
 }
 
+// ExportLedger writes only the removals, erasures and opt-outs, with no text. Given to [Writer.Import] before
+// or after an older export, it keeps what was removed out of a restore.
+func (w *Writer) ExportLedger(ctx context.Context, out io.Writer, farmer string) error {
+	if w.isZero() {
+		return errNoWriter
+	}
+	if out == nil {
+		return fault.Input("an export needs somewhere to write")
+	}
+	return w.transfer().ExportLedger(ctx, out, schema.FarmerID(farmer))
+}
+
 // Import stores what [Writer.Export] wrote, or any memories that have a farmer_id, a headline and
 // an expanded. It checks the shape of every line before it writes one, keeps text and ids, and embeds.
-// It never makes a retired version current, ends an opt-out, or replaces bookkeeping. It can be run again.
+// It never brings back what was removed, retired or reverted, ends an opt-out, or replaces bookkeeping or a newer
+// field of the standing record. Erasures and ledger entries in the file apply to the store too. It can be run again.
 func (w *Writer) Import(ctx context.Context, in io.Reader) (Imported, error) {
 	if w.isZero() {
 		return Imported{}, errNoWriter
@@ -103,5 +117,23 @@ func (w *Writer) transfer() *transfer.Transfer {
 		_, err := store.Decode[heldRecord](record)
 		return err
 	}
-	return &transfer.Transfer{Journal: w.journal, Limits: w.parts.Limits, CheckHeld: checkHeld}
+	return &transfer.Transfer{
+		Journal:   w.journal,
+		Limits:    w.parts.Limits,
+		Zone:      w.parts.Zone,
+		CheckHeld: checkHeld,
+		ClearHeld: clearHeldCopy,
+	}
+}
+
+func clearHeldCopy(
+	stored store.Record, gone account.Removed, removed journal.Removal, versions []*store.Entry,
+) (left store.Record, stays bool, err error) {
+	record, err := store.Decode[heldRecord](stored)
+	if err != nil || record.Item.goesWith(gone) {
+		return stored, false, err
+	}
+	record.clear(gone, removed, versions)
+	left, err = store.NewRecord(stored.Key, record)
+	return left, true, err
 }

@@ -35,7 +35,7 @@ func (r *removal) otherMatters(lineage *memory.Lineage, held []heldRecord) []sur
 		}
 	}
 	for _, record := range held {
-		if record.Item.Forget == nil && !r.takes(record.Item) {
+		if record.Item.Forget == nil && !record.Item.goesWith(r.gone) {
 			matters = append(matters, survivor{prose: record.Item.Result.Headline, evidence: record.Item.Result.Evidence})
 		}
 	}

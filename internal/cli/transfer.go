@@ -10,53 +10,91 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/writer"
 )
 
 func (a *app) exportCommand() *cobra.Command {
 	var farmer farmerFlag
-	return allowFarmer(&cobra.Command{
+	var ledger bool
+	command := allowFarmer(&cobra.Command{
 		Use:     "export",
 		Short:   "Print every version and the bookkeeping, one point a line",
-		Example: "  dreamer export > memories.jsonl",
+		Example: "  dreamer export > memories.jsonl\n  dreamer export --ledger > ledger.jsonl",
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
 			if described, err := services.Store.Describe(ctx); err == nil && !described.Exists {
 				a.hint("There is no store at %s, so the export is empty.", described.Location)
 			}
+			if ledger {
+				return services.Writer().ExportLedger(ctx, a.stdout, string(farmer))
+			}
 			return services.Writer().Export(ctx, a.stdout, string(farmer))
 		}),
 	}, &farmer)
+	command.Flags().BoolVar(&ledger, "ledger", false, "print only the removals, erasures and opt-outs, with no text")
+	return command
 }
 
 func (a *app) importCommand() *cobra.Command {
-	return &cobra.Command{
+	var ledger string
+	command := &cobra.Command{
 		Use:     "import FILE",
 		Short:   "Store an export, keeping its text and ids; - is standard input",
-		Example: "  dreamer import memories.jsonl",
-		Args:    takes("an export FILE"),
-		RunE: a.connected(func(ctx context.Context, services *wire.Services, args []string) error {
-			in := a.stdin
-			if args[0] != "-" {
-				file, err := os.Open(args[0])
-				if err != nil {
-					return fault.Input("%w", err)
-				}
-				defer file.Close()
-				in = file
+		Example: "  dreamer import memories.jsonl\n  dreamer import memories.jsonl --ledger ledger.jsonl",
+		Args: func(command *cobra.Command, args []string) error {
+			if ledger != "" && len(args) == 0 {
+				return nil
 			}
-			imported, err := services.Writer().Import(ctx, in)
-			switch {
-			case err != nil:
-				return fmt.Errorf("%s: %w", args[0], err)
-			case a.json:
-				return printJSON(a.stdout, imported)
-			}
-			a.say("Imported %s of %s.", text.Count(imported.Versions, "version"), text.Count(imported.Farmers, "farmer"))
-			if imported.Kept > 0 {
-				a.say("Left out %s, because the store has them retired, opted out or recorded already.",
-					text.Count(imported.Kept, "line"))
-			}
-			return nil
-		}),
+			return takes("an export FILE")(command, args)
+		},
 	}
+	command.RunE = a.connected(func(ctx context.Context, services *wire.Services, files []string) error {
+		if command.Flags().Changed("ledger") {
+			files = append([]string{ledger}, files...) // first, so that removed text is never stored
+		}
+		if len(files) == 2 && files[0] == files[1] {
+			return fault.Input("the ledger and the export are two files; export --ledger prints the first")
+		}
+		var imported writer.Imported
+		removed := 0
+		for _, name := range files {
+			var err error
+			imported, err = a.importFile(ctx, services.Writer(), name)
+			if err != nil {
+				return err
+			}
+			removed += imported.Removed
+		}
+		imported.Removed = removed
+		if a.json {
+			return printJSON(a.stdout, imported)
+		}
+		a.say("Imported %s of %s.", text.Count(imported.Versions, "version"), text.Count(imported.Farmers, "farmer"))
+		if imported.Kept > 0 {
+			a.say("Left out %s: removed since, or the store has the same or newer.", text.Count(imported.Kept, "line"))
+		}
+		if removed > 0 {
+			a.say("Its removals deleted or rewrote %s in the store.", text.Count(removed, "version"))
+		}
+		return nil
+	})
+	command.Flags().StringVar(&ledger, "ledger", "", "first apply the removals in this `FILE`, from export --ledger")
+	return command
+}
+
+func (a *app) importFile(ctx context.Context, w *writer.Writer, name string) (writer.Imported, error) {
+	in := a.stdin
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return writer.Imported{}, fault.Input("%w", err)
+		}
+		defer file.Close()
+		in = file
+	}
+	imported, err := w.Import(ctx, in)
+	if err != nil {
+		return imported, fmt.Errorf("%s: %w", name, err)
+	}
+	return imported, nil
 }

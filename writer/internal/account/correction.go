@@ -104,6 +104,7 @@ func CorrectedHeadline(m *schema.Memory, corrects []string, correction string) s
 const staffSays = " Staff: "
 
 // HeadlineWith returns the headline, less the wrong words, followed by a person's statement.
+// A statement that has most of the headline's terms names the subject itself, and stands alone.
 func HeadlineWith(m *schema.Memory, corrects []string, statement string, limit int) string {
 	subject, _, _ := strings.Cut(m.Headline, staffSays)
 	for _, words := range corrects {
@@ -120,7 +121,7 @@ func HeadlineWith(m *schema.Memory, corrects []string, statement string, limit i
 		}
 	}
 	statement = OneLine(statement)
-	if len(text.Terms(subject)) == 0 {
+	if lost := termsOnlyIn([]string{subject}, statement); 2*len(lost) < len(text.Terms(subject)) || len(lost) == 0 {
 		return text.Clip(statement, limit)
 	}
 	room := limit - utf8.RuneCountInString(staffSays+statement) - 1

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"slices"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
@@ -14,7 +15,8 @@ const (
 	KindFarmer   store.Kind = "farmer"
 	KindJournal  store.Kind = "journal"
 	KindHeld     store.Kind = "held"
-	kindDecision store.Kind = "decision"
+	KindDecision store.Kind = "decision"
+	kindDecision            = KindDecision
 	// KindCopied is the bookkeeping of a copy that reindex made. It is not copied on.
 	KindCopied store.Kind = "copied"
 	// Erasure marks and leases outlive an erasure, so their keys hold a digest and not the farmer's id.
@@ -103,13 +105,31 @@ func (e *ErasureMark) extendTo(said time.Time) {
 	}
 }
 
+// Joined returns the stricter of two marks, with the dates of both.
+func (e *ErasureMark) Joined(other ErasureMark) ErasureMark {
+	other.extendTo(e.Until)
+	other.StopLearning = other.StopLearning || e.StopLearning
+	decided := slices.Concat(e.Decided, slices.DeleteFunc(slices.Clone(other.Decided), func(at time.Time) bool {
+		return slices.ContainsFunc(e.Decided, at.Equal)
+	}))
+	other.Decided = slices.SortedFunc(slices.Values(decided), time.Time.Compare)
+	return other
+}
+
+// Equal reports whether two marks cover the same turns.
+func (e *ErasureMark) Equal(other ErasureMark) bool {
+	return e.Until.Equal(other.Until) && e.StopLearning == other.StopLearning
+}
+
 // Covers reports whether a turn of that time is skipped.
 func (e *ErasureMark) Covers(turn time.Time) bool {
 	return e.StopLearning || (!e.Until.IsZero() && !turn.After(e.Until))
 }
 
-// decision records that a person decided something, and when. It holds no removed text.
-type decision struct {
+type decision = Decision
+
+// Decision records that a person decided something, and when. It holds no removed text.
+type Decision struct {
 	Action string    `json:"action"`
 	Ref    string    `json:"ref"`
 	At     time.Time `json:"at"`

@@ -67,7 +67,7 @@ func (rs Removals) Blank(turn schema.Turn) schema.Turn {
 func (rs Removals) Joined(more Removals) Removals {
 	all := slices.Clone(rs)
 	for _, removal := range more {
-		if !slices.ContainsFunc(all, func(r Removal) bool { return r.At.Equal(removal.At) && r.sameAs(removal) }) {
+		if !all.Has(removal) {
 			all = append(all, removal)
 		}
 	}
@@ -75,8 +75,11 @@ func (rs Removals) Joined(more Removals) Removals {
 	return all
 }
 
+// Has reports whether a removal is among them.
+func (rs Removals) Has(removal Removal) bool { return slices.ContainsFunc(rs, removal.sameAs) }
+
 func (r Removal) sameAs(other Removal) bool {
-	return slices.Equal(r.Digests, other.Digests) && slices.Equal(r.Turns, other.Turns) &&
+	return r.At.Equal(other.At) && slices.Equal(r.Digests, other.Digests) && slices.Equal(r.Turns, other.Turns) &&
 		slices.Equal(r.Versions, other.Versions) && slices.Equal(r.Places, other.Places)
 }
 

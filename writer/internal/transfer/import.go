@@ -19,8 +19,10 @@ import (
 type Imported struct {
 	Farmers  int `json:"farmers"`
 	Versions int `json:"versions"`
-	// Kept counts the lines that were left out because the store knows better.
+	// Kept counts the lines that were left out because they were removed, or the store has newer.
 	Kept int `json:"kept"`
+	// Removed counts the stored versions that the file's removals deleted or rewrote.
+	Removed int `json:"removed"`
 }
 
 // Import checks the shape of every line, and then stores them farmer by farmer.
@@ -31,6 +33,7 @@ func (t *Transfer) Import(ctx context.Context, in io.Reader) (Imported, error) {
 		return imported, err
 	}
 	defer file.close()
+	// What is no farmer's sorts first, so the file's ledger binds the rest of it.
 	for _, farmer := range slices.Sorted(maps.Keys(file.byFarmer)) {
 		if ctx.Err() != nil {
 			return imported, fault.Partial("interrupted; import the file again to go on")
@@ -46,8 +49,8 @@ func (t *Transfer) Import(ctx context.Context, in io.Reader) (Imported, error) {
 	return imported, nil
 }
 
-// importFarmer stores one farmer's points and records, or with "" those that are no farmer's.
-func (t *Transfer) importFarmer(ctx context.Context, farmer string, lines []store.Point, imported *Imported) (err error) {
+// withLease does some work as the farmer's one writer.
+func (t *Transfer) withLease(ctx context.Context, farmer string, do func(*journal.Lease) error) (err error) {
 	if err := t.Journal.Prepare(ctx); err != nil {
 		return err
 	}
@@ -59,19 +62,60 @@ func (t *Transfer) importFarmer(ctx context.Context, farmer string, lines []stor
 	if err := lease.Recover(ctx); err != nil {
 		return err
 	}
+	return do(lease)
+}
+
+// importFarmer stores one farmer's points and records, or with "" those that are no farmer's, the ledger among them.
+func (t *Transfer) importFarmer(ctx context.Context, farmer string, lines []store.Point, imported *Imported) error {
 	points, records, err := splitLines(lines)
 	if err != nil {
 		return err
 	}
-	points, err = t.withoutSuperseded(ctx, farmer, points)
+	ledger := slices.DeleteFunc(slices.Clone(records), func(r store.Record) bool { return !isLedgerEntry(r) })
+	if len(ledger) > 0 {
+		imported.Removed, err = t.importLedger(ctx, ledger)
+		if err != nil {
+			return err
+		}
+	}
+	given, err := newSnapshot(points, slices.DeleteFunc(records, isLedgerEntry))
 	if err != nil {
 		return err
 	}
-	records, err = t.withoutStored(ctx, records)
-	if err != nil {
-		return err
+	return t.withLease(ctx, farmer, func(lease *journal.Lease) error {
+		return t.importSnapshot(ctx, lease, farmer, given, imported)
+	})
+}
+
+// admissible returns what is left of a file's copy of a farmer once removals, and what the store has newer, are honoured.
+func (t *Transfer) admissible(ctx context.Context, farmer string, given snapshot) (left snapshot, err error) {
+	var known past
+	if farmer != "" {
+		known, err = t.pastOf(ctx, farmer)
+		if err != nil {
+			return left, err
+		}
 	}
-	given, err := newSnapshot(points, records)
+	p, err := t.purge(given, known)
+	if err != nil {
+		return left, err
+	}
+	purged, err := p.snapshot()
+	if err != nil {
+		return left, err
+	}
+	if err := p.keepNewer(ctx, known); err != nil {
+		return left, err
+	}
+	left, err = p.snapshot()
+	left.texts = purged.texts // a chunk needs its text though its parent is stored already
+	return left, err
+}
+
+func (t *Transfer) importSnapshot(
+	ctx context.Context, lease *journal.Lease, farmer string, all snapshot, imported *Imported,
+) error {
+	given, err := t.admissible(ctx, farmer, all)
 	if err != nil {
 		return err
 	}
@@ -82,6 +126,11 @@ func (t *Transfer) importFarmer(ctx context.Context, farmer string, lines []stor
 	if err != nil {
 		return err
 	}
+	for id := range want.headers { // a chunk whose parent is stored already
+		if _, known := want.texts[id]; want.isChunk(id) && !known {
+			want.texts[id] = given.texts[id]
+		}
+	}
 	changes, err := t.changesFor(ctx, want, want.points, want.records, nil)
 	if err != nil {
 		return err
@@ -90,7 +139,7 @@ func (t *Transfer) importFarmer(ctx context.Context, farmer string, lines []stor
 	if err := commitAll(ctx, lease, changes); err != nil {
 		return err
 	}
-	imported.Kept += len(lines) - len(points) - len(records)
+	imported.Kept += max(len(all.points)+len(all.records)-len(given.points)-len(given.records), 0)
 	imported.Versions += len(want.memories)
 	if farmer != "" {
 		imported.Farmers++
@@ -112,50 +161,6 @@ func splitLines(lines []store.Point) (points []store.Point, records []store.Reco
 		records = append(records, record)
 	}
 	return points, records, nil
-}
-
-// withoutSuperseded leaves out the points that would undo a retirement or an opt-out.
-func (t *Transfer) withoutSuperseded(ctx context.Context, farmer string, points []store.Point) ([]store.Point, error) {
-	ids := make([]string, len(points))
-	for i, point := range points {
-		ids[i] = point.ID
-	}
-	stored, err := t.Journal.Store.Get(ctx, ids, false)
-	if err != nil {
-		return nil, err
-	}
-	replyUse, err := store.ReplyUse(ctx, t.Journal.Store, farmer)
-	if err != nil {
-		return nil, err
-	}
-	stays := map[string]bool{store.SettingsID(farmer): !replyUse}
-	for _, point := range stored {
-		header, _ := store.DecodeHeader(point) // one that cannot be read is replaced
-		if header.Farmer != farmer && header.Farmer != "" {
-			return nil, fault.Input("id %s is another farmer's in the store; give that line a new id, or none", point.ID)
-		}
-		if header.SupersededAt.Set {
-			stays[point.ID] = true
-		}
-	}
-	return slices.DeleteFunc(points, func(p store.Point) bool { return stays[p.ID] }), nil
-}
-
-// withoutStored leaves out the bookkeeping that the store has its own of.
-func (t *Transfer) withoutStored(ctx context.Context, records []store.Record) ([]store.Record, error) {
-	keys := make([]store.Key, len(records))
-	for i, record := range records {
-		keys[i] = record.Key
-	}
-	stored, err := t.Journal.Store.Records(ctx, keys)
-	if err != nil {
-		return nil, err
-	}
-	stays := map[store.Key]bool{}
-	for _, record := range stored {
-		stays[record.Key] = true
-	}
-	return slices.DeleteFunc(records, func(r store.Record) bool { return stays[r.Key] }), nil
 }
 
 // addDefaults gives each memory whatever the bot needs that it lacks.

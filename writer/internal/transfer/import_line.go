@@ -163,6 +163,10 @@ func (t *Transfer) checkRecord(record store.Record) (err error) {
 		_, err = store.Decode[journal.FarmerRecord](record)
 	case journal.KindJournal:
 		_, err = journal.Decode(record)
+	case journal.KindLedger:
+		_, err = store.Decode[journal.Removals](record)
+	case journal.KindDecision:
+		_, err = store.Decode[journal.Decision](record)
 	case journal.KindErasure:
 		_, err = store.Decode[journal.ErasureMark](record)
 	}

@@ -46,7 +46,7 @@ func TakeInventory(ctx context.Context, db store.Store, farmer string) (Inventor
 	return found, err
 }
 
-// inventoryOf gives a farmer the docs of his metadata keys, and his erasure mark.
+// inventoryOf gives a farmer the docs of his metadata keys, his erasure mark and his ledger.
 func inventoryOf(ctx context.Context, db store.Store, farmer string) (Inventory, error) {
 	keyDocs := map[string]bool{}
 	err := db.Scan(ctx, store.Filter{Farmer: farmer, NotTypes: store.InternalTypes()}, func(p store.Point) error {
@@ -63,7 +63,7 @@ func inventoryOf(ctx context.Context, db store.Store, farmer string) (Inventory,
 	if err != nil {
 		return Inventory{}, err
 	}
-	records, err := db.Records(ctx, []store.Key{journal.ErasureKey(farmer)})
+	records, err := db.Records(ctx, []store.Key{journal.ErasureKey(farmer), journal.LedgerKey(farmer)})
 	return Inventory{Farmers: []string{farmer}, Points: points, Records: records}, err
 }
 

@@ -4,8 +4,11 @@
 package transfer
 
 import (
+	"time"
+
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/account"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
@@ -13,6 +16,9 @@ import (
 type Transfer struct {
 	Journal *journal.Journal
 	Limits  schema.Limits
+	Zone    *time.Location
 	// CheckHeld refuses an imported record of a held proposal that could not be read again.
 	CheckHeld func(store.Record) error
+	// ClearHeld returns the record of a held proposal as a removal leaves it, given the versions left, and whether it stays.
+	ClearHeld func(store.Record, account.Removed, journal.Removal, []*store.Entry) (store.Record, bool, error)
 }
