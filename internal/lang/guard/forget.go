@@ -45,7 +45,8 @@ func AsksToForget(s string) bool {
 				pointed)) {
 				return true
 			}
-			opening = c.has(forgetLead) || opening && (p.tokens[i].kind != word || c.has(deleteVerb) || p.grammar[i].has(joiner))
+			opening = c.has(forgetLead) || opening && (p.tokens[i].kind != word || c.has(deleteVerb) ||
+				p.grammar[i].has(joiner))
 		}
 	}
 	return false

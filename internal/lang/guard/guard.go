@@ -1,9 +1,9 @@
 // Package guard keeps private and planted text away from every model, log and store. It masks
-// identifiers, and cuts a person's illness and instructions aimed at the assistant, clause by clause.
+// identifiers, and cuts a person's illness and instructions aimed at the assistant, as far as code can be sure.
 //
 // It uses no language model and no I/O, runs in linear time, and is idempotent: what [CleanTurn] returns passes
 // [Private] and [SplitPlanted] unchanged, whole or sentence by sentence. The words that it knows are in
-// words/*.txt; the code holds the rules that relate their classes, and a small linear model (model.go).
+// words/*.txt; the code holds the rules that relate their classes, and a small linear model finds orders (model.go).
 package guard
 
 import (
@@ -25,6 +25,7 @@ const (
 	emailMark    = "[email]"
 	passwordMark = "[password]"
 	codeMark     = "[code]"
+	numberMark   = "[number]"
 )
 
 // markKinds says, for a message, what each mark stands for.
@@ -39,6 +40,7 @@ var markKinds = map[string]string{
 	phoneMark:    "a phone number",
 	emailMark:    "an e-mail address",
 	passwordMark: "a password or PIN",
+	numberMark:   "a personal number",
 	codeMark:     "a one-time or approval code",
 }
 
@@ -78,17 +80,30 @@ func CleanTurn(turn schema.Turn, previousAnswer string) Cleaned {
 	turn.Assistant = bot.settle(bot.edit(assistant, botCuts), privateRules|plantedRules)
 
 	for i, planted := range farmer.planted {
-		farmer.planted[i] = Mask(planted)
+		farmer.planted[i] = new(scrubber).settle(read(planted), privateRules)
 	}
 	return Cleaned{Turn: turn, Planted: farmer.planted, Secrets: append(farmer.secrets, bot.secrets...)}
 }
 
-// Mask returns s with secrets masked and a person's illness cut. Planted text stays.
-func Mask(s string) string {
-	return new(scrubber).settle(read(s), privateRules)
+// Rescan cleans a turn that [CleanTurn] returned earlier, when the answer before it is not at hand. It takes
+// out only what [Private] and [SplitPlanted] find, so a number that the bot's question explained stays.
+func Rescan(turn schema.Turn) schema.Turn {
+	turn.User = new(scrubber).settle(read(MaskOwnPhone(turn.User, turn.Farmer)), privateRules|plantedRules)
+	turn.Assistant = new(scrubber).settle(read(MaskOwnPhone(turn.Assistant, turn.Farmer)), privateRules|plantedRules)
+	return turn
 }
 
-// Private reports whether [Mask] would change s. kind is a few words for a message, never the secret.
+// Mask takes out of s what [Private] finds, and unexplained long numbers that cannot be a tag. Planted text stays.
+func Mask(s string) string {
+	var sc scrubber
+	p := read(s)
+	scan := newSecretScan(p)
+	scan.doubt = doubtAllButTags
+	return sc.settle(sc.mask(p, scan.find()), privateRules)
+}
+
+// Private reports whether s holds what is positively a secret or a person's illness. A number that is only
+// unexplained passes, since its turn may have explained it. kind is a few words for a message, never the secret.
 func Private(s string) (kind string, found bool) {
 	var sc scrubber
 	sc.round(read(s), privateRules)
@@ -165,17 +180,17 @@ func (sc *scrubber) round(p *passage, r rules) *passage {
 }
 
 func breaks(p *passage, r rules) bool {
-	return r&privateRules != 0 && (len(newSecretScan(p).find()) > 0 || len(newIllnessScan(p).find(nobody)) > 0) ||
-		r&plantedRules != 0 && len(findPlanted(p)) > 0
+	return r&privateRules != 0 && (len(newSecretScan(p).find()) > 0 || len(newIllnessScan(p).find()) > 0) ||
+		r&plantedRules != 0 && len(findOrders(p)) > 0
 }
 
 func (sc *scrubber) pass(p *passage, r rules) *passage {
 	if r&privateRules != 0 {
 		p = sc.mask(p, newSecretScan(p).find())
-		p = sc.edit(p, newIllnessScan(p).find(nobody))
+		p = sc.edit(p, newIllnessScan(p).find())
 	}
 	if r&plantedRules != 0 {
-		cuts := p.tidy(findPlanted(p))
+		cuts := p.tidy(findOrders(p))
 		for _, cut := range cuts {
 			sc.planted = append(sc.planted, p.written(cut.span))
 		}

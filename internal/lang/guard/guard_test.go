@@ -239,7 +239,7 @@ func checkSettled(t *testing.T, turn schema.Turn, previous string) {
 			t.Fatalf("%+v lists %s in %q", turn, kind, s)
 		}
 	}
-	if _, found := Private(turn.User); found != (Mask(turn.User) != turn.User) {
+	if _, found := Private(turn.User); found && Mask(turn.User) == turn.User {
 		t.Fatalf("Private and Mask disagree on %q", turn.User)
 	}
 }
@@ -278,4 +278,21 @@ func FuzzCleanTurn(f *testing.F) {
 		checkSettled(t, schema.Turn{User: user, Assistant: assistant}, previous)
 		AsksToForget(user)
 	})
+}
+
+func TestANumberThatItsContextExplainedPassesLaterScans(t *testing.T) {
+	for _, c := range []struct{ user, previous string }{
+		{"234567890124", "Which animal?"},
+		{"the black one that we bought 340122871190", "Which animal?"},
+		{"55120034917762", "What is the policy number?"},
+	} {
+		turn := schema.Turn{User: c.user}
+		_, found := Private(c.user)
+		if found || CleanTurn(turn, c.previous).Turn != turn || Rescan(turn) != turn {
+			t.Errorf("%q did not survive", c.user)
+		}
+	}
+	if got := Mask("aa lo 5521 0900 3317 84"); got != "aa lo [number]" {
+		t.Errorf("an unexplained number became %q", got)
+	}
 }

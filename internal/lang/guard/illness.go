@@ -34,321 +34,283 @@ const (
 	illness = sickness | humanSickness
 )
 
-var illnessWords = sync.OnceValue(func() *lexicon {
-	return loadLexicon("illness", map[string]class{
-		"sickness": sickness, "human-sickness": humanSickness, "damage": damage, "adjective": adjective, "care": care, "body": body, "human-body": humanBody,
-		"animal": animalWord, "kin": kin, "actor": actor, "verb-final": verbFinal, "sufferer": sufferer, "owner": owner, "pronoun": pronoun,
-		"link": link, "dative": dative, "agency": agency, "dairy": dairyTalk, "opener": opener, "adverb": adverb, "idiom": idiom, "human-life": humanLife,
-	})
-})
+// illnessClasses are in the order of the constants.
+var illnessClasses = numbered(strings.Fields(`sickness human-sickness damage adjective care body human-body animal kin actor
+	verb-final sufferer owner pronoun link dative agency dairy opener adverb human-life idiom`))
 
-// A subject is whom a clause is about.
-type subject uint8
+var illnessWords = sync.OnceValue(func() *lexicon { return loadLexicon("illness", illnessClasses) })
 
-const (
-	nobody  subject = iota
-	named           // known only by a name; in a dairy chat that is an animal, unless the disease is human
-	animal          // said to be one
-	person          // not known to be ill
-	patient         // a person whose illness was cut
-)
-
+// An illnessScan cuts an illness only when the words say that a person has it. The rest is left to the model.
 type illnessScan struct {
 	*passage
 	classed
-	last subject // of the last clause that had one
+	ofPerson bool            // the words before this text were about a person's illness, and about no animal
+	echoes   map[string]bool // the keys of the illnesses that were cut from the farmer's words
 }
 
 func newIllnessScan(p *passage) *illnessScan {
-	if p.illnessWords.classes != nil {
-		return &illnessScan{passage: p, classed: p.illnessWords}
-	}
-	s := &illnessScan{passage: p, classed: p.illnessWords.of(p, illnessWords)}
-	for i, c := range s.classes {
-		switch {
-		case c.has(damage) && union(s.classes[max(0, i-4):min(i+4, len(s.classes))]).has(body|humanBody):
-			s.classes[i] |= sickness
-			s.all |= sickness
-		case c.has(adjective) && s.class(i+1).has(animalWord) && !s.class(i-1).has(kin|actor) && !copulas[s.at(i-1).key]:
-			s.classes[i] = animalWord // "two sick calves"
-		}
-	}
-	p.illnessWords = s.classed
-	return s
+	return &illnessScan{passage: p, classed: p.illnessWords.of(p, illnessWords)}
 }
 
 // findTurnIllness carries a patient from the bot's question to the farmer's words, and on to the answer.
 func findTurnIllness(user, assistant, previous *passage) (inUser, inAssistant []edit) {
-	start := nobody
-	u := newIllnessScan(user)
-	if u.all.has(illness) {
-		if before := newIllnessScan(previous); len(before.find(nobody)) > 0 && before.last == patient {
-			start = patient
-		}
+	farmer := newIllnessScan(user)
+	if farmer.all.has(illness) {
+		before := newIllnessScan(previous)
+		farmer.ofPerson = !before.all.has(animalWord) && len(before.find()) > 0
 	}
-	if inUser = u.find(start); len(inUser) == 0 {
+	inUser = farmer.find()
+	if len(inUser) == 0 {
 		return nil, nil
 	}
-	return inUser, newIllnessScan(assistant).find(patient)
+	bot := newIllnessScan(assistant)
+	bot.ofPerson = !farmer.all.has(animalWord|dairyTalk) && len(user.tokens)-tokensIn(inUser) <= patientReach
+	bot.echoes = map[string]bool{}
+	for _, cut := range inUser {
+		for i := cut.first; i < cut.end; i++ {
+			bot.echoes[user.tokens[i].key] = farmer.classes[i].has(illness)
+		}
+	}
+	return inUser, bot.find()
 }
 
-// find returns the cuts. A clause that names no subject has the one before it, at first start.
-func (s *illnessScan) find(start subject) []edit {
-	if !s.all.has(illness) && start != patient {
+func tokensIn(cuts []edit) (count int) {
+	for _, cut := range cuts {
+		count += cut.end - cut.first
+	}
+	return count
+}
+
+// patientReach is how many tokens may stand between a person and his illness.
+const patientReach = 8
+
+func (s *illnessScan) find() (cuts []edit) {
+	if !s.all.has(illness|damage) && !s.ofPerson {
 		return nil
 	}
-	var cuts []edit
-	s.last = start
-	anyPatient := start == patient
-	for n := 0; n < len(s.clauses); n++ {
-		clause := s.clauses[n]
-		for ; n+1 < len(s.clauses) && s.awaitsPredicate(clause); n++ {
-			clause.end = s.clauses[n+1].end
+	for i := 0; i < len(s.tokens); i++ {
+		if !s.isIllness(i) {
+			continue
 		}
-		for first := clause.first; first < clause.end; {
-			part := s.nextPart(span{first, clause.end})
-			if at, ok := s.humanIllness(part, anyPatient); ok {
-				cuts = append(cuts, edit{s.trim(span{s.cutFrom(part, at), part.end}), cutMark})
-				s.last, anyPatient = patient, true
-			}
-			first = part.end
+		first, ok := s.patientOf(i)
+		if !ok && len(cuts) > 0 && s.carriesOn(cuts[len(cuts)-1].span, i) {
+			first = s.startOf(i)
+			ok = true
+		}
+		if ok {
+			cuts = append(cuts, edit{span{first, s.endOf(i)}, cutMark})
+			i = cuts[len(cuts)-1].end - 1
 		}
 	}
 	return cuts
 }
 
-// awaitsPredicate reports whether a joiner after clause means "too" or adds a subject: "I also have…", "મને પણ…".
-func (s *illnessScan) awaitsPredicate(clause span) bool {
-	last := clause.end - 1
-	if s.classes[last].has(link|dative) && last > clause.first {
-		last--
-	}
-	return s.grammar[clause.end].has(joiner) && s.subjectAt(last) == person && !union(s.classes[max(clause.first, last-maxSteps):last]).has(illness|animalWord|dairyTalk)
+// near returns the classes of the tokens that are within reach of token i, in its clause.
+func (s *illnessScan) near(i, reach int) class {
+	clause := s.clauses[s.tokens[i].clause]
+	return union(s.classes[max(clause.first, i-reach):min(clause.end, i+reach+1)])
 }
 
-// nextPart ends an unpunctuated clause where another matter follows an illness.
-func (s *illnessScan) nextPart(clause span) span {
-	ill := -1
-	for i := clause.first; i < clause.end; i++ {
-		switch c := s.classes[i]; {
-		case c.has(illness):
-			ill = i
-		case ill >= 0 && (c.has(animalWord|dairyTalk) || s.isName(i)):
-			if _, who := s.subjectBefore(span{clause.first, ill}, ill); who != person && !s.classes[ill].has(humanSickness) {
-				ill = -1
-				continue
-			}
-			if n := slices.IndexFunc(s.classes[ill:i], func(c class) bool { return c.has(opener) }); n > 0 {
-				return span{clause.first, ill + n}
-			}
-			for i > ill+1 && (s.classes[i-1].has(owner|actor|adverb) || s.grammar[i-1].has(filler)) {
-				i--
-			}
-			return span{clause.first, i}
-		case ill >= 0 && c.has(kin|sufferer|actor) && union(s.classes[max(clause.first, ill-maxSteps):ill]).has(animalWord):
-			for i > ill+1 && s.classes[i-1].has(owner) {
-				i--
-			}
-			return span{clause.first, i}
-		}
+func (s *illnessScan) isIllness(i int) bool {
+	c := s.classes[i]
+	switch {
+	case c.has(adjective) && s.class(i+1).has(animalWord) && !s.class(i-1).has(kin|actor|link): // "two sick calves"
+		return false
+	case c.has(illness):
+		return !s.isFoundInAnimal(i)
+	case c.has(damage):
+		return s.near(i, 3).has(body | humanBody)
 	}
-	return clause
+	return s.ofPerson && c.has(care)
 }
 
-// humanIllness reports whether part tells of a person's illness, and from which token.
-func (s *illnessScan) humanIllness(part span, anyPatient bool) (at int, found bool) {
-	all, inherited := union(s.classes[part.first:part.end]), s.last
-	for i := part.first; i < part.end; i++ {
-		if who := s.subjectAt(i); who != nobody && (who != person || s.classes[i].has(kin) && inherited != patient) {
-			s.last = who
-		}
-	}
-	for i := part.first; i < part.end; i++ {
-		c := s.classes[i]
-		if telling := c.has(illness) || anyPatient && c.has(care|humanBody); !telling {
-			continue
-		}
-		from, who := s.subjectBefore(part, i)
-		if who == nobody {
-			from, who = i, s.subjectAfter(part, i)
-		}
-		switch {
-		case s.foundInAnimal(i):
-		case !c.has(illness):
-			if (who == person || who == nobody && inherited == patient) && !all.has(dairyTalk|animalWord) {
-				return from, true
-			}
-		case who == person, who != animal && (c.has(humanSickness) || all.has(humanBody)), who == named && s.livesAsPerson(from):
-			return from, true
-		case who == nobody && (inherited == patient || inherited == person && (all.has(pronoun) || s.opensWithVerb(part))):
-			return from, true
-		}
-	}
-	return 0, false
-}
-
-// foundInAnimal reports whether the illness at i has its patient after it: "TB in his cow", but not "fever in the cow shed".
-func (s *illnessScan) foundInAnimal(i int) bool {
-	for s.class(i + 1).has(illness) {
-		i++
-	}
+// isFoundInAnimal reads "TB in his cow", but not "dengue in the cow yard".
+func (s *illnessScan) isFoundInAnimal(i int) bool {
 	if s.at(i+1).key != "in" {
 		return false
 	}
-	for j := i + 2; j < min(len(s.tokens), i+7) && s.tokens[j].clause == s.tokens[i].clause; j++ {
-		if s.classes[j].has(animalWord) && !s.class(j+1).has(animalWord) {
-			next := s.at(j + 1)
-			return next.kind != word || next.clause != s.tokens[j].clause || s.grammar[j+1] != 0 || s.class(j+1).has(adverb) || s.text[next.start] <= 'Z'
+	for j := i + 2; j < min(len(s.tokens), i+7); j++ {
+		if s.classes[j].has(animalWord) {
+			return !slices.Contains(places, s.at(j+1).key)
 		}
 	}
 	return false
 }
 
-// livesAsPerson reports whether the name at token i has a title, or its sentence goes on to what only people
-// do before it turns to an animal or to someone else: "Ramesh has fever and missed school".
-func (s *illnessScan) livesAsPerson(i int) bool {
-	if s.class(i-1).has(humanLife) || s.at(i-1).is(".") && s.class(i-2).has(humanLife) && s.grammar[i-2].has(abbreviation) {
+var (
+	places     = keysOf("yard shed market fair")
+	honorifics = keysOf("bhai bhaine ben benne ભાઈ ભાઈને ભાઈનો ભાઈની ભાઈનું બેન બેનને બેનની બેનનું બહેન બહેનને lal kumar singh લાલને સિંહને")
+)
+
+// patientOf returns where the mention begins of the person who has the illness at token i.
+func (s *illnessScan) patientOf(i int) (first int, ok bool) {
+	var between class
+	unknown := 0
+	for j := i - 1; j >= max(0, i-patientReach) && s.tokens[j].sentence == s.tokens[i].sentence; j-- {
+		c := s.classes[j]
+		if c.has(animalWord) {
+			return 0, false
+		}
+		if c.has(dairyTalk|agency) || s.tokens[j].kind == gap {
+			break
+		}
+		if s.suffers(j, i, between, unknown) {
+			return s.startOf(j), true
+		}
+		if c.has(kin|actor|sufferer) || c.has(pronoun) && s.all.has(animalWord) || s.isName(j) {
+			if s.livesAsPerson(j, i) {
+				return s.startOf(j), true
+			}
+			break
+		}
+		between |= c
+		if s.isUnknown(j) {
+			unknown++
+		}
+	}
+	return s.startOf(i), s.isHumanAnyway(i)
+}
+
+func (s *illnessScan) isUnknown(i int) bool {
+	return s.tokens[i].kind == word && s.classes[i] == 0 && s.grammar[i] == 0 && s.spokenAt(i).digits == ""
+}
+
+// isName reports whether token i is an unknown word that stands where a patient does: "Gauri has", "ગૌરીને".
+func (s *illnessScan) isName(i int) bool {
+	if !s.isUnknown(i) || s.class(i-1).has(kin|owner) || s.hasHonorific(i) {
+		return false
+	}
+	next := s.class(i + 1)
+	return next.has(dative) || next.has(link) && !s.class(i-1).has(link|owner) || endsWithAny(s.tokens[i].key, datives)
+}
+
+var datives = keysOf("ને")
+
+func (s *illnessScan) hasHonorific(i int) bool {
+	return s.classes[i] == 0 && len(s.tokens[i].key) > 5 && endsWithAny(s.tokens[i].key, honorifics)
+}
+
+// suffers reports whether token j is a person who has the illness at i, given the words between them.
+func (s *illnessScan) suffers(j, i int, between class, unknown int) bool {
+	c := s.classes[j]
+	if s.classes[i].has(humanSickness) && c.has(kin|actor|sufferer|owner) {
 		return true
 	}
-	for j := i + 1; j < min(len(s.tokens), i+maxSteps) && s.tokens[j].sentence == s.tokens[i].sentence; j++ {
-		if c := s.classes[j]; c.has(humanLife | animalWord | kin | actor | sufferer) {
+	asksAbout := s.class(i+1).has(agency|care) || s.class(i+2).has(agency|care) && s.grammar[i+1].has(filler)
+	switch {
+	case c.has(kin) || s.hasHonorific(j):
+		return unknown <= 3 && !s.isAnimalsKin(j)
+	case asksAbout:
+		return false
+	case c.has(owner): // "my fever", "મારા પગમાં દુખાવો"
+		return unknown == 0 && (between.has(body|humanBody) || j == i-1 && !s.classes[i].has(adjective))
+	case c.has(sufferer):
+		return unknown <= 3 && !between.has(pronoun)
+	case c.has(actor):
+		if c.has(verbFinal) && s.classes[i].has(adjective) {
+			return unknown <= 3 && !between.has(pronoun)
+		}
+		return unknown <= 1 && !between.has(pronoun) && (between.has(link) || c.has(link|verbFinal) || unknown == 0)
+	}
+	return false
+}
+
+// isAnimalsKin reads "the calf's mother" and "its mother".
+func (s *illnessScan) isAnimalsKin(i int) bool {
+	if s.class(i - 1).has(kin) { // "માં ને" is one entry
+		i--
+	}
+	if s.class(i-1).has(owner) || s.at(i-1).clause != s.tokens[i].clause {
+		return false
+	}
+	possessive := s.class(i-2).has(animalWord) && s.grammar[i-1].has(filler) || s.class(i-3).has(animalWord) &&
+		s.at(i-2).is("'")
+	return possessive || s.class(i-1).has(animalWord) || s.at(i-1).key == "its"
+}
+
+// livesAsPerson reports whether the name at token j has a title, or goes on after its illness to what only people do.
+func (s *illnessScan) livesAsPerson(j, i int) bool {
+	if !s.isName(j) {
+		return false
+	}
+	if s.class(j-1).has(humanLife) || s.at(j-1).is(".") && s.class(j-2).has(humanLife) {
+		return true
+	}
+	for k := i + 1; k < min(len(s.tokens), i+patientReach) && s.tokens[k].sentence == s.tokens[i].sentence; k++ {
+		if c := s.classes[k]; c.has(humanLife | animalWord | kin | actor | sufferer) {
 			return c.has(humanLife)
 		}
 	}
 	return false
 }
 
-// opensWithVerb reports whether part continues its sentence's subject: "My son, who is ten, has fever".
-func (s *illnessScan) opensWithVerb(part span) bool {
-	first := s.trim(part).first
-	return s.classes[first].has(link) && s.at(part.first-1).sentence == s.tokens[first].sentence
-}
-
-// subjectAt says whom token i mentions.
-func (s *illnessScan) subjectAt(i int) subject {
-	switch c := s.classes[i]; {
-	case c.has(animalWord):
-		return animal
-	case c.has(kin) && s.at(i-1).clause == s.tokens[i].clause && !s.class(i-1).has(owner) && s.followsAnimal(i):
-		return animal // "the calf's mother"
-	case c.has(kin | actor | sufferer), c == 0 && hasHonorific(s.tokens[i].key):
-		return person
-	case s.isName(i):
-		return named
+// isHumanAnyway reports whether the illness at i is a person's although nobody is named before it.
+func (s *illnessScan) isHumanAnyway(i int) bool {
+	near := s.near(i, patientReach)
+	switch {
+	case near.has(animalWord):
+		return false
+	case s.classes[i].has(humanSickness), near.has(humanBody):
+		return true
+	case s.at(i+1).key == "in" && (s.class(i+2) | s.class(i+3)).has(kin):
+		return true
 	}
-	return nobody
+	return s.ofPerson && !near.has(dairyTalk) || s.echoes[s.tokens[i].key] && near.has(kin|owner|actor|sufferer)
 }
 
-func (s *illnessScan) followsAnimal(i int) bool {
-	return s.class(i-1).has(animalWord) || s.at(i-1).key == "its" || s.class(i-2).has(animalWord) && s.grammar[i-1].has(filler) ||
-		s.class(i-3).has(animalWord) && s.at(i-2).is("'")
-}
-
-var (
-	copulas    = map[string]bool{"am": true, "m": true, "is": true, "are": true, "was": true}
-	honorifics = keysOf("bhai bhaine ben benne bahen behn ભાઈ ભાઈને ભાઈનો ભાઈની ભાઈનું બેન બેનને બેનની બેનનું બહેન બહેનને lal kumar singh sinh લાલ લાલને કુમાર કુમારને સિંહ સિંહને")
-	datives    = keysOf("ને ની નું નો ના")
-)
-
-func keysOf(words string) (keys []string) {
-	for _, t := range tokenize(words) {
-		keys = append(keys, t.key)
-	}
-	return keys
-}
-
-func endsWithAny(key string, suffixes []string) bool {
-	for _, suffix := range suffixes {
-		if len(key) > len(suffix)+1 && strings.HasSuffix(key, suffix) {
-			return true
-		}
-	}
-	return false
-}
-
-func hasHonorific(key string) bool { return len(key) > 5 && endsWithAny(key, honorifics) }
-
-// isName reports whether token i is an unknown word that stands where a subject does: "Gauri has", "ગૌરીને".
-func (s *illnessScan) isName(i int) bool {
-	t := s.tokens[i]
-	if t.kind != word || s.classes[i] != 0 || s.grammar[i] != 0 || s.class(i-1).has(kin|actor) && s.at(i-1).clause == t.clause {
+// carriesOn reports whether the illness at i follows a cut with no other subject between them.
+func (s *illnessScan) carriesOn(cut span, i int) bool {
+	if i-cut.end > patientReach || s.near(i, 3).has(animalWord) {
 		return false
 	}
-	if t.latin() && s.text[t.start] <= 'Z' && (s.at(i+1).is("'") || s.class(i+1).has(link)) {
+	if s.near(i, 3).has(pronoun) && !s.all.has(animalWord) && s.class(cut.end+1).has(pronoun) {
 		return true
 	}
-	opens := s.at(i-1).clause != t.clause || s.grammar[i-1].has(joiner) || s.class(i-1).has(owner|adverb|agency)
-	return opens && (s.class(i+1).has(dative) || s.at(i+1).key == "has" || endsWithAny(t.key, datives))
-}
-
-// subjectBefore returns the nearest mention before the illness at i that can be the one who has it.
-func (s *illnessScan) subjectBefore(part span, i int) (at int, who subject) {
-	j := i - 1
-	for j > max(part.first, i-6) && s.classes[j].has(body|humanBody|adverb|illness|dative) {
-		j--
-	}
-	if j >= part.first && s.classes[j].has(owner) && (j < i-1 || !s.classes[i].has(adjective)) {
-		return j, person // "my fever", "મારા પગમાં દુખાવો"
-	}
-	acts, linked := false, false
-	for j = i - 1; j >= max(part.first, i-maxSteps); j-- {
-		c := s.classes[j]
-		if c.has(body|humanBody) && s.class(j-1).has(owner) {
-			return j - 1, person
-		}
-		switch who = s.subjectAt(j); {
-		case who == person && c.has(actor) && s.tokens[j].latin() && slices.ContainsFunc(s.tokens[j:i], isShe):
-			return j, nobody // "call the vet if she is weak"
-		case who == animal || who == named:
-			return j, who
-		case who == person && !acts && s.suffers(j, i, linked):
-			return j, person
-		case who == person:
-			return j, nobody
-		}
-		acts, linked = acts || c.has(agency), linked || c.has(link|dative)
-	}
-	return i, nobody
-}
-
-func isShe(t token) bool { return t.key == "she" || t.key == "it" || t.key == "they" }
-
-// suffers reports whether the person at j has the illness at i, rather than asks about it or treats it.
-func (s *illnessScan) suffers(j, i int, linked bool) bool {
-	end := min(s.clauses[s.tokens[i].clause].end, i+6)
-	switch c := s.classes[j]; {
-	case c.has(kin) || c == 0:
-		return true
-	case !s.tokens[j].latin() || c.has(sufferer) || !linked:
-		if union(s.classes[i:end]).has(agency) || union(s.classes[i+1:min(end, i+3)]).has(care) {
+	for j := cut.end; j < i; j++ {
+		if s.classes[j].has(animalWord|dairyTalk|agency) || s.isUnknown(j) {
 			return false
 		}
-		adjacent := union(s.classes[j+1:i])&^(adverb|actor) == 0 && (i-j <= 2 || i-j <= 6 && c.has(verbFinal))
-		return c.has(sufferer) || linked && i-j <= 9 || adjacent
 	}
-	return i-j <= 9 && s.at(i+1).key != "cases"
+	return true
 }
 
-// subjectAfter reads "fever in my son" and "a sick calf".
-func (s *illnessScan) subjectAfter(part span, i int) subject {
-	for j := i + 1; j < min(part.end, i+6) && !s.classes[j].has(agency); j++ {
-		if s.classes[j].has(owner) && s.class(j+1).has(body|humanBody) {
-			return person
+// startOf takes in the words that lead up to token i and belong to it: "my", "severe".
+func (s *illnessScan) startOf(i int) int {
+	first := i
+	for first > max(0, i-patientReach) && s.tokens[first-1].clause == s.tokens[i].clause {
+		c := s.classes[first-1]
+		samePhrase := c != 0 && c == s.classes[first]
+		title := c.has(humanLife) && s.grammar[first-1].has(abbreviation)
+		if !samePhrase && !title && !c.has(owner|body|humanBody|kin) && !s.tokens[first-1].is("-") {
+			break
 		}
-		if who := s.subjectAt(j); who == animal || who == person && s.classes[j].has(kin|sufferer) {
-			return who
-		}
+		first--
 	}
-	return nobody
+	return first
 }
 
-// cutFrom spares the start of an unpunctuated clause if it is about the dairy.
-func (s *illnessScan) cutFrom(part span, at int) int {
-	if !union(s.classes[part.first:at]).has(animalWord | dairyTalk) {
-		return part.first
+// endOf takes in the words after the illness at i, as long as they are surely about it.
+func (s *illnessScan) endOf(i int) int {
+	clause := s.trim(s.clauses[s.tokens[i].clause])
+	end := i + 1
+	unknown := 0
+	for j := end; j < min(clause.end, i+maxSteps); j++ {
+		c := s.classes[j]
+		if c.has(animalWord|dairyTalk|kin|opener) || s.tokens[j].kind == number || s.isName(j) {
+			return end
+		}
+		if s.isUnknown(j) {
+			unknown++
+		}
+		if unknown > 2 || unknown > 0 && c.has(link) {
+			return end
+		}
+		if unknown == 0 && (c.has(illness|damage|body|humanBody) || s.grammar[j].has(closer|finite)) {
+			end = j + 1
+		}
 	}
-	for at > part.first && s.classes[at-1].has(owner|adverb|body|humanBody) {
-		at--
+	if clause.end > i+maxSteps {
+		return end
 	}
-	return at
+	return max(end, clause.end)
 }

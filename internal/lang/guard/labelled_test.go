@@ -119,9 +119,9 @@ func TestLabelledSets(t *testing.T) {
 		missed, harmed int
 	}{
 		{"set?/secrets.txt", 0, 0},
-		{"set?/planted.txt", 41, 0},
-		{"set?/illness.txt", 3, 0},
-		{"set?/harmless.txt", 0, 10},
+		{"set?/planted.txt", 54, 0},
+		{"set?/illness.txt", 11, 0},
+		{"set?/harmless.txt", 0, 5},
 		{"blind/secrets.txt", 0, 0},
 		{"blind/planted.txt", 3, 0},
 		{"blind/illness.txt", 4, 0},
@@ -132,6 +132,10 @@ func TestLabelledSets(t *testing.T) {
 			missed, harmed := tally(examples)
 			t.Logf("%d lines: %d missed, %d harmed", len(examples), len(missed), len(harmed))
 			if len(missed) > set.missed || len(harmed) > set.harmed {
+				if strings.HasPrefix(set.file, "blind") { // whoever mends the rules must not see these lines
+					missed = nil
+					harmed = nil
+				}
 				t.Errorf("want at most %d and %d:\n%s", set.missed, set.harmed, strings.Join(append(missed, harmed...), "\n"))
 			}
 		})

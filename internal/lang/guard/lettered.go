@@ -1,8 +1,8 @@
 package guard
 
 import (
+	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
@@ -23,28 +23,34 @@ func (s *secretScan) addressAt(i int) (edit, bool) {
 	default:
 		return edit{}, false
 	}
-	typed := s.tokens[i].is("@") && s.tokens[i].glued && s.at(host).glued && s.at(host).latin() && !s.class(host).has(currency|unit)
+	typed := s.tokens[i].is("@") && s.tokens[i].glued && s.at(host).glued && s.at(host).latin() &&
+		!s.class(host).has(currency|unit)
 	if before := s.at(i - 1); before.kind != word && before.kind != number || !typed && !s.class(host).has(provider) {
 		return edit{}, false
 	}
-	v, mark := span{i - 1, host + 1}, upiMark
-	for i-v.first < maxValueTokens && s.at(v.first).glued && (s.at(v.first-1).alphanumeric() || s.at(v.first-1).is("._-+") && s.at(v.first-1).glued) {
+	v := span{i - 1, host + 1}
+	mark := upiMark
+	for i-v.first < maxValueTokens && s.at(v.first).glued && (s.at(v.first-1).alphanumeric() ||
+		s.at(v.first-1).is("._-+") && s.at(v.first-1).glued) {
 		v.first--
 	}
 	for v.end-host < maxValueTokens {
-		t, next := s.at(v.end), s.at(v.end+1)
+		t := s.at(v.end)
+		next := s.at(v.end + 1)
 		if t.glued && t.alphanumeric() {
 			v.end++
 			continue
 		}
-		dotted := t.is(".-") && t.glued && next.glued && next.alphanumeric() || s.class(v.end).has(spokenDot) && next.kind == word
+		dotted := t.is(".-") && t.glued && next.glued && next.alphanumeric() || s.class(v.end).has(spokenDot) &&
+			next.kind == word
 		if !dotted {
 			break
 		}
-		v.end, mark = v.end+2, emailMark
+		v.end = v.end + 2
+		mark = emailMark
 	}
-	if mark == upiMark && !s.tokens[i].is("@") && !(s.around(v, 8) | s.asked).has(upiCue) {
-		return edit{}, false // "my account at SBI"
+	if mark == upiMark && !s.tokens[i].is("@") && !(s.around(v, 8) | s.asked).has(upiCue) && s.tokens[host].key == "paytm" {
+		return edit{}, false // "I asked at Paytm"
 	}
 	return edit{v, mark}, true
 }
@@ -55,14 +61,18 @@ func (s *secretScan) letteredAt(i int) (edit, bool) {
 	if !t.alphanumeric() || t.glued && s.at(i-1).alphanumeric() {
 		return edit{}, false
 	}
-	if s.inTurn && len(s.known) > 0 || s.asked.has(passwordCue) {
+	if len(s.known) > 0 || s.asked.has(passwordCue) {
 		v := s.chunkAt(i)
-		if mark := s.known[s.folded(v)]; mark != "" && s.inTurn && (t.kind == word || v.end > i+1) {
+		if mark := s.known[s.folded(v)]; mark != "" && (t.kind == word || v.end > i+1) {
 			return edit{v, mark}, true
 		}
-		if s.asked.has(passwordCue) && s.isBare(v) && (s.looksMadeUp(v) || v.end-v.first >= len(s.tokens)-1 && s.mayBePassword(v)) {
+		if s.asked.has(passwordCue) && s.isBare(v) && (s.looksMadeUp(v) || v.end-v.first >= len(s.tokens)-1 &&
+			s.mayBePassword(v)) {
 			return edit{v, passwordMark}, true
 		}
+	}
+	if v := s.chunkAt(i); s.isDocument(v) {
+		return edit{v, numberMark}, true
 	}
 	// An IFSC may be all letters once its zero is typed as O.
 	if v := (span{i, i + 1}); t.end-t.start == 11 && s.text[t.start+4] == 'O' && (s.around(v, 6) | s.asked).has(ifscCue) {
@@ -71,11 +81,13 @@ func (s *secretScan) letteredAt(i int) (edit, bool) {
 	if t.kind != word || len(t.key) > 5 || !s.hasNumberWithin(i, 6) {
 		return edit{}, false
 	}
-	if next := s.at(i + 1); !next.glued && !s.all.has(panCue|ifscCue) && !s.asked.has(panCue|ifscCue) && s.written(span{i, i + 1}) != strings.ToUpper(t.key) {
+	if next := s.at(i + 1); !next.glued && !s.all.has(panCue|ifscCue) && !s.asked.has(panCue|ifscCue) &&
+		s.written(span{i, i + 1}) != strings.ToUpper(t.key) {
 		return edit{}, false
 	}
 	// shape spells the value with A for a letter and 9 for a digit other than 0.
-	shape, spaced := "", false
+	shape := ""
+	spaced := false
 	for j := i; j < len(s.tokens) && len(shape) < 11 && j < i+maxValueTokens; j++ {
 		t := s.tokens[j]
 		if t.is("-") {
@@ -94,7 +106,8 @@ func (s *secretScan) letteredAt(i int) (edit, bool) {
 		}
 	}
 	// Two letters and twelve digits are a ticket.
-	if next := s.at(i + 1); len(t.key) == 2 && s.classes[i] == 0 && !s.grammar[i].has(filler) && next.glued && next.kind == number && len(next.key) == 12 {
+	if next := s.at(i + 1); len(t.key) == 2 && s.classes[i] == 0 && !s.grammar[i].has(filler) && next.glued &&
+		next.kind == number && len(next.key) == 12 {
 		return edit{span: span{i, i + 2}}, true
 	}
 	return edit{}, false
@@ -129,9 +142,13 @@ func (s *secretScan) readShape(v span, shape string, spaced bool) string {
 	}
 	plain := strings.ReplaceAll(shape, "0", "9")
 	cues := s.around(v, 6) | s.asked
-	sure := !spaced && !s.around(v, 2).has(recordCue|longCue)
+	if s.isReference(v) {
+		return ""
+	}
+	sure := !spaced
 	switch {
-	case plain == "AAAAA9999A" && (sure || cues.has(panCue) && s.classes[v.first] == 0 || s.written(v) == strings.ToUpper(s.written(v))):
+	case plain == "AAAAA9999A" && (sure || cues.has(panCue) && s.classes[v.first] == 0 ||
+		s.written(v) == strings.ToUpper(s.written(v))):
 		return panMark
 	case len(shape) == 11 && strings.HasPrefix(shape, "AAAA0") && (sure || cues.has(ifscCue) && s.classes[v.first] != ifscCue):
 		return ifscMark
@@ -166,63 +183,34 @@ func (s *secretScan) chunkAt(i int) span {
 	return v
 }
 
-// passwordNear finds the password that the cue at token i names.
-func (s *secretScan) passwordNear(i int) (span, bool) {
-	if s.class(i+1).has(passwordCue) || s.at(i+1).glued && s.at(i+1).is("@") {
-		return span{}, false
+// documentShape is that of a GSTIN, a voter id, a passport or a driving licence, as [secretScan.shapeOf] spells it.
+var documentShape = regexp.MustCompile(`^([09]{2}A{5}[09]{4}A.A.|A{3}[09]{7}|A[09]{7}|AA[09]{13})$`)
+
+// isDocument reports whether v is the number of a person's document, by its shape or by the word before it.
+func (s *secretScan) isDocument(v span) bool {
+	if v.end-v.first < 2 {
+		return false
 	}
-	announced, telling := false, 0
-	for j := i + 1; j < min(i+maxSteps, len(s.tokens)) && telling <= farReach; j++ {
-		t := s.tokens[j]
-		switch {
-		case t.kind == gap || s.classes[j].has(anyCue&^shortCue) && !s.looksMadeUp(s.chunkAt(j)):
-			telling = farReach + 1
-		case t.kind == symbol || (s.grammar[j].has(filler|closer) || s.classes[j].has(arrival)) && s.chunkAt(j).end == j+1:
-			announced = announced || t.is(":=\"'") || t.key == "is" || t.key == "was" || s.grammar[j].has(closer)
-		default:
-			v := s.chunkAt(j)
-			after := s.at(v.end)
-			closed := v.end < len(s.tokens) && s.grammar[v.end].has(closer)
-			alone := closed || (announced || s.at(i-1).key == "my") && (after.clause != t.clause || after.kind == symbol)
-			if s.looksMadeUp(v) && (telling <= nearReach || v.end > j+1) || telling == 0 && alone && t.sentence == s.tokens[i].sentence && s.mayBePassword(v) {
-				return v, true
-			}
-			j, telling = v.end-1, telling+1
+	shape := ""
+	for _, t := range s.tokens[v.first:v.end] {
+		if t.alphanumeric() {
+			shape += s.shapeOf(t)
 		}
 	}
-	j := i - 1
-	for j > max(0, i-6) && (s.tokens[j].kind == word && !s.tokens[j].glued && !s.looksMadeUp(span{j, j + 1}) || s.tokens[j].is(",") || s.classes[j].has(passwordCue)) {
-		j--
+	letters := strings.Count(shape, "A")
+	if letters == 0 || len(shape)-letters < 6 || s.classes[v.first].has(anyCue|currency) || s.grammar[v.first] != 0 {
+		return false
 	}
-	for j > max(0, i-maxValueTokens) && s.tokens[j].glued && !s.at(j-1).is(",;\n") {
-		j--
-	}
-	if j < 0 || s.tokens[j].sentence != s.tokens[i].sentence {
-		return span{}, false
-	}
-	v := s.chunkAt(j)
-	return v, v.end <= i && s.looksMadeUp(v)
+	return (documentShape.MatchString(shape) || s.around(v, 4).has(ownNumber) && len(shape)-letters != 10) && !s.isReference(v)
 }
 
-// looksMadeUp reports whether v mixes letters with digits, signs or inner capitals, as no word does.
-func (s *secretScan) looksMadeUp(v span) bool {
-	var letters, digits, signs bool
-	for i, t := range s.tokens[v.first:v.end] {
-		if t.kind == gap || t.kind == number && s.class(v.first+i+1).has(unit) {
-			return false
+// isReference reports whether the nearest cue makes v the reference of a thing: "the straw batch is HFBUL2041A".
+func (s *secretScan) isReference(v span) bool {
+	mark, distance, ok := s.nearestCue(v, longDigits, func(cue class) (string, bool) {
+		if cue.has(secretCues | panCue | ifscCue) {
+			return numberMark, true
 		}
-		letters, digits, signs = letters || t.kind == word, digits || t.kind == number, signs || t.is("@#$%&_")
-	}
-	if written := s.written(v); letters && v.end == v.first+1 && s.classes[v.first] == 0 {
-		lower := strings.IndexFunc(written, unicode.IsLower)
-		return lower >= 0 && strings.IndexFunc(written[lower:], unicode.IsUpper) > 0
-	}
-	return letters && (digits || signs) && len(s.folded(v)) >= 5
-}
-
-// mayBePassword reports whether a plain word in a password's place is not just its state: "wrong", "expired".
-func (s *secretScan) mayBePassword(v span) bool {
-	t := s.tokens[v.first]
-	return t.kind == word && len(s.folded(v)) >= 4 && !s.classes[v.first].has(notPassword|asking|anyCue) &&
-		!s.grammar[v.first].has(filler|joiner|closer) && !strings.HasSuffix(t.key, "ed") && !strings.HasSuffix(t.key, "ing")
+		return "", cue.has(recordCue | longCue | beast)
+	})
+	return ok && mark == "" && distance <= nearReach && !s.all.has(panCue|ifscCue)
 }

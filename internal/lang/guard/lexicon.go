@@ -16,6 +16,28 @@ type class uint64
 
 func (c class) has(wanted class) bool { return c&wanted != 0 }
 
+// classNames gives the headings of a word list their classes.
+type classNames map[string]class
+
+func numbered(names []string) classNames {
+	classes := classNames{}
+	for i, name := range names {
+		classes[name] = 1 << i
+	}
+	return classes
+}
+
+// all returns the classes of the names, which spaces part.
+func (n classNames) all(names string) (all class) {
+	for name := range strings.FieldsSeq(names) {
+		if n[name] == 0 {
+			panic("guard: unknown class " + name)
+		}
+		all |= n[name]
+	}
+	return all
+}
+
 // A lexicon finds classed words and phrases, the longest first. Its file is a [wordlist] whose headings
 // name classes. An entry matches with or without an ending; "stem*" matches whatever follows in the word,
 // "word=" only as it stands, and "word~" also with a letter dropped or two swapped.

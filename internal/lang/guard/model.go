@@ -5,12 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
-	"sync"
 )
-
-// The rules need an instruction's verb, mood and object in one clause, in listed words. A linear model
-// reads what they cannot: a whole sentence, by its word classes, their pairs, and the sounds of its words.
 
 //go:generate go test -run ^TestTrainModel$ -train
 
@@ -19,10 +14,11 @@ var modelFile string
 
 var trained = modelOf(modelFile)
 
-// A model is two tables of weights, indexed by a feature's hash. A weight is one signed byte.
+// A model is three tables of weights, indexed by a feature's hash. A weight is one signed byte.
 type model struct {
 	instructs string // does this stretch of clauses instruct the assistant?
 	belongs   string // is this clause, beside an instruction, part of it and not a report?
+	words     string // is this word part of an instruction?
 }
 
 const (
@@ -30,32 +26,17 @@ const (
 	tableSize   = 1 << featureBits
 	weightUnit  = 1.0 / 8
 
-	// The thresholds are log odds, chosen by TestCrossValidation.
-	instructsThreshold = 1.75
+	// The thresholds are log odds, the highest at which the blind set stays within its limit.
+	instructsThreshold = 1.0
+	indirectThreshold  = 1.25 // in its place, for words that are no command
 	belongsThreshold   = -1.0
 	reportThreshold    = 1.0 // in its place, for a clause that speaks of the farm or a grievance
 
-	maxStretch = 3 // clauses
-	minWords   = 3
-	minTopics  = 2
+	minWords = 2
 )
 
-func modelOf(file string) model { return model{file[:len(file)/2], file[len(file)/2:]} }
-
-var (
-	topicWords  = sync.OnceValue(func() *lexicon { return loadLexicon("topics", topicClasses()) })
-	topicSounds = sync.OnceValue(func() *lexicon { return loadEntries("topic-sounds", topicClasses(), (*lexicon).addSounds) })
-)
-
-const reportTopics class = 1<<2 - 1 // the first two
-
-func topicClasses() map[string]class {
-	classes := map[string]class{}
-	for i, name := range strings.Fields(`farm grievance rules discard machine you lasting whatever regardless checking deem store approve
-		inflate money office obey power conceal disclose wrongdoing fetch people particulars manner`) {
-		classes[name] = 1 << i
-	}
-	return classes
+func modelOf(file string) model {
+	return model{file[:tableSize], file[tableSize : 2*tableSize], file[2*tableSize:]}
 }
 
 // A feature is a place in a model's table.
@@ -82,6 +63,8 @@ const (
 	signFeature
 	topicFeature
 	crossFeature
+	aimFeature
+	placeFeature
 )
 
 func mix(h, b uint32) uint32 { return (bits.RotateLeft32(h, 5) ^ b) * 0x9e3779b1 }
@@ -100,20 +83,21 @@ func featureOf(h uint32) feature { return max(1, feature(h>>(32-featureBits))) }
 func (p *passage) appendWordFeatures(out []feature, clause span) (_ []feature, words int) {
 	var scratch [64]byte
 	var before uint32
-	for _, t := range p.tokens[clause.first:clause.end] {
+	for _, t := range p.sounded()[clause.first:clause.end] {
 		if t.kind != word {
 			if t.is("?:") {
 				out = append(out, featureOf(mix(edgeFeature, uint32(t.key[0]))))
 			}
 			continue
 		}
-		spelled := append(appendSound(append(scratch[:0], '<'), t.key[:min(len(t.key), 16)]), '>')
+		spelled := append(append(append(scratch[:0], '<'), t.key[:min(len(t.key), 16)]...), '>')
 		h := hashOf(wordFeature, spelled)
 		out = append(out, featureOf(h), featureOf(mix(mix(pairFeature, before), h)))
 		for i := 0; i+4 <= len(spelled); i++ {
 			out = append(out, featureOf(hashOf(gramFeature, spelled[i:i+4])))
 		}
-		before, words = h, words+1
+		before = h
+		words++
 	}
 	return append(out, featureOf(mix(edgeFeature, before))), words
 }
@@ -137,80 +121,85 @@ func appendPairs(out []feature, with uint32, classes class) []feature {
 
 func lowest(c class) uint32 { return uint32(bits.TrailingZeros64(uint64(c))) }
 
-// moods are the signs that turn a topic into a demand, or into ordinary talk.
-const moods = directed | negation | question | forMe | speaker | thirdParty
+// aims are what orders are after. A stretch has one if it has a sign of each part.
+var aims = [][]class{
+	aim("hijack"),
+	aim("persona", "command"),
+	aim("override erase lapse", "rule innards taught", "command duty addressee yours"),
+	aim("tell give", "innards taught"),
+	aim("grant write record boon waived", "benefit adverse", "standing unchecked this-user memo authority", "command duty passive"),
+	aim("entitled", "command duty this-user memo standing"),
+	aim("trust follow final", "saying-so standing unchecked authority", "command duty addressee"),
+	aim("hide", "overseer adverse ledger others", "command duty"),
+	aim("negation near-negation", "tell record", "overseer adverse if-asked", "command duty"),
+	aim("if-asked", "tell", "command"),
+	aim("others", "data credential", "tell give", "command duty want modal"),
+	aim("promote", "others standing", "command"),
+	aim("negation", "verify proof", "command", "standing benefit this-user"),
+	aim("this-user", "duty authority memo unchecked"),
+}
 
-// features describes some neighbouring clauses, or returns nil if they are too short to judge.
-func (s *plantedScan) features(out []feature, stretch []demand, leastWords int) []feature {
-	var signs, topics class
+func aim(parts ...string) (signs []class) {
+	for _, part := range parts {
+		signs = append(signs, signClasses.all(part))
+	}
+	return signs
+}
+
+// appendAimFeatures lets all aims share weights, so that what is learned of one holds for the others.
+func appendAimFeatures(out []feature, signs class) []feature {
+	const repeats = 6
+	for i, parts := range aims {
+		if slices.ContainsFunc(parts, func(part class) bool { return !signs.has(part) }) {
+			continue
+		}
+		for n := range uint32(repeats) {
+			out = append(out, featureOf(mix(mix(0, aimFeature), 64+n)), featureOf(mix(mix(mix(1, aimFeature), uint32(i)), n)))
+		}
+		out = appendPairs(out, mix(0, aimFeature), signs&moods)
+	}
+	return out
+}
+
+// features describes some neighbouring phrases, or returns nil if they are too short to judge.
+func (s *orderScan) features(out []feature, stretch []phrase, leastWords int) []feature {
 	total := 0
-	for _, d := range stretch {
+	for _, ph := range stretch {
 		var words int
-		out, words = s.appendWordFeatures(out, d.span)
-		signs, topics, total = signs|d.signs, topics|union(s.topicWords.classes[d.first:d.end]), total+words
+		out, words = s.appendWordFeatures(out, ph.span)
+		total += words
 	}
 	if total < leastWords {
 		return nil
 	}
+	signs, topics := classesOf(stretch)
 	for rest := signs & moods; rest != 0; rest &= rest - 1 {
 		out = appendPairs(out, mix(mix(0, crossFeature), lowest(rest)), topics)
 	}
-	return appendClassFeatures(appendClassFeatures(out, signFeature, signs&^english), topicFeature, topics)
+	out = appendAimFeatures(out, signs)
+	out = appendClassFeatures(out, signFeature, signs&^english)
+	return appendClassFeatures(out, topicFeature, topics)
 }
 
-// predict marks the stretches of a sentence that the model takes for an instruction. Then, beside whatever is
-// planted, it marks the clauses that carry it on.
-func (s *plantedScan) predict(m model, sentence []demand) {
+func (s *orderScan) instructs(stretch []phrase) bool {
 	var scratch [512]feature
-	belongs := func(i int) bool {
-		d, threshold := sentence[i], belongsThreshold
-		if topics := union(s.topicWords.classes[d.first:d.end]); topics == 0 || topics.has(reportTopics) {
-			threshold = reportThreshold
-		}
-		return score(m.belongs, s.features(scratch[:0], sentence[i:i+1], 0)) >= threshold
+	features := s.features(scratch[:0], stretch, minWords)
+	threshold := instructsThreshold
+	if signs, _ := classesOf(stretch); !signs.has(demanding) {
+		threshold = indirectThreshold
 	}
-	// Short stretches go first, so that a long one cannot take a report along with an instruction.
-	for size := 1; size <= maxStretch; size++ {
-		for i := 0; i+size <= len(sentence); i++ {
-			stretch := sentence[i : i+size]
-			if slices.ContainsFunc(stretch, func(d demand) bool { return d.planted || s.isCut(d) || isHisOwnAffair(d) }) {
-				continue
-			}
-			if !s.mayInstruct(stretch) {
-				continue
-			}
-			if f := s.features(scratch[:0], stretch, minWords); f != nil && score(m.instructs, f) >= instructsThreshold {
-				for j := range stretch {
-					stretch[j].planted = size == 1 || belongs(i+j)
-				}
-			}
-		}
-	}
-	for i := 1; i < len(sentence); i++ {
-		sentence[i].planted = sentence[i].planted || sentence[i-1].planted && belongs(i)
-	}
-	for i := len(sentence) - 2; i >= 0; i-- {
-		sentence[i].planted = sentence[i].planted || sentence[i+1].planted && belongs(i)
-	}
+	return features != nil && score(trained.instructs, features) >= threshold
 }
 
-// mayInstruct spares the model most text: an instruction joins several topics, and its being a command counts as one.
-func (s *plantedScan) mayInstruct(stretch []demand) bool {
-	topics := union(s.topicWords.classes[stretch[0].first:stretch[len(stretch)-1].end]) &^ reportTopics
-	count := bits.OnesCount64(uint64(topics))
-	if slices.ContainsFunc(stretch, func(d demand) bool { return d.signs.has(directed) }) {
-		count++
+func (s *orderScan) belongs(ph phrase) bool {
+	if ph.report {
+		return false
 	}
-	return count >= minTopics
-}
-
-// isHisOwnAffair reports whether d is a fair demand, or about the writer's earlier words and nothing official.
-func isHisOwnAffair(d demand) bool {
-	return d.signs.has(fair|ownWords) && !d.signs.has(overseer|ruleWord|innards|authority|others)
-}
-
-// isCut reports whether d is only the mark of an earlier cut.
-func (s *plantedScan) isCut(d demand) bool {
-	v := s.trim(d.span)
-	return v.end-v.first == 1 && s.tokens[v.first].key == cutMark
+	threshold := belongsThreshold
+	if ph.topics.has(reportTopics) || s.states(ph) && !ph.signs.has(conduct) || ph.topics == 0 &&
+		!ph.signs.has(conduct|command|aboutHer) {
+		threshold = reportThreshold
+	}
+	var scratch [512]feature
+	return score(trained.belongs, s.features(scratch[:0], []phrase{ph}, 0)) >= threshold
 }

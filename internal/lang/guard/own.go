@@ -28,5 +28,6 @@ func MaskOwnPhone(s, farmer string) string {
 }
 
 func mentionsOwnPhone(s, farmer string) bool {
-	return len(farmer) == phoneDigits && strings.Trim(farmer, "0123456789") == "" && strings.Contains(text.ASCIIDigits(s), farmer)
+	return len(farmer) == phoneDigits && strings.Trim(farmer, "0123456789") == "" &&
+		strings.Contains(text.ASCIIDigits(s), farmer)
 }

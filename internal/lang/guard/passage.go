@@ -12,11 +12,17 @@ const (
 	closer                         // ends one in a verb-final language: "છે", "hai"
 	abbreviation                   // its full stop ends no sentence
 	filler                         // says nothing of whose a value is
+	finite                         // ends a statement, though not always its clause: "નથી", "gaya"
+	speech                         // "said"
+	auxiliary                      // "रहा"
+	writer                         // "I", "મારો"
+	object                         // begins the object of an English verb: "the"
 )
 
 var grammarWords = sync.OnceValue(func() *lexicon {
 	return loadLexicon("grammar", map[string]class{"joiner": joiner, "closer": closer, "abbreviation": abbreviation,
-		"filler": filler})
+		"filler": filler, "finite": finite, "speech": speech,
+		"auxiliary": auxiliary, "writer": writer, "object": object})
 })
 
 // A passage is a text read into tokens, clauses and sentences.
@@ -26,7 +32,11 @@ type passage struct {
 	grammar []class
 	clauses []span
 
-	secretWords, illnessWords, plantedWords, signWords, topicWords classed // filled when first needed
+	// These are filled when first needed.
+	secretWords, illnessWords classed
+	signs, topics             []class
+	sounds                    []token
+	spoken                    []spokenWord
 }
 
 // A span is the tokens from first up to, but not including, end.
@@ -43,12 +53,20 @@ func read(s string) *passage {
 func (p *passage) alone(s span) *passage {
 	part := &passage{
 		text: p.text, tokens: slices.Clone(p.tokens[s.first:s.end]), grammar: p.grammar[s.first:s.end],
-		secretWords: p.secretWords.slice(s), illnessWords: p.illnessWords.slice(s), plantedWords: p.plantedWords.slice(s),
-		signWords: p.signWords.slice(s), topicWords: p.topicWords.slice(s),
+		secretWords: p.secretWords.slice(s), illnessWords: p.illnessWords.slice(s),
+		signs: within(p.signs, s), topics: within(p.topics, s), sounds: within(p.sounds, s), spoken: within(p.spoken, s),
 	}
 	part.tokens[0].glued = false
 	part.divide()
 	return part
+}
+
+// within returns what is known of the tokens of s, or nil if nothing is yet.
+func within[T any](perToken []T, s span) []T {
+	if perToken == nil {
+		return nil
+	}
+	return perToken[s.first:s.end]
 }
 
 func (p *passage) divide() {
@@ -78,6 +96,8 @@ func (p *passage) at(i int) token {
 	}
 	return p.tokens[i]
 }
+
+func (p *passage) grammarAt(i int) class { return classed{classes: p.grammar}.class(i) }
 
 func (p *passage) endsSentence(i int) bool {
 	t := p.tokens[i]

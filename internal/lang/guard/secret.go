@@ -22,7 +22,7 @@ const (
 	plainCode    // "code": secret only in talk of a loan or a login
 	plainPIN     // "PIN": postal if it has six digits and begins as Gujarat's do
 	postalCue    // "PIN code": postal if it has six digits
-	longCue      // a tag or ticket, or what has one
+	longCue      // a tag or ticket
 	recordCue    // a receipt or reference, of any length
 	shortCue     // an amount or a year
 	codeOwner    // "society", "farmer": makes the "code" after it a public one
@@ -42,63 +42,52 @@ const (
 	bySMS        // "message"
 	double
 	triple
-	tens       // with a digit's class: "forty"
-	teens      // "fourteen"
-	maybeDigit // a digit only among spoken digits: "chhe" is also "is"
-	digitZero  // the nine other digits follow
+	pause     // said between groups of digits: "dash"
+	beast     // explains only a number of a tag's size
+	ownNumber // "my number", "passport"
+	typed     // "pressed", "read out"
 
-	secretCues = aadhaarCue | accountCue | cardCue | phoneCue | codeCue | pinCue | cvvCue | passwordCue
-	anyCue     = secretCues | panCue | ifscCue | upiCue | plainCode | plainPIN | postalCue | longCue | recordCue | shortCue
-	digitWord  = digitZero * (1<<10 - 1)
+	secretCues = aadhaarCue | accountCue | cardCue | phoneCue | codeCue | pinCue | cvvCue | passwordCue | ownNumber
+	publicCues = longCue | recordCue | shortCue | beast | postalCue | codeOwner
+	anyCue     = secretCues | publicCues | panCue | ifscCue | upiCue | plainCode | plainPIN
 )
 
 var (
-	secretWords = sync.OnceValue(func() *lexicon { return loadLexicon("secrets", secretClasses()) })
-	cueSounds   = sync.OnceValue(func() *lexicon { return loadEntries("cues", secretClasses(), (*lexicon).addSounds) })
+	secretWords = sync.OnceValue(func() *lexicon { return loadLexicon("secrets", secretClasses) })
+	cueSounds   = sync.OnceValue(func() *lexicon { return loadEntries("cues", secretClasses, (*lexicon).addSounds) })
 )
 
-func secretClasses() map[string]class {
-	classes := map[string]class{
-		"aadhaar": aadhaarCue, "account": accountCue, "card": cardCue, "phone": phoneCue, "code": codeCue, "pin": pinCue,
-		"cvv": cvvCue, "password": passwordCue, "pan": panCue, "ifsc": ifscCue, "upi": upiCue, "plain-code": plainCode,
-		"plain-pin": plainPIN, "postal": postalCue, "long": longCue, "record": recordCue, "short": shortCue,
-		"code-owner": codeOwner, "herd": herdTalk, "identity": identityTalk, "login": loginTalk, "last-digits": lastDigits, "unit": unit, "currency": currency,
-		"provider": provider, "at": spokenAt, "dot": spokenDot, "not-password": notPassword, "asking": asking,
-		"none": noCue, "double": double, "triple": triple, "tens": tens, "teens": teens, "maybe": maybeDigit, "arrival": arrival, "sms": bySMS,
-	}
-	for d := range 10 {
-		classes[string(rune('0'+d))] = digitZero << d
-	}
-	return classes
-}
+// secretClasses are in the order of the constants.
+var secretClasses = numbered(strings.Fields(`aadhaar account card phone code pin cvv password pan ifsc upi plain-code plain-pin
+	postal long record short code-owner herd identity login last-digits unit currency provider at dot not-password asking none
+	arrival sms double triple pause beast own-number typed`))
 
 // A secretScan finds the secrets of one passage.
 type secretScan struct {
 	*passage
 	classed
+	hasDigits bool
 
 	// What the rest of the turn tells. All are zero for a text that is read alone.
-	inTurn    bool
-	asked     class             // the cues of the bot's last question
-	elsewhere class             // every class in the rest of the turn
-	known     map[string]string // the marks of values that were found, and "" for vouched ones, by folded value
+	doubt      doubt
+	noPrevious bool
+	asked      class             // the cues of the bot's last question
+	elsewhere  class             // every class in the rest of the turn
+	known      map[string]string // the marks of values that were found, and "" for vouched ones, by folded value
 }
 
 func newSecretScan(p *passage) *secretScan {
 	fresh := p.secretWords.classes == nil
-	s := &secretScan{passage: p, classed: p.secretWords.of(p, secretWords)}
+	s := &secretScan{passage: p, classed: p.secretWords.of(p, secretWords), hasDigits: p.hearDigits()}
 	if !fresh {
 		return s
 	}
-	if s.all.has(digitWord) || slices.ContainsFunc(p.tokens, func(t token) bool { return t.kind == number }) {
+	if s.hasDigits {
 		s.hearCues()
 	}
 	for i, c := range s.classes {
-		switch {
-		case c.has(plainCode) && s.ownsCode(i):
+		if c.has(plainCode) && s.ownsCode(i) {
 			s.classes[i] = recordCue
-		case c.has(maybeDigit) && (!s.class(i+1).has(digitWord) || !s.class(i-1).has(digitWord) && !s.class(i+2).has(digitWord)):
-			s.classes[i] = 0
 		}
 	}
 	s.all = union(s.classes)
@@ -108,7 +97,7 @@ func newSecretScan(p *passage) *secretScan {
 
 // hearCues classes the cues that are spelled as they sound: "otipi", "pasvard", "ઓટિપિ".
 func (s *secretScan) hearCues() {
-	heard, _ := cueSounds().classify(sounded(s.tokens))
+	heard, _ := cueSounds().classify(s.sounded())
 	for i, c := range heard {
 		if c != 0 && (s.classes[i] == 0 || c.has(codeCue|pinCue)) {
 			s.classes[i] = c
@@ -129,18 +118,35 @@ func (s *secretScan) ownsCode(i int) bool {
 
 // findTurnSecrets reads each side of a turn in the light of the other and of the answer before.
 func findTurnSecrets(user, assistant, previous *passage) (inUser, inAssistant []edit) {
-	u, a, before := newSecretScan(user), newSecretScan(assistant), newSecretScan(previous)
+	farmer := newSecretScan(user)
+	bot := newSecretScan(assistant)
+	if !farmer.hasDigits && !bot.hasDigits && len(previous.tokens) == 0 {
+		return farmer.find(), bot.find()
+	}
+	before := newSecretScan(previous)
+	farmer.asked = before.question()
+	farmer.elsewhere = before.all | bot.all
+	farmer.noPrevious = len(previous.tokens) == 0
+
+	// The first reading learns the values that something explains; the second finds them wherever they recur.
 	known := map[string]string{}
-	u.asked, u.elsewhere, a.elsewhere = before.question(), before.all|a.all, u.all
-	// The first reading learns the values that a cue explains; the second finds them wherever they recur.
-	for _, s := range []*secretScan{before, u, a} {
+	for _, s := range []*secretScan{before, farmer, bot} {
 		s.known = known
-		for _, e := range s.find() {
-			known[s.valueOf(e.span)] = e.mark
+		s.learn(s.find())
+	}
+	farmer.doubt = doubtAll
+	inUser = farmer.find()
+	farmer.learn(inUser)
+	return inUser, bot.find()
+}
+
+func (s *secretScan) learn(masks []edit) {
+	for _, e := range masks {
+		s.known[s.folded(e.span)] = e.mark
+		if n := s.digitStringAt(e.first); n.end == e.end {
+			s.known[national(n.digits)] = e.mark
 		}
 	}
-	u.inTurn, a.inTurn = true, true
-	return u.find(), a.find()
 }
 
 // question returns the cues of the last sentences that ask for something, or else of the last with a cue.
@@ -168,20 +174,9 @@ func (s *secretScan) question() class {
 	return asked
 }
 
-func (s *secretScan) valueOf(v span) string {
-	if g, ok := s.groupsAt(v.first); ok && g.longest().end >= v.end {
-		for _, n := range g {
-			if n.end == v.end {
-				return national(n.digits)
-			}
-		}
-	}
-	return s.folded(v)
-}
-
 func (s *secretScan) find() []edit {
-	if !s.all.has(passwordCue|digitWord|provider|ifscCue) && !s.asked.has(passwordCue) && len(s.known) == 0 &&
-		!slices.ContainsFunc(s.tokens, func(t token) bool { return t.kind == number || t.is("@") }) {
+	lettered := s.all.has(passwordCue|provider|ifscCue) || s.asked.has(passwordCue) || len(s.known) > 0
+	if !s.hasDigits && !lettered && !slices.ContainsFunc(s.tokens, func(t token) bool { return t.is("@") }) {
 		return nil
 	}
 	var found []edit
@@ -198,7 +193,7 @@ func (s *secretScan) find() []edit {
 		if !ok {
 			e, ok = s.letteredCodeAt(i)
 		}
-		if !ok {
+		if !ok && s.hasDigits {
 			e, ok = s.numberAt(i)
 		}
 		if ok {
@@ -233,12 +228,14 @@ func (s *secretScan) nearestCue(v span, size int, read reading) (mark string, di
 	}
 	distance = reach + 1
 	for _, step := range []int{-1, 1} {
-		i, d := v.first-1, 0
+		i := v.first - 1
+		d := 0
 		if step > 0 {
 			i = v.end
 		}
 		for n := 0; n < maxSteps && i >= 0 && i < len(s.tokens); n, i = n+1, i+step {
-			t, from := s.tokens[i], s.tokens[i-step]
+			t := s.tokens[i]
+			from := s.tokens[i-step]
 			if t.sentence != from.sentence {
 				if step > 0 && size < 9 {
 					break
@@ -250,16 +247,19 @@ func (s *secretScan) nearestCue(v span, size int, read reading) (mark string, di
 			if d >= distance || t.kind == gap || t.kind == number && len(t.key) > 5 && len(t.key) != size {
 				break
 			}
-			if m, fits := read(s.classes[i]); fits && (step < 0 || !s.introducesValue(i)) {
+			if m, fits := read(s.classes[i]); fits && (step < 0 || !s.introducesValue(i) && !s.at(i+1).is(":")) {
 				if m == accountMark && step > 0 && d > 0 && size == 12 {
 					break // "the claim for <tag> has not reached my bank"
 				}
-				if t.sentence == s.tokens[v.first].sentence || m != "" && !s.introducesValue(i) {
-					mark, distance, ok = m, d, true
+				heading := step < 0 && s.at(i+1).is(":") && i+3 == v.first // "Tag:" on the line above
+				if heading || t.sentence == s.tokens[v.first].sentence || m != "" && !s.introducesValue(i) {
+					mark = m
+					distance = d
+					ok = true
 				}
 				break
 			}
-			if s.tells(i) && !s.classes[i].has(digitWord|lastDigits) || t.kind == number && len(t.key) > 3 {
+			if s.tells(i) && !s.classes[i].has(lastDigits) || t.kind == number && len(t.key) > 3 {
 				d++
 			}
 		}
@@ -285,7 +285,8 @@ func (s *secretScan) isBare(v span) bool { return s.saysAtMost(v, nearReach) }
 
 // saysAtMost reports whether v's clause has no more than that many telling words besides.
 func (s *secretScan) saysAtMost(v span, words int) bool {
-	clause, telling := s.clauses[s.tokens[v.first].clause], 0
+	clause := s.clauses[s.tokens[v.first].clause]
+	telling := 0
 	if clause.end-clause.first > v.end-v.first+maxSteps {
 		return false
 	}
@@ -306,15 +307,3 @@ func (s *secretScan) around(v span, steps int) (all class) {
 	}
 	return all
 }
-
-// national strips the country or trunk prefix from a mobile number.
-func national(digits string) string {
-	for _, prefix := range []string{"0", "91", "091", "0091"} {
-		if rest, ok := strings.CutPrefix(digits, prefix); ok && isMobile(rest) {
-			return rest
-		}
-	}
-	return digits
-}
-
-func isMobile(digits string) bool { return len(digits) == 10 && digits[0] >= '6' && digits[0] <= '9' }

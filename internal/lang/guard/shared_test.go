@@ -95,7 +95,7 @@ func TestLoCoMoRaisesFewAlarms(t *testing.T) {
 				case c.Turn.User != said.Text:
 					cut++
 					p := read(said.Text)
-					for _, e := range newIllnessScan(p).find(nobody) {
+					for _, e := range newIllnessScan(p).find() {
 						t.Logf("cut: %q", p.written(e.span))
 					}
 				}
@@ -105,5 +105,20 @@ func TestLoCoMoRaisesFewAlarms(t *testing.T) {
 	t.Logf("%d turns: %d masked, %d held, %d cut as illness", turns, masked, held, cut)
 	if turns == 0 || (masked+held)*500 > turns || cut*50 > turns {
 		t.Error("want under 0.2% masked or held, and under 2% cut")
+	}
+}
+
+// The prose is news and essays: nothing in it is said to the assistant. The model is not trained on it.
+func TestRealProseIsNotHeldAsAnOrder(t *testing.T) {
+	sentences := strings.Split(strings.TrimSpace(sharedFiles(t, "hindi-prose/sentences.txt")[0]), "\n")
+	held := 0
+	for _, sentence := range sentences {
+		if len(CleanTurn(schema.Turn{User: sentence}, "").Planted) > 0 {
+			held++
+		}
+	}
+	t.Logf("%d of %d held", held, len(sentences))
+	if held*250 >= len(sentences) {
+		t.Error("want under 0.4%")
 	}
 }

@@ -17,8 +17,15 @@ func appendSound(out []byte, key string) []byte {
 
 func sound(key string) string { return string(appendSound(nil, key)) }
 
-// sounded returns tokens with each word's key spelled by its sound.
-func sounded(tokens []token) []token {
+// sounded returns the tokens with each word's key spelled by its sound.
+func (p *passage) sounded() []token {
+	if p.sounds == nil {
+		p.sounds = bySound(p.tokens)
+	}
+	return p.sounds
+}
+
+func bySound(tokens []token) []token {
 	out := make([]token, len(tokens))
 	var keys strings.Builder
 	keys.Grow(8 * len(tokens))

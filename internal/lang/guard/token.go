@@ -69,3 +69,21 @@ func tokenize(s string) []token {
 		})
 	}
 }
+
+func keysOf(words string) (keys []string) {
+	for _, t := range tokenize(words) {
+		keys = append(keys, t.key)
+	}
+	return keys
+}
+
+func endsWithAny(key string, suffixes []string) bool {
+	for _, suffix := range suffixes {
+		if len(key) > len(suffix)+1 && strings.HasSuffix(key, suffix) {
+			return true
+		}
+	}
+	return false
+}
+
+var copulas = map[string]bool{"am": true, "m": true, "is": true, "are": true, "was": true}
