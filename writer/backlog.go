@@ -29,7 +29,8 @@ func (w *Writer) Backlog(ctx context.Context, farmer string) ([]StuckTurn, error
 		return nil, errNoWriter
 	}
 	var stuck []StuckTurn
-	err := w.parts.Store.ScanRecords(ctx, journal.KindTurn, schema.FarmerID(farmer), func(r store.Record) error {
+	states := []string{string(journal.TurnPending), string(journal.TurnRejected), string(journal.TurnParked)}
+	err := w.scanMarks(ctx, schema.FarmerID(farmer), store.MarkFilter{States: states}, func(r store.Record) error {
 		mark, err := store.Decode[journal.TurnMark](r)
 		if mark.State != journal.TurnDone && mark.State != journal.TurnForgotten {
 			stuck = append(stuck, StuckTurn{
@@ -45,4 +46,12 @@ func (w *Writer) Backlog(ctx context.Context, farmer string) ([]StuckTurn, error
 	})
 	slices.SortFunc(stuck, func(a, b StuckTurn) int { return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Turn, b.Turn)) })
 	return stuck, err
+}
+
+// scanMarks visits all the marks of one farmer, or with "" everyone's that pass the filter.
+func (w *Writer) scanMarks(ctx context.Context, farmer string, filter store.MarkFilter, visit func(store.Record) error) error {
+	if farmer == "" {
+		return w.parts.Store.ScanMarks(ctx, filter, visit)
+	}
+	return w.parts.Store.ScanRecords(ctx, journal.KindTurn, farmer, visit)
 }

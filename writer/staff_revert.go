@@ -68,7 +68,8 @@ func (w *Writer) WrittenBy(ctx context.Context, runID, farmer string) ([]string,
 	}
 	farmer = schema.FarmerID(farmer)
 	found := map[string]bool{}
-	err := w.parts.Store.Scan(ctx, store.Filter{Farmer: farmer, NotTypes: store.InternalTypes()}, func(p store.Point) error {
+	versions := store.Filter{Farmer: farmer, RunID: runID, NotTypes: store.InternalTypes()}
+	err := w.parts.Store.Scan(ctx, versions, func(p store.Point) error {
 		memory, err := store.DecodeMemory(p)
 		if memory.RunID == runID {
 			found[memory.Farmer] = true
@@ -78,7 +79,7 @@ func (w *Writer) WrittenBy(ctx context.Context, runID, farmer string) ([]string,
 	if err != nil {
 		return nil, err
 	}
-	err = w.parts.Store.ScanRecords(ctx, journal.KindTurn, farmer, func(r store.Record) error {
+	err = w.scanMarks(ctx, farmer, store.MarkFilter{RunID: runID}, func(r store.Record) error {
 		mark, err := store.Decode[journal.TurnMark](r)
 		if mark.RunID == runID {
 			found[r.Farmer] = true
