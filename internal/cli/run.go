@@ -110,7 +110,7 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().BoolVar(&options.Force, "force", false, "let --extractive write to Qdrant")
 	command.Flags().Var((*countFlag)(&options.Sample), "sample", "only this many farmers, drawn by --seed; the watermark stays")
 	command.Flags().Int64Var(&options.Seed, "seed", 0, "the same seed draws the same --sample")
-	command.Flags().BoolVar(&estimate, "estimate", false, "print the farmers, batches, calls, tokens and hours; call no model, write nothing")
+	command.Flags().BoolVar(&estimate, "estimate", false, "print the calls, tokens and hours that it would take; write nothing")
 	command.MarkFlagsMutuallyExclusive("estimate", "plan")
 	addLimitFlags(command, &options)
 	return command

@@ -1,6 +1,8 @@
 package runs
 
 import (
+	"cmp"
+
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -18,7 +20,7 @@ func (r *Run) Count(results []schema.Result) {
 		case schema.Blocked:
 			r.Blocked++
 		}
-		r.countReason(string(result.Code), 1)
+		r.countReason(cmp.Or(string(result.Code), string(result.Outcome)), 1) // a plan of format 1 has no codes
 	}
 }
 
