@@ -13,6 +13,7 @@ func (a *app) operatingCommands() []*cobra.Command {
 		a.auditCommand(),
 		a.doctorCommand(),
 		a.runsCommand(),
+		a.metricsCommand(),
 		a.scheduleCommand(),
 		a.workerCommand(),
 	}

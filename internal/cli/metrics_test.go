@@ -41,3 +41,8 @@ func TestOnlyScheduleAndWorkerNeedTemporal(t *testing.T) {
 	sh.run(exitInput, "schedule", "start").has("no command")
 	sh.run(exitInput, "worker").has("LANGFUSE_BASE_URL")
 }
+
+func TestTheMetricsCommandTellsOfTheStore(t *testing.T) {
+	learned(t).run(exitDone, "metrics").lacks("demo-").
+		has(`dreamer_last_run_ending{ending="done"} 1`, "dreamer_held_proposals 1", "dreamer_parked_turns 0")
+}
