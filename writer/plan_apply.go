@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -206,6 +207,13 @@ func (w *Writer) applyFarmer(ctx context.Context, plan farmerPlan, format int, r
 		}
 		if err := d.Finish(ctx); err != nil {
 			return p, err
+		}
+		if p.written == 0 { // one entry for the farmer, with his first write
+			entry, err := audit.Records(ctx, w.journal.Now(), "apply", plan.Farmer, plan.RunID)
+			if err != nil {
+				return p, err
+			}
+			d.change.Records = append(d.change.Records, entry...)
 		}
 		applied, err := d.Commit(ctx)
 		if err != nil {

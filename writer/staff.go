@@ -13,7 +13,8 @@ import (
 )
 
 // A person's decision opens the farmer with one of the functions here, builds a [journal.Change],
-// and commits it with [journal.Farmer.Decide], which records that it was made.
+// and commits it with [journal.Farmer.Decide], which records that it was made and, in the same
+// change, who made it: the audit trail takes the actor from the context.
 
 // withFarmer runs a decision as the farmer's one writer.
 func (w *Writer) withFarmer(ctx context.Context, farmer string, do func(*Session) error) error {

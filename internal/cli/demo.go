@@ -25,7 +25,7 @@ The memories are in a scratch store; delete %[1]s when you are done. To use it:
   dreamer search --farmer demo-ramila 'ગૌરી'
   dreamer context --farmer demo-meena 'Can Lakshmi have penicillin?'
   dreamer held list
-  dreamer serve    # then open http://127.0.0.1:8080; to make changes, sign in with %[3]s`
+  dreamer serve    # then open http://127.0.0.1:8080 and sign in with %[3]s`
 
 func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{

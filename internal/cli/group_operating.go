@@ -9,7 +9,7 @@ func (a *app) operatingCommands() []*cobra.Command {
 		a.importCommand(),
 		a.checkCommand(),
 		a.reindexCommand(),
-		a.audited(a.keysCommand()),
+		a.keysCommand(),
 		a.auditCommand(),
 		a.doctorCommand(),
 		a.runsCommand(),

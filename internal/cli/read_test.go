@@ -85,7 +85,7 @@ func TestPeopleDecide(t *testing.T) {
 	other := newShell(t)
 	other.stdin = exported.stdout
 	other.run(exitDone, "import", "-")
-	if diff := cmp.Diff(exported.stdout, other.run(exitDone, "export").stdout); diff != "" {
+	if diff := cmp.Diff(exported.stdout, lessImport(t, other.run(exitDone, "export").stdout)); diff != "" {
 		t.Errorf("export after import:\n%s", diff)
 	}
 }

@@ -80,7 +80,11 @@ func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 
 func opensWhole(sh *shell, exported string) {
 	sh.t.Helper()
-	if diff := cmp.Diff(exported, sh.run(exitDone, "export").stdout); diff != "" {
+	got := sh.run(exitDone, "export").stdout
+	if sh.vars["QDRANT_URL"] != "" { // that store was filled by an import
+		got = lessImport(sh.t, got)
+	}
+	if diff := cmp.Diff(exported, got); diff != "" {
 		sh.t.Errorf("export:\n%s", diff)
 	}
 	sh.run(exitDone, "check")

@@ -30,7 +30,7 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(root, "A farmer's requests", a.requestCommands())
 	addGroup(root, "Measure", a.measuringCommands())
 	addGroup(root, "Operate", a.operatingCommands())
-	return root
+	return a.audited(root)
 }
 
 func addGroup(root *cobra.Command, title string, commands []*cobra.Command) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -115,7 +116,7 @@ func (c *Change) isSafeHalfDone() bool {
 		return false
 	}
 	return !slices.ContainsFunc(c.Records, func(r store.Record) bool {
-		return r.Kind != KindTurn && r.Kind != KindFarmer && r.Kind != KindCopied
+		return r.Kind != KindTurn && r.Kind != KindFarmer && r.Kind != KindCopied && r.Kind != audit.Kind
 	})
 }
 

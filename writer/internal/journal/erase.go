@@ -26,6 +26,7 @@ func (j *Journal) Erase(ctx context.Context, farmer string, stopLearning bool) (
 	if err != nil {
 		return 0, fmt.Errorf(incomplete, err)
 	}
+	j.addAudit(ctx, c, "erase", farmer, "")
 	if err := lease.Commit(ctx, c); err != nil {
 		return 0, fmt.Errorf(incomplete, err)
 	}

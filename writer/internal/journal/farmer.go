@@ -101,6 +101,7 @@ func (f *Farmer) Decide(ctx context.Context, action, ref string, c *Change) erro
 		made.Removed = append([]string{}, c.DeleteMemories...)
 	}
 	AddRecord(c, key, made)
+	f.journal.addAudit(ctx, c, action, f.ID, ref)
 	return f.Commit(ctx, revision, c)
 }
 

@@ -28,5 +28,11 @@ func (j *Journal) SetReplyUse(ctx context.Context, farmer string, on bool) error
 	if err != nil {
 		return err
 	}
-	return j.commit(ctx, farmer, &Change{replyUse: &point})
+	action := "reply-use off"
+	if on {
+		action = "reply-use on"
+	}
+	c := &Change{replyUse: &point}
+	j.addAudit(ctx, c, action, farmer, "")
+	return j.commit(ctx, farmer, c)
 }

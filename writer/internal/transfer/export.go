@@ -60,7 +60,7 @@ func export(ctx context.Context, db store.Store, inventory Inventory, lines *jso
 			return err
 		}
 	}
-	return exportRecords(lines, inventory.Records)
+	return exportRecords(lines, slices.DeleteFunc(inventory.Records, func(r store.Record) bool { return r.Kind.IsKey() }))
 }
 
 func exportPoints(lines *json.Encoder, points []store.Point) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 	"github.com/amulmemory/amul-memory/writer/internal/rawjson"
@@ -152,7 +153,12 @@ func recordOf(point store.Point) (store.Record, error) {
 
 // checkRecord refuses bookkeeping that would stop the farmer's next run.
 func (t *Transfer) checkRecord(record store.Record) (err error) {
+	if record.Kind.IsKey() {
+		return errors.New("it is part of a key, which no export holds; remove the line, and use keys add")
+	}
 	switch record.Kind {
+	case audit.Kind:
+		_, err = store.Decode[audit.Entry](record)
 	case "", journal.KindLease:
 		return errors.New("its type is not one that export writes")
 	case journal.KindTurn:
@@ -162,7 +168,7 @@ func (t *Transfer) checkRecord(record store.Record) (err error) {
 	case journal.KindFarmer:
 		_, err = store.Decode[journal.FarmerRecord](record)
 	case journal.KindJournal:
-		_, err = journal.Decode(record)
+		return checkJournal(record)
 	case journal.KindLedger:
 		_, err = store.Decode[journal.Removals](record)
 	case journal.KindDecision:
@@ -171,6 +177,30 @@ func (t *Transfer) checkRecord(record store.Record) (err error) {
 		_, err = store.Decode[journal.ErasureMark](record)
 	}
 	return err
+}
+
+// checkJournal refuses a journal whose replay would write a key, or drop its revocation.
+func checkJournal(record store.Record) error {
+	change, err := journal.Decode(record)
+	if err != nil {
+		return err
+	}
+	touched := slices.Clone(change.Drop)
+	for _, written := range change.Records {
+		touched = append(touched, written.Key)
+	}
+	if change.Erasure != nil {
+		touched = append(touched, change.Erasure.Key)
+	}
+	for _, key := range touched {
+		if key.Kind.IsKey() || key.Kind == journal.KindJournal {
+			return errors.New("its journal changes a key or another journal, which none that we write does")
+		}
+	}
+	if change.Next != nil {
+		return checkJournal(store.Record{Key: record.Key, Data: change.Next})
+	}
+	return nil
 }
 
 func checkTurnMark(record store.Record) error {
