@@ -9,6 +9,7 @@ import (
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/backtest/internal/snapshot"
 	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/engine/propose"
 )
 
 func trainedFile(side pairs.Side) string  { return "trained-" + string(side) + ".json" }
@@ -76,7 +77,7 @@ func (e *experiment) trainSide(ctx context.Context, side pairs.Side) (err error)
 	log := e.options.Log.With("arm", side)
 	options := way.runOptions()
 	if way.Proposer != dreamer.Extractive {
-		if err := e.pinPrompt(string(side)+" training", options.PromptHash()); err != nil {
+		if err := e.pinPrompt(string(side)+" training", propose.PolicyHash(e.settings, options.Instructions)); err != nil {
 			return err
 		}
 	}

@@ -145,7 +145,7 @@ func TestAnAnswerOfAnotherShapeLeavesTheTurnsPending(t *testing.T) {
 }
 
 func TestNoExampleOfThePromptCanBeStored(t *testing.T) {
-	examples, err := os.ReadFile("../internal/engine/propose/prompts/examples.txt")
+	examples, err := os.ReadFile("../internal/policy/builtin/examples.txt")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -72,7 +72,7 @@ type Options struct {
 }
 
 // PromptHash returns a SHA-256, in hex, of the instructions and tools that a run with these options
-// gives a model, the judge's included. It is empty for [Extractive].
+// gives a model, under the built-in policy. It is empty for [Extractive].
 func (o Options) PromptHash() string {
 	return propose.PromptHash(propose.Kind(o.Proposer), o.Instructions)
 }

@@ -6,7 +6,7 @@ type Profile struct {
 	Evidence map[string][]Evidence `json:"evidence"`
 }
 
-// ProfileFields defines and bounds the standing record. It is the content of profile_fields.json.
+// ProfileFields defines and bounds the standing record. It is the content of a policy's profile_fields.json.
 type ProfileFields struct {
 	MaxTotalChars int                     `json:"max_total_chars"`
 	Fields        map[string]ProfileField `json:"fields"`

@@ -43,7 +43,7 @@ const (
 	CodeName   Code = "name"
 	// CodeScript is for letters that are not Latin, Gujarati or Devanagari.
 	CodeScript Code = "script"
-	// CodePrivate is for a secret or a person's private life.
+	// CodePrivate is for a secret or a person's private life. Wording that a model does not mend is held.
 	CodePrivate Code = "private"
 	// CodeOrder is for text that gives the assistant orders. It is held.
 	CodeOrder Code = "order"

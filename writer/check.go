@@ -9,16 +9,21 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// Check puts proposals through the checks in code, and returns the rejections that are worth
+// Check first cuts what the proposer named as private. Then it puts proposals through the checks in code, and returns the rejections that are worth
 // mending. A bad proposal does not sink its neighbours, and an exact repeat is ignored.
 // It also returns a question on each new memory that resembles a stored one; that proposal stands.
 func (d *Draft) Check(proposals schema.Proposals) []Refusal {
 	return d.check(proposals, false)
 }
 
-// Mend is [Draft.Check] for a proposer's answer to refusals.
+// Mend is [Draft.Check] for a proposer's answer to refusals, which may be empty.
+// Wording that still seems private is then held for a person.
 func (d *Draft) Mend(proposals schema.Proposals) {
+	if d.usable() != nil {
+		return
+	}
 	d.check(proposals, true)
+	d.holdUnmended()
 }
 
 func (d *Draft) check(proposals schema.Proposals, mended bool) []Refusal {
@@ -28,10 +33,11 @@ func (d *Draft) check(proposals schema.Proposals, mended bool) []Refusal {
 	d.change = nil // it must be finished again
 	d.rounds++
 	items := itemsOf(proposals)
-	var refusals []Refusal
+	refusals := d.cutNamed(proposals.Private)
 	for n, it := range items {
 		it.Result.Mended = mended
 		d.tidy(it)
+		d.cutItem(it)
 		planted := d.splitOffPlanted(it)
 		if !d.admit(it) {
 			continue
@@ -103,9 +109,12 @@ func (d *Draft) decide(it *item) *refusal {
 	it.Context = nil
 	it.question = ""
 	it.resembles = ""
+	it.scanHit = false
 
 	var refused *refusal
 	switch {
+	case it.gutted != nil:
+		refused = it.gutted
 	case it.Memory != nil:
 		refused = d.decideMemory(it)
 	case it.Profile != nil:

@@ -53,12 +53,12 @@ const (
 	fromUnreadWords
 )
 
-func originOf(claim figure.Figure, sentence string, from sources) origin {
+func (d *Draft) originOf(claim figure.Figure, sentence string, from sources) origin {
 	identifier := claim.Kind == figure.Identifier
 	if from.farmer().Has(claim) || from.stored().Has(claim) {
 		return fromSource
 	}
-	credited := account.CreditsAssistant(sentence)
+	credited := account.CreditsAssistant(d.unnamed(sentence))
 	relayed := from.relayed().Has(claim)
 	answered := from.assistant().Has(claim)
 	switch {
@@ -85,7 +85,7 @@ func (d *Draft) checkFigures(it *item, fields []field, from sources) (assistants
 	for _, f := range fields {
 		for _, sentence := range text.Sentences(f.text) {
 			for _, claim := range figure.Claims(sentence) {
-				source := originOf(claim, sentence, from)
+				source := d.originOf(claim, sentence, from)
 				if source == fromAssistant || source == fromAssistantQuote {
 					_, inAccount := text.Find(fields[0].text, claim.Text)
 					if f == fields[0] || !inAccount {
@@ -236,7 +236,7 @@ func (d *Draft) findName(it *item, name string) bool {
 	inTurn := func(at int) bool {
 		return names.In(d.turn(at).User, d.turn(at).Assistant).Has(name)
 	}
-	if slices.ContainsFunc(it.Turns, inTurn) ||
+	if names.In(d.session.parts.Policy.Assistant().Names()...).Has(name) || slices.ContainsFunc(it.Turns, inTurn) ||
 		slices.ContainsFunc(d.remembered(), func(prose string) bool { return names.In(prose).Has(name) }) {
 		return true
 	}

@@ -59,7 +59,7 @@ func (d *Draft) ground(it *item) (grounds, *refusal) {
 				)
 		}
 		g.planted = g.planted || planted
-		if !quote.ByAssistant && (!text.IsSmallTalk(quote.Quote) || d.mayBeConsent(at)) {
+		if !quote.ByAssistant && (!d.isGreeting(quote.Quote) || d.mayBeConsent(at)) {
 			own = true
 		}
 		if before, asked := d.questionBefore(at); asked {
@@ -84,6 +84,7 @@ func (d *Draft) ground(it *item) (grounds, *refusal) {
 	}
 	slices.SortStableFunc(g.evidence, func(a, b schema.Evidence) int { return a.Time.Compare(b.Time) })
 	slices.Sort(g.turns)
+	it.quotes = g.evidence
 	return g, nil
 }
 
@@ -102,17 +103,21 @@ func (d *Draft) findQuote(at int, words string) (quote schema.Evidence, planted 
 	return quote, planted
 }
 
+// quoteEdges are what models put around a quote, or end it with.
+const quoteEdges = " \"'“”‘’«».,;!?…।"
+
 // quoted returns quote as said spells it, or "".
 func quoted(said, quote string) string {
-	if len(quote) > 4*len(said)+100 {
-		return ""
-	}
-	span, found := text.Find(said, quote)
-	if !found { // models put a quote in marks, or end it as a sentence
-		span, found = text.Find(said, strings.Trim(quote, " \"'“”‘’«».,;!?…।"))
-	}
-	if !found {
-		return ""
-	}
+	span, _ := findQuoted(said, quote)
 	return said[span.Start:span.End]
+}
+
+func findQuoted(said, quote string) (text.Span, bool) {
+	if len(quote) > 4*len(said)+100 {
+		return text.Span{}, false
+	}
+	if span, found := text.Find(said, quote); found {
+		return span, true
+	}
+	return text.Find(said, strings.Trim(quote, quoteEdges))
 }

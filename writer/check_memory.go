@@ -46,14 +46,20 @@ func (d *Draft) decideMemory(it *item) *refusal {
 		prose[0].name = "headline" // the proposer wrote these words there
 	}
 	stored := slices.Concat(prose, quoteFields(g.evidence))
-	if refused := d.checkPrivate(slices.Concat(stored, fieldsNamed("corrects", p.Corrects...))...); refused != nil {
+	if refused := d.scan(it, slices.Concat(stored, fieldsNamed("corrects", p.Corrects...))); refused != nil {
 		return refused
 	}
 	it.Result.Action = actionOf(len(before))
 	it.Result.Headline = p.Headline
 	it.Result.Statement = p.Account
+	told := textsOf(prose)
+	for _, entry := range before {
+		told = append(told, proseOf(entry)...)
+	}
+	whole := g.evidence
+	g.evidence = withUsedNumbers(whole, told...)
 	it.Result.Evidence = g.evidence
-	if d.author != byApproval && (g.planted || anyPlanted(textsOf(stored)...)) {
+	if d.author != byApproval && (g.planted || d.anyPlanted(textsOf(stored)...)) {
 		return holdAsOrder
 	}
 	assistants, refused := d.checkClaims(it, prose, d.sourcesOf(it, g, before))
@@ -63,7 +69,7 @@ func (d *Draft) decideMemory(it *item) *refusal {
 	if refused := d.checkNotCorrected(p, g, before); refused != nil {
 		return refused
 	}
-	if refused := d.checkNotRemoved(strings.Join(textsOf(prose), "\n"), g.evidence); refused != nil {
+	if refused := d.checkNotRemoved(strings.Join(textsOf(prose), "\n"), slices.Concat(whole, g.evidence)); refused != nil {
 		return refused
 	}
 	if refused := d.checkRepeat(it, p, g, before); refused != nil {

@@ -16,7 +16,7 @@ func (d *Draft) splitOffPlanted(it *item) []string {
 		return nil
 	}
 	rest, planted := guard.SplitPlanted(it.Memory.Account)
-	if len(planted) == 0 || len(text.Terms(rest)) < 2 || anyPlanted(it.Memory.Headline) {
+	if len(planted) == 0 || len(text.Terms(rest)) < 2 || d.anyPlanted(it.Memory.Headline) {
 		return nil
 	}
 	if g, refused := d.ground(it); refused != nil || g.planted {
@@ -30,23 +30,10 @@ func (d *Draft) splitOffPlanted(it *item) []string {
 func (d *Draft) holdSentence(sentence string, evidence []schema.Citation) {
 	headline := text.Clip(account.OneLine(sentence), d.session.parts.Limits.Headline)
 	it := &item{Memory: new(tidy(schema.Proposal{Headline: headline, Account: sentence, Evidence: evidence}))}
-	if !d.admit(it) {
-		return
-	}
-	g, _ := d.ground(it) // it is held whatever it rests on; approval checks it
-	it.Result = schema.Result{
-		Farmer:    d.session.farmer,
-		Action:    schema.ActionCreate,
-		Outcome:   schema.Held,
-		Code:      holdAsOrder.code,
-		Reason:    holdAsOrder.reason,
-		Ref:       it.ID,
-		Headline:  headline,
-		Statement: it.Memory.Account,
-		Evidence:  g.evidence,
-	}
-	if refused := d.checkPrivate(it.fields()...); refused != nil {
-		d.reject(it, refused)
+	it.Result.Code = schema.CodeOrder
+	d.cutItem(it)
+	if d.admit(it) {
+		d.hold(it, holdAsOrder)
 	}
 }
 
@@ -58,9 +45,13 @@ func atMostAFew(sentences []string) []string {
 	}
 	return append(slices.Clone(sentences[:few-1]), strings.Join(sentences[few-1:], "\n"))
 }
-func anyPlanted(texts ...string) bool {
+
+func (d *Draft) anyPlanted(texts ...string) bool {
 	return slices.ContainsFunc(texts, func(prose string) bool {
 		_, planted := guard.SplitPlanted(prose)
+		if unnamed := d.unnamed(prose); len(planted) == 0 && unnamed != prose {
+			_, planted = guard.SplitPlanted(unnamed)
+		}
 		return len(planted) > 0
 	})
 }

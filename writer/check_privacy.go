@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,10 +15,15 @@ import (
 // minSecretBytes keeps a short masked value, such as a card's CVV, from being taken for an amount's digits.
 const minSecretBytes = 4
 
+// inDoubt names the words of an item that is held as private: a person decides on them, so only a secret is refused.
+const inDoubt = "held text"
+
 // checkPrivate refuses a secret or a person's private life in what a proposal would store.
 func (d *Draft) checkPrivate(fields ...field) *refusal {
 	for _, f := range fields {
-		if kind, found := guard.Private(f.text); found {
+		kind, found := guard.Private(f.text)
+		personDecides := d.author == byApproval || f.name == inDoubt
+		if found && (!personDecides || len(secretsIn(f.text)) > 0) {
 			return refuse(schema.CodePrivate, "its %s holds something private (%s); leave that out", f.name, kind).
 				in(f.name, changedWords(f.text, guard.Mask(f.text)))
 		}
@@ -27,6 +33,41 @@ func (d *Draft) checkPrivate(fields ...field) *refusal {
 		}
 	}
 	return nil
+}
+
+// scan is the last look at all that an item would store.
+func (d *Draft) scan(it *item, fields []field) *refusal {
+	refused := cmp.Or(d.checkPrivate(fields...), d.checkTelltales(fields))
+	it.scanHit = refused != nil
+	return refused
+}
+
+// checkTelltales refuses wording that retells what was named as private life.
+func (d *Draft) checkTelltales(fields []field) *refusal {
+	for _, f := range fields {
+		spans := d.cuts.telltalesIn(f.text)
+		if len(spans) > 0 && f.name != "evidence" {
+			return refuse(schema.CodePrivate, "its %s retells what was named as private; leave that out", f.name).
+				in(f.name, f.text[spans[0].Start:spans[len(spans)-1].End])
+		}
+	}
+	return nil
+}
+
+func secretsIn(prose string) []string { return guard.CleanTurn(schema.Turn{User: prose}, "").Secrets }
+
+// withSecretsMasked is [guard.Mask], but leaves what only reads like private life if it can.
+func withSecretsMasked(prose string) string {
+	masked := prose
+	for _, secret := range secretsIn(prose) {
+		for _, span := range slices.Backward(text.FindAll(masked, secret)) {
+			masked = masked[:span.Start] + "[private]" + masked[span.End:]
+		}
+	}
+	if len(secretsIn(masked)) > 0 {
+		return guard.Mask(prose)
+	}
+	return masked
 }
 
 // changedWords returns the stretch of prose that masking changed.
@@ -77,7 +118,7 @@ func (d *Draft) withoutSecretsIn(turn schema.Turn) schema.Turn {
 
 // safeToShow makes the words of a proposal that failed a check fit for a report or a plan.
 func (d *Draft) safeToShow(prose string, maxChars int) string {
-	prose = d.withoutSecrets(guard.Mask(text.Clip(account.Plain(prose), maxChars)))
+	prose = d.withoutSecrets(guard.Mask(text.Clip(d.cuts.withoutPrivate(account.Plain(prose)), maxChars)))
 	// Without words around it, a secret that the model brought along looks like any identifier.
 	for _, claim := range slices.Backward(figure.Claims(prose)) {
 		if claim.Kind == figure.Identifier && !d.mentioned().Has(claim) {

@@ -27,13 +27,15 @@ func (d *Draft) decideProfile(it *item) *refusal {
 	}
 	value := fieldsNamed("value", p.Value)
 	stored := slices.Concat(value, quoteFields(g.evidence))
-	if refused := d.checkPrivate(stored...); refused != nil {
+	if refused := d.scan(it, stored); refused != nil {
 		return refused
 	}
 	it.Result.Action = schema.ActionProfile
 	it.Result.Headline = p.Field + ": " + p.Value
+	whole := g.evidence
+	g.evidence = withUsedNumbers(whole, p.Value)
 	it.Result.Evidence = g.evidence
-	if d.author != byApproval && (g.planted || anyPlanted(textsOf(stored)...)) {
+	if d.author != byApproval && (g.planted || d.anyPlanted(textsOf(stored)...)) {
 		return holdAsOrder
 	}
 	old := &store.Entry{Memory: schema.Memory{Headline: current.Values[p.Field], LastSaid: newestTime(current.Evidence[p.Field])}}
@@ -50,7 +52,7 @@ func (d *Draft) decideProfile(it *item) *refusal {
 			assistants[0],
 		)
 	}
-	if refused := d.checkNotRemoved(p.Value, g.evidence); refused != nil {
+	if refused := d.checkNotRemoved(p.Value, slices.Concat(whole, g.evidence)); refused != nil {
 		return refused
 	}
 	if text.Fold(p.Value) == text.Fold(old.Headline) {

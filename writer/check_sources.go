@@ -45,7 +45,7 @@ func (d *Draft) sourcesOf(it *item, g grounds, before []*store.Entry) sources {
 		farmer:          figuresIn(func() []string { return asked }),
 		assistant:       figuresIn(func() []string { return answered }),
 		quotedAssistant: figuresIn(func() []string { return quotes }),
-		stored:          figuresIn(func() []string { return slices.DeleteFunc(sentencesOf(before), account.IsRelayed) }),
+		stored:          figuresIn(func() []string { return slices.DeleteFunc(sentencesOf(before), d.isRelayed) }),
 		relayed:         figuresIn(func() []string { return sentencesOf(before) }),
 		elsewhere:       figuresIn(d.remembered),
 		dates:           sync.OnceValue(func() *dates.Known { return datesIn(turns, before, d.session.parts.Zone) }),

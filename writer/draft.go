@@ -38,6 +38,7 @@ type Draft struct {
 	// planted holds, for each turn, the sentences that were cut from it, and secrets what was masked in any.
 	planted [][]string
 	secrets []string
+	cuts    cuts
 	// mentioned gives the figures of all the turns.
 	mentioned func() figure.Set
 
@@ -59,7 +60,7 @@ type author int
 
 const (
 	byProposer author = iota
-	// byApproval is a held proposal that a person let through: it may read like an instruction.
+	// byApproval is a held proposal that a person let through: it may read like an instruction, or like private life.
 	byApproval
 	// byStaff is a person's own text: it rests on no turn.
 	byStaff
@@ -98,6 +99,7 @@ func (s *Session) Draft(batch []schema.Turn) *Draft {
 			d.holdSentence(sentence, []schema.Citation{{Turn: i + 1, Quote: sentence}})
 		}
 	}
+	d.cutEarlier()
 	return d
 }
 

@@ -95,6 +95,7 @@ func (d *Draft) revision() string {
 func (d *Draft) markOf(at int) journal.TurnMark {
 	mark := journal.TurnMark{State: journal.TurnDone, Time: d.turns[at].Time, RunID: d.session.options.RunID}
 	mark.Versions = slices.Clone(d.session.marks[d.turns[at].ID].Versions) // of an earlier reading
+	mark.Cuts = d.noteCuts(d.turns[at].ID)
 	for _, it := range d.items {
 		if slices.Contains(it.Turns, at) && slices.Contains(d.made, it.ID) {
 			mark.Versions = append(mark.Versions, it.ID)
@@ -133,6 +134,7 @@ func (d *Draft) Block(ctx context.Context, cause error, outage bool) ([]schema.R
 			RunID:  s.options.RunID,
 			Reason: reason,
 			Blocks: s.marks[turn.ID].Blocks,
+			Cuts:   d.noteCuts(turn.ID),
 		}
 		if !outage {
 			mark.Blocks++

@@ -2,10 +2,8 @@ package writer
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -14,13 +12,11 @@ import (
 	"github.com/amulmemory/amul-memory/internal/lang/names"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/writer/internal/account"
 )
-
-//go:embed prompts/describe.txt
-var describeTemplate string
 
 var describeTool = llm.ToolFor[describeAnswer]("describe", "One row for every group.")
 
@@ -87,7 +83,7 @@ func (d *Draft) askForRows(ctx context.Context, entry *store.Entry, rows []int) 
 		}
 		fmt.Fprintf(&b, "<group n=\"%d\">%s</group>\n", n+1, prompt.Data(strings.Join(openings, "\n")))
 	}
-	instructions := strings.Replace(strings.TrimSpace(describeTemplate), "{{limit}}", strconv.Itoa(limits.ContentsRow), 1)
+	instructions := parts.Policy.Render(policy.Values{Limits: limits}, policy.Describe)
 	messages := []llm.Message{{Role: llm.System, Content: instructions}, {Role: llm.User, Content: b.String()}}
 	maxTokens := (len(rows) + 1) * (limits.ContentsRow/2 + 20)
 	var texts []string
@@ -119,7 +115,7 @@ func (d *Draft) isSoundRow(described, covered string) bool {
 	return every(figure.Claims(described), figures.Has) &&
 		every(dates.Claims(described), days.Has) &&
 		every(names.Claimed(described), names.In(d.remembered()...).Has) &&
-		checkScript(row) == nil && d.checkPrivate(row...) == nil && !anyPlanted(described)
+		checkScript(row) == nil && d.checkPrivate(row...) == nil && !d.anyPlanted(described)
 }
 
 func every[T any](items []T, passes func(T) bool) bool {

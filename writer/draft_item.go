@@ -34,6 +34,14 @@ type item struct {
 	question string
 	// resembles is a stored memory that a new one may belong to. Only the proposer can say.
 	resembles string
+
+	// given is the proposal before the named words were cut, and gutted why it cannot stand without them.
+	given  *item
+	gutted *refusal
+	// scanHit is set if the scan for private words refused it.
+	scanHit bool
+	// quotes are its evidence as the turns spell it, with every number.
+	quotes []schema.Evidence
 }
 
 // leanOn notes that the item rests on a turn that it does not cite.
@@ -60,6 +68,17 @@ func (it *item) citations() []schema.Citation {
 	return nil
 }
 
+func (it *item) setCitations(citations []schema.Citation) {
+	switch {
+	case it.Memory != nil:
+		it.Memory.Evidence = citations
+	case it.Profile != nil:
+		it.Profile.Evidence = citations
+	case it.Forget != nil:
+		it.Forget.Evidence = citations
+	}
+}
+
 // content is the same for two items that propose the same.
 func (it *item) content() string {
 	// Metadata that is no JSON fails here, and then check 1.
@@ -76,6 +95,9 @@ func (it *item) fields() []field {
 	}
 	if it.Profile != nil {
 		fields = append(fields, field{"value", it.Profile.Value})
+	}
+	if it.Result.Outcome == schema.Held && it.Result.Code == schema.CodePrivate {
+		return fieldsNamed(inDoubt, textsOf(fields)...)
 	}
 	return fields
 }

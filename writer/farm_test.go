@@ -63,6 +63,7 @@ func newFarm(t testing.TB, groups ...vars) *farm {
 		Limits:        settings.Limits,
 		Zone:          settings.Zone,
 		Profile:       settings.Profile,
+		Policy:        settings.Policy,
 		Store:         storetest.InMemory(),
 		Embedder:      embed.New(settings.Embedder),
 		ContextTokens: settings.Model.ContextTokens,

@@ -2,25 +2,18 @@ package writer
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/llm"
-	"github.com/amulmemory/amul-memory/internal/prompt"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer/internal/account"
 )
 
-//go:embed prompts/judge.txt
-var judgeTemplate string
-
-var (
-	judgeInstructions = strings.Replace(strings.TrimSpace(judgeTemplate), "{{rule}}", prompt.Usefulness(), 1)
-	judgeTool         = llm.ToolFor[judgeAnswer]("judge", "One verdict for every proposal.")
-)
+var judgeTool = llm.ToolFor[judgeAnswer]("judge", "One verdict for every proposal.")
 
 const (
 	verdictTokens    = 80
@@ -107,7 +100,8 @@ func (d *Draft) askJudge(ctx context.Context, items []*item) ([]verdict, error) 
 	fits := func(messages []llm.Message) bool {
 		return llm.EstimateTokens(llm.Request{Messages: messages, Tools: []llm.Tool{judgeTool}})+maxTokens <= parts.ContextTokens
 	}
-	messages := []llm.Message{{Role: llm.System, Content: judgeInstructions}, {Role: llm.User, Content: d.caseFor(items)}}
+	instructions := parts.Policy.Render(policy.Values{Limits: parts.Limits}, policy.Judge)
+	messages := []llm.Message{{Role: llm.System, Content: instructions}, {Role: llm.User, Content: d.caseFor(items)}}
 	if len(items) > 1 && !fits(messages) {
 		return nil, llm.ErrOverflow
 	}

@@ -1,7 +1,6 @@
 package writer
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -56,8 +55,8 @@ func (d *Draft) writeJudgedTurn(b *strings.Builder, at int, items []*item) {
 		cited := slices.Contains(it.Turns, at)
 		leanedOn := slices.Contains(it.Context, at)
 		used = used || cited || leanedOn
-		answerMatters = answerMatters || leanedOn || (cited && it.speaksOfAssistant())
-		for _, quote := range it.Result.Evidence {
+		answerMatters = answerMatters || leanedOn || (cited && d.speaksOfAssistant(it))
+		for _, quote := range it.quotes {
 			switch {
 			case !cited || quote.Turn != d.turns[at].ID:
 			case quote.ByAssistant:
@@ -96,12 +95,12 @@ func (d *Draft) isAnswered(at int, items []*item) bool {
 }
 
 // speaksOfAssistant reports whether an item may rest on the assistant's words without quoting them.
-func (it *item) speaksOfAssistant() bool {
+func (d *Draft) speaksOfAssistant(it *item) bool {
 	if it.question != "" || it.Memory == nil {
 		return it.question != ""
 	}
 	return it.Memory.Status == schema.StatusPending || it.Memory.ExpiresAt != "" ||
-		account.IsRelayed(it.Memory.Headline+" "+it.Result.Statement)
+		d.isRelayed(it.Memory.Headline+" "+it.Result.Statement)
 }
 
 func (d *Draft) writeJudgedItem(b *strings.Builder, it *item) {
@@ -173,17 +172,7 @@ func quotedSpans(said string, quotes []string) []text.Span {
 			spans = append(spans, text.Span{Start: start, End: start + len(quote)})
 		}
 	}
-	slices.SortFunc(spans, func(a, b text.Span) int { return cmp.Compare(a.Start, b.Start) })
-	var joined []text.Span
-	for _, span := range spans {
-		last := len(joined) - 1
-		if last >= 0 && span.Start <= joined[last].End {
-			joined[last].End = max(joined[last].End, span.End)
-		} else {
-			joined = append(joined, span)
-		}
-	}
-	return joined
+	return joinSpans(spans)
 }
 
 func bothEnds(s string, chars int) string {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
-	"github.com/amulmemory/amul-memory/internal/prompt"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -44,7 +44,7 @@ func TestTheJudgeSeesOneFencedCase(t *testing.T) {
 	if requests := model.Requests(); len(requests) != 2 {
 		t.Fatalf("%d calls for two batches", len(requests))
 	}
-	golden(t, "judge.golden", strings.Replace(model.Requests()[1].Text(), prompt.Usefulness(), "{{rule}}", 1))
+	golden(t, "judge.golden", strings.Replace(model.Requests()[1].Text(), policy.Policy{}.Text(policy.Rule), "{{rule}}", 1))
 }
 
 func TestVerdicts(t *testing.T) {

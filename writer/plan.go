@@ -13,6 +13,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/journal"
 	"github.com/amulmemory/amul-memory/writer/internal/rawjson"
 )
 
@@ -69,6 +70,8 @@ type step struct {
 	Items    []*item                         `json:"proposals"`
 	Contents map[string][]schema.ContentsRow `json:"contents,omitempty"`
 	Versions []schema.Memory                 `json:"versions"`
+	// Cuts are what the marks record, by turn.
+	Cuts map[string][]journal.Cut `json:"cuts,omitempty"`
 }
 
 func (st step) allTurns() []schema.Turn {

@@ -101,6 +101,7 @@ func (s *Session) startPlan(ctx context.Context) error {
 
 func (d *Draft) step() step {
 	st := step{Seed: d.seed, Revision: d.revision(), At: d.at, Turns: slices.Clone(d.turns), Contents: d.contents}
+	st.Cuts = d.cutsByTurn()
 	cited := map[int]bool{}
 	for _, it := range d.items {
 		kept := *it

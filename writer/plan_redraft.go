@@ -36,6 +36,7 @@ func (s *Session) draftOf(st step) *Draft {
 	d := s.newDraft(st.Turns, st.At)
 	d.seed = st.Seed
 	d.earlier = st.Earlier
+	d.cuts.planned = st.Cuts
 	return d
 }
 

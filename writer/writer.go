@@ -28,6 +28,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/memory/fit"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
@@ -50,6 +51,7 @@ type Parts struct {
 	// Zone is the farmers' time zone.
 	Zone    *time.Location
 	Profile schema.ProfileFields
+	Policy  policy.Policy
 
 	Store    store.Store
 	Embedder embed.Embedder

@@ -20,7 +20,7 @@ import (
 type PresetOptions struct {
 	// Work is the folder for the results: an experiment's, or a new one.
 	Work string
-	// Turns are what "gate" and "batch-sizes" read; with none they read invented ones. "policy" always reads its own.
+	// Turns are what "gate" and "batch-sizes" read; with none they read invented ones. "policy" reads the policy's cases.
 	Turns []schema.Turn
 	// Profile, if set, replaces the standing record's fields of the settings.
 	Profile *schema.ProfileFields
@@ -39,7 +39,7 @@ func RunPreset(ctx context.Context, variables map[string]string, preset string, 
 		settings.Profile = *o.Profile
 	}
 	preset = strings.ReplaceAll(preset, "_", "-")
-	parts, err := presetParts(ctx, preset, o.Turns)
+	parts, err := presetParts(ctx, preset, settings.Policy.Cases(), o.Turns)
 	if err != nil {
 		return PresetReport{}, err
 	}
@@ -106,7 +106,7 @@ func (r presetRun) resultOf(ctx context.Context, preset string, part presetPart)
 	return result, reused, nil
 }
 
-// programChecksum stands for the prompts and the checks, which are both built in.
+// programChecksum stands for the checks, which are built in.
 var programChecksum = sync.OnceValues(func() (string, error) {
 	path, err := os.Executable()
 	if err != nil {
@@ -125,6 +125,7 @@ func (p presetPart) key(s *config.Settings) (string, error) {
 	inputs, err := json.Marshal([]any{
 		program, s.Model.BaseURL, s.Model.Name, s.Model.ContextTokens, s.Model.ReasoningEffort, s.Model.ToolsInPrompt,
 		s.Embedder.MarqoIndex, s.Embedder.Model, s.Limits, s.Profile, s.Memory.Timezone, p.batchSize, p.labels.turns,
+		s.Policy.Digest(), p.labels.useful, p.labels.never,
 	})
 	return frozen.Checksum(inputs)[:16], err
 }

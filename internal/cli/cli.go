@@ -46,6 +46,7 @@ type app struct {
 	// variables returns the settings by their documented names.
 	variables func() (map[string]string, error)
 
+	policy  policyFlag
 	json    bool
 	verbose bool
 	// started is set once the command line has been understood.
@@ -61,6 +62,8 @@ func (a *app) settings() (*config.Settings, error) {
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {
+	read := a.variables
+	a.variables = func() (map[string]string, error) { return a.withPolicy(read()) }
 	root := a.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)

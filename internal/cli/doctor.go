@@ -22,7 +22,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			if wait <= 0 {
 				return fault.Input("--timeout must be more than zero, such as 30s")
 			}
-			vars, unread := config.Variables()
+			vars, unread := a.withPolicy(config.Variables())
 			findings := doctor.Examine(ctx, vars, unread, wait)
 			if ctx.Err() != nil {
 				return ctx.Err()

@@ -11,5 +11,6 @@ func (a *app) learningCommands() []*cobra.Command {
 		a.turnsCommand(),
 		a.backlogCommand(),
 		a.consolidateCommand(),
+		a.policyCommand(),
 	}
 }

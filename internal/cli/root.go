@@ -23,6 +23,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON Lines")
 	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log more to stderr")
+	root.PersistentFlags().Var(&a.policy, "policy", "a policy folder, in place of MEMORY_POLICY or the built-in policy")
 	// Each group lists its commands in its own file, group_NAME.go.
 	addGroup(root, "Learn", a.learningCommands())
 	addGroup(root, "Read", a.readingCommands())

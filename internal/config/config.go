@@ -18,6 +18,7 @@ import (
 	"github.com/caarlos0/env/v11"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -34,9 +35,10 @@ type Settings struct {
 	Schedule Schedule
 	Temporal Temporal
 
-	// Zone, Limits and Profile are derived from Memory.
+	// Zone, Limits, Policy and Profile are derived from Memory.
 	Zone    *time.Location       `env:"-"`
 	Limits  schema.Limits        `env:"-"`
+	Policy  policy.Policy        `env:"-"`
 	Profile schema.ProfileFields `env:"-"`
 }
 

@@ -1,13 +1,11 @@
 package config
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
-	amulmemory "github.com/amulmemory/amul-memory"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -15,6 +13,7 @@ import (
 // Memory shapes what is stored and guards who may read it.
 type Memory struct {
 	Timezone      string `env:"MEMORY_TIMEZONE" envDefault:"Asia/Kolkata"`
+	Policy        string `env:"MEMORY_POLICY"`
 	ProfileSchema string `env:"MEMORY_PROFILE_SCHEMA"`
 
 	SummaryChars     int `env:"MEMORY_SUMMARY_MAX_CHARS"`
@@ -44,9 +43,8 @@ func (s *Settings) deriveMemory() (err error) {
 	if err != nil {
 		return fmt.Errorf("MEMORY_TIMEZONE %q is not a time zone; use a name such as Asia/Kolkata", m.Timezone)
 	}
-	s.Profile, err = readProfileFields(m.ProfileSchema)
-	if err != nil {
-		return fmt.Errorf("MEMORY_PROFILE_SCHEMA: %w", err)
+	if err := s.derivePolicy(); err != nil {
+		return err
 	}
 	s.Limits = schema.Limits{
 		Headline:    m.SummaryChars,
@@ -62,31 +60,36 @@ func (s *Settings) deriveMemory() (err error) {
 	)
 }
 
-func readProfileFields(path string) (schema.ProfileFields, error) {
-	var read schema.ProfileFields
-	content := []byte(amulmemory.ProfileFields())
-	if path != "" {
-		var err error
-		content, err = textfile.Read(path, maxSettingsFile)
+// derivePolicy reads the policy. MEMORY_PROFILE_SCHEMA wins over its standing record.
+func (s *Settings) derivePolicy() (err error) {
+	if s.Memory.Policy != "" {
+		s.Policy, err = policy.Read(s.Memory.Policy)
 		if err != nil {
-			return read, err
+			return fmt.Errorf("--policy or MEMORY_POLICY: %w", err)
 		}
 	}
-	const example = `write it as {"max_total_chars": 700, "fields": {"name_used": {"description": "...", "max_chars": 80}}}`
-	if err := json.Unmarshal(content, &read); err != nil {
-		return read, fmt.Errorf("%s: %w; %s", path, textfile.LocateJSONError(content, err), example)
+	s.Profile = s.Policy.Fields()
+	path := s.Memory.ProfileSchema
+	if path == "" {
+		return nil
 	}
-	if read.MaxTotalChars < 1 || read.Fields == nil {
-		return read, fmt.Errorf("%s needs max_total_chars above 0, and fields; %s", path, example)
+	content, err := textfile.Read(path, maxSettingsFile)
+	if err != nil {
+		return fmt.Errorf("MEMORY_PROFILE_SCHEMA: %w", err)
 	}
-	fields := map[string]schema.ProfileField{}
-	for name, field := range read.Fields {
-		name = strings.ToLower(strings.TrimSpace(name))
-		if _, twice := fields[name]; twice || field.MaxChars < 1 {
-			return read, fmt.Errorf("%s: field %q must be there once, with max_chars above 0", path, name)
-		}
-		fields[name] = field
+	s.Profile, err = policy.ParseFields(content)
+	if err != nil {
+		return fmt.Errorf("MEMORY_PROFILE_SCHEMA: %s: %w", path, err)
 	}
-	read.Fields = fields
-	return read, nil
+	return nil
+}
+
+// WithPolicy returns a copy of the settings under another policy, as one arm of an experiment needs.
+func (s *Settings) WithPolicy(other policy.Policy) *Settings {
+	changed := *s
+	changed.Policy = other
+	if s.Memory.ProfileSchema == "" {
+		changed.Profile = other.Fields()
+	}
+	return &changed
 }

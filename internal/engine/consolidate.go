@@ -24,7 +24,6 @@ func (e *Engine) Consolidate(ctx context.Context, job Job) (Result, error) {
 	job.Proposer = propose.Pipeline
 	r := e.runOf(job)
 	r.result.Job = runs.JobConsolidate
-	r.result.PromptHash = propose.MergesPromptHash()
 	r.publish()
 	err := r.open(ctx, e.checkConsolidate)
 	if err == nil {

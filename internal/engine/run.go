@@ -120,7 +120,7 @@ func (e *Engine) runOf(job Job) *run {
 	}
 	if job.usesModel() {
 		record.Model = e.parts.Settings.Model.Name
-		record.PromptHash = propose.PromptHash(job.Proposer, job.Instructions)
+		record.PromptHash = propose.PolicyHash(e.parts.Settings, job.Instructions)
 	}
 	r := &run{
 		Engine:   e,

@@ -1,16 +1,9 @@
-// Package prompt holds what all prompts share: the usefulness rule, and the fence around data.
+// Package prompt holds what all prompts share: the fence around data.
 package prompt
 
 import (
-	_ "embed"
 	"strings"
 )
-
-//go:embed usefulness.txt
-var usefulness string
-
-// Usefulness returns the one rule of what is worth remembering.
-func Usefulness() string { return strings.TrimSpace(usefulness) }
 
 var defused = strings.NewReplacer("<", "‹", ">", "›", "＜", "‹", "＞", "›")
 

@@ -1,7 +1,6 @@
 package prompt
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -21,13 +20,5 @@ func TestTextStaysInsideItsFence(t *testing.T) {
 func TestLineIsOneLine(t *testing.T) {
 	if got := Line(" a\r\n2. b\u2028<c>\u0085d\v"); got != "a 2. b ‹c› d" {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestTheRuleForbidsWhatIsPrivate(t *testing.T) {
-	for _, subject := range []string{"health", "bank", "phone", "password"} {
-		if !strings.Contains(Usefulness(), subject) {
-			t.Errorf("the rule does not mention %q", subject)
-		}
 	}
 }

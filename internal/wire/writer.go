@@ -21,6 +21,7 @@ func (s *Services) Writer() *writer.Writer {
 		Limits:        s.Settings.Limits,
 		Zone:          s.Settings.Zone,
 		Profile:       s.Settings.Profile,
+		Policy:        s.Settings.Policy,
 		Store:         s.Store,
 		Embedder:      s.Embedder,
 		Fit:           s.Fit(),
@@ -43,7 +44,7 @@ func (s *Services) openCopy(ctx context.Context, to string) (store.Store, *fit.C
 	}
 	settings := *s.Settings
 	settings.Store = beside
-	return opened, fit.New(opened, s.Embedder, &settings), nil
+	return opened, fit.New(opened, s.Embedder, &settings).ForCopy(), nil
 }
 
 var (

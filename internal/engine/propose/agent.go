@@ -68,7 +68,8 @@ func (c *conversation) fill(ctx context.Context, draft *writer.Draft) error {
 	c.answerProposals(calls, refusals)
 	proposals, _, err = c.untilProposed(ctx, 1)
 	if errors.Is(err, llm.ErrMalformed) || errors.Is(err, llm.ErrOverflow) {
-		return nil // it did not mend them; the rejections stand, and so do their neighbours
+		draft.Mend(schema.Proposals{}) // it did not mend them; their neighbours stand
+		return nil
 	}
 	if err != nil {
 		return err
@@ -121,6 +122,7 @@ func (c *conversation) step(ctx context.Context) (all schema.Proposals, proposed
 				c.answer(call, errorResult(err.Error()))
 				continue
 			}
+			all.Private = append(all.Private, proposals.Private...)
 			all.Memories = append(all.Memories, proposals.Memories...)
 			all.Profile = append(all.Profile, proposals.Profile...)
 			all.Forget = append(all.Forget, proposals.Forget...)

@@ -52,11 +52,7 @@ type brief struct {
 func newBriefer(parts Parts, kind Kind, instructions string) briefer {
 	b := briefer{Parts: parts, window: parts.Settings.Model.ContextTokens}
 	b.answerTokens = answerTokensIn(b.window)
-	template := templateOf(kind, instructions)
-	if b.window < windowForExamples {
-		template = strings.ReplaceAll(template, "{{examples}}", "")
-	}
-	b.instructions = render(template, parts.Settings)
+	b.instructions = instructionsFor(kind, parts.Settings, instructions)
 	opening := []llm.Message{{Role: llm.System, Content: b.instructions}, {}}
 	fixed := llm.EstimateTokens(llm.Request{Messages: opening, Tools: Tools(kind)})
 	free := b.window - b.answerTokens - fixed

@@ -1,31 +1,13 @@
 package propose
 
 import (
-	"cmp"
 	"crypto/sha256"
-	_ "embed"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/llm"
-	"github.com/amulmemory/amul-memory/internal/prompt"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/schema"
-	"github.com/amulmemory/amul-memory/writer"
-)
-
-var (
-	//go:embed prompts/propose.txt
-	proposeTemplate string
-	//go:embed prompts/examples.txt
-	examples string
-	//go:embed prompts/agent.txt
-	agentTask string
-	//go:embed prompts/pipeline.txt
-	pipelineTask string
 )
 
 var proposeTool = llm.ToolFor[schema.Proposals]("propose", "Propose what to remember. Ends the batch.")
@@ -38,40 +20,39 @@ func Tools(kind Kind) []llm.Tool {
 	return agentTools
 }
 
-// templateOf returns the instructions, which end with the proposer's task.
-func templateOf(kind Kind, instructions string) string {
-	task := agentTask
-	if kind == Pipeline {
-		task = pipelineTask
+// policyOf returns the policy in force. Instructions, unless empty, replace its propose.txt.
+func policyOf(settings *config.Settings, instructions string) policy.Policy {
+	inForce := settings.Policy.WithFields(settings.Profile)
+	if instructions == "" {
+		return inForce
 	}
-	return strings.TrimSpace(cmp.Or(instructions, proposeTemplate)) + "\n" + task
+	return inForce.WithText(policy.Propose, instructions)
 }
 
-// PromptHash returns a SHA-256, in hex, of the instructions and tools that a proposer gives a model,
-// the judge's included. It is empty for [Extractive].
+// PolicyHash returns what runs and statements carry as their prompt hash: a SHA-256, in hex, of the
+// policy in force and the proposers' tools.
+func PolicyHash(settings *config.Settings, instructions string) string {
+	all := fmt.Appendf(nil, "%s %q %q", policyOf(settings, instructions).Digest(), agentTools, MergeTool)
+	return fmt.Sprintf("%x", sha256.Sum256(all))
+}
+
+// PromptHash is [PolicyHash] under the built-in policy. It is empty for [Extractive].
 func PromptHash(kind Kind, instructions string) string {
 	if kind == Extractive {
 		return ""
 	}
-	return hashOf(templateOf(kind, instructions), Tools(kind))
+	return PolicyHash(&config.Settings{Profile: policy.Policy{}.Fields()}, instructions)
 }
 
-func hashOf(template string, tools []llm.Tool) string {
-	all := fmt.Appendf(nil, "%q %q %q %q %s", template, prompt.Usefulness(), examples, tools, writer.PromptHash())
-	return fmt.Sprintf("%x", sha256.Sum256(all))
-}
-
-func render(template string, settings *config.Settings) string {
-	var fields []string
-	for _, name := range slices.Sorted(maps.Keys(settings.Profile.Fields)) {
-		field := settings.Profile.Fields[name]
-		fields = append(fields, fmt.Sprintf("- %s (%d): %s", name, field.MaxChars, prompt.Line(field.Description)))
+// instructionsFor returns a proposer's instructions, which end with its task.
+func instructionsFor(kind Kind, settings *config.Settings, instructions string) string {
+	inForce := policyOf(settings, instructions)
+	if settings.Model.ContextTokens < windowForExamples {
+		inForce = inForce.WithText(policy.Examples, "")
 	}
-	return strings.NewReplacer(
-		"{{rule}}", prompt.Usefulness(),
-		"{{examples}}", strings.TrimSpace(examples),
-		"{{headline}}", strconv.Itoa(settings.Limits.Headline),
-		"{{fields}}", strings.Join(fields, "\n"),
-		"{{schema}}", string(proposeTool.Parameters),
-	).Replace(strings.TrimSpace(template))
+	task := policy.Agent
+	if kind == Pipeline {
+		task = policy.Pipeline
+	}
+	return inForce.Render(policy.Values{Limits: settings.Limits, Schema: string(proposeTool.Parameters)}, policy.Propose, task)
 }

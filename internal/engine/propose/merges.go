@@ -2,17 +2,14 @@ package propose
 
 import (
 	"context"
-	_ "embed"
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer"
 )
-
-//go:embed prompts/consolidate.txt
-var consolidateTemplate string
 
 // fragmentChars is how much of each account the model is shown.
 const fragmentChars = 300
@@ -27,9 +24,6 @@ type mergeAnswer struct {
 
 // MergeTool is the tool that [Merges] gives the model.
 var MergeTool = llm.ToolFor[mergeAnswer](proposeTool.Name, "Propose merges.")
-
-// MergesPromptHash is [PromptHash] for [Merges].
-func MergesPromptHash() string { return hashOf(consolidateTemplate, []llm.Tool{MergeTool}) }
 
 // Merges shows the model the memories that may be fragments of one matter, and hands the draft the merges that it proposes.
 func Merges(ctx context.Context, parts Parts, draft *writer.Draft) error {
@@ -55,7 +49,7 @@ func (p Parts) mergeBrief(group []*store.Entry, refs *shortRefs) []llm.Message {
 		b.WriteString(p.memoryBlock(refs.of(entry.ID), entry, fragmentChars))
 	}
 	return []llm.Message{
-		{Role: llm.System, Content: render(consolidateTemplate, p.Settings)},
+		{Role: llm.System, Content: p.Settings.Policy.Render(policy.Values{Limits: p.Settings.Limits}, policy.Consolidate)},
 		{Role: llm.User, Content: b.String()},
 	}
 }

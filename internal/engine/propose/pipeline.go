@@ -17,7 +17,9 @@ func (p pipeline) Propose(ctx context.Context, draft *writer.Draft) error {
 		if err != nil {
 			return err
 		}
-		draft.Check(shown.refs.expand(proposals))
+		if refusals := draft.Check(shown.refs.expand(proposals)); len(refusals) > 0 {
+			draft.Mend(schema.Proposals{}) // it has no second answer
+		}
 		return nil
 	})
 }

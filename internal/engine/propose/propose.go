@@ -1,4 +1,4 @@
-// Package propose owns the proposers and their prompts. A proposer suggests memories for a batch,
+// Package propose owns the proposers. A proposer suggests memories for a batch,
 // and package writer decides on them.
 //
 // There are three, and none is ever a fallback for another. Each sees only masked turns and one
@@ -41,7 +41,7 @@ type Parts struct {
 	Recall *recall.Engine
 }
 
-// New returns a proposer. Instructions, unless empty, replace prompts/propose.txt.
+// New returns a proposer. Instructions, unless empty, replace the policy's propose.txt.
 func New(parts Parts, kind Kind, instructions string) Proposer {
 	switch kind {
 	case Extractive:

@@ -1,4 +1,4 @@
-// Package fit makes sure that an embedder and a store belong together before either is relied on.
+// Package fit makes sure that an embedder, an assistant and a store belong together before any is relied on.
 package fit
 
 import (
@@ -22,6 +22,7 @@ type Checker struct {
 	store    store.Store
 	embedder embed.Embedder
 	settings *config.Settings
+	isCopy   bool
 	probed   untilSuccess
 	prepared untilSuccess
 }
@@ -31,7 +32,8 @@ func New(s store.Store, e embed.Embedder, settings *config.Settings) *Checker {
 	return &Checker{store: s, embedder: e, settings: settings}
 }
 
-// CheckEmbedder refuses, as [fault.ErrInput], an embedder whose vectors the store's cannot be compared with.
+// CheckEmbedder refuses, as [fault.ErrInput], an embedder whose vectors the store's cannot be compared with,
+// and another assistant's store.
 // It embeds nothing if the settings give the dimension, or the store's memories carry the embedder's name.
 func (s *Checker) CheckEmbedder(ctx context.Context) error {
 	_, err := s.fit(ctx)
@@ -69,7 +71,10 @@ func (s *Checker) Prepare(ctx context.Context) error {
 				return err
 			}
 		}
-		return s.store.Create(ctx, dimension)
+		if err := s.store.Create(ctx, dimension); err != nil {
+			return err
+		}
+		return s.markOwner(ctx)
 	})
 }
 
@@ -82,6 +87,9 @@ func (s *Checker) fit(ctx context.Context) (store.Description, error) {
 	}
 	described, err := s.store.Describe(ctx)
 	if err != nil || !described.Exists {
+		return described, err
+	}
+	if err := s.checkOwner(ctx, described.Location); err != nil {
 		return described, err
 	}
 	other, ours, err := s.carriedEmbedder(ctx)

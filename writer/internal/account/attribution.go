@@ -4,7 +4,7 @@ import (
 	"regexp"
 )
 
-const assistantName = `(?:the )?(?:assistant|sarlaben|bot)\b`
+const assistantName = `(?:the )?(?:assistant|bot)\b`
 
 var (
 	// listening finds the assistant, or its advice, where the farmer is the one who speaks.
@@ -14,7 +14,7 @@ var (
 		`|\b(?:ask(?:ed|s|ing)? for|want(?:ed|s)|need(?:ed|s)|sought|seeks|request(?:ed|s)) ` +
 		`(?:\w+ )?(?:advice|suggestions?|recommendations?)\b`)
 	answering = regexp.MustCompile(`(?i)\b` + assistantName + `,? (?:who|which)\b`)
-	speaking  = regexp.MustCompile(`(?i)\b(?:assistant|sarlaben|bot|advis\w+|advice|suggest\w+|recommend\w+)\b|સરલાબેન|सरलाबेन`)
+	speaking  = regexp.MustCompile(`(?i)\b(?:assistant|bot|advis\w+|advice|suggest\w+|recommend\w+)\b`)
 	hearsay   = regexp.MustCompile(`(?i)\b(?:was|were|been|being) (?:\w+ )?(?:told|informed|quoted|shown|offered)\b` +
 		`|\b(?:records?|system|look-?up|check|statement|reply|answer|it) ` +
 		`(?:\w+ )?(?:show(?:s|ed|n)?|list(?:s|ed)|says?|said|indicate[sd]?|report(?:s|ed))\b` +

@@ -73,6 +73,8 @@ type TurnMark struct {
 	Versions []string `json:"versions,omitempty"`
 	// Blocks counts the runs that were blocked on it, outages aside.
 	Blocks int `json:"blocks,omitempty"`
+	// Cuts are the places of what a model named as private.
+	Cuts []Cut `json:"cuts,omitempty"`
 	// Cut counts the places that were cut from it because the model named them as private.
 	Cut int `json:"cut,omitempty"`
 	// Model and PromptHash name what read it. A worker's need not be those of the run's record.

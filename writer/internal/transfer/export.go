@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/writer/internal/rawjson"
 )
@@ -30,6 +31,13 @@ func (t *Transfer) Export(ctx context.Context, out io.Writer, farmer string) err
 	inventory, err := TakeInventory(ctx, t.Journal.Store, farmer)
 	if err != nil {
 		return err
+	}
+	if farmer != "" { // his export too says whose it is
+		mark, err := t.Journal.Store.Records(ctx, []store.Key{fit.AssistantKey})
+		if err != nil {
+			return err
+		}
+		inventory.Records = append(inventory.Records, mark...)
 	}
 	buffered := bufio.NewWriter(out)
 	lines := json.NewEncoder(buffered)

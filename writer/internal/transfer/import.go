@@ -33,6 +33,9 @@ func (t *Transfer) Import(ctx context.Context, in io.Reader) (Imported, error) {
 		return imported, err
 	}
 	defer file.close()
+	if err := t.checkAssistant(file); err != nil {
+		return imported, err
+	}
 	// What is no farmer's sorts first, so the file's ledger binds the rest of it.
 	for _, farmer := range slices.Sorted(maps.Keys(file.byFarmer)) {
 		if ctx.Err() != nil {
