@@ -23,6 +23,7 @@ import (
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/policy"
 )
 
 // Step names a part of an experiment.
@@ -75,6 +76,8 @@ type experiment struct {
 	present  []cohort.Farmer
 	settings *config.Settings
 	options  Options
+	// againstPolicy is the one that the options name.
+	againstPolicy policy.Policy
 }
 
 const cohortFile = cohort.File
@@ -92,6 +95,9 @@ func Run(ctx context.Context, settings map[string]string, step Step, o Options) 
 		return Status{}, fault.Input("there is no step %q", step)
 	}
 	if err := errors.Join(checkWork(o.Work), checkRecall(o.Recall), checkWays(o, parsed), checkCollection(parsed)); err != nil {
+		return Status{}, err
+	}
+	if err := e.readAgainstPolicy(); err != nil {
 		return Status{}, err
 	}
 	defer e.close()

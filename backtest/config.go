@@ -41,6 +41,7 @@ const (
 	embedderSettings settingsGroup = "embedder"
 	sourceSettings   settingsGroup = "source"
 	limitSettings    settingsGroup = "limits"
+	policySettings   settingsGroup = "policy"
 )
 
 // resultSettings returns what can change a result. Keys, timeouts, transports and concurrency cannot,
@@ -69,6 +70,7 @@ func resultSettings(s *config.Settings) map[settingsGroup]variables {
 			"EMBED_DOCUMENT_PREFIX": s.Embedder.DocumentPrefix,
 		},
 		sourceSettings: {"LANGFUSE_BASE_URL": address(s.Source.BaseURL)},
+		policySettings: {"MEMORY_POLICY": ownPolicy(s)},
 		limitSettings: {
 			"MEMORY_SUMMARY_MAX_CHARS":      strconv.Itoa(s.Limits.Headline),
 			"MEMORY_CONTENTS_ROW_MAX_CHARS": strconv.Itoa(s.Limits.ContentsRow),
@@ -88,6 +90,8 @@ func (g settingsGroup) isSet(s *config.Settings) bool {
 		return usesQdrant(s)
 	case embedderSettings:
 		return s.Embedder.IsSet()
+	case policySettings:
+		return s.Memory.Policy != ""
 	case sourceSettings:
 		return s.Source.IsSet()
 	}

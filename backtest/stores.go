@@ -66,7 +66,10 @@ func (e *experiment) start(ctx context.Context) error {
 
 // openStore opens an arm's own store, and makes it the first time. model, unless empty, replaces DREAMER_MODEL.
 func (e *experiment) openStore(ctx context.Context, side pairs.Side, model string) (*wire.Services, error) {
-	settings := *e.settings
+	settings, err := e.settingsOf(side)
+	if err != nil {
+		return nil, err
+	}
 	name := string(side) + ".db"
 	settings.Schedule = config.Schedule{} // a rollout's allowlist must not thin the cohort
 	if model != "" {

@@ -17,13 +17,18 @@ type Way struct {
 	Model string `json:"model,omitempty"`
 	// Instructions are those of [dreamer.Options].
 	Instructions string `json:"instructions,omitempty"`
+	// Policy is a policy folder for [Options.Against], in place of MEMORY_POLICY. An experiment keeps its digest here.
+	Policy string `json:"policy,omitempty"`
 }
 
-// completed fills in the default proposer, and leaves out a model that is the default too.
+// completed fills in the default proposer, and leaves out a model or a policy that is the default too.
 func (w Way) completed(s *config.Settings) Way {
 	w.Proposer = cmp.Or(w.Proposer, dreamer.Agent)
 	if w.Model == s.Model.Name {
 		w.Model = ""
+	}
+	if w.Policy == s.Policy.Digest() {
+		w.Policy = ""
 	}
 	return w
 }
@@ -32,10 +37,13 @@ func (w Way) runOptions() dreamer.Options {
 	return dreamer.Options{Proposer: w.Proposer, Instructions: w.Instructions, Force: true}
 }
 
-func (w Way) label() string {
+func (w Way) label(s *config.Settings) string {
 	label := string(w.Proposer) + " memory"
 	if w.Model != "" {
 		label += " by " + w.Model
+	}
+	if digest := cmp.Or(w.Policy, ownPolicy(s)); digest != "" {
+		label += " under policy " + digest[:8]
 	}
 	if w.Instructions != "" {
 		label += " with prompt " + w.runOptions().PromptHash()[:8]
@@ -57,15 +65,19 @@ func checkWays(o Options, s *config.Settings) error {
 
 // sameWays refuses options that contradict the frozen ways.
 func (e *experiment) sameWays() error {
+	if e.config.Ways != nil && e.config.Settings[policySettings] == nil && ownPolicy(e.settings) != "" {
+		return contradicts("--policy", "the built-in policy")
+	}
 	for side, given := range map[pairs.Side]Way{pairs.Memory: e.options.Memory, pairs.Baseline: e.options.Against} {
 		was, has := e.config.Ways[side]
 		now := Way{
 			Proposer:     cmp.Or(given.Proposer, was.Proposer),
 			Model:        cmp.Or(given.Model, was.Model),
 			Instructions: cmp.Or(given.Instructions, was.Instructions),
+			Policy:       cmp.Or(given.Policy, was.Policy),
 		}
 		if e.config.Ways != nil && given != (Way{}) && (!has || now.completed(e.settings) != was) {
-			return contradicts("the choice of proposer, model or prompt",
+			return contradicts("the choice of proposer, model, policy or prompt",
 				e.config.Experiment.MemoryArm+" against "+e.config.Experiment.BaselineArm)
 		}
 	}
@@ -76,18 +88,19 @@ func (e *experiment) freezeWays() error {
 	memory := e.options.Memory.completed(e.settings)
 	ways := map[pairs.Side]Way{pairs.Memory: memory}
 	labels := e.config.Experiment
-	labels.MemoryArm = memory.label()
+	labels.MemoryArm = memory.label(e.settings)
 	if against := e.options.Against; against != (Way{}) {
 		against.Proposer = cmp.Or(against.Proposer, memory.Proposer)
 		against = against.completed(e.settings)
 		if against == memory {
-			return fault.Input("both arms would have %s; let the proposer, the model or the prompt differ", memory.label())
+			return fault.Input("both arms would have %s; let the proposer, the model, the policy or the prompt differ",
+				memory.label(e.settings))
 		}
 		if err := checkWays(Options{Against: against}, e.settings); err != nil {
 			return err
 		}
 		ways[pairs.Baseline] = against
-		labels.BaselineArm = against.label()
+		labels.BaselineArm = against.label(e.settings)
 	}
 	for _, way := range ways {
 		if way.Proposer != dreamer.Extractive && !e.settings.Model.IsSet() {
@@ -95,7 +108,12 @@ func (e *experiment) freezeWays() error {
 				"or add --extractive to train without one")
 		}
 	}
+	if ways[pairs.Baseline].Policy != "" {
+		if err := e.dir.Save(againstPolicyFile, e.againstPolicy.Files()); err != nil {
+			return err
+		}
+	}
 	e.config.Ways = ways
 	e.config.Experiment = labels
-	return e.saveConfig()
+	return e.pin(policySettings)
 }

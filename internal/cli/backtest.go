@@ -51,6 +51,8 @@ func (f *backtestFlags) addTrain(command *cobra.Command) {
 	flags.StringVar((*string)(&f.options.Against.Proposer), "against", "",
 		"give the other arm memory too, by this `PROPOSER`: agent, pipeline or extractive")
 	flags.StringVar(&f.options.Against.Model, "against-model", "", "give the other arm memory too, by the model of this `NAME`")
+	flags.StringVar(&f.options.Against.Policy, "against-policy", "",
+		"give the other arm memory too, by the policy in this `DIR`")
 	flags.StringVar(&f.againstPrompt, "against-prompt", "", "give the other arm memory too, by the instructions in this `FILE`")
 }
 
