@@ -124,7 +124,7 @@ func (w *Writer) stepsWithout(
 	return steps, nil
 }
 
-// thin decides a step again without the unticked items and those that need a version in gone, to
+// thin decides a step again without the unticked items and those that need something in gone, to
 // which it adds. Of an older format it also rejects what today's checks refuse.
 // The seed stays, and so the ids by which later proposals name their predecessors.
 func (s *Session) thin(st step, format int, unticked map[*item]bool, gone map[string]bool) *Draft {
@@ -157,18 +157,12 @@ func (s *Session) thin(st step, format int, unticked map[*item]bool, gone map[st
 		d.reject(it, reason)
 		// In the last round, no later proposal on the same turn can pass for its mending.
 		it.Round = lastRound
-		gone[planned.ID] = true
+		for _, made := range planned.makes() {
+			gone[made] = true
+		}
 		if laidOver {
 			d.rebuild()
 		}
 	}
 	return d
-}
-
-func (it *item) needsAny(versions map[string]bool) bool {
-	needed := it.Result.Replaces
-	if it.Memory != nil {
-		needed = slices.Concat(needed, it.Memory.Replaces)
-	}
-	return slices.ContainsFunc(needed, func(id string) bool { return versions[id] })
 }

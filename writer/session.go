@@ -145,6 +145,9 @@ func (w *Writer) open(ctx context.Context, farmer string, options Options) (*Ses
 		return nil, err
 	}
 	s := w.newSession(state, options)
+	if err := checkExpected(ctx, farmer); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
 	if options.Plan == nil {
 		return s, nil
 	}
