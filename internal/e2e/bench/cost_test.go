@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -39,21 +38,6 @@ func cohort(tb testing.TB) []schema.Turn {
 	return turns
 }
 
-// grouped cuts turns wherever the key changes, and after each size of them.
-func grouped(turns []schema.Turn, size int, key func(schema.Turn) string) (groups [][]schema.Turn) {
-	for len(turns) > 0 {
-		n := 1
-		for n < min(size, len(turns)) && key(turns[n]) == key(turns[0]) {
-			n++
-		}
-		groups, turns = append(groups, turns[:n]), turns[n:]
-	}
-	return groups
-}
-
-func byFarmer(t schema.Turn) string  { return t.Farmer }
-func bySession(t schema.Turn) string { return t.Farmer + "/" + t.Session }
-
 func run(tb testing.TB, d *dreamer.Dreamer, options dreamer.Options) (dreamer.Summary, time.Duration) {
 	began := time.Now()
 	summary, err := d.Run(tb.Context(), options)
@@ -61,46 +45,6 @@ func run(tb testing.TB, d *dreamer.Dreamer, options dreamer.Options) (dreamer.Su
 		tb.Fatal(err)
 	}
 	return summary, time.Since(began)
-}
-
-// BenchmarkCost measures what a turn costs us and mem0, one request at a time, when half of the turns are worth keeping.
-func BenchmarkCost(b *testing.B) {
-	turns := cohort(b)
-	measure := func(name string, pass func(*testing.B, *mock) time.Duration) {
-		b.Run(name, func(b *testing.B) {
-			m := (&mock{keepEvery: 2}).start(b)
-			var took []time.Duration
-			for range b.N {
-				took = append(took, pass(b, m))
-			}
-			slices.Sort(took)
-			m.reportPer(b, b.N*len(turns), "turn")
-			b.ReportMetric(took[len(took)/2].Seconds()*1000/float64(len(turns)), "ms/turn")
-		})
-	}
-	ours := func(proposer dreamer.Proposer, runs [][]schema.Turn) func(*testing.B, *mock) time.Duration {
-		return func(b *testing.B, m *mock) (total time.Duration) {
-			d := m.open(b, m.withEmbedder())
-			if err := d.Writer().SetReplyUse(
-				b.Context(),
-				"nobody",
-				true,
-			); err != nil { // makes the store, as mem0's start-up does
-				b.Fatal(err)
-			}
-			for _, turns := range runs {
-				_, took := run(b, d, dreamer.Options{Turns: turns, Proposer: proposer})
-				total += took
-			}
-			return total
-		}
-	}
-	measure("agent/whole", ours(dreamer.Agent, [][]schema.Turn{turns}))
-	measure("agent/by-session", ours(dreamer.Agent, grouped(turns, len(turns), bySession)))
-	measure("pipeline/whole", ours(dreamer.Pipeline, [][]schema.Turn{turns}))
-	measure("mem0/by-turn", mem0(grouped(turns, 1, byFarmer)))
-	measure("mem0/by-session", mem0(grouped(turns, len(turns), bySession)))
-	measure("mem0/by-ten", mem0(grouped(turns, 10, byFarmer)))
 }
 
 func mem0(batches [][]schema.Turn) func(*testing.B, *mock) time.Duration {

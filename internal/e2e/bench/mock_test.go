@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -36,8 +37,12 @@ type mock struct {
 	latency   time.Duration
 	// updates makes each proposal an update of the first memory that the prompt lists.
 	updates bool
+	// nights, if any, are answered as they were recorded, and their prompts are kept in sent.
+	nights  []night
+	tonight atomic.Pointer[night]
+	sent    prompts
 
-	calls, promptChars, embedCalls, embedTexts, inFlight, mostInFlight atomic.Int64
+	calls, promptChars, answerChars, embedCalls, embedTexts, inFlight, mostInFlight atomic.Int64
 }
 
 func (m *mock) start(tb testing.TB) *mock {
@@ -83,6 +88,15 @@ func (m *mock) open(tb testing.TB, more map[string]string) *dreamer.Dreamer {
 	return dreamer.New(services)
 }
 
+// openReady has made the store already, as mem0's start-up does.
+func (m *mock) openReady(tb testing.TB) *dreamer.Dreamer {
+	d := m.open(tb, m.withEmbedder())
+	if err := d.Writer().SetReplyUse(tb.Context(), "nobody", true); err != nil {
+		tb.Fatal(err)
+	}
+	return d
+}
+
 var (
 	ourTurn   = regexp.MustCompile(`(?s)<farmer>(.*?)</farmer>`)
 	ourRef    = regexp.MustCompile(`<memory ref="([^"]+)"`)
@@ -95,49 +109,16 @@ func (m *mock) chat(body []byte) object {
 	for most := m.mostInFlight.Load(); now > most && !m.mostInFlight.CompareAndSwap(most, now); most = m.mostInFlight.Load() {
 	}
 	defer time.Sleep(m.latency)
-	var request struct {
-		Messages []struct{ Role, Content string }
-		Tools    json.RawMessage
-		Format   json.RawMessage `json:"response_format"`
-	}
+	var request chatRequest
 	_ = json.Unmarshal(body, &request)
-	chars := utf8.RuneCount(request.Tools) + utf8.RuneCount(request.Format)
-	for _, message := range request.Messages {
-		chars += utf8.RuneCountInString(message.Content)
+	instructions, rest := request.parts()
+	if m.nights != nil {
+		m.sent.add(instructions, rest)
 	}
+	content, _ := json.Marshal(m.answer(request))
 	m.calls.Add(1)
-	m.promptChars.Add(int64(chars))
-
-	last := request.Messages[len(request.Messages)-1]
-	var items []object
-	answer := object{}
-	switch _, fresh, isMem0 := strings.Cut(last.Content, "## New Messages\n"); {
-	case isMem0:
-		for i, words := range m.kept(theirTurn, fresh) {
-			items = append(items, object{"id": i, "text": "User said that " + words, "attributed_to": "user"})
-		}
-		answer["memory"] = items
-	case bytes.Contains(request.Format, []byte(`"judge"`)):
-		for n := range strings.Count(last.Content, "<proposal ") {
-			items = append(items, object{"proposal": n + 1, "ok": true, "reason": ""})
-		}
-		answer["verdicts"] = items
-	case bytes.Contains(request.Format, []byte(`"describe"`)):
-		for n := range strings.Count(last.Content, "<group ") {
-			items = append(items, object{"group": n + 1, "text": "Visits and treatment"})
-		}
-		answer["rows"] = items
-	default:
-		for i, words := range m.kept(ourTurn, last.Content) {
-			item := object{"headline": words, "account": words, "evidence": []object{{"turn": i + 1, "quote": words}}}
-			if ref := ourRef.FindStringSubmatch(last.Content); m.updates && ref != nil {
-				item["replaces"] = ref[1:]
-			}
-			items = append(items, item)
-		}
-		answer["memories"] = items
-	}
-	content, _ := json.Marshal(answer)
+	m.promptChars.Add(int64(utf8.RuneCountInString(instructions) + utf8.RuneCountInString(rest)))
+	m.answerChars.Add(int64(utf8.RuneCount(content)))
 	message := object{"role": "assistant", "content": string(content)}
 	if request.Tools != nil {
 		message = object{
@@ -148,6 +129,67 @@ func (m *mock) chat(body []byte) object {
 		}
 	}
 	return object{"choices": []object{{"finish_reason": "stop", "message": message}}}
+}
+
+type chatRequest struct {
+	Messages []struct {
+		Content string
+		Calls   json.RawMessage `json:"tool_calls"`
+	}
+	Tools  json.RawMessage
+	Format json.RawMessage `json:"response_format"`
+}
+
+func (r chatRequest) parts() (instructions, rest string) {
+	for _, message := range r.Messages[1:] {
+		rest += message.Content + string(message.Calls)
+	}
+	return string(r.Tools) + string(r.Format) + r.Messages[0].Content, rest
+}
+
+func (m *mock) answer(request chatRequest) any {
+	last := request.Messages[len(request.Messages)-1].Content
+	var items []object
+	switch _, fresh, isMem0 := strings.Cut(last, "## New Messages\n"); {
+	case isMem0:
+		for i, fact := range m.facts(fresh) {
+			items = append(items, object{"id": i, "text": fact, "attributed_to": "user"})
+		}
+		return object{"memory": items}
+	case bytes.Contains(request.Format, []byte(`"judge"`)):
+		for n := range strings.Count(last, "<proposal ") {
+			items = append(items, object{"proposal": n + 1, "ok": true})
+		}
+		return object{"verdicts": items}
+	case bytes.Contains(request.Format, []byte(`"describe"`)):
+		for n := range strings.Count(last, "<group ") {
+			items = append(items, object{"group": n + 1, "text": "Visits and treatment"})
+		}
+		return object{"rows": items}
+	case len(request.Messages) > 2: // it mends nothing
+		return object{"memories": items}
+	case m.nights != nil:
+		return m.tonight.Load().proposals(last)
+	}
+	for i, words := range m.kept(ourTurn, last) {
+		item := object{"headline": words, "account": words, "evidence": []object{{"turn": i + 1, "quote": words}}}
+		if ref := ourRef.FindStringSubmatch(last); m.updates && ref != nil {
+			item["replaces"] = ref[1:]
+		}
+		items = append(items, item)
+	}
+	return object{"memories": items}
+}
+
+// facts are what mem0 is told to keep of its messages.
+func (m *mock) facts(messages string) (facts []string) {
+	if m.nights != nil {
+		return factsFor(m.nights, messages)
+	}
+	for _, words := range m.kept(theirTurn, messages) {
+		facts = append(facts, "User said that "+words)
+	}
+	return facts
 }
 
 // kept yields the place and opening words of the turns to keep. It goes by their text, so that any batching keeps the same ones.
@@ -198,10 +240,22 @@ func (m *mock) embed(body []byte) object {
 	return object{"data": data}
 }
 
+// measure reports the counts a turn, and the time of the median pass.
+func (m *mock) measure(b *testing.B, turns int, pass func(*testing.B, *mock) time.Duration) {
+	var took []time.Duration
+	for range b.N {
+		took = append(took, pass(b, m))
+	}
+	slices.Sort(took)
+	m.reportPer(b, b.N*turns, "turn")
+	b.ReportMetric(took[len(took)/2].Seconds()*1000/float64(turns), "ms/turn")
+}
+
 func (m *mock) reportPer(b *testing.B, count int, unit string) {
 	totals := map[string]*atomic.Int64{
 		"calls":        &m.calls,
 		"prompt-chars": &m.promptChars,
+		"answer-chars": &m.answerChars,
 		"embed-calls":  &m.embedCalls,
 		"embedded":     &m.embedTexts,
 	}
