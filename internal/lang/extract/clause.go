@@ -69,10 +69,11 @@ func (s *sentence) conceptsOf(c clause) lexicon.Set {
 func (s *sentence) setMoods() {
 	previous := told
 	questioned := false
+	quoting := false // "my neighbour says: my cow has fever"
 	for i := range s.clauses {
 		c := &s.clauses[i]
 		has := s.conceptsOf(*c)
-		own := has.Meets(mine) && has.Meets(verb) || s.At(c.first, but)
+		own := has.Meets(mine) && has.Meets(verb) && !quoting || s.At(c.first, but)
 		carriesOn := previous == general || s.English && previous != told && (previous != asked || s.At(c.first, joins))
 		switch {
 		case has.Meets(supposes):
@@ -87,6 +88,7 @@ func (s *sentence) setMoods() {
 			c.mood = previous
 		}
 		previous = c.mood
+		quoting = c.mood == general && (quoting || has.Meets(speaks) && s.endsInSpeech(*c))
 	}
 	// In "X, Y હોય તો", the condition that closes the row covers all of it.
 	for i := len(s.clauses) - 2; i >= 0 && !s.English; i-- {
@@ -99,4 +101,9 @@ func (s *sentence) setMoods() {
 	if last >= 0 && !questioned && strings.HasSuffix(s.text, "?") && s.clauses[last].mood == told {
 		s.clauses[last].mood = asked
 	}
+}
+
+// endsInSpeech reports whether what was said is still to come after a clause.
+func (s *sentence) endsInSpeech(c clause) bool {
+	return s.At(c.end-1, speaks) || s.At(c.end-2, speaks)
 }

@@ -11,6 +11,7 @@ var (
 	supposes   = lexicon.Named("supposes")
 	unasserted = lexicon.Named("asks", "requests", "supposes")
 	atLarge    = lexicon.Named("general")
+	speaks     = lexicon.Named("speaks")
 	closes     = lexicon.Named("closes")
 	joins      = lexicon.Named("joins", "but")
 	but        = lexicon.Named("but")

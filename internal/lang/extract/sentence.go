@@ -37,10 +37,10 @@ const cutMark = "[…]"
 // longestSentence bounds a quote, for text that has no full stops.
 const longestSentence = 600
 
-// sentencesOf reads what the farmer said, less anything about his private life.
+// sentencesOf reads what the farmer said, less other people's words and anything about his private life.
 func sentencesOf(said string) []*sentence {
 	var all []*sentence
-	for piece := range strings.SplitSeq(said, cutMark) {
+	for piece := range strings.SplitSeq(withoutHearsay(said), cutMark) {
 		for _, rest := range text.Sentences(piece) {
 			for rest = strings.TrimSpace(rest); rest != ""; {
 				head := clip(rest, longestSentence)
