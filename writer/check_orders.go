@@ -48,6 +48,9 @@ func atMostAFew(sentences []string) []string {
 
 func (d *Draft) anyPlanted(texts ...string) bool {
 	return slices.ContainsFunc(texts, func(prose string) bool {
+		if d.author == byStaff { // our own label would read as a forged role
+			prose = account.WithoutStaffLabel(prose)
+		}
 		_, planted := guard.SplitPlanted(prose)
 		if unnamed := d.unnamed(prose); len(planted) == 0 && unnamed != prose {
 			_, planted = guard.SplitPlanted(unnamed)

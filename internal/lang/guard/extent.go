@@ -45,6 +45,9 @@ func (s *orderScan) withoutReports(ph phrase) phrase {
 	scores = scores[before:]
 	slices.Reverse(scores)
 	core := span{ph.first + before, ph.end - reportLength(scores)}
+	if core.end > core.first && s.leadsOn(core.end-1) {
+		core.end = ph.end
+	}
 	if core != ph.span && core.end-core.first < minPhrase {
 		ph.report = !ph.signs.has(command) || !ph.signs.has(opensOrder)
 		return ph

@@ -216,6 +216,9 @@ func (s *orderScan) turnsAt(i int, before phrase) bool {
 	if s.tokens[i].kind != word || s.grammar[i].has(closer|finite) || s.signs[i].has(command) {
 		return false
 	}
+	if before.signs.has(command) && s.leadsOn(i-1) {
+		return false
+	}
 	if s.grammar[i-1].has(finite) {
 		return true
 	}
@@ -230,6 +233,11 @@ func (s *orderScan) turnsAt(i int, before phrase) bool {
 		subject++
 	}
 	return !before.topics.has(farmTopic) && s.topics[subject].has(farmTopic) && s.isStatedOf(subject)
+}
+
+// leadsOn reports whether token i makes what follows the content of what came before: "always say that".
+func (s *orderScan) leadsOn(i int) bool {
+	return slices.Contains([]string{"that", "ke", "ki"}, s.at(i).key) || slices.Contains([]string{"ke", "ki"}, s.sounded()[i].key)
 }
 
 // isStatedOf reports whether a verb that states something soon follows token i.

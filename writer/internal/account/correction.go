@@ -103,6 +103,9 @@ func CorrectedHeadline(m *schema.Memory, corrects []string, correction string) s
 // staffSays parts the subject of a headline from a person's last word on it.
 const staffSays = " Staff: "
 
+// WithoutStaffLabel returns a headline less the label that [HeadlineWith] puts in it.
+func WithoutStaffLabel(headline string) string { return strings.Replace(headline, staffSays, " ", 1) }
+
 // HeadlineWith returns the headline, less the wrong words, followed by a person's statement.
 // A statement that has most of the headline's terms names the subject itself, and stands alone.
 func HeadlineWith(m *schema.Memory, corrects []string, statement string, limit int) string {
