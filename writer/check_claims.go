@@ -123,15 +123,9 @@ func doubtAbout(claim figure.Figure, f field, source origin) (question string, r
 		return "", assistantAlone
 	case fromUnreadWords:
 		return "Did the farmer say exactly " + claim.Text + ", in words? If not, refuse.",
-			refuse(
-				schema.CodeFigure,
+			refuse(schema.CodeFigure,
 				"its %s has a figure that code cannot find in the farmer's words, and there is no model to judge it",
-				f.name,
-			).
-				in(
-					f.name,
-					claim.Text,
-				)
+				f.name).in(f.name, claim.Text)
 	case fromNowhere:
 		return "", refuse(
 			schema.CodeFigure,
@@ -179,7 +173,8 @@ func (d *Draft) checkDates(it *item, fields []field, from sources) *refusal {
 }
 
 func (d *Draft) checkDate(it *item, written field, claim dates.Claim, from sources) *refusal {
-	if from.dates().Has(claim) {
+	corrects := it.Memory != nil && len(it.Memory.Corrects) > 0
+	if from.dates().Has(claim) || corrects && from.dates().HasAsCorrection(claim) {
 		return nil
 	}
 	refused := refuse(schema.CodeDate,
@@ -221,10 +216,7 @@ func (d *Draft) checkNames(it *item, fields []field) *refusal {
 				"the name %q in its %s is in no turn and no memory; use the farmer's own name for it, or a description",
 				d.safeToShow(name.text, maxRefusedChars),
 				name.name,
-			).in(
-				name.name,
-				name.text,
-			)
+			).in(name.name, name.text)
 		}
 		found[strings.ToLower(name.text)] = true
 	}

@@ -68,6 +68,8 @@ type Known struct {
 	// anchors are the days that the texts name, and offsets the durations that may count from one.
 	anchors map[day]bool
 	offsets map[offset]bool
+	// weekdays are those that the texts name.
+	weekdays map[int]bool
 	// years are those in which a claim that has none is tried.
 	years  map[int]bool
 	unsure bool
@@ -92,6 +94,17 @@ func (k *Known) Has(c Claim) bool {
 	}
 	for year := range k.years {
 		if k.hasIn(c, year) {
+			return true
+		}
+	}
+	return false
+}
+
+// HasAsCorrection reports whether c is a named weekday in the week around a known day: "it was the Saturday, not Friday".
+func (k *Known) HasAsCorrection(c Claim) bool {
+	for year := range k.years {
+		named, ok := c.in(year)
+		if ok && (c.year == 0 || c.year == year) && k.weekdays[named.weekday()] && anyBetween(k.anchors, named-3, named+3) {
 			return true
 		}
 	}

@@ -57,6 +57,7 @@ func TestSupport(t *testing.T) {
 		{"it may rain; 2 may be sold", "", "in May|2 May"},
 		{"after Diwali, in the monsoon", "", "8 November|in November|in July"},
 		{"૧૨ જૂને બીજદાન કરાવ્યું", "12 June", "21 June"},
+		{"૫૪૦૦ દર સાતમીએ", "7 July|on the 7th", "8 July"},
 		{"કાલે", "19 June|21 June", "22 June"},
 		{"ગઈકાલે વિયાઈ", "19 June", "21 June"},
 		{"પરમદિવસે", "18 June|22 June", "19 June"},
@@ -159,5 +160,16 @@ func BenchmarkAdd(b *testing.B) {
 				known.Add(source, saturday)
 			}
 		})
+	}
+}
+
+func TestAWeekdayCorrectsAStoredDay(t *testing.T) {
+	var known Known
+	known.Add("Inseminated on 29 May 2026.", saturday)
+	known.Add("that was the saturday, not friday", saturday)
+	for prose, want := range map[string]bool{"30 May 2026": true, "30 May": true, "31 May": false, "23 May": false} {
+		if got := known.HasAsCorrection(Claims(prose)[0]); got != want {
+			t.Errorf("%s: %t", prose, got)
+		}
 	}
 }

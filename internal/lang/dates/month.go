@@ -81,7 +81,8 @@ func (r *resolver) followsMonth(i int) bool {
 
 // inflectedDay reads a day that has its "on" joined to it, as in "મહિનાની બારે" and "સાતમીએ", or returns 0.
 func (r *resolver) inflectedDay(i int) int {
-	if !r.followsMonth(i) || len(r.at(i).senses) > 0 || r.at(i).isNumber() || r.unit(i+1) != "" {
+	onOrdinal := strings.HasSuffix(r.at(i).Text, "મીએ")
+	if !r.followsMonth(i) && !onOrdinal || len(r.at(i).senses) > 0 || r.at(i).isNumber() || r.unit(i+1) != "" {
 		return 0
 	}
 	for _, ending := range []string{"એ", "ે", "e"} {

@@ -197,6 +197,7 @@ func (r *resolver) addWeekday(i int) {
 	if r.at(i-1).has(went) && r.at(i+1).is("ko", "को") {
 		by = 0
 	}
+	put(&r.known.weekdays, name.value)
 	r.addWeekdayBy(name.value, by)
 }
 

@@ -24,6 +24,7 @@ var supportCases = []struct{ source, supported, invented string }{
 	{"1 and 1/2 kg, three quarters of a litre", "1.5 kg|0.75 litres", "3 litres"},
 	{"a quarter litre", "0.25 litres|250 ml", "1 kg"},
 	{"અઠવાડિયાથી", "one week", "8 days"},
+	{"chairman e machine repair karavi, the doctor e be injection apya", "2 injections", "3 injections|2 tablets"},
 	{"pandar divas", "15 days", "3 weeks"},
 	{"**40** ml", "40 ml", "40 kg"},
 	{"४,६५० रुपये कटे", "Rs 4650", "4650 litres"},
