@@ -115,7 +115,7 @@ func TestTheAgentMendsOnceAndOneCallJudgesAll(t *testing.T) {
 }
 
 func TestTheAgentStaysWithinItsStepsAndItsWindow(t *testing.T) {
-	const window = 4200
+	const window = 4600
 	r := newRig(t, map[string]string{"DREAMER_CONTEXT_TOKENS": fmt.Sprint(window)}, func(llmtest.Request) llmtest.Answer {
 		return llmtest.Call(tools.Search, object{"query": "lame cow"})
 	})

@@ -38,7 +38,11 @@ func (a *app) withPolicy(variables map[string]string, err error) (map[string]str
 }
 
 func (a *app) policyCommand() *cobra.Command {
-	parent := &cobra.Command{Use: "policy", Short: "Change what is learned, in a folder of plain files"}
+	parent := &cobra.Command{
+		Use:     "policy",
+		Short:   "Change what is learned, in a folder of plain files",
+		Example: "  dreamer policy init my-policy\n  dreamer policy show --policy my-policy",
+	}
 	return parentOf(parent, a.policyInitCommand(), a.policyShowCommand())
 }
 
