@@ -68,6 +68,9 @@ func checkPlanTurns(turns []schema.Turn) error {
 func (s *Session) fingerprint(ctx context.Context) (string, error) {
 	replyUse, err := store.ReplyUse(ctx, s.parts.Store, s.farmer)
 	parts := []string{s.state.Record.Revision, strconv.FormatBool(replyUse), strconv.Itoa(len(s.state.Erasure.Decided))}
+	for _, pause := range s.state.Erasure.Pauses {
+		parts = append(parts, pause.From.UTC().String(), pause.Until.UTC().String())
+	}
 	for _, entry := range s.state.View.Current() {
 		parts = append(parts, entry.ID, entry.Headline, entry.Account)
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 // Usable returns, in their order, those of one farmer's turns that may be shown to a model: none if
-// he has opted out, none that an erasure covers or that a person had forgotten, and the others with
-// removed words blanked. It never creates or writes the store.
+// he has opted out or learning is off, none that were erased, forgotten or said while it was off, and
+// the others with removed words blanked. It never creates or writes the store.
 func (w *Writer) Usable(ctx context.Context, farmer string, turns []schema.Turn) ([]schema.Turn, error) {
 	if w.isZero() {
 		return nil, errNoWriter

@@ -15,13 +15,22 @@ import (
 
 func (a *app) exportCommand() *cobra.Command {
 	var farmer farmerFlag
-	var ledger bool
+	var ledger, readable bool
 	command := allowFarmer(&cobra.Command{
-		Use:     "export",
-		Short:   "Print every version and the bookkeeping, one point a line",
-		Example: "  dreamer export > memories.jsonl\n  dreamer export --ledger > ledger.jsonl",
-		Args:    takes(),
+		Use:   "export",
+		Short: "Print every version and the bookkeeping, one point a line",
+		Example: "  dreamer export > memories.jsonl\n  dreamer export --ledger > ledger.jsonl\n" +
+			"  dreamer export --farmer 9000000001 --readable > page.html",
+		Args: takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
+			switch {
+			case readable && (ledger || a.json):
+				return fault.Input("--readable prints an HTML page, so it goes with neither --ledger nor --json")
+			case readable && farmer == "":
+				return fault.Input("--readable prints one farmer's page; add --farmer")
+			case readable:
+				return services.Writer().ExportReadable(ctx, a.stdout, string(farmer))
+			}
 			if described, err := services.Store.Describe(ctx); err == nil && !described.Exists {
 				a.hint("There is no store at %s, so the export is empty.", described.Location)
 			}
@@ -32,6 +41,7 @@ func (a *app) exportCommand() *cobra.Command {
 		}),
 	}, &farmer)
 	command.Flags().BoolVar(&ledger, "ledger", false, "print only the removals, erasures and opt-outs, with no text")
+	command.Flags().BoolVar(&readable, "readable", false, "print one HTML page that can be handed to the farmer")
 	return command
 }
 

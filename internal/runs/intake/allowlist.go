@@ -3,6 +3,7 @@ package intake
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,14 +32,27 @@ func allowlistOf(schedule config.Schedule) (map[string]bool, error) {
 	if schedule.AllowlistFile == "" {
 		return allowed, nil
 	}
-	content, err := textfile.Read(schedule.AllowlistFile, maxAllowlistFile)
+	farmers, err := ReadFarmers(schedule.AllowlistFile)
 	if err != nil {
 		return nil, fmt.Errorf("DREAMER_ALLOWLIST_FILE: %w", err)
 	}
-	if err := addLines(allowed, string(content), farmersInRow); err != nil {
-		return nil, fmt.Errorf("DREAMER_ALLOWLIST_FILE: %s: %w", schedule.AllowlistFile, err)
+	for _, farmer := range farmers {
+		allowed[farmer] = true
 	}
 	return allowed, nil
+}
+
+// ReadFarmers returns the ids in a file of the allowlist's form, sorted and each once.
+func ReadFarmers(path string) ([]string, error) {
+	content, err := textfile.Read(path, maxAllowlistFile)
+	if err != nil {
+		return nil, err
+	}
+	farmers := map[string]bool{}
+	if err := addLines(farmers, string(content), farmersInRow); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return slices.Sorted(maps.Keys(farmers)), nil
 }
 
 func addLines(allowed map[string]bool, list string, read func(line string) ([]string, error)) error {

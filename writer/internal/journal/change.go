@@ -116,7 +116,7 @@ func (c *Change) isSafeHalfDone() bool {
 		return false
 	}
 	return !slices.ContainsFunc(c.Records, func(r store.Record) bool {
-		return r.Kind != KindTurn && r.Kind != KindFarmer && r.Kind != KindCopied && r.Kind != audit.Kind
+		return r.Kind != KindTurn && r.Kind != KindFarmer && r.Kind != KindCopied && r.Kind != KindErasure && r.Kind != audit.Kind
 	})
 }
 

@@ -5,85 +5,151 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/amulmemory/amul-memory/internal/store"
 )
 
-// Erase removes everything of a farmer, and returns the number of memory versions that went.
-// His journal is replaced, not replayed, and nothing of his needs to be readable.
-func (j *Journal) Erase(ctx context.Context, farmer string, stopLearning bool) (versions int, err error) {
+// Erased counts what an erasure takes.
+type Erased struct {
+	// Memories are the current ones among the Versions.
+	Memories int `json:"memories"`
+	Versions int `json:"versions"`
+	// Fields are those of the standing record.
+	Fields    int `json:"fields"`
+	Held      int `json:"held"`
+	TurnMarks int `json:"turn_marks"`
+}
+
+// Erase removes everything of a farmer. His journal is replaced, not replayed, and nothing of his needs to be readable.
+func (j *Journal) Erase(ctx context.Context, farmer string, stopLearning bool) (erased Erased, err error) {
 	if farmer == "" {
-		return 0, ErrNoFarmer
+		return erased, ErrNoFarmer
 	}
 	lease, err := j.Lock(ctx, farmer)
 	if err != nil {
-		return 0, err
+		return erased, err
 	}
 	defer func() { err = errors.Join(err, lease.Release()) }()
 
 	const incomplete = "the erasure is not complete; run it again: %w"
-	c, versions, err := j.erasureOf(context.WithoutCancel(ctx), farmer, stopLearning)
+	e, err := j.erasureOf(context.WithoutCancel(ctx), farmer, stopLearning)
 	if err != nil {
-		return 0, fmt.Errorf(incomplete, err)
+		return erased, fmt.Errorf(incomplete, err)
 	}
-	j.addAudit(ctx, c, "erase", farmer, "")
-	if err := lease.Commit(ctx, c); err != nil {
-		return 0, fmt.Errorf(incomplete, err)
+	j.addAudit(ctx, &e.change, "erase", farmer, "")
+	if err := lease.Commit(ctx, &e.change); err != nil {
+		return erased, fmt.Errorf(incomplete, err)
 	}
-	return versions, nil
+	return e.erased, nil
 }
 
-func (j *Journal) erasureOf(ctx context.Context, farmer string, stopLearning bool) (c *Change, versions int, err error) {
+// WouldErase counts what [Journal.Erase] would take. It only reads.
+func (j *Journal) WouldErase(ctx context.Context, farmer string) (Erased, error) {
+	if farmer == "" {
+		return Erased{}, ErrNoFarmer
+	}
+	e, err := j.erasureOf(ctx, farmer, false)
+	if err != nil {
+		return Erased{}, err
+	}
+	return e.erased, nil
+}
+
+// Lasting is what an erasure leaves as it is.
+type Lasting struct {
+	OptOut       bool
+	StopLearning bool
+}
+
+// OutlastsErasure reads it. Unlike [Journal.Peek], it needs none of the farmer's own records to be readable.
+func (j *Journal) OutlastsErasure(ctx context.Context, farmer string) (Lasting, error) {
 	mark, _, err := store.Lookup[ErasureMark](ctx, j.Store, ErasureKey(farmer))
 	if err != nil {
-		return nil, 0, err
+		return Lasting{}, err
 	}
-	mark.Decided = append(mark.Decided, j.Now())
-	mark.StopLearning = mark.StopLearning || stopLearning
-	mark.extendTo(j.Now())
-
 	replyUse, err := store.ReplyUse(ctx, j.Store, farmer)
+	return Lasting{OptOut: !replyUse, StopLearning: mark.StopLearning}, err
+}
+
+// erasure is one, while its change is built.
+type erasure struct {
+	farmer   string
+	replyUse bool
+	mark     ErasureMark
+	change   Change
+	erased   Erased
+}
+
+func (j *Journal) erasureOf(ctx context.Context, farmer string, stopLearning bool) (e *erasure, err error) {
+	e = &erasure{farmer: farmer}
+	e.mark, _, err = store.Lookup[ErasureMark](ctx, j.Store, ErasureKey(farmer))
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	c = &Change{DeleteMemories: []string{store.ProfileID(farmer)}, Drop: []store.Key{FarmerKey(farmer)}}
-	err = j.Store.Scan(ctx, store.Filter{Farmer: farmer}, func(p store.Point) error {
-		header, _ := store.DecodeHeader(p) // a point that cannot be read goes all the same
-		switch {
-		case header.Type == store.TypeChunk:
-			c.DeleteChunks = append(c.DeleteChunks, p.ID)
-		case p.ID == store.SettingsID(farmer) && !replyUse: // an opt-out stays
-		case header.IsMemory():
-			memory, _ := store.DecodeMemory(p)
-			mark.extendTo(memory.LastSaid)
-			versions++
-			c.DeleteMemories = append(c.DeleteMemories, p.ID)
-		default:
-			c.DeleteMemories = append(c.DeleteMemories, p.ID)
-		}
+	e.replyUse, err = store.ReplyUse(ctx, j.Store, farmer)
+	if err != nil {
+		return nil, err
+	}
+	e.mark.Decided = append(e.mark.Decided, j.Now())
+	if len(e.mark.Spared) > 0 { // so that no older copy of the mark spares them again
+		e.mark.extendTo(e.mark.Until.Add(time.Millisecond))
+		e.mark.Spared = nil
+	}
+	e.mark.extendTo(j.Now())
+	if stopLearning {
+		e.mark.stop(j.Now())
+	}
+	e.change.DeleteMemories = []string{store.ProfileID(farmer)}
+	e.change.Drop = []store.Key{FarmerKey(farmer)}
+	if err := j.Store.Scan(ctx, store.Filter{Farmer: farmer}, e.takePoint); err != nil {
+		return nil, err
+	}
+	if err := j.Store.ScanRecords(ctx, "", farmer, e.takeRecord); err != nil {
+		return nil, err
+	}
+	record, err := store.NewRecord(ErasureKey(farmer), e.mark)
+	e.change.Erasure = &record
+	return e, err
+}
+
+func (e *erasure) takePoint(p store.Point) error {
+	header, _ := store.DecodeHeader(p) // a point that cannot be read goes all the same
+	switch {
+	case header.Type == store.TypeChunk:
+		e.change.DeleteChunks = append(e.change.DeleteChunks, p.ID)
 		return nil
-	})
-	if err != nil {
-		return nil, 0, err
-	}
-	err = j.Store.ScanRecords(ctx, "", farmer, func(r store.Record) error {
-		if r.Kind == KindTurn {
-			turn, _ := store.Decode[TurnMark](r)
-			mark.extendTo(turn.Time)
-		}
-		if r.Key == Key(farmer) {
-			c.removeJournalled(farmer, r)
-		} else {
-			c.Drop = append(c.Drop, r.Key)
-		}
+	case p.ID == store.SettingsID(e.farmer) && !e.replyUse: // an opt-out stays
 		return nil
-	})
-	if err != nil {
-		return nil, 0, err
+	case header.Type == store.TypeProfile:
+		profile, _ := store.DecodeProfile(p)
+		e.erased.Fields += len(profile.Values)
+	case header.IsMemory():
+		memory, _ := store.DecodeMemory(p)
+		e.mark.extendTo(memory.LastSaid)
+		e.erased.Versions++
+		if memory.Current() {
+			e.erased.Memories++
+		}
 	}
-	record, err := store.NewRecord(ErasureKey(farmer), mark)
-	c.Erasure = &record
-	return c, versions, err
+	e.change.DeleteMemories = append(e.change.DeleteMemories, p.ID)
+	return nil
+}
+
+func (e *erasure) takeRecord(r store.Record) error {
+	switch {
+	case r.Key == Key(e.farmer):
+		e.change.removeJournalled(e.farmer, r)
+		return nil
+	case r.Kind == KindTurn:
+		turn, _ := store.Decode[TurnMark](r)
+		e.mark.extendTo(turn.Time)
+		e.erased.TurnMarks++
+	case r.Kind == KindHeld:
+		e.erased.Held++
+	}
+	e.change.Drop = append(e.change.Drop, r.Key)
+	return nil
 }
 
 // removeJournalled deletes all that a journalled change writes, stored or not: a write may still be on its way,

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"slices"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
@@ -91,41 +90,6 @@ type FarmerRecord struct {
 	Removed   Removals `json:"removed,omitempty"`
 	// Replaced holds, by field of the standing record, the value before the current one.
 	Replaced map[string]ReplacedValue `json:"replaced,omitempty"`
-}
-
-// ErasureMark keeps an erased farmer's earlier turns from being learned again.
-type ErasureMark struct {
-	// Until is the time of the last turn that is skipped.
-	Until        time.Time   `json:"until"`
-	StopLearning bool        `json:"stop_learning,omitempty"`
-	Decided      []time.Time `json:"decided"`
-}
-
-func (e *ErasureMark) extendTo(said time.Time) {
-	if said.After(e.Until) {
-		e.Until = said
-	}
-}
-
-// Joined returns the stricter of two marks, with the dates of both.
-func (e *ErasureMark) Joined(other ErasureMark) ErasureMark {
-	other.extendTo(e.Until)
-	other.StopLearning = other.StopLearning || e.StopLearning
-	decided := slices.Concat(e.Decided, slices.DeleteFunc(slices.Clone(other.Decided), func(at time.Time) bool {
-		return slices.ContainsFunc(e.Decided, at.Equal)
-	}))
-	other.Decided = slices.SortedFunc(slices.Values(decided), time.Time.Compare)
-	return other
-}
-
-// Equal reports whether two marks cover the same turns.
-func (e *ErasureMark) Equal(other ErasureMark) bool {
-	return e.Until.Equal(other.Until) && e.StopLearning == other.StopLearning
-}
-
-// Covers reports whether a turn of that time is skipped.
-func (e *ErasureMark) Covers(turn time.Time) bool {
-	return e.StopLearning || (!e.Until.IsZero() && !turn.After(e.Until))
 }
 
 type decision = Decision

@@ -119,10 +119,8 @@ func (p *past) reverted(runID string, wrote time.Time) bool {
 	})
 }
 
-func (p *past) isErased() bool { return p.erasure.StopLearning || !p.erasure.Until.IsZero() }
-
 func (p *past) ledgerEntries() (entries []store.Record) {
-	if p.isErased() {
+	if !p.erasure.IsZero() {
 		entries = append(entries, p.entry(journal.ErasureKey(p.farmer)))
 	}
 	if len(p.removals) > 0 {

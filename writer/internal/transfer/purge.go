@@ -43,7 +43,8 @@ func (t *Transfer) purge(s snapshot, known past) (*purging, error) {
 	for _, record := range s.records {
 		p.records[record.Key] = record
 	}
-	if known.isErased() {
+	p.dropSaidWhileOff(known.erasure)
+	if !known.erasure.Until.IsZero() {
 		p.erase(known.erasure)
 	}
 	var own past
@@ -168,14 +169,14 @@ func (p *purging) erase(mark journal.ErasureMark) {
 	later := false
 	lineage := p.lineage()
 	for _, entry := range lineage.Versions() {
-		if mark.Covers(cmp.Or(entry.FirstSaid, entry.RecordedAt)) {
+		if mark.Erases(cmp.Or(entry.FirstSaid, entry.RecordedAt), journal.NamesOf(entry)...) {
 			p.drop(entry.ID)
 		} else {
 			later = true
 		}
 	}
 	fieldsLeft := p.clearProfile(func(_, _ string, evidence []schema.Evidence) ([]schema.Evidence, bool) {
-		covered := func(quote schema.Evidence) bool { return mark.Covers(quote.Time) }
+		covered := func(quote schema.Evidence) bool { return mark.Erases(quote.Time, quote.Turn) }
 		return evidence, len(evidence) > 0 && !slices.ContainsFunc(evidence, covered)
 	})
 	if !fieldsLeft {
@@ -186,7 +187,7 @@ func (p *purging) erase(mark journal.ErasureMark) {
 		at := cmp.Or(dated.Time, dated.At, dated.Since)
 		switch {
 		case at.IsZero():
-		case mark.Covers(at):
+		case mark.Erases(at, key.Name):
 			delete(p.records, key)
 		default:
 			later = true

@@ -17,7 +17,7 @@ func (e *examination) returned(ctx context.Context, db store.Store, held store.H
 	if err != nil {
 		return err
 	}
-	erased := func(said time.Time) bool { return !said.IsZero() && !said.After(erasure.Until) }
+	erased := func(said time.Time, names ...string) bool { return !said.IsZero() && erasure.Erases(said, names...) }
 	c := &journal.Change{Scrub: true}
 	before := len(e.problems)
 	forgotten := map[string]bool{}
@@ -29,7 +29,7 @@ func (e *examination) returned(ctx context.Context, db store.Store, held store.H
 			return nil
 		}
 		mark, _ := store.Decode[journal.TurnMark](r) // [examination.records] reports a damaged one
-		if erased(mark.Time) {
+		if erased(mark.Time, r.Name) {
 			e.note(r.Name, true, "the mark of an erased turn has come back")
 			c.Drop = append(c.Drop, r.Key)
 		}
@@ -43,7 +43,7 @@ func (e *examination) returned(ctx context.Context, db store.Store, held store.H
 		case forgotten[entry.ID]:
 			e.note(entry.ID, true, "it was forgotten, and has come back")
 			c.Remove(entry)
-		case erased(entry.LastSaid):
+		case erased(entry.LastSaid, journal.NamesOf(entry)...):
 			e.note(entry.ID, true, "it was erased, and has come back")
 			c.Remove(entry)
 		}
@@ -55,10 +55,10 @@ func (e *examination) returned(ctx context.Context, db store.Store, held store.H
 	return nil
 }
 
-func (e *examination) returnedFields(c *journal.Change, held store.Holdings, erased func(time.Time) bool) {
+func (e *examination) returnedFields(c *journal.Change, held store.Holdings, erased func(time.Time, ...string) bool) {
 	kept := schema.Profile{Values: maps.Clone(held.Profile.Values), Evidence: maps.Clone(held.Profile.Evidence)}
 	for _, field := range slices.Sorted(maps.Keys(kept.Values)) {
-		if slices.ContainsFunc(kept.Evidence[field], func(quote schema.Evidence) bool { return erased(quote.Time) }) {
+		if slices.ContainsFunc(kept.Evidence[field], func(quote schema.Evidence) bool { return erased(quote.Time, quote.Turn) }) {
 			e.note(store.ProfileID(e.farmer), true, "the standing record's %s was erased, and has come back", field)
 			delete(kept.Values, field)
 			delete(kept.Evidence, field)
