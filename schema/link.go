@@ -15,6 +15,14 @@ const (
 	LinkContinuedIn LinkKind = "continued_in"
 )
 
+// The links of the two halves of a split, to each part of the account that was split.
+const (
+	// LinkSplitFrom is that of the statements that were moved out.
+	LinkSplitFrom LinkKind = "split_from"
+	// LinkRestOf is that of the statements that stayed.
+	LinkRestOf LinkKind = "rest_of"
+)
+
 // Link leads from one version to another.
 type Link struct {
 	Kind LinkKind `json:"kind"`

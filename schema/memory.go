@@ -44,8 +44,12 @@ type Memory struct {
 	// FirstSaid and LastSaid are when the farmer first and last spoke of the matter.
 	FirstSaid time.Time `json:"first_source_ts,omitzero"`
 	LastSaid  time.Time `json:"source_ts,omitzero"`
-	// StaffWroteAt is when staff last added to the account.
+	// StaffWroteAt is when staff last added to the account, split it or merged it.
 	StaffWroteAt time.Time `json:"staff_ts,omitzero"`
+	// StaffSet says when staff set or cleared the deadline, or a key of the metadata.
+	StaffSet StaffEdits `json:"staff_set,omitempty"`
+	// Sides keep it apart from the memories that a person split it from.
+	Sides []Side `json:"split_sides,omitempty"`
 	// TimesRaised is the number of distinct sessions behind the account.
 	TimesRaised int         `json:"times_raised"`
 	Turns       []string    `json:"source_traces"`

@@ -4,6 +4,8 @@ package schema
 type Profile struct {
 	Values   map[string]string     `json:"profile"`
 	Evidence map[string][]Evidence `json:"evidence"`
+	// StaffSet says when staff set or cleared a field.
+	StaffSet StaffEdits `json:"staff_set,omitempty"`
 }
 
 // ProfileFields defines and bounds the standing record. It is the content of a policy's profile_fields.json.

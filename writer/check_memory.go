@@ -72,6 +72,9 @@ func (d *Draft) decideMemory(it *item) *refusal {
 	if refused := d.checkNotRemoved(strings.Join(textsOf(prose), "\n"), slices.Concat(whole, g.evidence)); refused != nil {
 		return refused
 	}
+	if refused := d.checkApart(whole, before); refused != nil {
+		return refused
+	}
 	if refused := d.checkRepeat(it, p, g, before); refused != nil {
 		return refused
 	}

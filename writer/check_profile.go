@@ -58,6 +58,9 @@ func (d *Draft) decideProfile(it *item) *refusal {
 	if text.Fold(p.Value) == text.Fold(old.Headline) {
 		return refuseForGood(schema.CodeRepeat, "the standing record says that already")
 	}
+	if current.StaffSet.Outlast(p.Field, newestTime(g.evidence)) {
+		return refuseForGood(schema.CodeRepeat, "staff have set or cleared that field since this was said")
+	}
 	if old.LastSaid.After(newestTime(g.evidence)) {
 		return refuseForGood(schema.CodeRepeat, "the standing record has a newer value for that field")
 	}
@@ -147,6 +150,7 @@ func cloneProfile(profile schema.Profile) schema.Profile {
 	clone := schema.Profile{Values: map[string]string{}, Evidence: map[string][]schema.Evidence{}}
 	maps.Copy(clone.Values, profile.Values)
 	maps.Copy(clone.Evidence, profile.Evidence)
+	clone.StaffSet = maps.Clone(profile.StaffSet)
 	return clone
 }
 

@@ -25,6 +25,9 @@ func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, be
 	}
 	slices.SortStableFunc(before, func(a, b *store.Entry) int { return a.FirstSaid.Compare(b.FirstSaid) })
 	next, story := join(before)
+	if len(before) > 1 && d.author != byStaff {
+		keepStaffFields(next, before)
+	}
 	next.ID = it.ID
 	next.MatterID = cmp.Or(next.MatterID, store.MatterID(next.ID))
 	added := d.statementOf(next, p.Account, evidence)
@@ -34,6 +37,10 @@ func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, be
 	}
 	if len(evidence) == 0 {
 		next.Headline = cmp.Or(p.Headline, next.Headline)
+		if d.author == byStaff && p.Headline != "" {
+			next.Status = cmp.Or(p.Status, next.Status)
+			next.StaffWroteAt = later(d.at, next.LastChanged())
+		}
 	} else {
 		if memory.IsClosedPart(next) { // a closed part takes a correction, but does not say where the matter stands
 			p.Headline = ""
@@ -74,6 +81,7 @@ func (d *Draft) grow(it *item, p schema.Proposal, evidence []schema.Evidence, be
 func join(before []*store.Entry) (*store.Entry, account.Account) {
 	next := &store.Entry{Memory: schema.Memory{Status: schema.StatusNone, Metadata: schema.Metadata{}}}
 	var story account.Account
+	var sides []schema.Side
 	for i, entry := range before {
 		told := entry.Memory
 		told.Account = cmp.Or(told.Account, told.Headline) // an old entry may be a headline alone
@@ -82,10 +90,12 @@ func join(before []*store.Entry) (*store.Entry, account.Account) {
 		if i == 0 {
 			next.MatterID = told.MatterID
 			next.PreviousVersion = entry.ID
-			next.FirstSaid = entry.FirstSaid
 		} else {
 			next.MergedFrom = append(next.MergedFrom, entry.ID)
 		}
+		next.FirstSaid = earliest(next.FirstSaid, entry.FirstSaid)
+		next.StaffSet = next.StaffSet.Joined(entry.StaffSet)
+		sides = append(sides, entry.Sides...)
 		next.Turns = append(next.Turns, entry.Turns...)
 		next.Sessions = append(next.Sessions, entry.Sessions...)
 		next.TimesRaised += max(
@@ -95,6 +105,7 @@ func join(before []*store.Entry) (*store.Entry, account.Account) {
 		next.Continues = cmp.Or(next.Continues, entry.Continues)
 		next.ContinuedIn = cmp.Or(next.ContinuedIn, entry.ContinuedIn)
 	}
+	next.Sides = memory.JoinSides(sides)
 	unknown := store.Fields{}
 	for _, entry := range slices.SortedStableFunc(slices.Values(before), store.ByAge) {
 		next.Headline = entry.Headline
@@ -187,8 +198,11 @@ func later(a, b time.Time) time.Time {
 
 // absorb takes a proposal's fields into m. The newest evidence decides, whichever arrives last.
 func (d *Draft) absorb(m *schema.Memory, p schema.Proposal, added account.Account, first time.Time) {
-	expires, _ := deadline(p.ExpiresAt, d.session.parts.Zone) // checkShape has read it
 	said := added[0].Time
+	if d.author != byStaff {
+		p = withoutStaffFields(p, m.StaffSet, said)
+	}
+	expires, _ := deadline(p.ExpiresAt, d.session.parts.Zone) // checkShape has read it
 	if d.hasLastWord(m, said) {
 		m.Headline = cmp.Or(p.Headline, m.Headline)
 		m.Status = cmp.Or(p.Status, m.Status)
@@ -202,6 +216,7 @@ func (d *Draft) absorb(m *schema.Memory, p schema.Proposal, added account.Accoun
 	}
 	if d.author == byStaff {
 		m.StaffWroteAt = said
+		m.StaffSet = m.StaffSet.Joined(editsOf(p, said))
 		return
 	}
 	m.LastSaid = later(m.LastSaid, said)
@@ -224,7 +239,10 @@ func (d *Draft) addVersion(next *store.Entry, story account.Account, before []*s
 	same := func(s string) string { return s }
 	next.Turns = distinct(next.Turns, same)
 	next.Sessions = distinct(next.Sessions, same)
-	next.TimesRaised = max(next.TimesRaised+len(next.Sessions), 1)
+	next.TimesRaised += len(next.Sessions)
+	if slices.ContainsFunc(story, func(s account.Statement) bool { return !s.Origin.FromStaff }) {
+		next.TimesRaised = max(next.TimesRaised, 1)
+	}
 	story.WriteInto(&next.Memory)
 	account.LayOut(&next.Memory, parts.Limits, before)
 	for i, entry := range before {

@@ -1,8 +1,11 @@
 package writer
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
@@ -10,6 +13,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
 // A person's decision opens the farmer with one of the functions here, builds a [journal.Change],
@@ -43,7 +47,7 @@ type memoryDecision func(s *Session, lineage *memory.Lineage, ref string) error
 // withMemory runs a decision on one of the farmer's memories, given by any of its versions.
 // A wrong reference is refused before anything is created.
 func (w *Writer) withMemory(ctx context.Context, farmer, ref string, do memoryDecision) error {
-	ref = strings.ToLower(strings.TrimSpace(ref))
+	ref = cleanRef(ref)
 	unknown := fault.Input("%w of this farmer: %q; see list", store.ErrNotFound, ref)
 	return w.withStored(ctx, farmer, unknown, func(s *Session) error {
 		lineage, err := s.lineage(ctx)
@@ -81,7 +85,97 @@ func (s *Session) draftByHand(ctx context.Context, who author, turns []schema.Tu
 	d.admit(it)
 	_ = d.decide(it) // the result says why
 	if it.Result.Outcome != schema.Accepted {
-		return nil, fault.Input("nothing was written, because %s", it.Result.Reason)
+		return nil, notWritten(it.Result.Reason)
 	}
 	return d, d.Finish(ctx)
+}
+
+// writeByHand checks a person's own proposal and, unless the session is a dry run, commits it as a decision.
+// The audit trail names ref or, if there is none, the new memory.
+func (s *Session) writeByHand(ctx context.Context, action string, said []schema.Turn, p schema.Proposal, ref string) (schema.Result, error) {
+	it := &item{Memory: &p}
+	d, err := s.draftByHand(ctx, byStaff, said, it, ref)
+	result := it.Result
+	result.Evidence = nil
+	if err != nil {
+		return result, err
+	}
+	result.After = d.results()[0].After
+	return result, s.state.Decide(ctx, action, cmp.Or(ref, result.Ref), d.change)
+}
+
+func (s *Session) newStaffDraft() *Draft {
+	d := s.newDraft(nil, s.writer.journal.Now())
+	d.author = byStaff
+	return d
+}
+
+// withPreview runs a decision with no lease, so that its commit writes nothing.
+func (w *Writer) withPreview(ctx context.Context, farmer string, do func(*Session) error) error {
+	s, err := w.open(ctx, schema.FarmerID(farmer), Options{DryRun: true})
+	if err != nil {
+		return err
+	}
+	return do(s)
+}
+
+// withAnyFarmer runs a decision that may be the first thing stored of a farmer.
+func (w *Writer) withAnyFarmer(ctx context.Context, farmer string, dryRun bool, do func(*Session) error) error {
+	unlessStopped := func(s *Session) error {
+		if s.state.Erasure.StopLearning {
+			return fault.Input("this farmer asked that nothing be remembered, so nothing was written")
+		}
+		return do(s)
+	}
+	if schema.FarmerID(farmer) == "" {
+		return journal.ErrNoFarmer
+	}
+	if dryRun {
+		return w.withPreview(ctx, farmer, unlessStopped)
+	}
+	if err := w.journal.Prepare(ctx); err != nil {
+		return err
+	}
+	return w.withFarmer(ctx, farmer, unlessStopped)
+}
+
+// ErrChanged refuses a person's edit of something that has changed since they read it. It is bad input too.
+var ErrChanged = fault.Input("nothing was written, because it has changed since you read it")
+
+// editable returns the current version that ref has led to. If the person names the versions they saw, it must be one.
+func (s *Session) editable(lineage *memory.Lineage, ref string, seen ...string) (*store.Entry, error) {
+	if lineage.Find(ref) == nil {
+		return nil, fault.Input("%w of this farmer: %q; see list", store.ErrNotFound, ref)
+	}
+	current := s.state.View.Follow(currentOf(lineage, ref))
+	if current == nil {
+		return nil, fault.Input("that memory is hidden, because the farmer asked to have it forgotten; see held list")
+	}
+	if len(seen) > 0 && !slices.Contains(distinct(seen, cleanRef), current.ID) {
+		return nil, fmt.Errorf("%w; see show %s", ErrChanged, current.ID)
+	}
+	return current, nil
+}
+
+func cleanRef(ref string) string { return strings.ToLower(strings.TrimSpace(ref)) }
+
+func notWritten(reason string) error { return fault.Input("nothing was written, because %s", reason) }
+
+// checkStaffText refuses what would be masked in a farmer's words: a rescan alone lets a bare Aadhaar number pass for a tag.
+func checkStaffText(texts ...string) error {
+	if len(secretsIn(strings.Join(texts, "\n"))) > 0 {
+		return notWritten(`it holds something private; leave that out, or say what the number is, as in "tag 3401..."`)
+	}
+	return nil
+}
+
+// checkWords holds a person's words that are in no proposal to the rules of all that the bot reads.
+func (d *Draft) checkWords(fields []field) error {
+	if refused := d.checkPrivate(fields...); refused != nil {
+		return notWritten(refused.reason)
+	}
+	if d.anyPlanted(textsOf(fields)...) {
+		return notWritten(holdAsOrder.reason)
+	}
+	return nil
 }

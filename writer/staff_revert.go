@@ -226,7 +226,9 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Chang
 
 // blockers returns what keeps some of a run from being reverted. Runs come newest first, the order to revert them in.
 func (s *Session) blockers(runID string, lineage *memory.Lineage, marks map[string]journal.TurnMark, r Reverted) []string {
-	later := slices.Clone(lineage.Family(r.Kept...))
+	later := slices.DeleteFunc(slices.Clone(lineage.Versions()), func(e *store.Entry) bool {
+		return !slices.Contains(r.Kept, e.ID) && !restsOnAny(lineage, e, r.Kept)
+	})
 	slices.SortStableFunc(later, func(a, b *store.Entry) int { return b.RecordedAt.Compare(a.RecordedAt) })
 	var runs, people []string
 	for _, entry := range later {

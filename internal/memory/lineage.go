@@ -35,6 +35,11 @@ func NewLineage(versions []*store.Entry) *Lineage {
 		l.join(entry, l.byID[entry.SupersededBy])
 		l.join(entry, l.byID[entry.MergedInto])
 	}
+	for _, entry := range versions { // last, so that a split version leads to the rest before the moved half
+		for _, id := range splitSources(entry) {
+			l.join(l.byID[id], entry)
+		}
+	}
 	return l
 }
 
@@ -113,15 +118,16 @@ func (l *Lineage) Earlier(id string) []*store.Entry {
 }
 
 // Family returns the named versions and all that are linked to them: earlier, later, merged or continued.
-// Two versions that link to the same missing one are of one family.
+// Two versions that link to the same missing one are of one family. A split ends a family; see [Lineage.WithPast].
 func (l *Lineage) Family(ids ...string) []*store.Entry {
 	reached := reachIDs(l.neighbours(), ids)
 	return l.where(func(e *store.Entry) bool { return reached[e.ID] })
 }
 
-// BuildsOn returns the ids of the versions that must stay for entry to be whole: those it replaces, and the part it continues.
+// BuildsOn returns the ids of the versions that must stay for entry to be whole: those it replaces or is a half of,
+// and the part it continues.
 func BuildsOn(entry *store.Entry) []string {
-	ids := entry.Predecessors()
+	ids := append(entry.Predecessors(), splitSources(entry)...)
 	if entry.Continues != "" {
 		ids = append(ids, entry.Continues)
 	}
@@ -133,13 +139,18 @@ func (l *Lineage) neighbours() map[string][]string {
 	linked := map[string][]string{}
 	for _, entry := range l.versions {
 		for _, other := range append(BuildsOn(entry), entry.SupersededBy, entry.MergedInto, entry.ContinuedIn) {
-			if other != "" {
+			if other != "" && !l.isSplitInto(entry.ID, other) && !l.isSplitInto(other, entry.ID) {
 				linked[entry.ID] = append(linked[entry.ID], other)
 				linked[other] = append(linked[other], entry.ID)
 			}
 		}
 	}
 	return linked
+}
+
+func (l *Lineage) isSplitInto(whole, half string) bool {
+	entry := l.byID[half]
+	return entry != nil && slices.Contains(splitSources(entry), whole)
 }
 
 func (l *Lineage) where(keep func(*store.Entry) bool) []*store.Entry {

@@ -51,7 +51,8 @@ func (l *Lineage) Newest() (newest []*store.Entry, replaced map[string][]*store.
 	replaced = map[string][]*store.Entry{}
 	for _, entry := range l.versions {
 		successors := l.next[entry.ID]
-		if len(successors) == 0 || slices.Contains(reach(l.next, successors...), entry) {
+		halfWritten := len(successors) == 1 && isMovedHalf(successors[0])
+		if len(successors) == 0 || halfWritten || slices.Contains(reach(l.next, successors...), entry) {
 			newest = append(newest, entry)
 			continue
 		}

@@ -20,6 +20,10 @@ func profileAsOf(profile schema.Profile, t time.Time) schema.Profile {
 	then := schema.Profile{Values: map[string]string{}, Evidence: map[string][]schema.Evidence{}}
 	for field, value := range profile.Values {
 		evidence := profile.Evidence[field]
+		if at, fromStaff := profile.FromStaff(field); fromStaff && !at.After(t) {
+			then.Values[field] = value
+			then.StaffSet = then.StaffSet.Joined(schema.StaffEdits{field: at})
+		}
 		if len(evidence) > 0 && !slices.ContainsFunc(evidence, notKnownThen) {
 			then.Values[field] = value
 			then.Evidence[field] = evidence

@@ -13,9 +13,10 @@ func DecodeProfile(p Point) (schema.Profile, error) {
 	var stored struct {
 		Values   map[string]string           `json:"profile"`
 		Evidence map[string][]storedEvidence `json:"evidence"`
+		StaffSet schema.StaffEdits           `json:"staff_set"`
 	}
 	err := decodePayload(p, &stored)
-	profile := schema.Profile{Values: stored.Values}
+	profile := schema.Profile{Values: stored.Values, StaffSet: stored.StaffSet}
 	if stored.Evidence != nil {
 		profile.Evidence = map[string][]schema.Evidence{}
 	}
@@ -37,7 +38,7 @@ func EncodeProfile(farmer string, profile schema.Profile, previous json.RawMessa
 		Type   string `json:"type"`
 		Farmer string `json:"farmer_id"`
 		schema.Profile
-	}{TypeProfile, farmer, profile}, fieldsOtherThan(previous, []string{"type", "farmer_id", "profile", "evidence"}))
+	}{TypeProfile, farmer, profile}, fieldsOtherThan(previous, []string{"type", "farmer_id", "profile", "evidence", "staff_set"}))
 }
 
 // EncodeSettings makes the point of a reply-use flag. Fields of the previous payload that we do not know stay.
