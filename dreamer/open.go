@@ -39,8 +39,9 @@ func connect(ctx context.Context, settings *config.Settings) (*Dreamer, error) {
 func New(services *wire.Services) *Dreamer {
 	return &Dreamer{
 		engine: services.Engine(),
-		recall: recall.New(services.Embedder, services.Settings.Limits, services.Settings.Zone),
-		store:  services.Store,
-		fit:    services.Fit(),
+		recall: recall.New(services.Embedder, services.Settings.Limits, services.Settings.Zone).
+			WithDormancy(services.Settings.Policy.Retention()),
+		store: services.Store,
+		fit:   services.Fit(),
 	}
 }

@@ -7,18 +7,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/recall/matters"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
 func (a *app) mattersCommand() *cobra.Command {
 	var farmer farmerFlag
-	var asCSV bool
+	var asCSV, showDormant bool
 	command := &cobra.Command{
 		Use:   "matters",
 		Short: "List the open matters of all farmers, overdue and most often raised first",
 		Long: "List the open and pending matters of all farmers, overdue and most often raised first.\n\n" +
-			"The table shows only the end of a phone number; --csv and --json give it whole.",
+			"The table shows only the end of a phone number; --csv and --json give it whole.\n" +
+			"A matter that has gone quiet, for 180 days unless the policy says otherwise, is dormant and is not listed.",
 		Example: "  dreamer matters\n  dreamer matters --csv > matters.csv",
 		Args:    takes(),
 	}
@@ -31,7 +33,12 @@ func (a *app) mattersCommand() *cobra.Command {
 			return err
 		}
 		zone := services.Settings.Zone
-		open := matters.Rank(farmers, services.Now(), zone)
+		options := matters.Options{Now: services.Now(), Zone: zone, Policy: services.Settings.Policy, ShowDormant: showDormant}
+		open, dormant := matters.List(farmers, options)
+		if dormant > 0 && !showDormant {
+			defer a.hint("Hidden: %s, not raised for %d days. --dormant lists all.",
+				text.Count(dormant, "dormant matter"), options.Policy.Retention().DormantAfter)
+		}
 		switch {
 		case asCSV:
 			return matters.WriteCSV(a.stdout, open, zone)
@@ -39,6 +46,8 @@ func (a *app) mattersCommand() *cobra.Command {
 			return printJSON(a.stdout, open...)
 		case len(farmers) == 0:
 			a.hint("No memory was found. Learn some with: dreamer run")
+		case len(open) == 0 && dormant > 0:
+			a.hint("Every open matter is dormant.")
 		case len(open) == 0:
 			a.hint("No matter is open.")
 		default:
@@ -47,6 +56,9 @@ func (a *app) mattersCommand() *cobra.Command {
 				status := string(m.Status)
 				if m.Overdue {
 					status = "overdue"
+				}
+				if m.Dormant {
+					status = "dormant"
 				}
 				rows = append(rows, []string{
 					matters.Label(m.Farmer),
@@ -62,5 +74,6 @@ func (a *app) mattersCommand() *cobra.Command {
 		return nil
 	})
 	command.Flags().BoolVar(&asCSV, "csv", false, "print CSV for a spreadsheet")
+	command.Flags().BoolVar(&showDormant, "dormant", false, "list the dormant matters too, last")
 	return allowFarmer(command, &farmer)
 }

@@ -62,6 +62,7 @@ type content struct {
 	assistant Assistant
 	fields    schema.ProfileFields
 	cases     []Case
+	retention Retention
 }
 
 func (p Policy) content() *content {

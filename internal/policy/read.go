@@ -122,6 +122,8 @@ func (c *content) take(name, text string) (err error) {
 		c.fields, err = ParseFields([]byte(text))
 	case name == CasesFile:
 		c.cases, err = parseCases(text)
+	case name == RetentionFile:
+		c.retention, err = parseRetention(text)
 	default:
 		err = checkPlaceholders(name, text)
 	}

@@ -37,6 +37,7 @@ const (
 // Context fills [ContextChars] with the standing record, and then with memories in rank order: a short
 // account whole, and a long one by its best passages. Nothing is left out for being far from the question,
 // since the replying model judges that better. Small talk gets the open matters alone.
+// Under [Engine.WithDormancy], dormant matters come last, and small talk does not get them.
 // q.Limit, unless zero, bounds the memories, and q.MemoryRef is not used.
 func (r *Recall) Context(ctx context.Context, q Query) (Block, error) {
 	limit, err := orDefault(q.Limit, len(r.current))
@@ -75,14 +76,14 @@ func (r *Recall) mattersFor(ctx context.Context, q Query) ([]excerpt, error) {
 		return nil, err
 	}
 	if text.IsSmallTalk(q.Text) {
-		settled := func(x excerpt) bool { return !unsettled(x.entry) }
-		return slices.DeleteFunc(r.excerpts(nil), settled), nil
+		idle := func(x excerpt) bool { return !unsettled(x.entry) || r.Dormant(x.entry) }
+		return slices.DeleteFunc(r.excerpts(nil), idle), nil
 	}
 	asked, err := r.ask(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	return r.excerpts(r.rank(asked, q.Mode)), nil
+	return r.dormantLast(r.excerpts(r.rank(asked, q.Mode))), nil
 }
 
 func (r *Recall) excerpts(ranked []candidate) []excerpt {

@@ -18,6 +18,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/embed"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/memory"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -43,6 +44,8 @@ type Engine struct {
 	limits   schema.Limits
 	zone     *time.Location
 	indexes  indexCache
+
+	retention policy.Retention
 }
 
 // New returns an engine. It makes no call.

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/amulmemory/amul-memory/internal/memory"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -28,6 +29,10 @@ type Matter struct {
 	TimesRaised int       `json:"times_raised"`
 	FirstSaid   time.Time `json:"first_source_ts,omitzero"`
 	LastSaid    time.Time `json:"source_ts,omitzero"`
+	// Dormant is set by [List].
+	Dormant bool `json:"dormant,omitempty"`
+
+	lastRaised time.Time
 }
 
 // Farmer sums up the current memories of one farmer.
@@ -94,6 +99,7 @@ func matterOf(m *schema.Memory) Matter {
 		TimesRaised: m.TimesRaised,
 		FirstSaid:   m.FirstSaid,
 		LastSaid:    m.LastSaid,
+		lastRaised:  policy.LastRaised(m),
 	}
 }
 

@@ -92,8 +92,9 @@ func Routes(mux *http.ServeMux, services Services, access web.Access, log *slog.
 		access:   access,
 		log:      log,
 		working:  make(chan struct{}, maxWorking),
-		engine:   recall.New(outsideEmbedder{services.Embedder}, services.Settings.Limits, services.Settings.Zone),
-		reader:   outsideReader{services.Store},
+		engine: recall.New(outsideEmbedder{services.Embedder}, services.Settings.Limits, services.Settings.Zone).
+			WithDormancy(services.Settings.Policy.Retention()),
+		reader: outsideReader{services.Store},
 	}
 	byPath := map[string][]route{}
 	for _, each := range s.routes() {

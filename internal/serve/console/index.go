@@ -65,7 +65,8 @@ type listing struct {
 
 func (x *index) list(farmers map[string]*matters.Farmer, stuck map[string][]string, at time.Time) *listing {
 	l := &listing{At: at, Stuck: map[string]int{}, byID: farmers, stuckOf: stuck}
-	l.Open = matters.Rank(farmers, x.services.Now(), x.services.Settings.Zone)
+	settings := x.services.Settings
+	l.Open, _ = matters.List(farmers, matters.Options{Now: x.services.Now(), Zone: settings.Zone, Policy: settings.Policy})
 	for _, states := range stuck {
 		for _, state := range states {
 			l.Stuck[state]++

@@ -36,7 +36,7 @@ func (c *console) mattersCSV(v *visit) (answer, error) {
 	}
 	now := c.services.Now()
 	zone := c.services.Settings.Zone
-	open := matters.Rank(farmers, now, zone)
+	open, _ := matters.List(farmers, matters.Options{Now: now, Zone: zone, Policy: c.services.Settings.Policy})
 	c.log.Info("console download", "matters", len(open))
 	return func(w http.ResponseWriter) error {
 		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
