@@ -113,6 +113,8 @@ func (s *Session) checkBatch(batch []schema.Turn) error {
 		return errOtherFarmer
 	case slices.ContainsFunc(batch, s.isRemoved):
 		return fault.Input("a turn belongs to what a person had removed; draft only the turns that Pending gives")
+	case slices.ContainsFunc(batch, func(turn schema.Turn) bool { return s.pruned.Turns.Has(turn.ID) }):
+		return fault.Input("a turn was learned, and retain has since closed it; draft only the turns that Pending gives")
 	}
 	return nil
 }

@@ -39,8 +39,9 @@ type Session struct {
 	// refusal, if set, is why the session takes no draft.
 	refusal error
 
-	// ledger holds the removals that were made in another store. It is read with the marks.
+	// ledger holds the removals that were made in another store. It and pruned are read with the marks.
 	ledger   journal.Removals
+	pruned   journal.Pruned
 	marks    map[string]journal.TurnMark
 	previous map[string]schema.Turn
 	retried  []schema.Turn

@@ -15,7 +15,7 @@ func (s *Session) readMarks(ctx context.Context, turns []schema.Turn) error {
 	for i, turn := range turns {
 		keys[i] = journal.TurnKey(s.farmer, turn.ID)
 	}
-	records, err := s.parts.Store.Records(ctx, append(keys, journal.LedgerKey(s.farmer)))
+	records, err := s.parts.Store.Records(ctx, append(keys, journal.LedgerKey(s.farmer), journal.PrunedKey(s.farmer)))
 	if err != nil {
 		return err
 	}
@@ -23,10 +23,12 @@ func (s *Session) readMarks(ctx context.Context, turns []schema.Turn) error {
 		records = append(records, s.state.Pending.Records...)
 	}
 	for _, record := range records {
-		if record.Kind != journal.KindLedger {
-			continue
+		switch record.Kind {
+		case journal.KindLedger:
+			s.ledger, err = store.Decode[journal.Removals](record)
+		case journal.KindPruned:
+			s.pruned, err = store.Decode[journal.Pruned](record)
 		}
-		s.ledger, err = store.Decode[journal.Removals](record)
 		if err != nil {
 			return err
 		}
@@ -44,6 +46,7 @@ func (s *Session) sortTurns(ctx context.Context, turns []schema.Turn) error {
 		mark, marked := s.marks[turn.ID]
 		again := s.options.RetryRejected && (mark.State == journal.TurnRejected || mark.State == journal.TurnParked)
 		switch {
+		case s.pruned.Turns.Has(turn.ID):
 		case s.isRemovedWhole(turn), marked && mark.State != journal.TurnPending && !again:
 		case mark.Blocks > 0:
 			s.retried = append(s.retried, removals.Blank(turn))
@@ -81,6 +84,9 @@ func (s *Session) refuseRemovedTurns(ctx context.Context, turns []schema.Turn) e
 		return err
 	}
 	for _, turn := range turns {
+		if s.pruned.Turns.Has(turn.ID) {
+			return fault.Input("turn %q was learned, and retain has since closed it; leave it out", turn.ID)
+		}
 		if s.isRemoved(turn) {
 			return fault.Input("turn %q belongs to what a person had removed; leave it out", turn.ID)
 		}

@@ -57,6 +57,11 @@ func (s *Session) recordRemoval(ctx context.Context, r *removal, others []surviv
 	if err := s.readMarks(ctx, turns); err != nil {
 		return record, err
 	}
+	touched := slices.Clone(record.Versions)
+	for _, place := range record.Places {
+		touched = append(touched, place.Version)
+	}
+	record.Pruned = s.pruned.Before(touched)
 	var removedQuotes []schema.Evidence
 	for _, turn := range turns {
 		key := journal.TurnKey(s.farmer, turn.ID)

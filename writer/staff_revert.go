@@ -36,6 +36,8 @@ const (
 	BlockedByStaff = "staff"
 	// BlockedByWish is a farmer's wish to forget, which waits in the held queue.
 	BlockedByWish = "held"
+	// BlockedByRetention means that retain has taken versions or turn marks that the revert would need.
+	BlockedByRetention = "retain"
 )
 
 // noteReplaced keeps in the farmer's record what next replaces, for a revert.
@@ -172,6 +174,13 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Chang
 	all, marks, err := s.history(ctx)
 	if err != nil || runID == "" {
 		return r, err
+	}
+	if err := s.readMarks(ctx, nil); err != nil {
+		return r, err
+	}
+	if s.pruned.Runs.Has(runID) {
+		r.BlockedBy = []string{BlockedByRetention}
+		return r, nil
 	}
 	builtOn := builtOnVersions(all, runID)
 	for _, entry := range all {

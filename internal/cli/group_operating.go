@@ -9,6 +9,7 @@ func (a *app) operatingCommands() []*cobra.Command {
 		a.importCommand(),
 		a.checkCommand(),
 		a.reindexCommand(),
+		a.retainCommand(),
 		a.keysCommand(),
 		a.auditCommand(),
 		a.doctorCommand(),

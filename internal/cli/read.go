@@ -10,6 +10,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/wire"
+	"github.com/amulmemory/amul-memory/writer"
 )
 
 // reading says whose memories a command reads, and how.
@@ -22,6 +23,8 @@ type reading struct {
 	forReply bool
 	// lineage is loaded for --json alone.
 	lineage *memory.Lineage
+	// pruned is what retain has taken of him.
+	pruned writer.Pruned
 }
 
 // identified returns a copy of entry with its matter id. That of a memory stored in format 1 comes from its lineage.
@@ -72,6 +75,13 @@ func (a *app) reads(command *cobra.Command, how *reading, work readFunc) *cobra.
 			if err != nil {
 				return err
 			}
+		}
+		how.pruned, err = services.Writer().Pruned(ctx, string(how.farmer))
+		if err != nil {
+			return err
+		}
+		if !asOf.IsZero() && asOf.Before(how.pruned.Until()) {
+			a.hint("This may lack memories: retain has removed some that were current until %s.", day(how.pruned.Until(), services.Settings.Zone))
 		}
 		a.noteMissingStore(ctx, services)
 		return work(ctx, memories, args)

@@ -28,7 +28,11 @@ func (a *app) showCommand() *cobra.Command {
 		if exact {
 			find = memories.Version
 		}
-		entry, err := find(ctx, args[0])
+		ref, err := pastPruned(how.pruned, args[0], exact)
+		if err != nil {
+			return err
+		}
+		entry, err := find(ctx, ref)
 		if err != nil {
 			return err
 		}
@@ -39,6 +43,7 @@ func (a *app) showCommand() *cobra.Command {
 		if !strings.EqualFold(entry.ID, args[0]) {
 			a.hint("That version is retired; this is its successor. --exact shows the version itself.")
 		}
+		defer a.notePruned(how.pruned, history)
 		if a.json {
 			return a.showJSON(memories, how.identified(entry), history)
 		}

@@ -97,16 +97,20 @@ func shortfall(runID string, all []writer.Reverted) error {
 	switch {
 	case undone > 0:
 		return nil
+	case len(steps) == 1 && steps[stepPast(writer.BlockedByRetention)]:
+		return fault.Input("nothing of run %s can be undone: %s", runID, next)
 	case kept > 0:
 		return fault.Input("nothing of run %s can be undone, since later work builds on it: %s", runID, next)
 	}
-	return fault.Input("there is nothing of run %s to undo: it wrote nothing here, or was reverted already", runID)
+	return fault.Input("there is nothing of run %s to undo: it wrote nothing here, was reverted already, or retain has removed it", runID)
 }
 
 func stepPast(blocker string) string {
 	switch blocker {
 	case writer.BlockedByStaff:
 		return "a person has changed it, so use correct or forget"
+	case writer.BlockedByRetention:
+		return "retain has removed part of it, so use correct or forget"
 	case writer.BlockedByWish:
 		return "decide the farmer's wish to forget first, in held list"
 	}

@@ -26,6 +26,7 @@ var actionWords = map[string]string{
 	"import":           "imported memories from a file",
 	"repair":           "ran a repair of the store",
 	"reindex":          "rebuilt the search index",
+	"retain":           "applied the rules of retention",
 	"key add":          "made the key",
 	"key revoke":       "revoked the key",
 	"download matters": "downloaded the open matters, with phone numbers",

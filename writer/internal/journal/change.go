@@ -10,7 +10,7 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// format is the newest form of a journalled change. Format 1 has no Erasure, Keys, Copies or Next.
+// format is the newest form of a journalled change. Format 1 has no Erasure, Keys, Copies, Patches or Next.
 const format = 2
 
 // Change is one all-or-nothing write to a farmer, as the journal holds it. Carrying it out twice
@@ -30,6 +30,8 @@ type Change struct {
 	Profile *store.Point `json:"profile,omitempty"`
 	Restore []Relink     `json:"restore,omitempty"`
 	Retire  []Relink     `json:"retire,omitempty"`
+	// Patches take from versions that stay their links to those that are deleted.
+	Patches []Patch `json:"patches,omitempty"`
 	// DeleteChunks go before DeleteMemories, so that no chunk outlives its parent.
 	DeleteChunks   []string `json:"delete_chunks,omitempty"`
 	DeleteMemories []string `json:"delete_memories,omitempty"`
@@ -110,7 +112,7 @@ func (c *Change) pointOf(entry *store.Entry) store.Point {
 
 // isSafeHalfDone reports whether each part of c can stand without the rest, so that c needs no journal.
 func (c *Change) isSafeHalfDone() bool {
-	points := len(c.Versions) + len(c.Rewrites) + len(c.Copies) + len(c.Restore) + len(c.Retire)
+	points := len(c.Versions) + len(c.Rewrites) + len(c.Copies) + len(c.Restore) + len(c.Retire) + len(c.Patches)
 	removals := len(c.DeleteChunks) + len(c.DeleteMemories) + len(c.Drop)
 	if points+removals > 0 || c.Profile != nil || c.Erasure != nil || c.Next != nil || c.CatchingUp {
 		return false

@@ -88,6 +88,11 @@ func (j *Journal) carryOut(ctx context.Context, c *Change) error {
 			return err
 		}
 	}
+	for _, patch := range c.Patches {
+		if err := patch.apply(ctx, points); err != nil {
+			return err
+		}
+	}
 	for _, ids := range [][]string{c.DeleteChunks, c.DeleteMemories} {
 		if err := ifAny(ctx, points.Delete, ids); err != nil {
 			return err

@@ -30,6 +30,8 @@ type Removal struct {
 	// Versions were deleted, and Places are where words went from those that were rewritten.
 	Versions []string        `json:"versions,omitempty"`
 	Places   []account.Place `json:"places,omitempty"`
+	// Pruned are earlier versions of the same matter, which retention had taken. An older copy may still have them.
+	Pruned []string `json:"pruned,omitempty"`
 }
 
 // Removals are one farmer's, oldest first.

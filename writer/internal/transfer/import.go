@@ -142,6 +142,11 @@ func (t *Transfer) importSnapshot(
 	if err := commitAll(ctx, lease, changes); err != nil {
 		return err
 	}
+	pruned, err := t.pruneStored(ctx, lease, farmer, given)
+	if err != nil {
+		return err
+	}
+	imported.Removed += pruned
 	imported.Kept += max(len(all.points)+len(all.records)-len(given.points)-len(given.records), 0)
 	imported.Versions += len(want.memories)
 	if farmer != "" {

@@ -171,6 +171,8 @@ func (t *Transfer) checkRecord(record store.Record) (err error) {
 		return checkJournal(record)
 	case journal.KindLedger:
 		_, err = store.Decode[journal.Removals](record)
+	case journal.KindPruned:
+		_, err = store.Decode[journal.Pruned](record)
 	case journal.KindDecision:
 		_, err = store.Decode[journal.Decision](record)
 	case journal.KindErasure:

@@ -29,7 +29,7 @@ func (p *purging) keepNewer(ctx context.Context, known past) error {
 	if flag, found := own[store.SettingsID(p.farmer)]; found && isOptOut(flag) {
 		delete(p.points, flag.ID)
 	}
-	decided := len(known.decisions)+len(known.removals) > 0
+	decided := len(known.decisions)+len(known.removals)+len(known.pruned.Versions) > 0
 	if profile, found := own[store.ProfileID(p.farmer)]; found {
 		p.keepNewerFields(profile, decided)
 	}
@@ -119,7 +119,9 @@ func (p *purging) keepStoredRecords(ctx context.Context, known past) error {
 		return err
 	}
 	for _, record := range stored {
-		delete(p.records, record.Key)
+		if record.Kind != journal.KindPruned { // the two were joined
+			delete(p.records, record.Key)
+		}
 	}
 	return p.err
 }

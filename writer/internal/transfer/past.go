@@ -16,6 +16,7 @@ type past struct {
 	revision string
 	erasure  journal.ErasureMark
 	removals journal.Removals
+	pruned   journal.Pruned
 	// forgotten are the turns whose marks say so.
 	forgotten []string
 	decisions []journal.Decision
@@ -57,6 +58,10 @@ func (p *past) takeOne(record store.Record) error {
 	case journal.KindLedger:
 		removals, err := store.Decode[journal.Removals](record)
 		p.removals = p.removals.Joined(removals)
+		return err
+	case journal.KindPruned:
+		pruned, err := store.Decode[journal.Pruned](record)
+		p.pruned = p.pruned.Joined(pruned)
 		return err
 	case journal.KindFarmer:
 		farmer, err := store.Decode[journal.FarmerRecord](record)

@@ -53,9 +53,10 @@ func (t *Transfer) purge(s snapshot, known past) (*purging, error) {
 	}
 	for _, removal := range known.removals {
 		if !own.removals.Has(removal) {
-			p.remove(removal, own.forgotten)
+			p.remove(removal, own)
 		}
 	}
+	p.prune(known.pruned)
 	return p, p.err
 }
 
@@ -209,8 +210,8 @@ func isOptOut(flag store.Point) bool {
 }
 
 // remove does again what a person did. The copy has dealt with the turns that it marks as forgotten itself.
-func (p *purging) remove(removal journal.Removal, forgotten []string) {
-	turns := slices.DeleteFunc(slices.Clone(removal.Turns), func(turn string) bool { return slices.Contains(forgotten, turn) })
+func (p *purging) remove(removal journal.Removal, own past) {
+	turns := slices.DeleteFunc(slices.Clone(removal.Turns), func(turn string) bool { return slices.Contains(own.forgotten, turn) })
 	gone := p.removeWords(removal.Places)
 	gone.Turns = append(gone.Turns, turns...)
 
@@ -220,6 +221,9 @@ func (p *purging) remove(removal journal.Removal, forgotten []string) {
 		if stillHolds(entry, removal.Places, turns) {
 			whole = append(whole, entry.ID)
 		}
+	}
+	if gone.Words == "" { // no words could be cut
+		whole = append(whole, acrossPruning(removal, own.pruned)...)
 	}
 	gone.Memories = slices.Clone(removal.Versions)
 	for _, entry := range lineage.Family(whole...) {
