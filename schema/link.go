@@ -23,6 +23,9 @@ const (
 	LinkRestOf LinkKind = "rest_of"
 )
 
+// LinkRelearnedFrom leads to a version whose turns were read again to make this one, which so need not have its words.
+const LinkRelearnedFrom LinkKind = "relearned_from"
+
 // Link leads from one version to another.
 type Link struct {
 	Kind LinkKind `json:"kind"`

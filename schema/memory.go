@@ -86,6 +86,18 @@ type Memory struct {
 // Current reports whether the reply bot can find m.
 func (m *Memory) Current() bool { return m.SupersededAt.IsZero() }
 
+// DroppedPrefix, followed by a run's id, is the HiddenBy of a memory that the plan of a new reading dropped.
+const DroppedPrefix = "relearn:"
+
+// DroppedBy returns the run whose plan dropped m, or "".
+func (m *Memory) DroppedBy() string {
+	run, dropped := strings.CutPrefix(m.HiddenBy, DroppedPrefix)
+	if !dropped {
+		return ""
+	}
+	return run
+}
+
 // LastChanged is when the farmer or staff last added to the account.
 func (m *Memory) LastChanged() time.Time {
 	if m.StaffWroteAt.After(m.LastSaid) {

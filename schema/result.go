@@ -9,6 +9,10 @@ const (
 	ActionUpdate  Action = "update"
 	ActionMerge   Action = "merge"
 	ActionProfile Action = "profile"
+	// A new reading of old turns also rewords, drops and keeps memories, and fields of the standing record.
+	ActionReword Action = "reword"
+	ActionDrop   Action = "drop"
+	ActionKeep   Action = "keep"
 )
 
 // Outcome is what the checks made of a proposal.
@@ -24,6 +28,8 @@ const (
 	Held Outcome = "held"
 	// Blocked could not be checked. Its turns stay pending.
 	Blocked Outcome = "blocked"
+	// Unchanged goes with [ActionKeep]. The reason says why a new reading left the memory alone.
+	Unchanged Outcome = "unchanged"
 )
 
 // Code names the rule that kept a proposal from being accepted. Programs go by it, and people by the reason.

@@ -78,6 +78,9 @@ func (d *Draft) decideMemory(it *item) *refusal {
 	if refused := d.checkRepeat(it, p, g, before); refused != nil {
 		return refused
 	}
+	if refused := d.checkNotStaying(p, g.evidence); refused != nil {
+		return refused
+	}
 	p.Account = attributed(p.Account, assistants)
 	return d.grow(it, p, g.evidence, before)
 }

@@ -74,6 +74,9 @@ func (d *Draft) Commit(ctx context.Context) ([]schema.Result, error) {
 		return nil, err
 	}
 	d.refusal = errCommitted
+	if s.relearning != nil {
+		s.relearning.drafts = append(s.relearning.drafts, d)
+	}
 	if s.options.Plan != nil {
 		s.planned.Steps = append(s.planned.Steps, d.step())
 	}

@@ -52,6 +52,24 @@ type farmerPlan struct {
 	// Base is the farmer's fingerprint when he was planned.
 	Base  string `json:"base"`
 	Steps []step `json:"steps"`
+	// Relearn is set, in place of Steps, by a new reading of done turns.
+	Relearn *relearnPlan `json:"relearn,omitempty"`
+}
+
+// batches returns the steps that name the farmer's turns.
+func (p farmerPlan) batches() []step {
+	if p.Relearn != nil {
+		return p.Relearn.Reading
+	}
+	return p.Steps
+}
+
+// resultsUpTo returns the decisions that are carried out once that many of the batches are written.
+func (p farmerPlan) resultsUpTo(batches int) []schema.Result {
+	if p.Relearn != nil && batches > 0 {
+		return p.Relearn.results()
+	}
+	return resultsOf(p.Steps[:batches])
 }
 
 // replaying returns the options under which the plan's steps come to what they did.
@@ -111,7 +129,7 @@ func (p *Plan) sorted() planFile {
 func (p *Plan) Results() []schema.Result {
 	var results []schema.Result
 	for _, farmer := range p.sorted().Farmers {
-		results = append(results, resultsOf(farmer.Steps)...)
+		results = append(results, farmer.resultsUpTo(len(farmer.batches()))...)
 	}
 	return results
 }
@@ -137,7 +155,7 @@ func (p farmerPlan) digest() (string, error) {
 }
 
 func (p farmerPlan) isHollow() bool {
-	return p.Farmer == "" || slices.Contains(p.items(), nil)
+	return p.Farmer == "" || slices.Contains(p.items(), nil) || (p.Relearn != nil && (len(p.Steps) > 0 || p.Relearn.isHollow()))
 }
 
 func (f planFile) checksumOf(farmerDigests []string) string {

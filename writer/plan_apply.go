@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/schema"
 )
@@ -69,6 +70,8 @@ type applying struct {
 	due   []bool
 	stale int
 	inUse int
+	// madeBy is the command that made the plan.
+	madeBy string
 }
 
 func (a *applying) apply(ctx context.Context, eachFarmer func(func(farmerPlan) error) error) error {
@@ -105,9 +108,13 @@ func (a *applying) rehearse(ctx context.Context, farmer farmerPlan) error {
 		return err
 	}
 	a.due = append(a.due, progress.due)
+	a.madeBy = "run"
+	if farmer.Relearn != nil {
+		a.madeBy = runs.JobRelearn
+	}
 	a.record.plan(farmer)
-	a.record.written(farmer.Steps[:progress.before], 0)
-	a.record.count(resultsOf(farmer.Steps[:progress.before]))
+	a.record.written(farmer.batches()[:progress.before], 0)
+	a.record.count(farmer.resultsUpTo(progress.before))
 	return nil
 }
 
@@ -116,7 +123,7 @@ func (a *applying) write(ctx context.Context, farmer farmerPlan) error {
 		return errApplyInterrupted
 	}
 	progress, err := a.applyFarmer(ctx, farmer, a.head.Format, false)
-	a.record.written(farmer.Steps[:progress.before+progress.written], progress.before)
+	a.record.written(farmer.batches()[:progress.before+progress.written], progress.before)
 	a.record.count(progress.results)
 	if a.report != nil && len(progress.results) > 0 {
 		a.report(progress.results)
@@ -133,7 +140,7 @@ func (a *applying) write(ctx context.Context, farmer farmerPlan) error {
 }
 
 func (a *applying) leftOut() error {
-	const replan = "their memories changed after it was made; make a new one with run --dry-run --plan FILE"
+	replan := "their memories changed after it was made; make a new one with " + a.madeBy + " --dry-run --plan FILE"
 	farmers := len(a.due)
 	switch {
 	case a.stale == farmers:
@@ -181,6 +188,9 @@ func (w *Writer) applyFarmer(ctx context.Context, plan farmerPlan, format int, r
 		return p, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
+	if plan.Relearn != nil {
+		return s.applyRelearning(ctx, plan)
+	}
 	p.before = 1 + slices.IndexFunc(plan.Steps, func(st step) bool { return st.Revision == s.state.Record.Revision })
 	base, err := s.fingerprint(ctx)
 	if err != nil {
@@ -198,8 +208,7 @@ func (w *Writer) applyFarmer(ctx context.Context, plan farmerPlan, format int, r
 		}
 		d, err := s.draftToApply(st, format, gone)
 		if err != nil {
-			return p, fault.Input("the plan does not pass the checks (%w); "+
-				"it was edited, or the settings have changed; make a new one", err)
+			return p, failsChecks(err)
 		}
 		if rehearsal {
 			s.state.View = d.view

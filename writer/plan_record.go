@@ -30,7 +30,7 @@ func (a *appliedRun) plan(farmer farmerPlan) {
 	a.run.ID = farmer.RunID
 	a.run.Model = farmer.Model
 	a.run.PromptHash = farmer.PromptHash
-	for _, st := range farmer.Steps {
+	for _, st := range farmer.batches() {
 		a.run.TurnsRead += len(st.Turns)
 		a.run.TurnsNew += len(st.Turns)
 		a.run.TurnsLeft += len(st.Turns)
@@ -105,7 +105,7 @@ func (w *Writer) endRecord(ctx context.Context, a *appliedRun, err error) error 
 
 // stepsMarked counts the first steps whose turns are marked as this run's. It is for a farmer who has changed since.
 func (s *Session) stepsMarked(ctx context.Context, plan farmerPlan) (int, error) {
-	for i, st := range plan.Steps {
+	for i, st := range plan.batches() {
 		if len(st.Turns) == 0 {
 			return i, nil
 		}
@@ -117,5 +117,5 @@ func (s *Session) stepsMarked(ctx context.Context, plan farmerPlan) (int, error)
 			return i, nil
 		}
 	}
-	return len(plan.Steps), nil
+	return len(plan.batches()), nil
 }

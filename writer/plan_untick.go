@@ -46,8 +46,14 @@ func (w *Writer) Untick(ctx context.Context, plan *Plan, indexes []int) (*Plan, 
 		unticked[items[index]] = items[index].Result.Outcome != schema.Rejected
 	}
 	for i, farmer := range file.Farmers {
-		steps, err := w.untickFarmer(ctx, farmer, file.Format, unticked)
-		file.Farmers[i].Steps = steps
+		own := items[:len(farmer.items())]
+		items = items[len(own):]
+		var err error
+		if farmer.Relearn != nil {
+			file.Farmers[i].Relearn, err = w.untickRelearning(ctx, farmer, own, unticked)
+		} else {
+			file.Farmers[i].Steps, err = w.untickFarmer(ctx, farmer, file.Format, unticked)
+		}
 		if errors.Is(err, ErrStale) {
 			file.Farmers[i] = farmer.voided()
 		} else if err != nil {
@@ -68,7 +74,13 @@ func (w *Writer) untickFarmer(ctx context.Context, farmer farmerPlan, format int
 	return w.stepsWithout(ctx, farmer, format, unticked)
 }
 
+// items returns one for each of the farmer's results.
 func (p farmerPlan) items() (items []*item) {
+	if p.Relearn != nil {
+		for _, result := range p.Relearn.results() {
+			items = append(items, &item{Result: result})
+		}
+	}
 	for _, st := range p.Steps {
 		items = append(items, st.Items...)
 	}

@@ -47,6 +47,8 @@ type Session struct {
 	retried  []schema.Turn
 	fresh    []schema.Turn
 	planned  farmerPlan
+	// relearning is set if the session is a new reading, which gets its drafts.
+	relearning *Relearning
 }
 
 // proposer says where proposals came from.

@@ -78,7 +78,7 @@ func (s *Session) recordRemoval(ctx context.Context, r *removal, others []surviv
 		record.Spans = append(record.Spans, spans)
 		if marked {
 			mark.Versions = slices.DeleteFunc(mark.Versions, func(id string) bool { return slices.Contains(record.Versions, id) })
-			mark.Reason = "" // it may repeat a figure
+			mark = mark.WithoutReasons()
 			journal.AddRecord(&r.change, key, mark)
 		}
 	}

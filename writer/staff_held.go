@@ -97,6 +97,7 @@ func (w *Writer) withHeld(ctx context.Context, farmer, ref string, do func(*Sess
 		if err != nil || !found {
 			return cmp.Or(err, unknown)
 		}
+		s.noteDecided(record)
 		return do(s, record)
 	})
 }

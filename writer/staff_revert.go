@@ -28,6 +28,8 @@ type Reverted struct {
 	KeptFields []string `json:"kept_fields"`
 	// Turns become pending.
 	Turns []string `json:"turns"`
+	// Marks counts the turns that a relearn had read, and that are done as they were before it.
+	Marks int `json:"marks,omitempty"`
 }
 
 // What blocks a revert, other than a run.
@@ -139,7 +141,8 @@ func (s *Session) history(ctx context.Context) ([]*store.Entry, map[string]journ
 
 // Revert undoes what one run did to a farmer: its versions go, what they replaced or merged is
 // current again, the standing record has its earlier values, and its turns are pending. What a later
-// run or a person has built on stays, and so does a farmer's wish to forget.
+// run or a person has built on stays, and so does a farmer's wish to forget. Of a relearn, what it dropped
+// is current again too, and its turns stay done.
 func (w *Writer) Revert(ctx context.Context, runID, farmer string, dryRun bool) (reverted Reverted, err error) {
 	if w.isZero() {
 		return Reverted{}, errNoWriter
@@ -154,7 +157,7 @@ func (w *Writer) Revert(ctx context.Context, runID, farmer string, dryRun bool) 
 	if err != nil {
 		return reverted, err
 	}
-	if len(reverted.Removed)+len(reverted.Fields)+len(reverted.Turns)+len(c.Drop) == 0 {
+	if len(reverted.Removed)+len(reverted.Restored)+len(reverted.Fields)+len(c.Records)+len(c.Drop) == 0 {
 		return reverted, nil
 	}
 	return reverted, s.state.Decide(ctx, "revert", runID, c)
@@ -182,7 +185,10 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Chang
 		r.BlockedBy = []string{BlockedByRetention}
 		return r, nil
 	}
-	builtOn := builtOnVersions(all, runID)
+	lineage := memory.NewLineage(all)
+	relearned := undoing{Session: s, runID: runID, lineage: lineage, allMarks: marks}
+	pinned := relearned.pinned()
+	builtOn := builtOnVersions(all, runID, pinned)
 	for _, entry := range all {
 		if entry.RunID == runID && builtOn[entry.ID] {
 			r.Kept = append(r.Kept, entry.ID)
@@ -191,7 +197,6 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Chang
 			c.Remove(entry)
 		}
 	}
-	lineage := memory.NewLineage(all)
 	for _, entry := range all {
 		next := lineage.Successor(entry.ID)
 		if entry.RunID != runID && !entry.Current() && next != nil && slices.Contains(r.Removed, next.ID) {
@@ -201,6 +206,10 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Chang
 	}
 	s.revertProfile(runID, marks, &r, c)
 	r.BlockedBy = s.blockers(runID, lineage, marks, r)
+	if len(pinned) > 0 {
+		r.BlockedBy = listed(append(r.BlockedBy, BlockedByStaff))
+	}
+	relearned.restoreDropped(&r, c)
 
 	held, err := s.writer.heldRecords(ctx, s.farmer)
 	if err != nil {
@@ -212,6 +221,9 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Chang
 		}
 	}
 	for _, turn := range slices.Sorted(maps.Keys(marks)) {
+		if relearned.unmark(turn, &r, c) {
+			continue
+		}
 		mark := marks[turn]
 		kept := slices.DeleteFunc(slices.Clone(mark.Versions), func(id string) bool { return slices.Contains(r.Removed, id) })
 		stays := len(kept) == len(mark.Versions) && (len(kept) > 0 || mark.RunID != runID || mark.State == journal.TurnPending)
@@ -241,7 +253,8 @@ func (s *Session) blockers(runID string, lineage *memory.Lineage, marks map[stri
 	slices.SortStableFunc(later, func(a, b *store.Entry) int { return b.RecordedAt.Compare(a.RecordedAt) })
 	var runs, people []string
 	for _, entry := range later {
-		if entry.HiddenBy != "" {
+		runs = append(runs, entry.DroppedBy())
+		if entry.HiddenBy != "" && entry.DroppedBy() == "" {
 			people = append(people, BlockedByWish)
 		}
 		if entry.RunID == runID || !restsOnAny(lineage, entry, r.Kept) {
@@ -256,7 +269,7 @@ func (s *Session) blockers(runID string, lineage *memory.Lineage, marks map[stri
 	for _, field := range r.KeptFields {
 		runs = append(runs, s.state.Record.Replaced[field].RunID)
 		for _, quote := range s.state.View.Profile().Evidence[field] {
-			runs = append(runs, marks[quote.Turn].RunID)
+			runs = append(runs, marks[quote.Turn].FirstRun())
 		}
 	}
 	names := []string{}
@@ -286,13 +299,14 @@ func restsOnAny(lineage *memory.Lineage, entry *store.Entry, versions []string) 
 }
 
 // builtOnVersions returns the run's versions that something else rests on, with all of the run's that are linked to them.
-func builtOnVersions(all []*store.Entry, runID string) map[string]bool {
+// The pinned ones count as such.
+func builtOnVersions(all []*store.Entry, runID string, pinned []string) map[string]bool {
 	var own []*store.Entry
-	var used []string
+	used := slices.Clone(pinned)
 	for _, entry := range all {
 		switch {
 		case entry.RunID != runID:
-			used = append(used, memory.BuildsOn(entry)...)
+			used = slices.Concat(used, memory.BuildsOn(entry), memory.RelearnedFrom(entry))
 		case entry.HiddenBy != "":
 			own = append(own, entry)
 			used = append(used, entry.ID)
@@ -303,8 +317,18 @@ func builtOnVersions(all []*store.Entry, runID string) map[string]bool {
 	ofTheRun := memory.NewLineage(own)
 	used = slices.DeleteFunc(used, func(id string) bool { return ofTheRun.Find(id) == nil })
 	builtOn := map[string]bool{}
-	for _, entry := range ofTheRun.Family(used...) {
-		builtOn[entry.ID] = true
+	for ; len(used) > 0; used = used[1:] {
+		if builtOn[used[0]] {
+			continue
+		}
+		for _, entry := range ofTheRun.Family(used[0]) {
+			builtOn[entry.ID] = true
+			for _, other := range own {
+				if memory.RetellSame(entry, other) { // the memory that they divide cannot return in part
+					used = append(used, other.ID)
+				}
+			}
+		}
 	}
 	return builtOn
 }
@@ -314,7 +338,12 @@ func builtOnVersions(all []*store.Entry, runID string) map[string]bool {
 func (s *Session) revertProfile(runID string, marks map[string]journal.TurnMark, r *Reverted, c *journal.Change) {
 	profile := cloneProfile(s.state.View.Profile())
 	replaced := maps.Clone(s.state.Record.Replaced)
-	ofTheRun := func(e schema.Evidence) bool { return marks[e.Turn].RunID == runID }
+	ofTheRun := func(e schema.Evidence) bool { return marks[e.Turn].FirstRun() == runID }
+	for field, earlier := range replaced {
+		if earlier.RunID == runID && earlier.Value != "" && profile.Values[field] == "" { // the run dropped it
+			profile.Values[field] = ""
+		}
+	}
 	for _, field := range slices.Sorted(maps.Keys(profile.Values)) {
 		earlier, known := replaced[field]
 		evidence := profile.Evidence[field]

@@ -15,6 +15,7 @@
 //   - check_*.go: the checks in code. A new one is a file here, and a call in check_memory.go.
 //   - judge*.go: the model's second reading.
 //   - plan*.go: a dry run's plan, and applying it.
+//   - relearn*.go: reading done turns again, and the difference that makes.
 //   - staff_*.go: people's decisions. A new one is a file here that builds a change; see staff.go.
 //   - maintenance.go: export, import, reindex and verify.
 //   - internal/account is an account's text, and internal/journal the one door to the store.

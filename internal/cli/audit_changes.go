@@ -19,7 +19,7 @@ import (
 // changingCommands take --reason. The writer or package keys records what they do, but for an import.
 var changingCommands = []string{
 	"apply", "check", "correct", "erase", "forget", "held approve", "held reject",
-	"import", "keys add", "keys revoke", "reindex", "retain", "runs revert", "settings",
+	"import", "keys add", "keys revoke", "reindex", "relearn", "retain", "runs revert", "settings",
 }
 
 // audited makes a command, and all under it, act in the name of the operating system's user.

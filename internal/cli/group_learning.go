@@ -11,6 +11,7 @@ func (a *app) learningCommands() []*cobra.Command {
 		a.turnsCommand(),
 		a.backlogCommand(),
 		a.consolidateCommand(),
+		a.relearnCommand(),
 		a.policyCommand(),
 	}
 }

@@ -56,6 +56,8 @@ func (f proposerFlags) proposer() dreamer.Proposer {
 type dryRunFlags struct {
 	dryRun, quiet bool
 	plan          string
+	// differences is set for a job whose results compare two readings.
+	differences bool
 }
 
 func (f *dryRunFlags) addTo(command *cobra.Command) {
@@ -64,15 +66,43 @@ func (f *dryRunFlags) addTo(command *cobra.Command) {
 	command.Flags().StringVar(&f.plan, "plan", "", "save the dry run to this `FILE`, for apply")
 }
 
+// learnFlags are those of a job that reads turns.
+type learnFlags struct {
+	source  sourceFlags
+	who     proposerFlags
+	dry     dryRunFlags
+	options dreamer.Options
+}
+
+func (f *learnFlags) addTo(command *cobra.Command) {
+	f.source.addTo(command)
+	f.who.addTo(command)
+	f.dry.addTo(command)
+	flags := command.Flags()
+	flags.Var((*countFlag)(&f.options.BatchSize), "batch-size", "the most turns in a batch (default 10)")
+	flags.BoolVar(&f.options.Force, "force", false, "let --extractive write to Qdrant")
+	flags.Var((*countFlag)(&f.options.Sample), "sample", "only this many farmers, drawn by --seed; the watermark stays")
+	flags.Int64Var(&f.options.Seed, "seed", 0, "the same seed draws the same --sample")
+	addLimitFlags(command, &f.options)
+}
+
+func (a *app) optionsOf(f learnFlags, settings *config.Settings) (dreamer.Options, error) {
+	selection, err := a.selection(f.source, settings)
+	options := f.options
+	options.Farmers = selection.Farmers
+	options.Days = selection.Days
+	options.Until = selection.Until
+	options.TurnsFile = selection.File
+	options.Stdin = selection.Stdin
+	options.Proposer = f.who.proposer()
+	return options, err
+}
+
 func (a *app) runCommand() *cobra.Command {
 	var (
-		source    sourceFlags
-		who       proposerFlags
-		dry       dryRunFlags
-		batchSize countFlag
-		options   dreamer.Options
-		estimate  bool
-		start     jobStart
+		flags    learnFlags
+		estimate bool
+		start    jobStart
 	)
 	command := &cobra.Command{
 		Use:   "run",
@@ -82,37 +112,23 @@ func (a *app) runCommand() *cobra.Command {
 			"  dreamer run --sample 50 --days 7 --dry-run --plan plan.json",
 		Args: takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
-			selection, err := a.selection(source, services.Settings)
+			options, err := a.optionsOf(flags, services.Settings)
 			if err != nil {
 				return err
 			}
-			options.Farmers = selection.Farmers
-			options.Days = selection.Days
-			options.Until = selection.Until
-			options.TurnsFile = selection.File
-			options.Stdin = selection.Stdin
-			options.Proposer = who.proposer()
-			options.BatchSize = int(batchSize)
 			if estimate {
 				return a.estimate(ctx, dreamer.New(services), options)
 			}
-			return a.job(ctx, services, dry, options, start.handOver(dreamer.New(services).Run))
+			return a.job(ctx, services, flags.dry, options, start.handOver(dreamer.New(services).Run))
 		}),
 	}
 	command.RunE = a.recordingFailedStart(&start, func() {
-		start = jobStart{job: string(who.proposer()), dry: dry.dryRun || estimate, metricsFile: options.MetricsFile}
+		start = jobStart{job: string(flags.who.proposer()), dry: flags.dry.dryRun || estimate, metricsFile: flags.options.MetricsFile}
 	}, command.RunE)
-	source.addTo(command)
-	who.addTo(command)
-	dry.addTo(command)
-	command.Flags().Var(&batchSize, "batch-size", "the most turns in a batch (default 10)")
-	command.Flags().BoolVar(&options.RetryRejected, "retry-rejected", false, "read rejected and parked turns again")
-	command.Flags().BoolVar(&options.Force, "force", false, "let --extractive write to Qdrant")
-	command.Flags().Var((*countFlag)(&options.Sample), "sample", "only this many farmers, drawn by --seed; the watermark stays")
-	command.Flags().Int64Var(&options.Seed, "seed", 0, "the same seed draws the same --sample")
+	flags.addTo(command)
+	command.Flags().BoolVar(&flags.options.RetryRejected, "retry-rejected", false, "read rejected and parked turns again")
 	command.Flags().BoolVar(&estimate, "estimate", false, "print the calls, tokens and hours that it would take; write nothing")
 	command.MarkFlagsMutuallyExclusive("estimate", "plan")
-	addLimitFlags(command, &options)
 	return command
 }
 
@@ -164,6 +180,9 @@ func (a *app) job(ctx context.Context, services *wire.Services, dry dryRunFlags,
 	}
 	view := a.newRunView(services.Settings.Zone, dry.dryRun)
 	view.quiet = dry.quiet
+	if dry.differences {
+		view.tally = new(differenceTally)
+	}
 	options.Report = view.report
 	options.Log = a.logger()
 	summary, err := do(ctx, options)

@@ -108,12 +108,13 @@ func (a *app) revertCommand() *cobra.Command {
 }
 
 func (a *app) showReverted(all []writer.Reverted, dryRun bool) {
-	var removed, restored, fields, turns int
+	var removed, restored, fields, turns, marks int
 	for _, r := range all {
 		removed += len(r.Removed)
 		restored += len(r.Restored)
 		fields += len(r.Fields)
 		turns += len(r.Turns)
+		marks += r.Marks
 		for _, ref := range r.Kept {
 			a.say("Left memory %s of farmer %s: a later run or a person has built on it.", ref, r.Farmer)
 		}
@@ -127,6 +128,9 @@ func (a *app) showReverted(all []writer.Reverted, dryRun bool) {
 	line := fmt.Sprintf("%s: %s removed, %d current again, %s of standing records put back, %s pending.",
 		text.Count(len(all), "farmer"), text.Count(removed, "version"), restored, text.Count(fields,
 			"field"), text.Count(turns, "turn"))
+	if marks > 0 {
+		line += fmt.Sprintf(" The earlier reading of %s stands again.", text.Count(marks, "turn"))
+	}
 	if dryRun {
 		line += " Dry run: nothing was written."
 	}

@@ -24,6 +24,8 @@ type runView struct {
 	dryRun bool
 	quiet  bool
 	bar    *progressbar.ProgressBar
+	// tally is set for a relearn.
+	tally *differenceTally
 
 	farmersDone int
 	// early holds the reports of those who finished before the farmer at next.
@@ -46,7 +48,7 @@ func (a *app) newRunView(zone *time.Location, dryRun bool) *runView {
 
 func (v *runView) report(report dreamer.FarmerReport) {
 	v.farmersDone++
-	if v.quiet {
+	if v.quiet && v.tally == nil {
 		report.Results = nil
 	}
 	v.early[report.Index] = report
@@ -82,6 +84,10 @@ func (v *runView) clearBar() {
 }
 
 func (v *runView) farmer(farmer string, results []schema.Result) {
+	if len(results) > 0 && v.tally != nil {
+		v.differences(farmer, results)
+		return
+	}
 	if len(results) == 0 || v.quiet {
 		return
 	}
@@ -127,8 +133,12 @@ func (v *runView) farmer(farmer string, results []schema.Result) {
 
 // inFull shows a proposal for someone who must decide on it.
 func (v *runView) inFull(result schema.Result) {
+	v.inFullAs(fmt.Sprintf("%s %s", result.Outcome, result.Action), result)
+}
+
+func (v *runView) inFullAs(label string, result schema.Result) {
 	const indent = "    "
-	v.sayIndented("  ", fmt.Sprintf("%s %s: ", result.Outcome, result.Action), result.Headline)
+	v.sayIndented("  ", label+": ", result.Headline)
 	if result.Reason != "" {
 		v.sayIndented(indent, "reason: ", result.Reason)
 	}
@@ -184,8 +194,12 @@ func (v *runView) summary(s dreamer.Summary) error {
 		return cmp.Or(v.err, printJSON(v.stdout, struct {
 			Kind string `json:"kind"`
 			dreamer.Summary
+			*differenceTally
 			DryRun bool `json:"dry_run"`
-		}{"summary", s, v.dryRun}))
+		}{"summary", s, v.tally, v.dryRun}))
+	}
+	if v.tally != nil {
+		return v.differenceSummary(s)
 	}
 	line := text.Count(s.Farmers, "farmer")
 	if s.TurnsRead > 0 || s.Farmers == 0 { // consolidate reads none

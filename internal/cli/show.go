@@ -99,7 +99,10 @@ func (a *app) showSummary(memories *recall.Recall, entry *store.Entry) {
 	if part := memory.NextPart(memories.Current(), entry); part != nil {
 		a.say("  continued in: %s", part.ID)
 	}
-	if entry.HiddenBy != "" {
+	switch {
+	case entry.DroppedBy() != "":
+		a.say("  dropped: by the plan of relearn %s", entry.DroppedBy())
+	case entry.HiddenBy != "":
 		a.say("  hidden: the farmer asked to have it forgotten; it waits in held as %s", entry.HiddenBy)
 	}
 	if len(entry.Chunks) > 1 {
@@ -135,6 +138,8 @@ func (a *app) showAround(memories *recall.Recall, entry *store.Entry, history []
 		switch {
 		case memories.IsCurrent(version):
 			state = "current"
+		case version.DroppedBy() != "":
+			state = "dropped"
 		case version.HiddenBy != "":
 			state = "hidden"
 		case wasMergedAway(lineage, version):

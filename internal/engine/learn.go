@@ -14,7 +14,11 @@ import (
 )
 
 func (r *run) begin(ctx context.Context, farmer string, turns []schema.Turn) (*writer.Session, error) {
-	return r.parts.Writer.Begin(ctx, farmer, turns, writer.Options{
+	return r.parts.Writer.Begin(ctx, farmer, turns, r.writerOptions())
+}
+
+func (r *run) writerOptions() writer.Options {
+	return writer.Options{
 		RunID:         r.result.ID,
 		Model:         r.result.Model,
 		PromptHash:    r.result.PromptHash,
@@ -22,7 +26,7 @@ func (r *run) begin(ctx context.Context, farmer string, turns []schema.Turn) (*w
 		Plan:          r.job.Plan,
 		RetryRejected: r.job.RetryRejected,
 		NoModel:       !r.job.usesModel(),
-	})
+	}
 }
 
 // learn learns the pending ones among a share's turns, and narrows the share to those that it leaves.
@@ -142,10 +146,10 @@ func (r *run) commitOrBlock(ctx context.Context, draft *writer.Draft, problem er
 	farmer := r.parts.Settings.Pseudonym(report.Farmer)
 	r.job.Log.Warn("batch blocked", "farmer", farmer, "turns", len(draft.Turns()), "reason", problem)
 	serviceAtFault := errors.Is(problem, retry.ErrUnavailable) || isRefusal(problem)
-	if serviceAtFault || r.job.DryRun {
+	if serviceAtFault || r.job.DryRun || r.relearns() {
 		results, err := draft.Block(ctx, problem, serviceAtFault)
 		report.Results = append(report.Results, results...)
-		return !serviceAtFault, err
+		return !serviceAtFault && !r.relearns(), err
 	}
 	return true, r.blockOrPark(ctx, draft, problem, report)
 }

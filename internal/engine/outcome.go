@@ -118,6 +118,9 @@ func (r *run) outcome(ctx context.Context, farmers int) error {
 		if result.Outage {
 			cause = causeOutage
 		}
+		if r.relearns() {
+			return because(cause, fault.Partial("the model failed for some farmers, who are left as they were; relearn them again"))
+		}
 		return because(cause, fault.Partial(
 			"%s could not be checked; the next run reads them again unless they are parked: see backlog",
 			text.Count(result.TurnsLeft, "turn")))

@@ -87,7 +87,7 @@ func shortfall(runID string, all []writer.Reverted) error {
 	kept := 0
 	steps := map[string]bool{}
 	for _, reverted := range all {
-		undone += len(reverted.Removed) + len(reverted.Fields) + len(reverted.Turns)
+		undone += len(reverted.Removed) + len(reverted.Restored) + len(reverted.Fields) + len(reverted.Turns) + reverted.Marks
 		kept += len(reverted.Kept) + len(reverted.KeptFields)
 		for _, blocker := range reverted.BlockedBy {
 			steps[stepPast(blocker)] = true

@@ -13,6 +13,8 @@ func (r *Run) Count(results []schema.Result) {
 		case schema.Accepted:
 			r.Accepted++
 			continue
+		case schema.Unchanged:
+			continue
 		case schema.Rejected:
 			r.Rejected++
 		case schema.Held:

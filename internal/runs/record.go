@@ -49,12 +49,13 @@ func NewID(started time.Time) string {
 const (
 	JobConsolidate = "consolidate"
 	JobApply       = "apply"
+	JobRelearn     = "relearn"
 )
 
 // Run is the record of one run.
 type Run struct {
 	ID string `json:"id"`
-	// Job is the proposer, [JobConsolidate] or [JobApply].
+	// Job is the proposer, [JobConsolidate], [JobApply] or [JobRelearn].
 	Job string `json:"job"`
 	// Model and PromptHash say what proposed. They are empty if no model did, and in records of format 1.
 	Model      string `json:"model,omitempty"`
@@ -74,6 +75,8 @@ type Run struct {
 	ParkedInAll *int `json:"parked_in_all,omitempty"`
 	// Outage is whether the model or the embedder was down for some batch.
 	Outage bool `json:"outage,omitempty"`
+	// Unreached is a digest of the farmer at whom a relearn stopped early. The next one starts with him.
+	Unreached string `json:"unreached,omitempty"`
 	// Alive is the last pulse of a run that has not ended. See [KeepAlive].
 	Alive time.Time `json:"alive,omitzero"`
 
@@ -97,8 +100,10 @@ type Run struct {
 	LagSeconds float64 `json:"lag_seconds"`
 }
 
-// Learns reports whether the run's job is to read turns.
-func (r *Run) Learns() bool { return r.Job != JobConsolidate && r.Job != JobApply }
+// Learns reports whether the run's job is to read new turns.
+func (r *Run) Learns() bool {
+	return r.Job != JobConsolidate && r.Job != JobApply && r.Job != JobRelearn
+}
 
 // Clone returns a copy that later counting leaves alone.
 func (r *Run) Clone() Run {

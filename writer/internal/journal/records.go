@@ -79,6 +79,8 @@ type TurnMark struct {
 	// Model and PromptHash name what read it. A worker's need not be those of the run's record.
 	Model      string `json:"model,omitempty"`
 	PromptHash string `json:"prompt_hash,omitempty"`
+	// Earlier, without its versions, is the mark that a relearn replaced. It has no state if there was none.
+	Earlier *TurnMark `json:"earlier,omitempty"`
 }
 
 // FarmerRecord is rewritten by every change to a farmer.
@@ -90,6 +92,8 @@ type FarmerRecord struct {
 	Removed   Removals `json:"removed,omitempty"`
 	// Replaced holds, by field of the standing record, the value before the current one.
 	Replaced map[string]ReplacedValue `json:"replaced,omitempty"`
+	// Decided holds the turns behind the held proposals that people have decided.
+	Decided []string `json:"decided_turns,omitempty"`
 }
 
 type decision = Decision

@@ -115,7 +115,7 @@ func (e *examination) content(entry *store.Entry) {
 	for _, id := range entry.Predecessors() {
 		if before := e.lineage.Find(id); before == nil {
 			e.note(entry.ID, false, "its predecessor %s is not stored", id)
-		} else if !entry.Foreign() && !keepsAllOf(entry, before) {
+		} else if !entry.Foreign() && !slices.Contains(memory.RelearnedFrom(entry), id) && !keepsAllOf(entry, before) {
 			e.note(entry.ID, false, "it has lost words of its predecessor %s", id)
 		}
 	}
@@ -139,7 +139,7 @@ func (e *examination) links(hiding map[string]bool) {
 		case next != nil && entry.Current():
 			e.note(entry.ID, true, "it is current, though %s replaces it", next.ID)
 			e.retire = append(e.retire, retiringFor(entry, next))
-		case next != nil || entry.Current() || hiding[entry.HiddenBy]:
+		case next != nil || entry.Current() || hiding[entry.HiddenBy] || entry.DroppedBy() != "":
 		case e.lineage.LostSuccessor(entry):
 			e.note(entry.ID, true, "it is retired, but its successor is not stored")
 			e.restore = append(e.restore, journal.Restoring(entry))
