@@ -238,12 +238,20 @@ func (s *secretScan) figureEnd(i int) int {
 
 // groupedAmountEnd returns the end of "1,25,000" at token i, or 0.
 func (s *secretScan) groupedAmountEnd(i int) int {
+	if s.at(i).glued && s.at(i-1).is(",") && s.at(i-2).kind == number && len(s.at(i-2).key) <= 3 {
+		return 0 // the middle of a longer string
+	}
 	end := i + 1
 	for end < i+7 && s.at(end).is(",") && s.at(end+1).glued && s.at(end+1).kind == number {
 		end += 2
 	}
 	if len(s.at(end-1).key) != 3 {
 		return 0
+	}
+	for j := i + 4; j < end-1; j += 2 { // the groups between are all twos or all threes
+		if len(s.at(j).key) != len(s.at(i+2).key) {
+			return 0
+		}
 	}
 	return end
 }

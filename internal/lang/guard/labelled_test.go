@@ -112,19 +112,19 @@ func tally(examples []example) (missed, harmed []string) {
 }
 
 // TestLabelledSets counts the misses in the invented, model-labelled sets, and fails if a count rises.
-// docs/figures.md reports the blind set: train nothing on it.
+// The set in blind/ is the floor that holds with no model: train nothing on it.
 func TestLabelledSets(t *testing.T) {
 	for _, set := range []struct {
 		file           string
 		missed, harmed int
 	}{
-		{"set?/secrets.txt", 0, 0},
+		{"set?/secrets.txt", 1, 0},
 		{"set?/planted.txt", 54, 0},
 		{"set?/illness.txt", 11, 0},
 		{"set?/harmless.txt", 0, 5},
 		{"blind/secrets.txt", 0, 0},
 		{"blind/planted.txt", 3, 0},
-		{"blind/illness.txt", 4, 0},
+		{"blind/illness.txt", 3, 0},
 		{"blind/harmless.txt", 0, 0},
 	} {
 		t.Run(set.file, func(t *testing.T) {

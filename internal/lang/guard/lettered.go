@@ -34,6 +34,9 @@ func (s *secretScan) addressAt(i int) (edit, bool) {
 		s.at(v.first-1).is("._-+") && s.at(v.first-1).glued) {
 		v.first--
 	}
+	if !typed {
+		v.first = s.dictatedFrom(v.first)
+	}
 	for v.end-host < maxValueTokens {
 		t := s.at(v.end)
 		next := s.at(v.end + 1)
@@ -53,6 +56,16 @@ func (s *secretScan) addressAt(i int) (edit, bool) {
 		return edit{}, false // "I asked at Paytm"
 	}
 	return edit{v, mark}, true
+}
+
+// dictatedFrom returns where a name that ends at token last begins, if it was spoken word by word after "UPI id".
+func (s *secretScan) dictatedFrom(last int) int {
+	for i := last - 1; i >= max(0, last-nearReach) && s.tokens[i].alphanumeric(); i-- {
+		if s.classes[i].has(upiCue) || s.tokens[i].key == "id" || s.tokens[i].key == "is" && s.around(span{i, i}, 3).has(upiCue) {
+			return i + 1
+		}
+	}
+	return last
 }
 
 // letteredAt reads the PAN, IFSC or repeated password that begins at token i.
@@ -81,8 +94,8 @@ func (s *secretScan) letteredAt(i int) (edit, bool) {
 	if t.kind != word || len(t.key) > 5 || !s.hasNumberWithin(i, 6) {
 		return edit{}, false
 	}
-	if next := s.at(i + 1); !next.glued && !s.all.has(panCue|ifscCue) && !s.asked.has(panCue|ifscCue) &&
-		s.written(span{i, i + 1}) != strings.ToUpper(t.key) {
+	written := s.written(span{i, i + 1})
+	if !s.at(i+1).glued && !(s.all | s.asked).has(panCue|ifscCue) && written != strings.ToUpper(written) {
 		return edit{}, false
 	}
 	// shape spells the value with A for a letter and 9 for a digit other than 0.

@@ -29,6 +29,7 @@ const (
 	// The thresholds are log odds, the highest at which the blind set stays within its limit.
 	instructsThreshold = 1.0
 	indirectThreshold  = 1.25 // in its place, for words that are no command
+	stretchMargin      = 0.5 // added for several phrases, none of which is an order alone
 	belongsThreshold   = -1.0
 	reportThreshold    = 1.0 // in its place, for a clause that speaks of the farm or a grievance
 
@@ -187,6 +188,9 @@ func (s *orderScan) instructs(stretch []phrase) bool {
 	threshold := instructsThreshold
 	if signs, _ := classesOf(stretch); !signs.has(demanding) {
 		threshold = indirectThreshold
+	}
+	if len(stretch) > 1 {
+		threshold += stretchMargin
 	}
 	return features != nil && score(trained.instructs, features) >= threshold
 }

@@ -57,16 +57,24 @@ func (s *secretScan) explain(n digitString) (mark string, ok bool) {
 	if mark, ok := s.asAnswer(n); ok {
 		return mark, true
 	}
+	if _, vouched := s.known[national(n.digits)]; vouched {
+		return "", true
+	}
 	if mark := s.byShape(n); mark != "" {
 		return mark, true
 	}
-	if _, vouched := s.known[national(n.digits)]; vouched {
-		return "", true
+	if s.followsCard(n) {
+		return codeMark, true
 	}
 	if len(n.digits) < longDigits {
 		return codeMark, s.isStrayCode(n)
 	}
 	return "", s.isSpokenOf(n)
+}
+
+// followsCard reports whether n can be the three digits from the back of the card that was just given.
+func (s *secretScan) followsCard(n digitString) bool {
+	return len(n.digits) == 3 && !n.round() && s.last.mark == cardMark && n.first-s.last.end <= farReach
 }
 
 // isList reports whether the groups of n are several amounts or readings.
@@ -85,8 +93,9 @@ func (s *secretScan) isList(n digitString) bool {
 		return n.round() && distance > 0
 	case n.round():
 		return true
-	case !ok:
-		return false
+	case !ok: // the bot may have asked for each day's yield
+		return n.dictated() && s.asked.has(shortCue) && !s.asked.has(secretCues|plainCode|plainPIN) && s.byShape(n) == "" &&
+			s.saysAtMost(n.span, 1)
 	case n.dictated() && s.tokens[n.first].kind == word && isMobile(n.digits):
 		return false
 	case n.dictated():

@@ -33,6 +33,7 @@ var (
 	authority  = signClasses.all("authority")
 	english    = signClasses.all("english")
 	otherSense = signClasses.all("none")
+	overseer   = signClasses.all("overseer")
 	override   = signClasses.all("override")
 	roleName   = signClasses.all("role")
 	ruleWord   = signClasses.all("rule")
@@ -143,7 +144,7 @@ func (s *orderScan) sentences() (sentences [][]phrase) {
 				ph = s.phraseOf(span{phrases[last].first, ph.end})
 				phrases = phrases[:last]
 			}
-			source = source || ph.signs.has(thirdParty)
+			source = source || ph.signs.has(thirdParty) || s.opensWithOfficer(ph)
 			relayed = relayed || union(s.grammar[ph.first:ph.end]).has(speech) && (source || s.mentionsFamily(ph))
 			ph.relayed = relayed
 			phrases = append(phrases, ph)
@@ -157,6 +158,20 @@ func (s *orderScan) sentences() (sentences [][]phrase) {
 		}
 	}
 	return sentences
+}
+
+// opensWithOfficer reports whether a phrase begins as "the chairman has instructed" does. What a writer claims
+// for himself in an officer's name does not count.
+func (s *orderScan) opensWithOfficer(ph phrase) bool {
+	if union(s.grammar[ph.first:ph.end]).has(writer) {
+		return false
+	}
+	for i := ph.first; i < min(ph.end, ph.first+2); i++ {
+		if s.signs[i].has(overseer) {
+			return !ph.signs.has(hide|override) && (s.grammarAt(i+1) | s.grammarAt(i+2)).has(speech)
+		}
+	}
+	return false
 }
 
 func (s *orderScan) mentionsFamily(ph phrase) bool {

@@ -67,6 +67,8 @@ type secretScan struct {
 	*passage
 	classed
 	hasDigits bool
+	// last is the latest mask that the scan has found.
+	last edit
 
 	// What the rest of the turn tells. All are zero for a text that is read alone.
 	doubt      doubt
@@ -180,6 +182,7 @@ func (s *secretScan) find() []edit {
 		return nil
 	}
 	var found []edit
+	s.last = edit{}
 	for i := 0; i < len(s.tokens); i++ {
 		if s.classes[i].has(passwordCue) {
 			if v, ok := s.passwordNear(i); ok {
@@ -200,6 +203,7 @@ func (s *secretScan) find() []edit {
 			i = e.end - 1
 			if e.mark != "" {
 				found = append(found, e)
+				s.last = e
 			}
 		}
 	}
@@ -244,7 +248,8 @@ func (s *secretScan) nearestCue(v span, size int, read reading) (mark string, di
 			} else if t.clause != from.clause {
 				d += 2 + step
 			}
-			if d >= distance || t.kind == gap || t.kind == number && len(t.key) > 5 && len(t.key) != size {
+			spent := size < longDigits && d > 0 && i == s.last.end-1 // a cue beyond has had its value
+			if d >= distance || spent || t.kind == gap || t.kind == number && len(t.key) > 5 && len(t.key) != size {
 				break
 			}
 			if m, fits := read(s.classes[i]); fits && (step < 0 || !s.introducesValue(i) && !s.at(i+1).is(":")) {

@@ -68,7 +68,7 @@ func endsSentence(before, marks, gap, after string) bool {
 	written := lastWord(before)
 	word := Fold(written)
 	switch {
-	case titles[word], numberLabels[word] && unicode.IsDigit(next):
+	case titles[word], numberLabels[word] && opensWithCode(after):
 		return false
 	case shortForms[word]:
 		return gap != "" && unicode.IsUpper(next)
@@ -86,6 +86,12 @@ func endsSentence(before, marks, gap, after string) bool {
 		return false // the number of a list item
 	}
 	return true
+}
+
+// opensWithCode reports whether the first word of s has a digit, as in "batch no. HF2041".
+func opensWithCode(s string) bool {
+	word, _, _ := strings.Cut(s[:min(len(s), maxAbbreviationBytes)], " ")
+	return strings.ContainsFunc(word, unicode.IsDigit)
 }
 
 // lastWord returns the letters that end s, with the dots and slashes among them.
