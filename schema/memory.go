@@ -77,6 +77,8 @@ type Memory struct {
 	MergedInto   string `json:"merged_into,omitempty"`
 	// HiddenBy names the recorded decision that retired this version without a successor.
 	HiddenBy string `json:"hidden_by,omitempty"`
+	// Withheld is set on every version of a hidden memory: it is stored so that the reply bot cannot read it.
+	Withheld bool `json:"-"`
 
 	RecordedAt time.Time `json:"recorded_at,omitzero"`
 	RunID      string    `json:"run_id,omitempty"`

@@ -11,10 +11,15 @@ import (
 // that another program retired without a successor was meant to go too.
 func (l *Lineage) WithoutHidden() *Lineage {
 	current := l.where((*store.Entry).Current)
-	hidden := l.where(func(e *store.Entry) bool { return e.HiddenBy != "" })
 	leadsToCurrent := idsOf(reach(l.previous, current...))
-	leadsToHidden := idsOf(reach(l.previous, hidden...))
+	leadsToHidden := l.Hidden()
 	return NewLineage(l.where(func(e *store.Entry) bool { return leadsToCurrent[e.ID] && !leadsToHidden[e.ID] }))
+}
+
+// Hidden returns the ids of the versions that a farmer's wish hides, and of all that led to them.
+func (l *Lineage) Hidden() map[string]bool {
+	hidden := l.where(func(e *store.Entry) bool { return e.HiddenBy != "" })
+	return idsOf(reach(l.previous, hidden...))
 }
 
 // AsOf returns the versions that hold nothing from after t, and those of them that were current then.

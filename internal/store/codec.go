@@ -80,9 +80,13 @@ func DecodeMemory(p Point) (schema.Memory, error) {
 		RecordedAt   Time             `json:"recorded_at"`
 		Evidence     []storedEvidence `json:"evidence"`
 		Links        []schema.Link    `json:"links"`
+		WithheldText Fields           `json:"dreamer_withheld"`
 	}
 	if err := decodePayload(p, &stored); err != nil {
 		return schema.Memory{}, err
+	}
+	if stored.WithheldText != nil && fieldsOtherThan(p.Payload, nil)[withheldField] != nil { // in this very spelling
+		return decodeWithheld(p)
 	}
 	m := stored.Memory
 	m.ID = p.ID
@@ -152,7 +156,11 @@ func EncodeMemory(m schema.Memory, unknown Fields) (Point, error) {
 	if m.Metadata == nil {
 		stored.Metadata = schema.Metadata{}
 	}
-	return encodePoint(m.ID, stored, unknown)
+	point, err := encodePoint(m.ID, stored, unknown)
+	if err != nil || !m.Withheld || m.Current() {
+		return point, err
+	}
+	return Withhold(point)
 }
 
 // EncodeChunk makes the point of one of m's chunks, without its vector. It is retired if m is.
@@ -184,7 +192,7 @@ func UnknownFields(payload json.RawMessage) Fields {
 }
 
 var memoryFields = func() []string {
-	names := []string{"type", "links", "chunk_count", "format_version"}
+	names := []string{"type", "links", "chunk_count", "format_version", withheldField}
 	for field := range reflect.TypeFor[schema.Memory]().Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		names = append(names, name)

@@ -32,6 +32,8 @@ type Change struct {
 	Retire  []Relink     `json:"retire,omitempty"`
 	// Patches take from versions that stay their links to those that are deleted.
 	Patches []Patch `json:"patches,omitempty"`
+	// Withhold keeps from the bot the memories that were hidden before. Those that c hides always are.
+	Withhold bool `json:"withhold,omitempty"`
 	// DeleteChunks go before DeleteMemories, so that no chunk outlives its parent.
 	DeleteChunks   []string `json:"delete_chunks,omitempty"`
 	DeleteMemories []string `json:"delete_memories,omitempty"`

@@ -23,7 +23,7 @@ func (j *Journal) commit(ctx context.Context, farmer string, c *Change) error {
 	}
 	// What belongs to no farmer is a set of separate points and records, any part of which can stand alone.
 	if farmer == "" || c.isSafeHalfDone() {
-		return j.carryOut(ctx, c)
+		return j.carryOut(ctx, farmer, c)
 	}
 	if err := j.embedRestored(ctx, c); err != nil {
 		return err
@@ -41,7 +41,7 @@ func (j *Journal) commit(ctx context.Context, farmer string, c *Change) error {
 
 // complete carries out a journalled change, and takes it off the journal.
 func (j *Journal) complete(ctx context.Context, farmer string, c *Change) error {
-	if err := j.carryOut(ctx, c); err != nil {
+	if err := j.carryOut(ctx, farmer, c); err != nil {
 		return err
 	}
 	if c.Next != nil {
@@ -58,7 +58,7 @@ func (j *Journal) complete(ctx context.Context, farmer string, c *Change) error 
 
 // carryOut is the write order. The bot reads between any two of these calls, so a parent comes
 // before its chunks and leaves after them, and a successor is whole before its predecessor retires.
-func (j *Journal) carryOut(ctx context.Context, c *Change) error {
+func (j *Journal) carryOut(ctx context.Context, farmer string, c *Change) error {
 	points := j.Store.Mutator()
 	parents, chunks, err := c.points()
 	if err != nil {
@@ -90,6 +90,11 @@ func (j *Journal) carryOut(ctx context.Context, c *Change) error {
 	}
 	for _, patch := range c.Patches {
 		if err := patch.apply(ctx, points); err != nil {
+			return err
+		}
+	}
+	if c.movesAWish() {
+		if err := j.withhold(ctx, farmer); err != nil {
 			return err
 		}
 	}

@@ -41,7 +41,10 @@ func (j *Journal) restoredPoints(ctx context.Context, c *Change, link Relink) ([
 	if at < 0 {
 		return nil, nil
 	}
-	version := points[at]
+	version, err := store.Disclose(points[at])
+	if err != nil {
+		return nil, err
+	}
 	points = slices.Insert(slices.Delete(points, at, at+1), 0, version)
 
 	fields, chunkFields := link.fields()

@@ -31,8 +31,12 @@ func (t *Transfer) reindexFarmer(ctx context.Context, id string) (step reindexSt
 	if err != nil {
 		return step, err
 	}
+	shown, err := t.Journal.WronglyShown(ctx, id)
+	if err != nil {
+		return step, err
+	}
 	pending, err := t.Journal.Pending(ctx, id)
-	if err != nil || (len(old) == 0 && pending == nil) {
+	if err != nil || (len(old)+len(shown) == 0 && pending == nil) {
 		return step, err
 	}
 
@@ -52,7 +56,10 @@ func (t *Transfer) reindexFarmer(ctx context.Context, id string) (step reindexSt
 		}
 		step.versions += len(batch)
 	}
-	return step, nil
+	if len(shown) == 0 {
+		return step, nil
+	}
+	return step, farmer.Decide(ctx, "reindex", "", &journal.Change{Withhold: true})
 }
 
 func (t *Transfer) withoutChunks(ctx context.Context, farmer string) ([]*store.Entry, error) {
