@@ -9,6 +9,8 @@ type Source struct {
 	SecretKey Secret `env:"LANGFUSE_SECRET_KEY"`
 	// RequestsPerMinute spaces the requests out. At 0 only the server's own 429 answers slow them.
 	RequestsPerMinute int `env:"LANGFUSE_REQUESTS_PER_MINUTE"`
+	// IgnoreCounts takes a short page as it is, for a server that always counts more traces than it has.
+	IgnoreCounts bool `env:"LANGFUSE_IGNORE_COUNTS"`
 
 	// The rest also applies to files that Langfuse exported, so it needs no server.
 

@@ -38,7 +38,8 @@ var (
 		"check that no proxy or cache in front of Langfuse drops the query")
 	// errTimedOut is Langfuse's answer when its database runs out of time or memory for a query.
 	errTimedOut  = errors.New("it answered 422, as it does when a query times out; see to its ClickHouse")
-	errShortPage = fault.Partial("Langfuse keeps sending fewer traces than it counts; nothing is skipped, run again later")
+	errShortPage = fault.Partial("Langfuse keeps sending fewer traces than it counts; nothing is skipped, run again later. " +
+		"If it does so every night, its count is wrong: set LANGFUSE_IGNORE_COUNTS=true")
 	// errEnough ends a listing early.
 	errEnough = errors.New("enough read")
 )

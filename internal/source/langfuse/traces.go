@@ -161,7 +161,7 @@ func (l *traceListing) request(ctx context.Context, sel selection, order string,
 		total:  int(got.meta.Get("totalItems").Int()),
 		isLast: len(got.rows) == 0 || (pages.Exists() && number >= int(pages.Int())),
 	}
-	if limit := int(got.meta.Get("limit").Int()); limit > 0 && number*limit < p.total {
+	if limit := int(got.meta.Get("limit").Int()); limit > 0 && number*limit < p.total && len(got.rows) > 0 {
 		p.isLast = false
 	}
 	for i := range got.rows {
@@ -190,7 +190,7 @@ func (l *traceListing) wholePage(ctx context.Context, query url.Values, number i
 		}
 		limit := cmp.Or(int(got.meta.Get("limit").Int()), int(l.size))
 		promised := min(limit, int(got.meta.Get("totalItems").Int())-(number-1)*limit)
-		if len(got.rows) < promised {
+		if len(got.rows) < promised && !l.client.cfg.IgnoreCounts {
 			return got, retry.Transient(errShortPage, 0)
 		}
 		return got, nil

@@ -5,7 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -34,6 +38,37 @@ func TestAShortPageIsReadAgainOrStopsTheRun(t *testing.T) {
 		shortPages = 1000
 		_, err := connect(t, server.Config()).Read(t.Context(), source.Query{}, ignoreTurns)
 		Equal(t, errors.Is(err, fault.ErrPartial), true)
+	}
+}
+
+func TestACountThatIsAlwaysTooHighCanBeIgnored(t *testing.T) {
+	for _, excess := range []int{1, 100000} {
+		honest := langfusetest.New(t, langfusetest.V3, langfusetest.FromTurns(TurnsUpTo(230))...)
+		address, err := url.Parse(honest.Config().BaseURL)
+		Equal(t, err, nil)
+		proxy := httputil.NewSingleHostReverseProxy(address)
+		proxy.ModifyResponse = func(answer *http.Response) error {
+			var page struct {
+				Data []json.RawMessage `json:"data"`
+				Meta map[string]int    `json:"meta"`
+			}
+			if err := errors.Join(json.NewDecoder(answer.Body).Decode(&page), answer.Body.Close()); err != nil {
+				return err
+			}
+			page.Meta["totalItems"] += excess
+			page.Meta["totalPages"] = (page.Meta["totalItems"] + 99) / 100
+			answer.Body = io.NopCloser(strings.NewReader(JsonLines(t, page)))
+			answer.Header.Del("Content-Length")
+			return nil
+		}
+		server := httptest.NewServer(proxy)
+		t.Cleanup(server.Close)
+		cfg := honest.Config()
+		cfg.BaseURL = server.URL
+		_, err = connect(t, cfg).Read(t.Context(), source.Query{}, ignoreTurns)
+		ExpectError(t, err, "LANGFUSE_IGNORE_COUNTS")
+		cfg.IgnoreCounts = true
+		ExpectTurns(t, connect(t, cfg), source.Query{}, TurnsUpTo(230)...)
 	}
 }
 
