@@ -150,3 +150,12 @@ func TestALedgerCarriesOptOutsAndRemovalsOfFormat1(t *testing.T) {
 		each.isSound()
 	}
 }
+
+func TestALedgerThatWouldMatchNobodyIsRefused(t *testing.T) {
+	f := newFarm(t)
+	f.tell(1, "I pawned gold.")
+	must(f.Erase(t.Context(), asha, false))
+	damaged := strings.Replace(f.ledger(), text.Digest(asha), "1.7E+31", 1)
+	_, err := newFarm(t).Import(t.Context(), strings.NewReader(damaged))
+	holds(t, fmt.Sprint(err), "line 1", "no digest")
+}

@@ -37,7 +37,7 @@ func readEnvFile(named string, process map[string]string) (map[string]string, er
 	}
 	all := maps.Clone(vars)
 	maps.Copy(all, process)
-	if err := cmp.Or(checkProcessNames(process), checkAllowlistIsMeant(all)); err != nil {
+	if err := cmp.Or(checkProcessNames(process), checkWordings(vars, all), checkAllowlistIsMeant(all)); err != nil {
 		return vars, fault.Input("%w", err)
 	}
 	return vars, nil

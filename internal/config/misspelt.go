@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -57,6 +58,41 @@ func checkProcessNames(process map[string]string) error {
 		meant, isNear := meantSetting(name, settings)
 		if isNear && slices.Equal(sorted(name), sorted(meant)) {
 			return misspelt(name, meant)
+		}
+	}
+	return nil
+}
+
+// otherWordings are the names that people give to the settings without which a run reads more, or writes elsewhere.
+var otherWordings = map[string]*regexp.Regexp{
+	"DREAMER_ALLOWLIST":      regexp.MustCompile(`^(DREAMER_|MEMORY_)?(FARMERS?_)?((ALLOW|WHITE)_?LIST|ALLOWED_FARMERS)$`),
+	"DREAMER_ALLOWLIST_FILE": regexp.MustCompile(`^(DREAMER_|MEMORY_)?(FARMERS?_)?(ALLOW|WHITE)_?LIST_(FILE|PATH)$`),
+	"QDRANT_URL":             regexp.MustCompile(`^QDRANT_(HOST|ADDR|ADDRESS|ENDPOINT|(BASE|API|ENDPOINT)_URL)$`),
+	"QDRANT_COLLECTION":      regexp.MustCompile(`^(QDRANT_COLLECTION_NAME|MEMORY_COLLECTION)$`),
+	"MEMORY_DB":              regexp.MustCompile(`^(DREAMER|MEMORY)_(DB|DATABASE|SQLITE)(_PATH|_FILE)?$`),
+	"LANGFUSE_ENVIRONMENTS":  regexp.MustCompile(`^LANGFUSE_ENVS?$`),
+	"LANGFUSE_MAPPING":       regexp.MustCompile(`^LANGFUSE_MAPPING_(FILE|PATH)$`),
+}
+
+// rewords reports whether name is a setting in other words, or under another of our prefixes.
+func rewords(name, setting string) bool {
+	if wording, found := otherWordings[setting]; found && wording.MatchString(name) {
+		return true
+	}
+	rest, isOurs := strings.CutPrefix(name, "DREAMER_")
+	return isOurs && (rest == setting || "MEMORY_"+rest == setting)
+}
+
+// checkWordings refuses such a name in the file, unless the setting itself is set: other programs may share the file.
+func checkWordings(file, all map[string]string) error {
+	settings := settingNames()
+	for _, name := range slices.Sorted(maps.Keys(file)) {
+		meant := slices.IndexFunc(settings, func(setting string) bool { return rewords(name, setting) })
+		if meant < 0 || file[name] == "" || slices.Contains(settings, name) {
+			continue
+		}
+		if _, isSet := all[settings[meant]]; !isSet {
+			return misspelt(name, settings[meant])
 		}
 	}
 	return nil

@@ -83,6 +83,9 @@ func withoutComment(line string) string {
 
 // farmersInRow refuses a sheet's row such as "9000000001,opted out": code cannot tell what its other cells mean.
 func farmersInRow(line string) ([]string, error) {
+	if strings.HasPrefix(line, "; ") || strings.HasPrefix(line, "--") {
+		return nil, errors.New("it looks like a comment; begin a comment with #, and a farmer's line with his id")
+	}
 	farmers, err := source.FarmersIn(line)
 	isOther := func(farmer string) bool { return !source.IsPhone(farmer) }
 	if slices.ContainsFunc(farmers, source.IsPhone) && slices.ContainsFunc(farmers, isOther) {

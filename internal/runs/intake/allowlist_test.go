@@ -29,6 +29,7 @@ func TestTheAllowlistIsReadAsMeant(t *testing.T) {
 func TestAnAmbiguousAllowlistIsRefusedByItsLine(t *testing.T) {
 	for _, line := range []string{
 		"9200000001 Ramesh", "Ramesh: 92000 00001", "9200000001,opted out", "9200000001 9200000002", "// 9200000001", "9.2E+09",
+		"; 9200000001", "-- 9200000001",
 	} {
 		_, err := allowlistOf(config.Schedule{AllowlistFile: sourcetest.Saved(t, "list", "9200000009\n"+line)})
 		sourcetest.ExpectError(t, err, "line 2")

@@ -218,7 +218,7 @@ func (h header) fill(r *fields.Row, cells []string) error {
 		}
 	}
 	decodeCells(r)
-	return cmp.Or(checkScript(r[fields.User].Str), checkScript(r[fields.Question].Str))
+	return cmp.Or(checkScript(r[fields.User].Str), checkScript(r[fields.Question].Str), checkScript(r[fields.Message].Str))
 }
 
 var (

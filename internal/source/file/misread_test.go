@@ -12,6 +12,10 @@ import (
 func TestUserBesideAQuestionIsWhoAskedIt(t *testing.T) {
 	for _, content := range []string{
 		"user,phone,date,question,answer\nRamesh,9000000001,2026-09-01,Fat rate?,Rs 8",
+		"user,phone,date,message,answer\nRamesh,9000000001,2026-09-01,Fat rate?,Rs 8",
+		"user,phone,date,query,response\nRamesh,9000000001,2026-09-01,Fat rate?,Rs 8",
+		"user,phone,date,input,output\nRamesh,9000000001,2026-09-01,Fat rate?,Rs 8",
+		"user,assistant,phone,date,message,reply\nFat rate?,Rs 8,9000000001,2026-09-01,sent,yes",
 		"Question,Answer,User,Assistant,Mobile,Date\nFat rate?,Rs 8,Ramesh,Sarlaben,9000000001,2026-09-01",
 		`{"user": "Ramesh", "phone": "9000000001", "date": "2026-09-01", "question": "Fat rate?", "answer": "Rs 8"}`,
 	} {

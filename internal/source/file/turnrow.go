@@ -61,6 +61,10 @@ var clockAlone = regexp.MustCompile(`^\p{Nd}{1,2}:`)
 
 // useStandIns reads a sheet that has questions and answers, a phone column, or the date apart from the clock.
 func useStandIns(r *fields.Row) {
+	standIn(r, fields.Question, fields.Message, fields.Input)
+	if !r[fields.Assistant].Exists() {
+		standIn(r, fields.Answer, fields.Reply, fields.Output)
+	}
 	// Beside a question, "user" is who asked it, unless it pairs with "assistant".
 	isPair := r[fields.User].Exists() && r[fields.Assistant].Exists() && !r[fields.Answer].Exists()
 	if r[fields.Question].Exists() && !isPair {
@@ -69,12 +73,19 @@ func useStandIns(r *fields.Row) {
 	if r[fields.Answer].Exists() && (r[fields.Question].Exists() || !r[fields.Assistant].Exists()) {
 		r[fields.Assistant] = r[fields.Answer]
 	}
-	if !r[fields.Farmer].Exists() {
-		r[fields.Farmer] = r[fields.Phone]
-	}
+	standIn(r, fields.Farmer, fields.Phone)
 	if !r[fields.Time].Exists() {
 		r[fields.Time] = r[fields.Date]
 	} else if r[fields.Date].Exists() && clockAlone.MatchString(r.Label(fields.Time)) {
 		r[fields.Time] = gjson.Result{Type: gjson.String, Str: r.Label(fields.Date) + " " + r.Label(fields.Time)}
+	}
+}
+
+// standIn fills a column that the row lacks from the first of the others that it has.
+func standIn(r *fields.Row, column fields.Column, others ...fields.Column) {
+	for _, other := range others {
+		if !r[column].Exists() {
+			r[column] = r[other]
+		}
 	}
 }

@@ -156,6 +156,9 @@ func (t *Transfer) checkRecord(record store.Record) (err error) {
 	if record.Kind.IsKey() {
 		return errors.New("it is part of a key, which no export holds; remove the line, and use keys add")
 	}
+	if isLedgerEntry(record) && !farmerDigest.MatchString(record.Name) {
+		return errors.New(`its "name" is no digest of a farmer, so it would remove nothing; use the line as export printed it`)
+	}
 	switch record.Kind {
 	case audit.Kind:
 		_, err = store.Decode[audit.Entry](record)

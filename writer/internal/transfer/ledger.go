@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/store"
@@ -55,6 +56,9 @@ func (t *Transfer) ExportLedger(ctx context.Context, out io.Writer, farmer strin
 	}
 	return cmp.Or(exportRecords(lines, slices.Collect(maps.Values(entries))), buffered.Flush())
 }
+
+// farmerDigest is the form of the name of a ledger's entry.
+var farmerDigest = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 func isLedgerEntry(record store.Record) bool {
 	return record.Farmer == "" && (record.Kind == journal.KindErasure || record.Kind == journal.KindLedger)

@@ -32,6 +32,9 @@ const (
 	// Question and Answer stand in for the user and the assistant.
 	Question
 	Answer
+	// Message and Reply stand in for those in turn.
+	Message
+	Reply
 
 	Name
 	UserID
@@ -65,6 +68,10 @@ var columns = map[string]Column{
 	"question":            Question,
 	"assistant":           Assistant,
 	"answer":              Answer,
+	"message":             Message,
+	"query":               Message,
+	"reply":               Reply,
+	"response":            Reply,
 	"datetime":            Time,
 	"date":                Date,
 	"phone":               Phone,
