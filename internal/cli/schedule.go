@@ -181,11 +181,11 @@ func (a *app) awaitRun(ctx context.Context, client *temporal.Client, workflow st
 		return err
 	case a.json:
 		err = printJSON(a.stdout, o)
+	case o.Ending == runs.Done && o.TurnsNew == 0:
+		a.say("Run %s: there was nothing new to learn.", o.ID)
 	case o.ID != "":
 		a.say("Run %s: %s, %d left; %d accepted, %d rejected, %d held, %d blocked; %s.", o.ID, text.Count(o.TurnsNew, "new turn"),
 			o.TurnsLeft, o.Accepted, o.Rejected, o.Held, o.Blocked, text.Count(o.ModelCalls, "model call"))
-	case o.Ending == runs.Done:
-		a.say("There was nothing new to learn.")
 	}
 	switch o.Ending {
 	case runs.Partial:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
 	"github.com/amulmemory/amul-memory/internal/runs"
 )
@@ -86,7 +87,7 @@ func (r *run) end(ctx context.Context, err error) error {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if unsaved := r.finish(ctx); err == nil || r.result.Ending == runs.Partial {
+	if unsaved := r.finish(ctx, err); err == nil || r.result.Ending == runs.Partial {
 		err = worseError(err, unsaved)
 	}
 	if r.job.MetricsFile == "" {
@@ -112,9 +113,9 @@ func (r *run) causeOf(ctx context.Context, err error) string {
 }
 
 // finish stores the final record, in a new store if need be.
-func (r *run) finish(ctx context.Context) error {
+func (r *run) finish(ctx context.Context, ended error) error {
 	if !r.recorded {
-		ready, err := r.readyStore(ctx)
+		ready, err := r.readyStore(ctx, ended)
 		if err != nil || !ready {
 			return err
 		}
@@ -122,7 +123,7 @@ func (r *run) finish(ctx context.Context) error {
 	return runs.Finish(ctx, r.parts.Store, &r.result.Run)
 }
 
-func (r *run) readyStore(ctx context.Context) (ready bool, err error) {
+func (r *run) readyStore(ctx context.Context, ended error) (ready bool, err error) {
 	described, err := r.parts.Store.Describe(ctx)
 	if err != nil {
 		return false, err
@@ -131,7 +132,7 @@ func (r *run) readyStore(ctx context.Context) (ready bool, err error) {
 		return true, r.parts.Store.Create(ctx, described.Dimension)
 	}
 	// A new store is bound to its embedder's size, so settings that are still being written must not make one.
-	if r.result.Ending != runs.Done && !r.parts.Settings.Embedder.IsSet() {
+	if errors.Is(ended, fault.ErrInput) && !r.parts.Settings.Embedder.IsSet() {
 		return false, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)

@@ -68,6 +68,7 @@ func TestWhenALeaseIsTakenOver(t *testing.T) {
 			"a dead process here":      {leaseRecord{"a", thisHost(), ended.Process.Pid, soon}, true},
 			"our own, never released":  {leaseRecord{"a", thisHost(), os.Getpid(), soon}, true},
 			"another host":             {leaseRecord{"a", "far", ended.Process.Pid, soon}, false},
+			"a clock a week ahead":     {leaseRecord{"a", "far", 1, soon.AddDate(0, 0, 7)}, true},
 			"another host, and it ran": {leaseRecord{"a", "far", 1, time.Now().Add(-time.Second)}, true},
 		} {
 			setLease(t, j, c.held)

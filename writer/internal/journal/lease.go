@@ -48,6 +48,8 @@ func (r leaseRecord) abandoned() bool {
 	switch {
 	case time.Now().After(r.Expires):
 		return true
+	case time.Until(r.Expires) > 24*time.Hour: // its clock was ahead, and the farmer must not wait for that day
+		return true
 	case r.Host != thisHost():
 		return false
 	case r.PID == os.Getpid():
