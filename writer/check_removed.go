@@ -3,25 +3,43 @@ package writer
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/amulmemory/amul-memory/internal/lang/figure"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// wordsOfASentence is how many terms, figures aside, a quote needs before it is too long to guess from its digest.
-const wordsOfASentence = 3
+// sentenceDigest names a sentence too briefly to be guessed from, or is "" for one so short that anyone might say it.
+// Its figures add one hex digit: that tells most other amounts apart, and fits one in 16 of all guesses.
+func sentenceDigest(farmer, sentence string) string {
+	var figures []string
+	for _, claim := range figure.Claims(sentence) {
+		sentence = strings.Replace(sentence, claim.Text, " ", 1)
+		figures = append(figures, claim.Value)
+	}
+	var words []string
+	for _, term := range text.Terms(sentence) {
+		if strings.ContainsFunc(term, unicode.IsDigit) {
+			figures = append(figures, term)
+		} else {
+			words = append(words, term)
+		}
+	}
+	if len(words) < 2 || len(words)+len(figures) < 3 {
+		return ""
+	}
+	wording := text.Digest(farmer, strings.Join(words, " "))[:5]
+	return wording + text.Digest(wording, strings.Join(figures, " "))[:1]
+}
 
-// sentenceDigests names the farmer's longer quotes without keeping them.
+// sentenceDigests names the farmer's quotes without keeping them.
 func sentenceDigests(farmer string, evidence []schema.Evidence) []string {
 	var digests []string
 	for _, quote := range evidence {
-		words := quote.Quote
-		for _, claim := range figure.Claims(quote.Quote) {
-			words = strings.Replace(words, claim.Text, " ", 1)
-		}
-		if len(text.Terms(words)) >= wordsOfASentence && !quote.ByAssistant {
-			digests = append(digests, text.Digest(farmer, strings.Join(text.Terms(quote.Quote), " ")))
+		digest := sentenceDigest(farmer, quote.Quote)
+		if digest != "" && !quote.ByAssistant {
+			digests = append(digests, digest)
 		}
 	}
 	slices.Sort(digests)
@@ -32,8 +50,12 @@ func sentenceDigests(farmer string, evidence []schema.Evidence) []string {
 func digestsToLookFor(farmer, prose string, evidence []schema.Evidence) []string {
 	var digests []string
 	for _, quote := range evidence {
-		if !quote.ByAssistant {
-			digests = append(digests, text.Digest(farmer, strings.Join(text.Terms(quote.Quote), " ")))
+		if quote.ByAssistant {
+			continue
+		}
+		digests = append(digests, text.Digest(farmer, strings.Join(text.Terms(quote.Quote), " ")))
+		for _, sentence := range append(text.Sentences(quote.Quote), quote.Quote) {
+			digests = append(digests, sentenceDigest(farmer, sentence))
 		}
 	}
 	for _, claim := range figure.Claims(prose) {

@@ -83,6 +83,34 @@ func TestForgettingASaleKeepsTheName(t *testing.T) {
 	}
 }
 
+func TestARemovedSentenceIsKnownAgainButItsAmountCannotBeGuessed(t *testing.T) {
+	const loan = "I borrowed Rs 5,000 from my brother."
+	f := newFarm(t)
+	must(f.Forget(t.Context(), asha, f.tell(9, loan)))
+	for day, c := range []struct {
+		said string
+		want schema.Outcome
+	}{
+		{loan, schema.Rejected},
+		{"Gauri is ill. I borrowed 5000 rupees from my brother.", schema.Rejected},
+		{"I borrowed Rs 3,000 from my brother.", schema.Accepted},
+		{"My payment is short by Rs 5,000.", schema.Accepted},
+	} {
+		if got := f.learn(memories(proposal(c.said, c.said)), f.turn(day+1, c.said))[0]; got.Outcome != c.want {
+			t.Errorf("%q: %s, %s", c.said, got.Outcome, got.Reason)
+		}
+	}
+	fitting := 0
+	for amount := 100; amount <= 100000; amount += 100 {
+		if sentenceDigest(asha, fmt.Sprintf("I borrowed Rs %d from my brother.", amount)) == sentenceDigest(asha, loan) {
+			fitting++
+		}
+	}
+	if fitting < 30 {
+		t.Errorf("only %d of 1,000 round amounts fit the digest", fitting)
+	}
+}
+
 func TestARemovalOfFormat1StillBinds(t *testing.T) {
 	f := newFarm(t)
 	f.load(`{"payload":{"type":"dreamer_farmer","farmer":"asha","data":{"revision":"r","removed":[{"at":"2026-06-01T00:00:00Z",` +
