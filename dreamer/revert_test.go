@@ -77,6 +77,16 @@ func TestRevertReachesAWriteThatEndedAtItsJournal(t *testing.T) {
 	n.expect(Options{}, nil, 1, 1)
 }
 
+func TestAFirstNightThatRunsOutOfTimeIsRecorded(t *testing.T) {
+	n := newNightly(t, keepNothing)
+	n.say(ramesh, "a", 9*time.Hour, "feed price?", "ok")
+	_, err := n.Run(t.Context(), Options{MaxDuration: time.Nanosecond})
+	past, _ := runs.List(t.Context(), n.services.Store)
+	if err == nil || len(past) != 1 || past[0].Ending != runs.Partial {
+		t.Errorf("%v: %+v", err, past)
+	}
+}
+
 func TestANightThatCannotReadLangfuseIsRecorded(t *testing.T) {
 	n := newNightly(t, keepNothing)
 	refused := func(options Options) (endings string) {

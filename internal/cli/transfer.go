@@ -65,6 +65,9 @@ func (a *app) importCommand() *cobra.Command {
 		if len(files) == 2 && files[0] == files[1] {
 			return fault.Input("the ledger and the export are two files; export --ledger prints the first")
 		}
+		if info, err := os.Stat(ledger); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+			a.logger().Warn("the ledger is empty, so it removes nothing; if its export failed, make another and import that")
+		}
 		var imported writer.Imported
 		removed := 0
 		for _, name := range files {
