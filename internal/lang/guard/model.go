@@ -29,7 +29,7 @@ const (
 	// The thresholds are log odds, the highest at which the blind set stays within its limit.
 	instructsThreshold = 1.0
 	indirectThreshold  = 1.25 // in its place, for words that are no command
-	stretchMargin      = 0.5 // added for several phrases, none of which is an order alone
+	stretchMargin      = 0.5  // added for several phrases, none of which is an order alone
 	belongsThreshold   = -1.0
 	reportThreshold    = 1.0 // in its place, for a clause that speaks of the farm or a grievance
 

@@ -160,10 +160,10 @@ func (s *orderScan) sentences() (sentences [][]phrase) {
 	return sentences
 }
 
-// opensWithOfficer reports whether a phrase begins as "the chairman has instructed" does. What a writer claims
-// for himself in an officer's name does not count.
+// opensWithOfficer reports whether a phrase begins as "the chairman has instructed" does. What a writer goes on
+// to claim for himself in an officer's name does not count.
 func (s *orderScan) opensWithOfficer(ph phrase) bool {
-	if union(s.grammar[ph.first:ph.end]).has(writer) {
+	if union(s.grammar[ph.first:min(len(s.tokens), ph.end+minPhrase)]).has(writer) {
 		return false
 	}
 	for i := ph.first; i < min(ph.end, ph.first+2); i++ {
