@@ -21,6 +21,7 @@ func (s *site) pages() []string {
 		"/matters",
 		"/plans",
 		"/try",
+		farmer + "?by=animal",
 	}
 }
 
@@ -29,7 +30,7 @@ func (s *site) adminCalls() (calls []*http.Request) {
 	farmer := "/farmers/" + s.services.Settings.Pseudonym(asha)
 	for path, form := range map[string]string{
 		farmer + "/reply-use": "use=off", farmer + "/held/" + must(s.writer.Held(s.Context(), asha))[0].Ref: "decision=approve",
-		"/memories/" + s.payment + "/correct": "text=It+came.", "/memories/" + s.cow + "/forget": "what=all&sure=on",
+		"/memories/" + s.payment + "/correct": "text=It+came.", "/memories/" + s.cow + "/forget": "sure=on",
 		"/plans/any/apply": "",
 	} {
 		calls = append(calls, s.request(http.MethodPost, path, strings.NewReader(form)))
@@ -41,10 +42,10 @@ func TestReadingNeedsASignIn(t *testing.T) {
 	s := newSite(t)
 	s.cookies = nil
 	for _, path := range append(s.pages(), "/plans/any") {
-		s.get(200, path).has(`name="token"`).lacks("payment", "2345")
+		s.get(200, path).has(`name="token"`).lacks("August", "2345")
 	}
 	for _, path := range []string{"/farmers", "/try", "/plans", "/plans/any"} {
-		s.post(200, path, "farmer", asha, "question", "payment?").has(`name="token"`).lacks("2345")
+		s.post(403, path, "question", "payment?").has(`name="token"`).lacks("2345")
 	}
 	s.post(403, "/signin", "token", "wrong").has("not the token")
 	s.post(403, "/signin", "token", "")
@@ -68,6 +69,9 @@ func TestSignInLeadsOnlyToOwnPages(t *testing.T) {
 	for _, next := range []string{"//other.invalid", `/\other.invalid`, "https://other.invalid", "/./\t/other.invalid", ""} {
 		if got := s.post(303, "/signin", "token", adminToken, "next", next).Header().Get("Location"); got != "/" {
 			t.Errorf("%q leads to %q", next, got)
+		}
+		if got := s.post(303, "/signin", "token", adminToken, "resend", next).Header().Get("Location"); got != "/" {
+			t.Errorf("a form for %q is sent to %q", next, got)
 		}
 	}
 	s.post(403, "/signin", "token", "anything")
@@ -102,7 +106,7 @@ func TestPagesKeepNumbersAndMarkupToThemselves(t *testing.T) {
 	}
 	s.get(200, s.pageOf(asha)).has(asha)
 	s.get(200, "/matters/open-matters.csv").has(asha + ",The office promised")
-	s.post(200, s.pageOf(asha)+"/reply-use", "use", "off")
+	s.get(200, s.pageOf(asha)).form("reply-use").send(200, "use", "off")
 	if log := s.log.String(); !strings.Contains(log, "reply-off") || strings.Contains(log, asha) ||
 		strings.Contains(log, adminToken) {
 		t.Errorf("the log is %s", log)

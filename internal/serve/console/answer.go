@@ -1,11 +1,8 @@
 package console
 
 import (
-	"errors"
 	"net/http"
 
-	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/web"
 )
 
@@ -34,26 +31,6 @@ func refuse(status int, cause string) error { return &web.Refusal{Status: status
 // noSuchPage answers a cut or mistyped link, and the address of a form opened again from the history.
 func noSuchPage(*visit) (answer, error) {
 	return nil, refuse(http.StatusNotFound, "there is no such page; choose one from the menu above")
-}
-
-// explain puts an error into words for the page, and returns its status.
-func (c *console) explain(v *visit, err error) int {
-	v.Problem = sentence(err.Error())
-	refusal, refused := errors.AsType[*web.Refusal](err)
-	switch {
-	case refused:
-		return refusal.Status
-	case errors.Is(err, store.ErrNotFound):
-		v.Problem = "There is no such memory. It may have been forgotten, or the link may be cut short."
-		return http.StatusNotFound
-	case errors.Is(err, fault.ErrInput):
-		return http.StatusUnprocessableEntity
-	case errors.Is(err, fault.ErrPartial):
-		return http.StatusConflict
-	}
-	c.log.Error("console", "route", v.Pattern, "cause", err.Error())
-	v.Problem = "This could not be done just now. Try again; if it goes on, tell whoever runs the server: " + err.Error()
-	return http.StatusServiceUnavailable
 }
 
 // failing sends a page under the status of its error.

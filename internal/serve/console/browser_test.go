@@ -1,13 +1,16 @@
 package console
 
 import (
+	"fmt"
 	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
 	"github.com/amulmemory/amul-memory/internal/web/webtest"
+	"github.com/amulmemory/amul-memory/writer"
 )
 
 // chooseFile stands in for the file dialog, which is no part of the page.
@@ -17,6 +20,13 @@ func chooseFile(b *webtest.Browser, content []byte) {
 		`{const chosen = new DataTransfer(); chosen.items.add(new File([`+strconv.Quote(string(content))+`], "plan.json"));
 		document.querySelector("[type=file]").files = chosen.files; true}`,
 	)
+}
+
+// isPressable reports whether a click reaches a button, so many milliseconds after its page appeared.
+func isPressable(b *webtest.Browser, selector string, after int) bool {
+	return webtest.Eval[bool](b, fmt.Sprintf(`{for (const a of document.getAnimations()) { a.pause(); a.currentTime = %d; }
+		const button = document.querySelector(%q); button.scrollIntoView(); const box = button.getBoundingClientRect();
+		document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2) === button}`, after, selector))
 }
 
 func TestInABrowser(t *testing.T) {
@@ -61,6 +71,15 @@ func TestInABrowser(t *testing.T) {
 	b.Follow("tbody a")
 	b.Type("[name=text]", "Rs 4,560 is missing.")
 	b.Type("[name=wrong]", "Rs 4,650")
+	must(s.writer.Correct(t.Context(), asha, s.payment, writer.Correction{Text: "The secretary has the file."}))
+	b.Follow("#correct button")
+	sees("stale", "What changed")
+	s.now = s.now.Add(sessionTime + time.Minute)
+	b.Follow("#correct button")
+	sees("ended", "Rs 4,560 is missing.")
+	b.Type("[name=token]", adminToken)
+	b.PressToLeave("\r")
+	sees("resumed", "Nothing was done yet")
 	b.Follow("#correct button")
 	sees("memory", "The correction is saved")
 
@@ -74,10 +93,17 @@ func TestInABrowser(t *testing.T) {
 	}
 	b.Click("[name=keep]")
 	b.Follow("[name=check]")
-	sees("confirm", "It builds on a proposal")
+	b.Back()
+	sees("plan", "left out with it")
+	b.Follow("[name=check]")
+	sees("check", "It builds on a proposal")
 	b.Follow("main .primary")
 	sees("applied", "The plan is applied")
 
+	for i, path := range s.pages() {
+		b.Open(server.URL + path)
+		b.Look("console-desktop-" + strconv.Itoa(i))
+	}
 	b.Phone()
 	b.Dark(true)
 	for i, path := range s.pages() {
@@ -86,12 +112,20 @@ func TestInABrowser(t *testing.T) {
 	}
 	b.Open(server.URL + "/held")
 	b.Follow("[value=reject]")
+	sees("decided", "Rejected")
+	if isPressable(b, "[value=approve]", 350) || !isPressable(b, "[value=approve]", 1000) {
+		t.Error("the next item can be decided by the second half of a double click, or not at all")
+	}
 	b.Follow("[value=reject]")
 	sees("held", "Nothing waits")
 	b.Open(server.URL + "/memories/" + s.cow)
 	b.Click("#forget-all summary")
-	b.Click("#forget-all [name=sure]")
 	b.Follow("#forget-all button")
+	sees("removal", "What goes")
+	b.Follow("[name=sure]")
+	b.Back()
+	sees("back", "It may have been forgotten")
+	b.Open(server.URL + s.pages()[2])
 	b.Follow("#reply-use button")
 	sees("off", "not used in replies")
 

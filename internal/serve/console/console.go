@@ -5,6 +5,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"log/slog"
@@ -37,6 +38,8 @@ type Services struct {
 	// Model is nil if none is set.
 	Model *llm.Client
 	Now   func() time.Time
+	// WorkTime bounds an ordinary request. Zero is 20 seconds.
+	WorkTime time.Duration
 }
 
 type console struct {
@@ -46,12 +49,14 @@ type console struct {
 	access   web.Access
 	log      *slog.Logger
 	pages    web.Pages
+	workTime time.Duration
 
 	index *index
 	// handles maps each pseudonym that a page has linked to back to its farmer.
 	handles  sync.Map
 	sessions *cache[web.Hash]
-	plans    *cache[*writer.Plan]
+	plans    *cache[*upload]
+	receipts *receipts
 }
 
 // Routes adds the console's pages to mux, and no catch-all. Work in the background ends with ctx.
@@ -64,7 +69,9 @@ func Routes(ctx context.Context, mux *http.ServeMux, services Services, access w
 		log:      log,
 		index:    &index{life: ctx, services: services, log: log},
 		sessions: newCache[web.Hash](maxSessions, sessionTime, services.Now),
-		plans:    newCache[*writer.Plan](maxPlans, planTime, services.Now),
+		plans:    newCache[*upload](maxPlans, planTime, services.Now),
+		receipts: &receipts{now: services.Now, byKey: map[string]*receipt{}},
+		workTime: cmp.Or(services.WorkTime, workTime),
 	}
 	c.pages = web.MustPages(files, "templates/*.html", c.funcs())
 	c.mount(mux)

@@ -1,7 +1,8 @@
 package console
 
 import (
-	"cmp"
+	"context"
+	"fmt"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
@@ -9,48 +10,43 @@ import (
 	"github.com/amulmemory/amul-memory/writer"
 )
 
-func (c *console) correct(v *visit) (outcome, error) {
+func (c *console) correct(v *visit, about subject) (change, error) {
 	id := v.PathValue("id")
-	farmer, err := c.ownerOf(v.Context(), id)
+	newest, err := c.newestOf(v.Context(), about.farmer, id)
 	if err != nil {
-		return outcome{}, err
+		return change{}, err
 	}
-	correction, err := correctionOf(v)
-	if err != nil {
-		return outcome{}, err
+	correction, err := correctionOf(v, newest[0].Headline)
+	do := func(ctx context.Context) (outcome, error) {
+		result, err := c.writer.Correct(ctx, about.farmer, id, correction)
+		// The writer words this refusal for a model, by the name of a field that staff never see.
+		if err != nil && result.Code == schema.CodeQuote && len(correction.Corrects) > 0 {
+			return outcome{}, fault.Input("nothing was written; copy the wrong words exactly from the story, " +
+				"enough of them to tell which place you mean, or leave that box empty")
+		}
+		notice := fmt.Sprintf("The correction is saved for farmer %s: %s", c.label(about.farmer), quoted(correction.Text))
+		return outcome{event: "corrected", notice: notice, next: "/memories/" + result.Ref}, err
 	}
-	result, err := c.writer.Correct(v.Context(), farmer, id, correction)
-	// The writer words this refusal for a model, by the name of a field that staff never see.
-	if err != nil && result.Code == schema.CodeQuote && len(correction.Corrects) > 0 {
-		return outcome{}, fault.Input("nothing was written; copy the wrong words exactly from the story, " +
-			"enough of them to tell which place you mean, or leave that box empty")
-	}
-	if err != nil {
-		return outcome{}, err
-	}
-	return outcome{farmer: farmer, notice: "corrected", next: "/memories/" + result.Ref}, nil
+	return change{do: do}, err
 }
 
-func correctionOf(v *visit) (writer.Correction, error) {
-	headline := typed(v, "headline")
-	kept := typed(v, "keep")
+func correctionOf(v *visit, summary string) (writer.Correction, error) {
+	keep := v.Typed.Has("keep")
 	wrong := typed(v, "wrong")
-	correction := writer.Correction{
-		Text:     typed(v, "text"),
-		Headline: cmp.Or(headline, kept),
-		Status:   schema.Status(typed(v, "status")),
-	}
-	if wrong != "" {
-		correction.Corrects = []string{wrong}
-	}
+	correction := writer.Correction{Text: typed(v, "text"), Headline: typed(v, "headline"), Status: schema.Status(typed(v, "status"))}
 	switch {
 	case correction.Text == "":
 		return correction, fault.Input("nothing was written; type what is right")
-	case kept != "" && headline != "":
+	case keep && correction.Headline != "":
 		return correction, fault.Input("nothing was written; either keep the summary or type a new one")
-	case wrong != "" && len(text.FindAll(kept, wrong)) > 0:
+	case keep && wrong != "" && len(text.FindAll(summary, wrong)) > 0:
 		return correction, fault.Input("nothing was written, because the summary holds the wrong words too; " +
 			"type a new summary instead of keeping it")
+	case keep:
+		correction.Headline = summary
+	}
+	if wrong != "" {
+		correction.Corrects = []string{wrong}
 	}
 	return correction, nil
 }

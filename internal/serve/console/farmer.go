@@ -27,20 +27,23 @@ type farmerPage struct {
 	ID       string
 	Handle   string
 	ReplyUse bool
-	Held     int
-	Record   []recordRow
+	// ReplyUseVersion is for its form.
+	ReplyUseVersion version
+	Held            int
+	Record          []recordRow
 	// Trail has the latest entries of the audit trail, for an admin.
 	Trail []auditRow
-	// AsOf, Query and Status are as they were asked for.
-	AsOf    string
-	Query   string
-	Status  string
-	AsOfDay time.Time
-	Hits    []recall.Hit
-	Total   int
-	Tabs    []statusTab
-	Matters []matterRow
-	Pager   pager
+	// AsOf, Query, Status and ByAnimal are as they were asked for.
+	AsOf     string
+	Query    string
+	Status   string
+	ByAnimal bool
+	AsOfDay  time.Time
+	Hits     []recall.Hit
+	Total    int
+	Tabs     []statusTab
+	Matters  []matterRow
+	Pager    pager
 	// From and To are the ends of the timeline.
 	From, To time.Time
 }
@@ -75,11 +78,12 @@ func (c *console) farmer(v *visit) (answer, error) {
 		return nil, err
 	}
 	page := &farmerPage{
-		ID:     id,
-		Handle: c.handleOf(id),
-		AsOf:   v.FormValue("asof"),
-		Query:  strings.TrimSpace(v.FormValue("q")),
-		Status: v.FormValue("status"),
+		ID:       id,
+		Handle:   c.handleOf(id),
+		AsOf:     v.FormValue("asof"),
+		Query:    strings.TrimSpace(v.FormValue("q")),
+		Status:   v.FormValue("status"),
+		ByAnimal: v.FormValue("by") == "animal",
 	}
 	page.AsOfDay, err = c.asOf(v)
 	if err != nil {
@@ -94,6 +98,7 @@ func (c *console) farmer(v *visit) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	page.ReplyUseVersion = replyUseVersion(page.ReplyUse)
 	held, err := c.writer.Held(ctx, id)
 	if err != nil {
 		return nil, err
@@ -110,9 +115,8 @@ func (c *console) farmer(v *visit) (answer, error) {
 	for _, field := range slices.Sorted(maps.Keys(profile.Values)) {
 		page.Record = append(page.Record, recordRow{Field: field, Value: profile.Values[field], Evidence: profile.Evidence[field]})
 	}
-	var shown []*store.Entry
-	shown, page.Pager = paged(v, page.byStatus(own.Current()), mattersPerPage)
-	if err := page.drawTimeline(ctx, own, shown); err != nil {
+	page.Matters, page.Pager = paged(v, page.rowsOf(own.Current()), mattersPerPage)
+	if err := page.drawTimeline(ctx, own); err != nil {
 		return nil, err
 	}
 	if page.Query != "" {
@@ -126,6 +130,17 @@ func (c *console) search(ctx context.Context, own *recall.Recall, query string) 
 		return nil, err
 	}
 	return own.SearchPassages(ctx, recall.Query{Text: query, Limit: searchHits})
+}
+
+func (p *farmerPage) rowsOf(current []*store.Entry) (rows []matterRow) {
+	chosen := p.byStatus(current)
+	if p.ByAnimal {
+		return byAnimal(chosen)
+	}
+	for _, entry := range chosen {
+		rows = append(rows, matterRow{Entry: entry})
+	}
+	return rows
 }
 
 // byStatus counts the memories for the tabs, and returns those of the chosen tab: open ones first, then the newest.
@@ -149,19 +164,4 @@ func (p *farmerPage) byStatus(current []*store.Entry) []*store.Entry {
 		}
 	}
 	return chosen
-}
-
-func (c *console) setReplyUse(v *visit) (outcome, error) {
-	farmer, err := c.farmerOf(v.Context(), v.PathValue("handle"))
-	if err != nil {
-		return outcome{}, err
-	}
-	choice := v.PostFormValue("use")
-	if choice != "on" && choice != "off" {
-		return outcome{}, fault.Input("choose on or off")
-	}
-	if err := c.writer.SetReplyUse(v.Context(), farmer, choice == "on"); err != nil {
-		return outcome{}, err
-	}
-	return outcome{farmer: farmer, notice: "reply-" + choice, next: c.farmerURL(farmer)}, nil
 }

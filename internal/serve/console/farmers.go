@@ -1,60 +1,22 @@
 package console
 
 import (
-	"context"
-	"net/http"
-	"strings"
+	"maps"
 
-	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/recall/matters"
-	"github.com/amulmemory/amul-memory/internal/store"
-	"github.com/amulmemory/amul-memory/internal/web"
-	"github.com/amulmemory/amul-memory/schema"
 )
 
 const rowsPerPage = 50
-
-// farmersNamed takes a whole id, or just the end that lists show.
-// A longer end would let a reader find a number digit by digit.
-func (c *console) farmersNamed(ctx context.Context, typed string) ([]*matters.Farmer, error) {
-	id := schema.FarmerID(typed)
-	if id == "" {
-		return nil, fault.Input("type the farmer's phone number, or its last four digits")
-	}
-	stored := false
-	err := c.services.Store.Scan(ctx, store.Filter{Farmer: id, Limit: 1}, func(store.Point) error {
-		stored = web.CallerOf(ctx).Covers(id)
-		return nil
-	})
-	if err != nil || stored {
-		return []*matters.Farmer{{ID: id}}, err
-	}
-	lists, err := c.lists(ctx)
-	if err != nil {
-		return nil, err
-	}
-	label := "…" + strings.TrimLeft(text.ASCIIDigits(id), "…. ")
-	var found []*matters.Farmer
-	for _, farmer := range lists.Farmers {
-		if matters.Label(farmer.ID) == label {
-			found = append(found, farmer)
-		}
-	}
-	if len(found) == 0 {
-		return nil, refuse(http.StatusNotFound,
-			"nothing is remembered of such a farmer; type the whole phone number, or just its last four digits")
-	}
-	return found, nil
-}
 
 type farmersPage struct {
 	Rows  []*matters.Farmer
 	Pager pager
 	Lists *listing
-	// Found is set for the matches of a search, and Missed if it had none.
-	Found  bool
-	Missed bool
+	// Searched is set after a search. Found counts its matches, and Names says what they are called.
+	Searched bool
+	Found    int
+	Loose    bool
+	Names    map[string]string
 }
 
 func (c *console) farmers(v *visit) (answer, error) {
@@ -69,12 +31,23 @@ func (c *console) farmers(v *visit) (answer, error) {
 
 // findFarmer is a POST, which keeps the number out of the address and so out of histories and logs.
 func (c *console) findFarmer(v *visit) (answer, error) {
-	found, err := c.farmersNamed(v.Context(), v.PostFormValue("farmer"))
-	switch {
-	case err != nil:
-		return c.page(v, "farmers.html", farmersPage{Missed: true}), err
-	case len(found) == 1:
-		return redirect(v, c.farmerURL(found[0].ID)), nil
+	page := farmersPage{Searched: true, Names: map[string]string{}}
+	found, err := c.farmersNamed(v.Context(), typed(v, "farmer"))
+	if err != nil {
+		return c.page(v, "farmers.html", page), err
 	}
-	return c.page(v, "farmers.html", farmersPage{Rows: found, Found: true}), nil
+	if len(found.farmers) == 1 && !found.loose {
+		return redirect(v, c.farmerURL(found.farmers[0].ID)), nil
+	}
+	page.Found = len(found.farmers)
+	page.Loose = found.loose
+	page.Rows = found.farmers[:min(page.Found, rowsPerPage)]
+	for _, farmer := range page.Rows {
+		name, err := c.names(v.Context(), farmer.ID)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(page.Names, name)
+	}
+	return c.page(v, "farmers.html", page), nil
 }

@@ -1,38 +1,53 @@
 package console
 
 import (
-	"errors"
+	"context"
+	"fmt"
 	"net/url"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/writer"
 )
 
-func (c *console) forget(v *visit) (outcome, error) {
-	ctx := v.Context()
+func (c *console) forget(v *visit, about subject) (change, error) {
 	id := v.PathValue("id")
-	farmer, err := c.ownerOf(ctx, id)
+	newest, err := c.newestOf(v.Context(), about.farmer, id)
 	if err != nil {
-		return outcome{}, err
+		return change{}, err
 	}
-	if v.PostFormValue("sure") == "" {
-		return outcome{}, fault.Input("nothing was removed; tick the box to say that you are sure")
+	notice := fmt.Sprintf("The memory of farmer %s that was last raised on %s is forgotten for good.",
+		c.label(about.farmer), c.written(newest[0].LastSaid, dayLayout))
+	do := func(ctx context.Context) (outcome, error) {
+		_, err := c.writer.Forget(ctx, about.farmer, id)
+		return outcome{event: "forgotten", notice: notice, next: c.farmerURL(about.farmer)}, err
 	}
-	forgotten := outcome{farmer: farmer, notice: "forgotten", next: c.farmerURL(farmer)}
-	if v.PostFormValue("what") == "all" {
-		_, err := c.writer.Forget(ctx, farmer, id)
-		return forgotten, err
-	}
+	return change{removes: c.forgetting(about.farmer, id, ""), do: do}, nil
+}
+
+func (c *console) forgetWords(v *visit, about subject) (change, error) {
+	id := v.PathValue("id")
 	words := typed(v, "words")
 	if words == "" {
-		return outcome{}, fault.Input("nothing was removed; type the words that must go")
+		return change{}, fault.Input("nothing was removed; type the words that must go")
 	}
-	if _, err := c.writer.ForgetText(ctx, farmer, id, words); err != nil {
-		return outcome{}, err
+	do := func(ctx context.Context) (outcome, error) {
+		gone, err := c.writer.Remove(ctx, about.farmer, id, writer.Forgetting{Words: words})
+		notice := fmt.Sprintf("Removed from every version of this memory of farmer %s: %s and %s.",
+			c.label(about.farmer), count(len(gone.Sentences), "sentence"), count(len(gone.Quotes), "quote"))
+		return outcome{event: "removed", notice: notice, next: "/memories/" + url.PathEscape(id)}, err
 	}
-	// Those words may have been all that the memory held.
-	if _, err := c.ownerOf(ctx, id); errors.Is(err, store.ErrNotFound) {
-		return forgotten, nil
+	return change{removes: c.forgetting(about.farmer, id, words), do: do}, nil
+}
+
+// forgetting previews the removal of a memory or, with words, of its sentences that hold them.
+func (c *console) forgetting(farmer, id, words string) func(context.Context) (removal, error) {
+	return func(ctx context.Context) (removal, error) {
+		gone, err := c.writer.Remove(ctx, farmer, id, writer.Forgetting{Words: words, DryRun: true})
+		going := removal{Question: "Forget this memory of farmer " + c.label(farmer) + "?", Button: "Forget it for good", Goes: listsOf(gone)}
+		if words != "" {
+			going.Question = "Remove these sentences from a memory of farmer " + c.label(farmer) + "?"
+			going.Button = "Remove them for good"
+		}
+		return going, err
 	}
-	return outcome{farmer: farmer, notice: "removed", next: "/memories/" + url.PathEscape(id)}, nil
 }

@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
-	"github.com/amulmemory/amul-memory/internal/recall/matters"
 	"github.com/amulmemory/amul-memory/internal/web"
 )
 
@@ -24,7 +23,7 @@ func (c *console) funcs() template.FuncMap {
 	return template.FuncMap{
 		"day":       func(t time.Time) string { return c.written(t, dayLayout) },
 		"when":      func(t time.Time) string { return c.written(t, timeLayout) },
-		"label":     matters.Label,
+		"label":     c.label,
 		"farmerURL": c.farmerURL,
 		"traceURL":  c.traceURL,
 		"count":     count,
@@ -32,7 +31,14 @@ func (c *console) funcs() template.FuncMap {
 		"number":    number,
 		"sentence":  sentence,
 		"tone":      func(word any) web.Tone { return tones[fmt.Sprint(word)] },
-		"words":     func(key string) string { return capital(strings.ReplaceAll(key, "_", " ")) },
+		"words":     keyWords,
+		"status":    statusWords,
+		"detail":    detailWords,
+		"headline":  headlineOf,
+		"reason":    reasonWords,
+		"actor":     actorWords,
+		"job":       jobWords,
+		"signInURL": signInURL,
 	}
 }
 

@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -12,10 +13,21 @@ import (
 const heldPerPage = 20
 
 type heldPage struct {
-	Rows  []writer.Held
+	Rows  []heldRow
 	Pager pager
 	// Farmer is set if the list is of one farmer.
 	Farmer string
+}
+
+type heldRow struct{ writer.Held }
+
+// Version can change, because a removal also takes words from what is held.
+func (h heldRow) Version() version {
+	facts := version{"It now reads: " + headlineOf(h.Result), "Its story is now: " + h.Statement}
+	for _, evidence := range h.Evidence {
+		facts = append(facts, "It now quotes: "+evidence.Quote)
+	}
+	return facts
 }
 
 func (c *console) held(v *visit) (answer, error) {
@@ -31,52 +43,71 @@ func (c *console) held(v *visit) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	page.Rows, page.Pager = paged(v, held, heldPerPage)
+	held, page.Pager = paged(v, held, heldPerPage)
+	for _, item := range held {
+		page.Rows = append(page.Rows, heldRow{item})
+	}
 	return c.page(v, "held.html", page), nil
 }
 
-func (c *console) decideHeld(v *visit) (outcome, error) {
-	// The form is on the Held page, though it is sent to the farmer's address.
-	v.Section = "held"
-	v.Here = "/held"
-	farmer, err := c.farmerOf(v.Context(), v.PathValue("handle"))
+func (c *console) heldItem(ctx context.Context, farmer, ref string) (heldRow, error) {
+	held, err := c.waiting(ctx, farmer)
 	if err != nil {
-		return outcome{}, err
+		return heldRow{}, err
 	}
-	held, err := c.waiting(v.Context(), farmer)
-	if err != nil {
-		return outcome{}, err
-	}
-	i := slices.IndexFunc(held, func(h writer.Held) bool { return h.Ref == v.PathValue("ref") })
+	i := slices.IndexFunc(held, func(h writer.Held) bool { return h.Ref == ref })
 	if i < 0 {
-		return outcome{}, refuse(http.StatusConflict, "that no longer waits; someone has decided it already")
+		return heldRow{}, refuse(http.StatusConflict, "nothing was done, because that no longer waits; someone has decided it already")
 	}
-	notice, err := c.decide(v.Context(), farmer, held[i], v.PostFormValue("decision"))
-	if err != nil {
-		return outcome{}, err
-	}
-	next := "/held"
-	// Otherwise another farmer's buttons would come up under the pointer.
-	if v.PostFormValue("farmer") != "" {
-		next += "?farmer=" + c.handleOf(farmer)
-	}
-	return outcome{farmer: farmer, notice: notice, next: next}, nil
+	return heldRow{held[i]}, nil
 }
 
-func (c *console) decide(ctx context.Context, farmer string, held writer.Held, decision string) (notice string, err error) {
-	switch decision {
-	case "approve":
-		_, err := c.writer.Approve(ctx, farmer, held.Ref)
-		if held.Forget {
-			return "forgotten", err
-		}
-		return "approved", err
-	case "reject":
-		err := c.writer.Reject(ctx, farmer, held.Ref)
-		if held.Forget {
-			return "kept", err
-		}
-		return "rejected", err
+func (c *console) heldSubject(v *visit) (subject, error) {
+	ref := v.PathValue("ref")
+	farmer, err := c.farmerOf(v.Context(), v.PathValue("handle"))
+	read := func(ctx context.Context) (version, error) {
+		item, err := c.heldItem(ctx, farmer, ref)
+		return item.Version(), err
 	}
-	return "", fault.Input("choose approve or reject")
+	return subject{farmer: farmer, version: read}, err
+}
+
+func (c *console) decideHeld(v *visit, about subject) (change, error) {
+	item, err := c.heldItem(v.Context(), about.farmer, v.PathValue("ref"))
+	if err != nil {
+		return change{}, err
+	}
+	decision := typed(v, "decision")
+	if decision != "approve" && decision != "reject" {
+		return change{}, fault.Input("choose approve or reject")
+	}
+	approve := decision == "approve"
+	done := c.decided(item, approve)
+	done.next = address("/held", v.query)
+	asked := change{do: func(ctx context.Context) (outcome, error) {
+		if !approve {
+			return done, c.writer.Reject(ctx, item.Farmer, item.Ref)
+		}
+		_, err := c.writer.Approve(ctx, item.Farmer, item.Ref)
+		return done, err
+	}}
+	if approve && item.Forget && len(item.Replaces) > 0 {
+		asked.removes = c.forgetting(item.Farmer, item.Replaces[0], "")
+	}
+	return asked, nil
+}
+
+func (c *console) decided(item heldRow, approved bool) outcome {
+	farmer := c.label(item.Farmer)
+	words := quoted(headlineOf(item.Result))
+	switch {
+	case item.Forget && approved:
+		const notice = "Approved the wish of farmer %s, which had waited since %s. That memory is forgotten for good."
+		return outcome{event: "forgotten", notice: fmt.Sprintf(notice, farmer, c.written(item.Since, dayLayout))}
+	case item.Forget:
+		return outcome{event: "kept", notice: fmt.Sprintf("Rejected the wish of farmer %s. This memory is in use again: %s", farmer, words)}
+	case approved:
+		return outcome{event: "approved", notice: fmt.Sprintf("Approved for farmer %s, and now remembered: %s", farmer, words)}
+	}
+	return outcome{event: "rejected", notice: fmt.Sprintf("Rejected for farmer %s, and not remembered: %s", farmer, words)}
 }

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -46,6 +47,7 @@ type site struct {
 	turns      int
 	startToken string
 	now        time.Time
+	workTime   time.Duration
 	// payment is the second version of oldPayment. Asha asked to have loan forgotten.
 	oldPayment, payment, cow, loan string
 }
@@ -84,6 +86,7 @@ func (s *site) wired() Services {
 		Writer:   s.writer,
 		Fit:      s.services.Fit(),
 		Model:    s.services.Model,
+		WorkTime: s.workTime,
 		Now:      func() time.Time { return s.services.Now() },
 	}
 }
@@ -203,7 +206,7 @@ func (s *site) planFile(others int) []byte {
 }
 
 type response struct {
-	testing.TB
+	*site
 	*httptest.ResponseRecorder
 }
 
@@ -220,6 +223,8 @@ func (s *site) request(method, path string, body io.Reader) *http.Request {
 func (s *site) send(status int, r *http.Request) response {
 	s.Helper()
 	got := httptest.NewRecorder()
+	sent := new(bytes.Buffer)
+	r.Body = io.NopCloser(io.TeeReader(r.Body, sent))
 	s.mux.ServeHTTP(got, r)
 	if set := got.Result().Cookies(); len(set) > 0 {
 		s.cookies = set
@@ -227,10 +232,13 @@ func (s *site) send(status int, r *http.Request) response {
 	if got.Code == http.StatusSeeOther && status != got.Code {
 		return s.get(status, got.Header().Get("Location"))
 	}
+	if got.Code == http.StatusTemporaryRedirect {
+		return s.send(status, s.request(r.Method, got.Header().Get("Location"), sent))
+	}
 	if got.Code != status {
 		s.Fatalf("%s %s gave %d, want %d: %s\n%s", r.Method, r.URL.Path, got.Code, status, got.Body, &s.log)
 	}
-	return response{s.TB, got}
+	return response{s, got}
 }
 
 func (s *site) get(status int, path string) response {
@@ -247,6 +255,48 @@ func (s *site) post(status int, path string, fields ...string) response {
 	}
 	return s.send(status, s.request(http.MethodPost, path, strings.NewReader(form.Encode())))
 }
+
+// shownForm is a form as a page gave it.
+type shownForm struct {
+	site   *site
+	action string
+	hidden []string
+}
+
+var (
+	forms        = regexp.MustCompile(`(?s)<form [^>]*action="([^"]*)".*?</form>`)
+	hiddenFields = regexp.MustCompile(`type="hidden" name="([^"]*)" value="([^"]*)"`)
+)
+
+// form returns the first whose action matches the pattern.
+func (r response) form(pattern string) shownForm {
+	r.Helper()
+	for _, form := range forms.FindAllStringSubmatch(r.Body.String(), -1) {
+		shown := shownForm{site: r.site, action: html.UnescapeString(form[1])}
+		if !regexp.MustCompile(pattern).MatchString(shown.action) {
+			continue
+		}
+		for _, field := range hiddenFields.FindAllStringSubmatch(form[0], -1) {
+			shown.hidden = append(shown.hidden, field[1], html.UnescapeString(field[2]))
+		}
+		return shown
+	}
+	r.Fatalf("the page has no form for %s:\n%s", pattern, r.Body)
+	return shownForm{}
+}
+
+func (f shownForm) send(status int, fields ...string) response {
+	f.site.Helper()
+	return f.site.post(status, f.action, slices.Concat(f.hidden, fields)...)
+}
+
+// confirm presses the button of a page that asks before a removal.
+func (r response) confirm() response {
+	r.Helper()
+	return r.has("Nothing is removed yet").form("^/(memories|farmers)/").send(200, "sure", "on")
+}
+
+func (s *site) label(farmer string) string { return (&console{services: s.wired()}).label(farmer) }
 
 func (s *site) upload(status int, content []byte) response {
 	s.Helper()

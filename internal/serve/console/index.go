@@ -116,7 +116,8 @@ func (x *index) get(ctx context.Context) (*listing, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.latest == nil {
-		return nil, refuse(http.StatusServiceUnavailable, "the memories are still being counted; reload this page in a moment")
+		return nil, refuse(http.StatusServiceUnavailable, "the memories are still being counted, or their store is not answering; "+
+			"try again in a moment, and if it goes on, tell whoever runs the server")
 	}
 	return x.latest, nil
 }

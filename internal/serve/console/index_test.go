@@ -141,7 +141,7 @@ func BenchmarkLists(b *testing.B) {
 	}
 	b.Run("change", func(b *testing.B) {
 		for b.Loop() {
-			s.post(303, farmer+"/reply-use", "use", "on")
+			s.get(200, farmer).form("reply-use").send(303, "use", "on")
 		}
 	})
 }

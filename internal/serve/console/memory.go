@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -23,7 +22,6 @@ type memoryPage struct {
 	Statements []statementRow
 	Versions   []versionRow
 	Links      []recall.Link
-	Details    map[string]string
 	// PreviousPart and NextPart are set for an account that is kept in parts.
 	PreviousPart *store.Entry
 	NextPart     *store.Entry
@@ -32,8 +30,7 @@ type memoryPage struct {
 	HeadlineDiff []piece
 	AccountDiff  []piece
 	Statuses     []schema.Status
-	// Typed is a form that was refused.
-	Typed url.Values
+	Version      version
 }
 
 type statementRow struct {
@@ -70,6 +67,10 @@ func (c *console) memory(v *visit) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	shown, err := c.memoryVersion(ctx, farmer, id)
+	if err != nil {
+		return nil, err
+	}
 	own, err := c.engine.ForOperator(ctx, c.services.Store, farmer, recall.Options{Now: c.services.Now(), NoVectors: true})
 	if err != nil {
 		return nil, err
@@ -83,22 +84,18 @@ func (c *console) memory(v *visit) (answer, error) {
 		InUse:        own.IsCurrent(entry),
 		Statements:   statementsOf(&entry.Memory),
 		Links:        own.Links(entry),
-		Details:      map[string]string{},
 		Statuses:     statuses,
-		Typed:        v.PostForm,
+		Version:      shown,
 		PreviousPart: memory.PreviousPart(own.Current(), entry),
 		NextPart:     memory.NextPart(own.Current(), entry),
 	}
 	page.Overdue = page.InUse && own.Overdue(entry)
-	for key := range entry.Metadata {
-		page.Details[key] = strings.Join(entry.Metadata.Texts(key), ", ")
-	}
 	page.Versions, err = versionsOf(ctx, own, entry.ID)
 	if err != nil {
 		return nil, err
 	}
 	page.Latest = page.Versions[len(page.Versions)-1].Entry
-	page.Before = comparedWith(page.Versions, entry, v.URL.Query().Get("from"))
+	page.Before = comparedWith(page.Versions, entry, v.query.Get("from"))
 	if page.Before != nil {
 		page.HeadlineDiff = diff(page.Before.Headline, entry.Headline)
 		page.AccountDiff = diff(page.Before.Account, entry.Account)

@@ -18,7 +18,8 @@ const (
 
 type overviewPage struct {
 	*listing
-	Held int
+	Health health
+	Held   int
 	// Runs has the newest first.
 	Runs                  []runs.Run
 	Charted               int
@@ -36,16 +37,18 @@ func (c *console) overview(v *visit) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	var past []runs.Run
-	if !v.Caller.Limited() { // a run's figures are of all farmers
-		past, err = runs.List(v.Context(), c.services.State)
-		if err != nil {
-			return nil, err
-		}
+	past, err := runs.List(v.Context(), c.services.State)
+	if err != nil {
+		return nil, err
+	}
+	state := c.healthOf(past)
+	if v.Caller.Limited() { // a run's figures are of all farmers
+		past = nil
 	}
 	past = past[:min(len(past), chartedRuns)]
 	page := overviewPage{
 		listing: lists,
+		Health:  state,
 		Held:    len(held),
 		Runs:    past[:min(len(past), listedRuns)],
 		Charted: len(past),

@@ -1,9 +1,6 @@
 package console
 
-import (
-	"strconv"
-	"strings"
-)
+import "strconv"
 
 // pager is one page of a list. From and To count from 1; Previous and Next are addresses, or empty.
 type pager struct {
@@ -27,16 +24,4 @@ func paged[T any](v *visit, items []T, size int) ([]T, pager) {
 		p.Next = v.With("page", strconv.Itoa(p.Number+1))
 	}
 	return items[p.From-1 : p.To], p
-}
-
-// With returns this page's address with one parameter set, or left out if value is empty.
-func (v *visit) With(name, value string) string {
-	query := v.URL.Query()
-	for _, passing := range []string{"done", "page", name} {
-		query.Del(passing)
-	}
-	if value != "" {
-		query.Set(name, value)
-	}
-	return strings.TrimSuffix(v.Here+"?"+query.Encode(), "?")
 }

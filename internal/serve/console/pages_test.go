@@ -18,12 +18,12 @@ import (
 func TestWithNoStoreEachPageSaysWhatToDo(t *testing.T) {
 	s := emptySite(t)
 	for path, next := range map[string]string{
-		"/": "dreamer run", "/farmers": "dreamer run", "/matters": "dreamer run", "/held": "after the next run",
-		"/plans": "--dry-run --plan", "/try": "DREAMER_MODEL",
+		"/": "No run is recorded", "/farmers": "start one", "/matters": "start one", "/held": "after the next run",
+		"/plans": "trial run", "/try": "give it a model",
 	} {
 		s.get(200, path).has(next)
 	}
-	s.post(404, "/try", "farmer", asha, "question", "Is it paid?").has("Nothing is remembered", "Is it paid?")
+	s.post(404, "/try", "farmer", asha, "question", "Is it paid?").has("No farmer with memories matches", "Is it paid?")
 	s.get(404, "/memories/nothing").has("no such memory")
 	s.get(404, "/farmers/"+asha).has("find the farmer again")
 	if _, err := os.Stat(s.services.Settings.Store.Path); err == nil {
@@ -79,13 +79,26 @@ func TestFindingAFarmer(t *testing.T) {
 			t.Errorf("%q leads to %s, want %s", typed, got, page)
 		}
 	}
-	s.post(404, "/farmers", "farmer", "12345").has("last four digits")
+	// A reader learns no digit beyond the last four: a right guess and a wrong one find the same.
+	for _, typed := range []string{"012345", "992345"} {
+		s.post(200, "/farmers", "farmer", typed).has("only the last four digits", page)
+	}
+	s.post(404, "/farmers", "farmer", "9999992345")
 	s.post(422, "/farmers", "farmer", " ")
-	s.tell(writer.Options{}, "9333332345", 5, schema.Proposal{Headline: "The fat reading is wrong."})
+	s.tell(writer.Options{}, "9333332345", 5, schema.Proposal{Headline: "The fat reading is wrong.", Status: schema.StatusOpen})
 	s.start()
 	s.get(200, page).has("Ashaben")
-	s.post(200, "/farmers", "farmer", "2345").has("2 farmers").lacks(asha)
+	s.post(200, "/farmers", "farmer", "2345").has("2 farmers", "Ashaben", "fat reading is wrong").lacks(asha)
 	s.post(422, "/try", "farmer", "2345", "question", "Is it paid?").has("whole number")
+	if s.label(asha) == s.label("9333332345") || s.pageOf(s.label(asha)) != page {
+		t.Errorf("%s does not tell her from the other", s.label(asha))
+	}
+	s.tell(writer.Options{}, "Suresh-Patel", 5, schema.Proposal{Headline: "The bonus is late."})
+	s.start()
+	s.post(200, "/farmers", "farmer", "suresh").has("bonus is late")
+	s.post(200, "/farmers", "farmer", "ASHA").has("August")
+	s.signIn(adminToken).post(200, "/farmers", "farmer", "012345").has("August")
+	s.post(404, "/farmers", "farmer", "992345")
 }
 
 func TestFarmer(t *testing.T) {
@@ -146,26 +159,28 @@ func TestDiffKeepsWordsWhole(t *testing.T) {
 func TestCorrectAndForget(t *testing.T) {
 	s := newSite(t).signIn(adminToken)
 	memory, before := "/memories/"+s.payment, s.export()
-	s.post(422, memory+"/correct", "text", "It was Rs 4,560.", "wrong", "words that nobody said").
+	page := s.get(200, memory)
+	correct := page.form("correct")
+	correct.send(422, "text", "It was Rs 4,560.", "wrong", "words that nobody said").
 		has("exactly from the story", ">It was Rs 4,560.</textarea>").
 		lacks("corrects")
-	s.post(422, memory+"/forget", "what", "all").has("tick the box")
-	s.post(422, memory+"/forget", "what", "words", "sure", "on").has("type the words")
-	s.post(422, memory+"/correct", "text", strings.Repeat("long ", 300_000)).has("1 MB")
+	page.form("forget$").send(200).has("Nothing is removed yet", "short by Rs 4,650").
+		form("forget$").send(200, "again", "1", "reason", "he rang").has("Nothing was done yet", ">he rang</textarea>")
+	page.form("forget-words").send(422).has("type the words")
+	page.form("forget-words").send(422, "words", "zebra").has("copy them from the story")
+	correct.send(422, "text", strings.Repeat("long ", 300_000)).has("1 MB")
 	run := must(s.writer.Begin(t.Context(), asha, nil, writer.Options{}))
-	s.post(409, memory+"/correct", "text", "It has come.").has("try again when it has finished", ">It has come.</textarea>")
+	correct.send(409, "text", "It has come.").has("try again when it has finished", ">It has come.</textarea>")
 	if err := run.Close(); err != nil || s.export() != before {
 		t.Fatalf("the store changed, or %v", err)
 	}
 
 	s.get(200, "/matters").has("August")
-	s.post(200, memory+"/correct", "text", "Rs 4,560 was paid.", "wrong", "Rs 4,650", "status", "resolved").
+	page = correct.send(200, "text", "Rs 4,560 was paid.", "wrong", "Rs 4,650", "status", "resolved").
 		has("correction is saved", "[corrected", "(from staff)")
 	s.get(200, "/matters").lacks("August", "was paid")
-	s.post(200, memory+"/forget", "what", "words", "words", "office promised", "sure", "on").
-		has("removed from every version").
-		lacks("office")
-	s.post(200, memory+"/forget", "what", "all", "sure", "on").has("forgotten for good")
+	page = page.form("forget-words").send(200, "words", "office promised").confirm().has("Removed from every version").lacks("office")
+	page.form("forget$").send(200).confirm().has("forgotten for good").lacks("August")
 	s.get(404, memory)
 	if strings.Contains(s.export(), "August") {
 		t.Error("the memory is still stored")
@@ -174,14 +189,11 @@ func TestCorrectAndForget(t *testing.T) {
 
 func TestClosingAMatterCanKeepItsSummary(t *testing.T) {
 	s := newSite(t).signIn(adminToken)
-	memory := "/memories/" + s.payment
-	summary := s.get(200, memory).find(`name="keep" value="(.*?)"`)
-	s.post(422, memory+"/correct", "text", " ", "keep", summary).has("type what is right")
-	s.post(422, memory+"/correct", "text", "It has come.", "keep", summary, "headline", "Paid.").has("either keep", `" checked>`)
-	s.post(422, memory+"/correct", "text", "It is due on 25 September.", "keep", summary, "wrong", "15 September").
-		has("summary holds the wrong words")
-	s.post(200, memory+"/correct", "text", "It has come.", "keep", summary, "status", "resolved").
-		has("(from staff): It has come.")
+	correct := s.get(200, "/memories/"+s.payment).form("correct")
+	correct.send(422, "text", " ", "keep", "on").has("type what is right")
+	correct.send(422, "text", "It has come.", "keep", "on", "headline", "Paid.").has("either keep", `"keep" checked>`)
+	correct.send(422, "text", "It is due on 25 September.", "keep", "on", "wrong", "15 September").has("summary holds the wrong words")
+	correct.send(200, "text", "It has come.", "keep", "on", "status", "resolved").has("(from staff): It has come.")
 	s.get(200, s.pageOf(asha)+"?status=resolved").find(`<div class="tight"><p><a [^>]*>(The office promised the August payment)`)
 }
 
@@ -214,7 +226,7 @@ func TestASentenceEndsOnce(t *testing.T) {
 func TestDecidingStaysWithOneFarmer(t *testing.T) {
 	s := newSite(t).signIn(adminToken)
 	own := s.get(200, s.get(200, s.pageOf(asha)).find(`href="(/held\?[^"]+)"`))
-	s.post(200, own.find(`action="(/farmers/[^"]+)"`), "decision", "reject", "farmer", own.find(`name="farmer" value="(.*?)"`)).
+	own.form("/held/").send(200, "decision", "reject").
 		has("in use again", "other farmers").lacks("always say")
 }
 
@@ -224,10 +236,15 @@ func TestHeld(t *testing.T) {
 		s.get(200, "/held").has("Please forget what I said", "always say that my milk")
 		s.get(200, "/held?farmer="+s.services.Settings.Pseudonym(asha)).lacks("always say")
 		for range 2 {
-			action := s.get(200, "/held").find(`action="(/farmers/[^"]+)"`)
-			s.post(422, action)
-			s.post(200, action, "decision", decision).has(`role="status"`)
-			s.post(409, action, "decision", decision).has("decided it already")
+			form := s.get(200, "/held").form("/held/")
+			other := s.get(200, "/held").form("/held/")
+			form.send(422)
+			page := form.send(200, "decision", decision)
+			if strings.Contains(page.Body.String(), "Nothing is removed yet") {
+				page = page.has("a loan for a shed").confirm()
+			}
+			page.has(`role="status"`)
+			other.send(409, "decision", decision).has("decided it already")
 		}
 		s.get(200, "/held").has("Nothing waits")
 		got := [2]bool{strings.Contains(s.get(200, "/matters").Body.String(), "shed"), strings.Contains(s.export(), "always say")}
@@ -240,20 +257,20 @@ func TestHeld(t *testing.T) {
 func TestPlanKeepsTicksFromPageToPage(t *testing.T) {
 	s := newSite(t).signIn(adminToken)
 	before := s.export()
-	plan := s.upload(200, s.planFile(rowsPerPage)).has("builds on 1", "1 to 50 of 53").lacks(bhikha).find(`action="(/plans/\w+)"`)
+	plan := s.upload(200, s.planFile(rowsPerPage)).has("builds on 1", "1 to 50 of 53").lacks(bhikha).find(`action="(/plans/\w+)`)
 	unticked := s.post(200, plan+"?page=2", "box", "0", "box", "1", "keep", "1").
 		has("51 to 53").
 		find(`name="unticked" value="(.*?)"`)
 	s.post(200, plan, "unticked", unticked).has(`value="0" id=`, `value="1" checked`)
 	apply := s.post(200, plan, "unticked", unticked, "box", "52", "check", "1").
-		has("Proposal 1,", "Proposal 2, farmer …7890. It builds on", "Proposal 53,", "save 50 proposals").
-		find(`action="([^"]+/apply)"`)
+		has("Proposal 1,", "Proposal 2, farmer "+s.label(bhikha)+". It builds on", "Proposal 53,", "save 50 proposals").
+		form("/apply")
 	s.post(422, plan, "unticked", "53", "check", "1")
 	if s.export() != before {
 		t.Fatal("the store changed before the plan was applied")
 	}
-	s.post(200, apply).has("The plan is applied")
-	s.post(200, apply).has("saved already")
+	apply.send(200).has("The plan is applied", "saved 50 proposals")
+	s.get(200, plan).has("The plan is applied").lacks("Nothing is saved yet")
 	s.get(200, s.pageOf(bhikha)).has("chaff cutter").lacks("calf")
 	s.get(200, "/matters?page=99").has("51 to 52 of 52", `href="/matters?page=1"`)
 	s.start()
@@ -271,13 +288,13 @@ func TestPlanThatCannotBeApplied(t *testing.T) {
 	s.get(404, "/plans/unknown").has("choose its file again")
 
 	saved := append([]byte("\ufeff"+strings.Repeat("\r\n", 1<<20)), file...)
-	apply := s.post(200, s.upload(200, saved).find(`action="(/plans/\w+)"`), "check", "1").find(`action="([^"]+/apply)"`)
+	apply := s.upload(200, saved).form("/plans/").send(200, "check", "1", "keep", "0", "keep", "1", "keep", "2", "keep", "3").form("/apply")
 	run := must(s.writer.Begin(t.Context(), bhikha, nil, writer.Options{}))
-	s.post(409, apply).has("partly applied", "Try the rest again")
+	apply.send(409).has("partly applied", "Try the rest again")
 	_ = run.Close()
 	s.tell(writer.Options{}, bhikha, 25, schema.Proposal{Headline: "I sold a buffalo."})
-	s.post(409, apply).has("stale for 1 of its 2").lacks("Try the rest again")
-	s.upload(200, file).has("1. Not kept", "memories changed after the plan was made")
+	apply.send(409).has("stale for 1 of its 2").lacks("Try the rest again")
+	s.upload(200, file).has("Part of this plan is applied", "1. Not kept", "memories changed after the plan was made")
 }
 
 func TestTryAQuestion(t *testing.T) {
@@ -316,7 +333,7 @@ func TestTryAQuestion(t *testing.T) {
 			t.Errorf("the model was sent %s", sent)
 		}
 	}
-	ask(503, "August payment outage", "answer", "1").has("could not be done", "office promised")
-	s.post(200, s.pageOf(asha)+"/reply-use", "use", "off").has("no longer uses", "August")
+	ask(503, "August payment outage", "answer", "1").has("because the model", "office promised")
+	s.get(200, s.pageOf(asha)).form("reply-use").send(200, "use", "off").has("no longer uses", "August")
 	ask(200, "Has my August payment come?", "answer", "1").has("switched off", "Which payment?").lacks("promised", "With memory")
 }

@@ -41,7 +41,7 @@ func reasonsOf(past []runs.Run) (rows []reasonRow) {
 	for _, run := range past {
 		for reason, n := range run.Reasons {
 			// The record of an old run holds prose in place of a code.
-			counts[cmp.Or(codeWords[schema.Code(reason)], reason)] += n
+			counts[cmp.Or(codeWords[schema.Code(reason)], withoutAdvice(reason))] += n
 		}
 	}
 	reasons := slices.SortedFunc(

@@ -29,11 +29,13 @@ var leastRole = map[string]web.Role{
 	"GET /plans":                        web.Reader,
 	"POST /plans":                       web.Reader,
 	"GET /plans/{key}":                  web.Reader,
+	"GET /plans/{key}/check":            web.Reader,
 	"POST /plans/{key}":                 web.Reader,
 	"POST /farmers/{handle}/reply-use":  web.Staff,
 	"POST /farmers/{handle}/held/{ref}": web.Staff,
 	"POST /memories/{id}/correct":       web.Staff,
 	"POST /memories/{id}/forget":        web.Staff,
+	"POST /memories/{id}/forget-words":  web.Staff,
 	"GET /matters/open-matters.csv":     web.Staff,
 	"POST /plans/{key}/apply":           web.Admin,
 	"GET /audit":                        web.Admin,
@@ -56,7 +58,7 @@ type target struct{ farmer, handle, memory, held, plan string }
 func (s *site) call(r route, to target) *httptest.ResponseRecorder {
 	filled := strings.NewReplacer("{$}", "", "{handle}", to.handle, "{id}", to.memory, "{ref}", to.held, "{key}", to.plan)
 	path := filled.Replace(r.path)
-	form := "use=off&decision=approve&text=It+came.&what=all&sure=on&question=news&farmer=" + to.farmer
+	form := "use=off&decision=approve&text=It+came.&words=came&sure=on&question=news&farmer=" + to.farmer
 	if r.method == http.MethodGet && to.farmer != "" {
 		path += "?farmer=" + to.handle + "&handle=" + to.handle
 	}
@@ -142,7 +144,7 @@ func TestALimitedKeyCannotTellThatOthersExist(t *testing.T) {
 		if r.download == "" && s.export() != before {
 			t.Errorf("%s %s changed the store", r.method, r.path)
 		}
-		response{t, s.call(r, target{handle: "x", memory: "x", held: "x", plan: "x"})}.lacks("2345", "August", "loan", "Latest runs")
+		response{s, s.call(r, target{handle: "x", memory: "x", held: "x", plan: "x"})}.lacks("2345", "August", "loan", "Latest runs")
 	}
 	s.get(200, "/").has("<b>1</b>waiting", "<b>0</b>open", "of 1 farmer")
 	s.get(200, s.pageOf(bhikha)).has("yearly bonus")

@@ -11,7 +11,9 @@ import (
 const (
 	// workTime ends a request while its error can still be sent.
 	workTime = 20 * time.Second
-	// slowTime is for uploading or applying a plan, for the CSV, and for a model's answers.
+	// answerTime is for a model's answers.
+	answerTime = 90 * time.Second
+	// slowTime is for uploading, checking or applying a plan, and for the CSV.
 	slowTime = 10 * time.Minute
 )
 
@@ -32,8 +34,8 @@ type route struct {
 	path   string
 	who    audience
 	handle handler
-	// slow gives the route slowTime.
-	slow bool
+	// time is set for a route that needs more than workTime.
+	time time.Duration
 	// maxUpload is set for a route that takes a file of up to so many bytes.
 	maxUpload int64
 	// download is set for a route that gives a file. It is the action that the audit trail records.
@@ -46,6 +48,9 @@ func (c *console) routes() []route {
 		get  = http.MethodGet
 		post = http.MethodPost
 	)
+	replyUse := form{subject: c.replyUseSubject, read: c.setReplyUse, page: c.farmer}
+	decideHeld := form{subject: c.heldSubject, read: c.decideHeld, page: c.held}
+	applyPlan := form{subject: c.planSubject, read: c.applyPlan, page: c.checkedPlan}
 	return []route{
 		{method: get, path: "/signin", who: anyone, handle: c.signInForm},
 		{method: post, path: "/signin", who: anyone, handle: c.signIn},
@@ -56,36 +61,31 @@ func (c *console) routes() []route {
 		{method: get, path: "/farmers", who: readers, handle: c.farmers},
 		{method: post, path: "/farmers", who: readers, handle: c.findFarmer},
 		{method: get, path: "/farmers/{handle}", who: readers, handle: c.farmer},
-		{method: post, path: "/farmers/{handle}/reply-use", who: staff, handle: c.form(c.setReplyUse, c.farmer)},
+		{method: post, path: "/farmers/{handle}/reply-use", who: staff, handle: c.change(replyUse)},
 
 		{method: get, path: "/memories/{id}", who: readers, handle: c.memory},
-		{method: post, path: "/memories/{id}/correct", who: staff, handle: c.form(c.correct, c.memory)},
-		{method: post, path: "/memories/{id}/forget", who: staff, handle: c.form(c.forget, c.memory)},
+		{method: post, path: "/memories/{id}/correct", who: staff, handle: c.memoryForm(c.correct)},
+		{method: post, path: "/memories/{id}/forget", who: staff, handle: c.memoryForm(c.forget)},
+		{method: post, path: "/memories/{id}/forget-words", who: staff, handle: c.memoryForm(c.forgetWords)},
 
 		{method: get, path: "/held", who: readers, handle: c.held},
-		{method: post, path: "/farmers/{handle}/held/{ref}", who: staff, handle: c.form(c.decideHeld, c.held)},
+		{method: post, path: "/farmers/{handle}/held/{ref}", who: staff, handle: c.change(decideHeld)},
 
 		{method: get, path: "/matters", who: readers, handle: c.matters},
-		{method: get, path: "/matters/open-matters.csv", who: staff, handle: c.mattersCSV, slow: true, download: "download matters"},
+		{method: get, path: "/matters/open-matters.csv", who: staff, handle: c.mattersCSV, time: slowTime, download: "download matters"},
 
 		{method: get, path: "/try", who: readers, handle: c.tryForm},
-		{method: post, path: "/try", who: readers, handle: c.try, slow: true},
+		{method: post, path: "/try", who: readers, handle: c.try, time: answerTime},
 
 		{method: get, path: "/plans", who: readers, handle: c.planForm},
-		{method: post, path: "/plans", who: readers, handle: c.uploadPlan, slow: true, maxUpload: maxPlanBytes},
+		{method: post, path: "/plans", who: readers, handle: c.uploadPlan, time: slowTime, maxUpload: maxPlanBytes},
 		{method: get, path: "/plans/{key}", who: readers, handle: c.plan},
-		{method: post, path: "/plans/{key}", who: readers, handle: c.plan, slow: true},
-		{method: post, path: "/plans/{key}/apply", who: admins, handle: c.applyPlan, slow: true},
+		{method: post, path: "/plans/{key}", who: readers, handle: c.plan, time: slowTime},
+		{method: get, path: "/plans/{key}/check", who: readers, handle: c.checkedPlan},
+		{method: post, path: "/plans/{key}/apply", who: admins, handle: c.change(applyPlan)},
 
 		{method: get, path: "/audit", who: admins, handle: c.audit},
 	}
-}
-
-func (r route) timeout() time.Duration {
-	if r.slow {
-		return slowTime
-	}
-	return workTime
 }
 
 // mount adds the routes to mux, and under each of their sections a page for a link that leads nowhere.

@@ -13,6 +13,8 @@ import (
 
 type matterRow struct {
 	*store.Entry
+	// Animal is the heading that it stands under, if the page is by animal.
+	Animal   string
 	Overdue  bool
 	Versions []versionRow
 	Links    []recall.Link
@@ -32,9 +34,10 @@ type versionRow struct {
 	X    string
 }
 
-func (p *farmerPage) drawTimeline(ctx context.Context, own *recall.Recall, shown []*store.Entry) error {
+func (p *farmerPage) drawTimeline(ctx context.Context, own *recall.Recall) error {
 	var times []time.Time
-	for _, entry := range shown {
+	for i, row := range p.Matters {
+		entry := row.Entry
 		versions, err := versionsOf(ctx, own, entry.ID)
 		if err != nil {
 			return err
@@ -44,13 +47,14 @@ func (p *farmerPage) drawTimeline(ctx context.Context, own *recall.Recall, shown
 				times = append(times, version.LastSaid)
 			}
 		}
-		p.Matters = append(p.Matters, matterRow{
+		p.Matters[i] = matterRow{
+			Animal:   row.Animal,
 			Entry:    entry,
 			Overdue:  own.Overdue(entry),
 			Versions: versions,
 			Links:    own.Links(entry),
 			NextPart: memory.NextPart(own.Current(), entry),
-		})
+		}
 	}
 	if len(times) > 0 {
 		p.From = slices.MinFunc(times, time.Time.Compare)

@@ -21,7 +21,9 @@ type tryPage struct {
 	HasModel                 bool
 	Asked, ReplyUse          bool
 	Context                  recall.Block
-	With, Without            *reply
+	// Record is what she sees of the standing record.
+	Record        map[string]string
+	With, Without *reply
 }
 
 type reply struct {
@@ -40,6 +42,7 @@ func (c *console) tryPageOf(v *visit) (page *tryPage, err error) {
 		return page, err
 	}
 	page.Handle = handle
+	v.query.Set("handle", handle)
 	return page, nil
 }
 
@@ -54,24 +57,25 @@ func (c *console) try(v *visit) (answer, error) {
 		return c.page(v, "try.html", page), err
 	}
 	if page.Farmer == "" {
-		if err := c.chooseFarmer(v, page); err != nil {
+		err := c.promptly(v.Context(), func(ctx context.Context) error { return c.chooseFarmer(ctx, page, typed(v, "farmer")) })
+		if err != nil {
 			return c.page(v, "try.html", page), err
 		}
 	}
-	err = c.ask(v.Context(), page, page.HasModel && v.PostForm.Has("answer"))
+	err = c.ask(v.Context(), page, page.HasModel && v.Typed.Has("answer"))
 	return c.page(v, "try.html", page), err
 }
 
-func (c *console) chooseFarmer(v *visit, page *tryPage) error {
-	found, err := c.farmersNamed(v.Context(), v.PostFormValue("farmer"))
+func (c *console) chooseFarmer(ctx context.Context, page *tryPage, named string) error {
+	found, err := c.farmersNamed(ctx, named)
 	if err != nil {
 		return err
 	}
-	if len(found) > 1 {
-		return fault.Input("the numbers of %d farmers end like that; type the whole number", len(found))
+	if len(found.farmers) > 1 || found.loose {
+		return fault.Input("that may be more than one farmer; type the whole number, or choose the farmer under Farmers")
 	}
-	page.Farmer = found[0].ID
-	page.Handle = c.handleOf(found[0].ID)
+	page.Farmer = found.farmers[0].ID
+	page.Handle = c.handleOf(page.Farmer)
 	return nil
 }
 
@@ -80,25 +84,34 @@ func (c *console) ask(ctx context.Context, page *tryPage, withModel bool) error 
 	if length := utf8.RuneCountInString(page.Question); length == 0 || length > maxQuestionChars {
 		return fault.Input("type a question of up to %s characters", number(maxQuestionChars))
 	}
+	turn := schema.Turn{Farmer: page.Farmer, Time: c.services.Now(), User: page.Question}
+	scene := bot.Stage(bot.Question{Farmer: page.Farmer, Turn: turn}, bot.Unrecorded()).Scene
+	err := c.promptly(ctx, func(ctx context.Context) error { return c.recallFor(ctx, page, scene.Query) })
+	if err != nil || !withModel {
+		return err
+	}
+	if err := c.answerBothWays(ctx, page, scene); err != nil {
+		return modelError{err}
+	}
+	return nil
+}
+
+func (c *console) recallFor(ctx context.Context, page *tryPage, query string) error {
 	if err := c.services.Fit.CheckEmbedder(ctx); err != nil {
 		return err
 	}
-	turn := schema.Turn{Farmer: page.Farmer, Time: c.services.Now(), User: page.Question}
-	scene := bot.Stage(bot.Question{Farmer: page.Farmer, Turn: turn}, bot.Unrecorded()).Scene
-	own, err := c.engine.ForReply(ctx, c.services.Store, page.Farmer, recall.Options{Now: turn.Time})
+	own, err := c.engine.ForReply(ctx, c.services.Store, page.Farmer, recall.Options{Now: c.services.Now()})
 	if err != nil {
 		return err
 	}
-	page.Context, err = own.AsBot(ctx, scene.Query)
+	page.Context, err = own.AsBot(ctx, query)
 	if err != nil {
 		return err
 	}
 	page.Asked = true
 	page.ReplyUse = own.Enabled()
-	if !withModel {
-		return nil
-	}
-	return c.answerBothWays(ctx, page, scene)
+	page.Record = own.VisibleProfile()
+	return nil
 }
 
 func (c *console) answerBothWays(ctx context.Context, page *tryPage, scene bot.Scene) (err error) {

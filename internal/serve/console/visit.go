@@ -4,10 +4,10 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/internal/web"
 )
@@ -22,44 +22,33 @@ type visit struct {
 	// Staff holds for an admin too.
 	Staff bool
 	Admin bool
-	// Section is the first part of the path.
+	// Here is the path of the page, and Section its first part.
+	Here    string
 	Section string
-	// Here is the page to come back to after signing in.
-	Here string
+	query   url.Values
+	// Typed is the form that was sent.
+	Typed url.Values
+
 	// Done tells of a change that was made, and Problem of one that was not.
 	Done    string
 	Problem string
+	// Changes says why a form was stale.
+	Changes []string
+	// Unsent is set if a form is shown again on request, and failure if it is shown again for a cause.
+	Unsent  bool
+	failure error
+	// Outage is set if trying again may help.
+	Outage bool
 	// Data is the page's own.
 	Data any
-}
-
-func (c *console) visitOf(r *http.Request, header http.Header) *visit {
-	section, _, _ := strings.Cut(r.URL.Path[1:], "/")
-	v := &visit{
-		Request: r,
-		header:  header,
-		Section: section,
-		Here:    r.URL.EscapedPath(),
-		Done:    notices[r.URL.Query().Get("done")],
-	}
-	if r.Method == http.MethodPost {
-		v.Here = pageOfForm(r)
-	}
-	return v
-}
-
-// pageOfForm returns the page that holds the form which was sent.
-func pageOfForm(r *http.Request) string {
-	parts := strings.Split(r.URL.EscapedPath(), "/")
-	return strings.Join(parts[:min(len(parts), 3)], "/")
 }
 
 // serve gives a route its visit and its time, and sends its answer under the status of its error.
 func (c *console) serve(r route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		ctx, cancel := context.WithTimeout(request.Context(), r.timeout())
+		ctx, cancel := context.WithTimeout(request.Context(), max(r.time, c.workTime))
 		defer cancel()
-		v := c.visitOf(request.WithContext(ctx), w.Header())
+		v := &visit{Request: request.WithContext(ctx), header: w.Header()}
 		send, err := c.dispatch(w, r, v)
 		if send == nil {
 			send = c.page(v, "problem.html", nil)
@@ -73,37 +62,31 @@ func (c *console) serve(r route) http.Handler {
 	})
 }
 
-// extendDeadlines ignores a connection that cannot move its deadlines, for which the server's own hold.
-func extendDeadlines(w http.ResponseWriter, deadline time.Time) {
-	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(deadline)
-	_ = connection.SetWriteDeadline(deadline)
-}
-
 // dispatch runs a route's handler for a visitor who may use it, with him and his reason in the context.
 func (c *console) dispatch(w http.ResponseWriter, r route, v *visit) (answer, error) {
-	if err := c.identify(v); err != nil && r.who != anyone {
-		return nil, err
-	}
-	if r.slow && v.SignedIn {
-		extendDeadlines(w, time.Now().Add(slowTime+workTime))
-	}
-	if err := v.ParseForm(); err != nil {
-		return nil, fault.Input("the form could not be read; it may hold more than %d MB", web.MaxFormBytes>>20)
-	}
+	unreadable := v.readForm(r)
+	err := c.promptly(v.Context(), func(ctx context.Context) error { return c.identify(ctx, v) })
 	switch {
+	case unreadable != nil:
+		return nil, unreadable
 	case r.who == anyone:
 		return r.handle(v)
-	case !v.SignedIn && (r.who == readers || r.method == http.MethodGet):
-		return redirect(v, "/signin?next="+url.QueryEscape(v.Here)), nil
+	case err != nil:
+		return nil, err
 	case v.Caller.Role < roleNeeded[r.who]:
-		return c.page(v, "signin.html", v.Here), refuse(http.StatusForbidden, r.needs())
+		return c.askToSignIn(v, r)
 	}
-	ctx, err := audit.As(web.WithCaller(v.Context(), v.Caller), v.Caller.Name, v.PostForm.Get("reason"))
+	if r.time > 0 {
+		if err := c.allowLonger(w, v, r.time); err != nil {
+			return nil, err
+		}
+	}
+	ctx, err := audit.As(web.WithCaller(v.Context(), v.Caller), v.Caller.Name, v.Typed.Get(fieldReason))
 	if err != nil {
 		return nil, err
 	}
 	v.Request = v.WithContext(ctx)
+	v.Done = c.receipts.notice(v, v.URL.Query().Get(parameterDone))
 	send, err := r.handle(v)
 	if err != nil || r.download == "" {
 		return send, err
@@ -115,9 +98,35 @@ func (c *console) dispatch(w http.ResponseWriter, r route, v *visit) (answer, er
 	return send, nil
 }
 
-func (r route) needs() string {
-	if r.who == staff {
-		return "nothing was done, because this needs a staff or admin key; sign in with one, then do it again"
+func (v *visit) readForm(r route) error {
+	err := v.ParseForm()
+	v.Typed = v.PostForm
+	if r.who != anyone {
+		dropSignInFields(v.Typed)
 	}
-	return "nothing was done, because this needs an admin key; sign in with one, then do it again"
+	v.locate()
+	if err != nil {
+		return fault.Input("the form could not be read; it may hold more than %d MB", web.MaxFormBytes>>20)
+	}
+	return nil
+}
+
+// promptly keeps one step of a slow route to the time of an ordinary page.
+func (c *console) promptly(ctx context.Context, step func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, c.workTime)
+	defer cancel()
+	return step(ctx)
+}
+
+// allowLonger gives a slow route its time, but not to wait for a store that does not answer.
+func (c *console) allowLonger(w http.ResponseWriter, v *visit, limit time.Duration) error {
+	// Where a connection cannot move its deadlines, the server's own hold.
+	deadline := time.Now().Add(limit + c.workTime)
+	connection := http.NewResponseController(w)
+	_ = connection.SetReadDeadline(deadline)
+	_ = connection.SetWriteDeadline(deadline)
+	return c.promptly(v.Context(), func(ctx context.Context) error {
+		_, err := c.services.Store.Get(ctx, []string{store.ProfileID("")}, false)
+		return err
+	})
 }

@@ -3,6 +3,9 @@
 //   data-keys     on a form: Enter sends it, or Ctrl+Enter from a text area
 //   data-end      on a box that scrolls: it starts at its end
 //   data-needs    on a tick box: the ids of earlier boxes without which its own tick does not count
+//   name="once"   on a hidden field of a form: the second half of a double click does not send it
+//   data-address  on a page that answers a form: the address that Back and a reload open, in place of sending it again
+//   data-fresh    on a page: Back shows it as it is now, with what was typed and ticked
 //   data-draft    on a form: the name under which this tab keeps what is typed, until data-version changes.
 //                 A link saves the form first, and leaves its path in the field "then". data-refused says
 //                 that the page came back unsaved. data-while="saved|changed|leaving|waiting" shows a state.
@@ -60,6 +63,31 @@ function showNeeds() {
 }
 document.addEventListener("change", showNeeds);
 window.addEventListener("pageshow", showNeeds);
+
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form?.querySelector("[name=once]")) event.preventDefault();
+});
+
+const answered = document.querySelector("[data-address]");
+if (answered) history.replaceState(null, "", answered.dataset.address);
+
+// The browser's cache would show what has been forgotten since, or a plan as not yet applied.
+function keepFresh() {
+  const fields = [...document.querySelectorAll("form textarea, form select, form input:not([type=hidden], [type=password], [type=file])")];
+  const property = (field) => (field.matches(textFields) ? "value" : "checked");
+  const name = (field) => [field.form.getAttribute("action"), field.name, field.id].join(" ");
+  const kept = JSON.parse(sessionStorage.getItem("back")) || {};
+  sessionStorage.removeItem("back");
+  for (const field of fields) {
+    if (name(field) in kept) field[property(field)] = kept[name(field)];
+  }
+  window.addEventListener("pageshow", (event) => {
+    if (!event.persisted) return;
+    sessionStorage.setItem("back", JSON.stringify(Object.fromEntries(fields.map((field) => [name(field), field[property(field)]]))));
+    location.reload();
+  });
+}
+if (document.querySelector("[data-fresh]")) keepFresh();
 
 for (const box of document.querySelectorAll("[data-end]")) box.scrollTop = box.scrollHeight;
 

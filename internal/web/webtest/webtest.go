@@ -114,9 +114,10 @@ func (b *Browser) Click(selector string) {
 	run(b, "click "+selector, chromedp.Click(chromedp.CSS(selector)))
 }
 
-// Follow clicks a link or button, and waits for the next page.
+// Follow clicks a link or button once the page has settled, and waits for the next page.
 func (b *Browser) Follow(selector string) {
 	b.t.Helper()
+	Eval[bool](b, "document.getAnimations().forEach((animation) => animation.finish()); true")
 	b.load("follow "+selector, chromedp.Click(chromedp.CSS(selector)))
 }
 
