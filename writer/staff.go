@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
@@ -104,6 +105,11 @@ func (s *Session) writeByHand(ctx context.Context, action string, said []schema.
 	return result, s.state.Decide(ctx, action, cmp.Or(ref, result.Ref), d.change)
 }
 
+// staffTime is now, or just past an erasure that reaches beyond it, so that a person's new words are not taken for erased ones.
+func (s *Session) staffTime() time.Time {
+	return later(s.writer.journal.Now(), s.state.Erasure.Until.Add(time.Nanosecond))
+}
+
 func (s *Session) newStaffDraft() *Draft {
 	d := s.newDraft(nil, s.writer.journal.Now())
 	d.author = byStaff
@@ -123,7 +129,7 @@ func (w *Writer) withPreview(ctx context.Context, farmer string, do func(*Sessio
 func (w *Writer) withAnyFarmer(ctx context.Context, farmer string, dryRun bool, do func(*Session) error) error {
 	unlessStopped := func(s *Session) error {
 		if s.state.Erasure.StopLearning {
-			return fault.Input("this farmer asked that nothing be remembered, so nothing was written")
+			return fault.Input("nothing was written, because learning is off for this farmer; see settings")
 		}
 		return do(s)
 	}

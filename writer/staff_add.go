@@ -58,7 +58,7 @@ func (w *Writer) Add(ctx context.Context, farmer string, addition Addition) (res
 				return fault.Input("memory %s says that already; change it with correct", entry.ID)
 			}
 		}
-		result, err = s.writeByHand(ctx, "add", []schema.Turn{{User: statement, Time: w.journal.Now()}}, p, "")
+		result, err = s.writeByHand(ctx, "add", []schema.Turn{{User: statement, Time: s.staffTime()}}, p, "")
 		return err
 	})
 	return result, err

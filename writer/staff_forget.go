@@ -45,6 +45,9 @@ type removal struct {
 	gone   account.Removed
 	places []account.Place
 	report Forgotten
+	// shared are the versions from before a split that another half still needs, and statements the ids of what they lose.
+	shared     []*store.Entry
+	statements []string
 }
 
 // Forget removes a memory for good, with its versions, chunks and quotes, and the standing-record
@@ -60,11 +63,14 @@ func (w *Writer) Remove(ctx context.Context, farmer, ref string, what Forgetting
 		return Forgotten{}, errNoWriter
 	}
 	err = w.withMemoryOrPreview(ctx, farmer, ref, what.DryRun, func(s *Session, lineage *memory.Lineage, ref string) error {
+		if err := checkNotSplit(lineage, ref); err != nil {
+			return err
+		}
 		action := "forget"
 		r := removeWhole(lineage.Family(ref), nil)
 		if what.Words != "" {
 			action = "forget text"
-			if r, err = s.removeWords(ctx, lineage.Family(ref), what.Words); err != nil {
+			if r, err = s.removeWords(ctx, lineage, ref, what.Words); err != nil {
 				return err
 			}
 		}
@@ -126,6 +132,7 @@ func isNewest(entry *store.Entry) bool { return entry.Current() || entry.HiddenB
 // leaveNoTrace adds to the change all that keeps removed text from staying elsewhere, or from coming back.
 func (s *Session) leaveNoTrace(ctx context.Context, r *removal, lineage *memory.Lineage) error {
 	r.change.Scrub = true
+	r.dividePast(lineage)
 	held, err := s.writer.heldRecords(ctx, s.farmer)
 	if err != nil {
 		return err
@@ -136,6 +143,7 @@ func (s *Session) leaveNoTrace(ctx context.Context, r *removal, lineage *memory.
 	if err != nil {
 		return err
 	}
+	s.rewriteShared(r, record)
 	if err := s.clearOtherQuotes(ctx, r, record); err != nil {
 		return err
 	}

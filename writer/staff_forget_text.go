@@ -7,7 +7,6 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/memory"
-	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/writer/internal/account"
 )
 
@@ -24,13 +23,15 @@ func (w *Writer) ForgetText(ctx context.Context, farmer, ref, words string) (ver
 	return forgotten.Versions, err
 }
 
-// removeWords starts the removal of some words from a family of versions.
-func (s *Session) removeWords(ctx context.Context, family []*store.Entry, words string) (*removal, error) {
+// removeWords starts the removal of some words from a memory, in all its versions.
+func (s *Session) removeWords(ctx context.Context, lineage *memory.Lineage, ref, words string) (*removal, error) {
 	if len(text.Terms(words)) == 0 {
 		return nil, errNoWords
 	}
 	r := new(removal)
+	family := lineage.WithPast(ref)
 	redaction := account.NewRedaction(words, family, s.parts.Limits, s.parts.Zone)
+	redaction.Spared = statementIDs(otherHalves(lineage, family)...)
 	for _, entry := range family {
 		next, changed := redaction.Apply(entry)
 		if !changed {

@@ -49,7 +49,7 @@ func quotesOfTurn(evidence []schema.Evidence, turn string) []schema.Evidence {
 // recordRemoval says what must never be read again, and marks the turns. A turn that gave nothing else
 // goes whole, since a quote seldom covers all that was said of a matter. Any other loses only its spans.
 func (s *Session) recordRemoval(ctx context.Context, r *removal, others []survivor) (journal.Removal, error) {
-	record := journal.Removal{At: s.writer.journal.Now(), Versions: r.gone.Memories, Places: r.places}
+	record := journal.Removal{At: s.writer.journal.Now(), Versions: r.gone.Memories, Places: r.places, Statements: r.statements}
 	var turns []schema.Turn
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(r.gone.Turns))) {
 		turns = append(turns, schema.Turn{ID: id})
@@ -136,5 +136,5 @@ func (s *Session) clearOtherQuotes(ctx context.Context, r *removal, removed jour
 // touches reports whether the removal deletes or rewrites a version.
 func (r *removal) touches(id string) bool {
 	return slices.Contains(r.gone.Memories, id) ||
-		slices.ContainsFunc(r.places, func(place account.Place) bool { return place.Version == id })
+		slices.ContainsFunc(r.change.Entries(), func(rewritten *store.Entry) bool { return rewritten.ID == id })
 }

@@ -88,7 +88,7 @@ func (s *Session) editProfile(ctx context.Context, action string, p schema.Profi
 		return change, fmt.Errorf("%w; read the standing record again", ErrChanged)
 	}
 	// A person has the last word, whatever the clocks say.
-	at := later(s.writer.journal.Now(), newestTime(profile.Evidence[p.Field]))
+	at := later(s.staffTime(), newestTime(profile.Evidence[p.Field]))
 	quoted := len(profile.Evidence[p.Field]) > 0
 	if change.Before == change.After && !quoted && profile.StaffSet.Outlast(p.Field, at) {
 		return change, nil

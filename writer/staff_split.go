@@ -177,39 +177,28 @@ func (sp *split) matterIDs(movedID, restID string) (moved, rest string) {
 	for _, entry := range sp.draft.view.Current() {
 		taken[entry.MatterID] = taken[entry.MatterID] || !slices.Contains(sp.parts, entry)
 	}
-	take := func(story account.Account, version string) string {
+	take := func(story account.Account, otherwise ...string) string {
+		var ids []string
 		for _, statement := range story {
-			if id := statement.Origin.MatterID; !taken[id] {
-				taken[id] = true
-				return id
-			}
+			ids = append(ids, statement.Origin.MatterID)
 		}
-		return store.MatterID(version)
+		ids = append(ids, otherwise...)
+		id := ids[slices.IndexFunc(ids, func(id string) bool { return !taken[id] })] // the last is new
+		taken[id] = true
+		return id
 	}
-	own := sp.whole().MatterID
-	if slices.ContainsFunc(sp.rest, func(s account.Statement) bool { return s.Origin.MatterID == own }) {
-		taken[own] = true
-		return take(sp.moved, movedID), own
-	}
-	rest = take(sp.rest, restID)
-	return take(sp.moved, movedID), rest
+	rest = take(sp.rest, sp.whole().MatterID, store.MatterID(restID))
+	return take(sp.moved, store.MatterID(movedID)), rest
 }
 
 // giveUnquoted leaves with the rest the sources that no statement quotes, as those of another program's account.
 func (sp *split) giveUnquoted(rest *store.Entry) {
-	for _, part := range sp.parts {
-		rest.TimesRaised += max(part.TimesRaised-len(part.Sessions), 0)
-		for _, turn := range part.Turns {
-			if !slices.ContainsFunc(part.Evidence, func(e schema.Evidence) bool { return e.Turn == turn }) {
-				rest.Turns = append(rest.Turns, turn)
-			}
-		}
-		for _, session := range part.Sessions {
-			if !slices.ContainsFunc(part.Evidence, func(e schema.Evidence) bool { return e.Session == session }) {
-				rest.Sessions = append(rest.Sessions, session)
-			}
-		}
-	}
+	var quoted schema.Memory
+	addSources(&quoted, slices.Concat(sp.moved, sp.rest))
+	whole := sp.whole()
+	rest.TimesRaised = max(whole.TimesRaised-len(whole.Sessions), 0)
+	rest.Turns = slices.DeleteFunc(slices.Clone(whole.Turns), func(id string) bool { return slices.Contains(quoted.Turns, id) })
+	rest.Sessions = slices.DeleteFunc(slices.Clone(whole.Sessions), func(id string) bool { return slices.Contains(quoted.Sessions, id) })
 }
 
 // addParts adds a half, after as many closed parts as its account needs.

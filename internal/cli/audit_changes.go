@@ -18,6 +18,7 @@ import (
 
 // changingCommands take --reason. The writer or package keys records what they do, but for an import.
 var changingCommands = []string{
+	"add", "merge", "profile clear", "profile set", "split",
 	"apply", "check", "correct", "erase", "forget", "held approve", "held reject",
 	"import", "keys add", "keys revoke", "reindex", "relearn", "retain", "runs revert", "settings",
 }

@@ -7,5 +7,8 @@ func (a *app) repairCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.heldCommand(),
 		a.correctCommand(),
+		a.splitCommand(),
+		a.mergeCommand(),
+		a.addCommand(),
 	}
 }

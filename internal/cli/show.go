@@ -69,12 +69,14 @@ func (a *app) showJSON(memories *recall.Recall, entry *store.Entry, history []*s
 		schema.Memory
 		ChunkCount int          `json:"chunk_count"`
 		Current    bool         `json:"current"`
+		First      int          `json:"first_statement"`
 		History    []recall.Row `json:"history"`
 		Links      []link       `json:"links"`
 	}{
 		Memory:     entry.Memory,
 		ChunkCount: len(entry.Chunks),
 		Current:    memories.IsCurrent(entry),
+		First:      memory.FirstNumber(memories.Current(), entry),
 		History:    recall.Rows(history),
 		Links:      links,
 	})
@@ -85,8 +87,17 @@ func (a *app) showSummary(memories *recall.Recall, entry *store.Entry) {
 	a.sayIndented("", "", entry.Headline)
 	a.say("  ref: %s", entry.ID)
 	a.say("  status: %s", statusOf(memories, entry))
-	a.say("  raised: in %s, from %s to %s",
-		text.Count(max(entry.TimesRaised, 1), "session"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
+	if entry.LastSaid.IsZero() && !entry.StaffWroteAt.IsZero() {
+		a.say("  raised: not by the farmer; it is from staff")
+	} else {
+		a.say("  raised: in %s, from %s to %s",
+			text.Count(max(entry.TimesRaised, 1), "session"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
+	}
+	for _, other := range memories.Current() {
+		if memory.KeptApart(entry, other) && !memory.IsClosedPart(other) {
+			a.say("  kept apart from: %s", other.ID)
+		}
+	}
 	if !entry.ExpiresAt.IsZero() {
 		a.say("  deadline: %s", day(entry.ExpiresAt, zone))
 	}
@@ -116,13 +127,10 @@ func (a *app) showSummary(memories *recall.Recall, entry *store.Entry) {
 func (a *app) showAccount(memories *recall.Recall, entry *store.Entry) {
 	a.say("\nAccount")
 	account := []rune(entry.Account)
-	statements := entry.Statements
-	if len(statements) == 0 || statements[len(statements)-1].End != len(account) {
-		statements = []schema.Statement{{End: len(account)}}
-	}
-	for _, statement := range statements {
+	first := memory.FirstNumber(memories.Current(), entry)
+	for i, statement := range memory.Statements(entry) {
 		end := min(max(statement.End, 0), len(account))
-		a.sayIndented("  ", "", string(account[min(max(statement.Start, 0), end):end]))
+		a.sayIndented("  ", fmt.Sprintf("%d. ", first+i), string(account[min(max(statement.Start, 0), end):end]))
 		a.sayQuotes("    ", slices.DeleteFunc(slices.Clone(entry.Evidence), func(quote schema.Evidence) bool {
 			return quote.Start < statement.Start || quote.Start >= statement.End
 		}), memories.Zone())
@@ -142,6 +150,8 @@ func (a *app) showAround(memories *recall.Recall, entry *store.Entry, history []
 			state = "dropped"
 		case version.HiddenBy != "":
 			state = "hidden"
+		case wasSplit(lineage, version):
+			state = "split"
 		case wasMergedAway(lineage, version):
 			state = "merged"
 		}
@@ -164,4 +174,9 @@ func (a *app) showAround(memories *recall.Recall, entry *store.Entry, history []
 func wasMergedAway(lineage *memory.Lineage, version *store.Entry) bool {
 	successor := lineage.Successor(version.ID)
 	return successor != nil && slices.Contains(successor.Links(), schema.Link{Kind: schema.LinkMergedFrom, To: version.ID})
+}
+
+func wasSplit(lineage *memory.Lineage, version *store.Entry) bool {
+	successor := lineage.Successor(version.ID)
+	return successor != nil && memory.IsHalf(successor)
 }

@@ -77,6 +77,9 @@ func (l *Lineage) WithPast(ids ...string) []*store.Entry {
 	return l.where(func(e *store.Entry) bool { return reached[e.ID] })
 }
 
+// Identify joins versions that were read as stored, and gives each its matter id and statement ids.
+func Identify(versions []*store.Entry) *Lineage { return NewLineage(versions).identified() }
+
 // InOrder returns all the parts of entry's account, the earliest first.
 func InOrder(current []*store.Entry, entry *store.Entry) []*store.Entry {
 	parts := []*store.Entry{OpenPart(current, entry)}

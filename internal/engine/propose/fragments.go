@@ -56,7 +56,7 @@ func gather(left [][]*store.Entry, related func(a, b *store.Entry) bool) (groups
 }
 
 func likelyOneMatter(a, b *store.Entry) bool {
-	return matter.Related(matter.Cached(&a.Memory), matter.Cached(&b.Memory)) >= matter.Likely
+	return !memory.KeptApart(a, b) && matter.Related(matter.Cached(&a.Memory), matter.Cached(&b.Memory)) >= matter.Likely
 }
 
 var (
@@ -69,6 +69,9 @@ var (
 func possiblyOneMatter(a, b *store.Entry) bool {
 	x := matter.Cached(&a.Memory)
 	y := matter.Cached(&b.Memory)
+	if memory.KeptApart(a, b) {
+		return false
+	}
 	if matter.Apart(x, y) || a.FirstSaid.Sub(b.LastSaid) > fragmentGap || b.FirstSaid.Sub(a.LastSaid) > fragmentGap {
 		return false
 	}

@@ -26,6 +26,8 @@ type Redaction struct {
 	applied map[string]redacted
 	// Gone is what has been taken out so far.
 	Gone Removed
+	// Spared holds the ids of statements that stay whole, because a split has made them another memory's.
+	Spared map[string]bool
 	// cutFrom holds the statements that lose a sentence, as a correction's mark would copy them.
 	cutFrom []string
 	// carried holds the terms that only removed sentences of a closed part had: its continuation may repeat them.
@@ -121,6 +123,10 @@ func (r *Redaction) isInContents(entry *store.Entry) bool {
 func (r *Redaction) cutStatements(entry *store.Entry) (kept Account, cut []string) {
 	story := Of(&entry.Memory)
 	for _, part := range story {
+		if r.Spared[part.Origin.ID] {
+			kept = append(kept, part)
+			continue
+		}
 		rest, sentences, taken := r.cutSentences(part)
 		for _, quote := range taken {
 			r.Gone.Turns = append(r.Gone.Turns, quote.Turn)

@@ -30,6 +30,8 @@ type Removal struct {
 	// Versions were deleted, and Places are where words went from those that were rewritten.
 	Versions []string        `json:"versions,omitempty"`
 	Places   []account.Place `json:"places,omitempty"`
+	// Statements went from the versions that a forgotten half of a split shares with the other.
+	Statements []string `json:"statements,omitempty"`
 	// Pruned are earlier versions of the same matter, which retention had taken. An older copy may still have them.
 	Pruned []string `json:"pruned,omitempty"`
 }

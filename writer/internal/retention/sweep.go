@@ -152,6 +152,11 @@ func (s *sweep) isWaiting(entry *store.Entry) bool {
 
 // deleteFamily takes the current versions last, so that the bot never meets a matter without one.
 func (s *sweep) deleteFamily(family []*store.Entry) {
+	for _, entry := range s.Lineage.WithPast(family[0].ID) { // the versions from before a split hold its words too
+		if !slices.Contains(family, entry) && !s.gone.Took(entry.ID) {
+			s.remove(entry, "", s.Now)
+		}
+	}
 	for _, current := range []bool{false, true} {
 		for _, entry := range family {
 			if entry.Current() != current {

@@ -88,7 +88,18 @@ func (p *purging) keepNewerFields(point store.Point, decided bool) {
 		merged.Values[field] = value
 		merged.Evidence[field] = offered.Evidence[field]
 	}
-	if !maps.Equal(merged.Values, stored.Values) {
+	merged.StaffSet = stored.StaffSet.Joined(offered.StaffSet)
+	for field := range offered.StaffSet {
+		if len(offered.Evidence[field]) > 0 || !offered.StaffSet.Outlast(field, lastSaid(stored.Evidence[field])) {
+			continue
+		}
+		delete(merged.Values, field)
+		delete(merged.Evidence, field)
+		if value := offered.Values[field]; value != "" {
+			merged.Values[field] = value
+		}
+	}
+	if !maps.Equal(merged.Values, stored.Values) || len(offered.StaffSet) > 0 {
 		p.put(store.EncodeProfile(p.farmer, merged, point.Payload))
 	}
 }

@@ -170,13 +170,17 @@ func (p *purging) erase(mark journal.ErasureMark) {
 	later := false
 	lineage := p.lineage()
 	for _, entry := range lineage.Versions() {
-		if mark.Erases(cmp.Or(entry.FirstSaid, entry.RecordedAt), journal.NamesOf(entry)...) {
+		if mark.Erases(cmp.Or(entry.FirstSaid, entry.StaffWroteAt, entry.RecordedAt), journal.NamesOf(entry)...) {
 			p.drop(entry.ID)
 		} else {
 			later = true
 		}
 	}
-	fieldsLeft := p.clearProfile(func(_, _ string, evidence []schema.Evidence) ([]schema.Evidence, bool) {
+	profile, _ := store.DecodeProfile(p.points[store.ProfileID(p.farmer)]) // there may be none
+	fieldsLeft := p.clearProfile(func(field, _ string, evidence []schema.Evidence) ([]schema.Evidence, bool) {
+		if at, edited := profile.StaffSet[field]; edited && len(evidence) == 0 {
+			return nil, !mark.Erases(at, field)
+		}
 		covered := func(quote schema.Evidence) bool { return mark.Erases(quote.Time, quote.Turn) }
 		return evidence, len(evidence) > 0 && !slices.ContainsFunc(evidence, covered)
 	})
@@ -215,8 +219,8 @@ func (p *purging) remove(removal journal.Removal, own past) {
 	gone := p.removeWords(removal.Places)
 	gone.Turns = append(gone.Turns, turns...)
 
+	whole := slices.Concat(removal.Versions, p.removeStatements(removal, &gone))
 	lineage := p.lineage()
-	whole := slices.Clone(removal.Versions)
 	for _, entry := range lineage.Versions() {
 		if stillHolds(entry, removal.Places, turns) {
 			whole = append(whole, entry.ID)
@@ -276,6 +280,11 @@ func (p *purging) removeWords(places []account.Place) account.Removed {
 			continue
 		}
 		family := lineage.Family(holder.ID)
+		for _, other := range places { // on both sides of a split
+			if entry := lineage.Find(other.Version); entry != nil && !slices.Contains(family, entry) {
+				family = append(family, lineage.Family(entry.ID)...)
+			}
+		}
 		redaction := account.NewRedaction(place.WordsIn(holder), family, p.Limits, p.Zone)
 		for _, entry := range family {
 			if next, changed := redaction.Apply(entry); changed {

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -43,7 +44,7 @@ func (e *examination) returned(ctx context.Context, db store.Store, held store.H
 		case forgotten[entry.ID]:
 			e.note(entry.ID, true, "it was forgotten, and has come back")
 			c.Remove(entry)
-		case erased(entry.LastSaid, journal.NamesOf(entry)...):
+		case erased(cmp.Or(entry.LastSaid, entry.StaffWroteAt), journal.NamesOf(entry)...):
 			e.note(entry.ID, true, "it was erased, and has come back")
 			c.Remove(entry)
 		}
@@ -57,8 +58,11 @@ func (e *examination) returned(ctx context.Context, db store.Store, held store.H
 
 func (e *examination) returnedFields(c *journal.Change, held store.Holdings, erased func(time.Time, ...string) bool) {
 	kept := schema.Profile{Values: maps.Clone(held.Profile.Values), Evidence: maps.Clone(held.Profile.Evidence)}
+	kept.StaffSet = held.Profile.StaffSet
 	for _, field := range slices.Sorted(maps.Keys(kept.Values)) {
-		if slices.ContainsFunc(kept.Evidence[field], func(quote schema.Evidence) bool { return erased(quote.Time, quote.Turn) }) {
+		written, _ := kept.FromStaff(field)
+		isErased := func(quote schema.Evidence) bool { return erased(quote.Time, quote.Turn) }
+		if erased(written, field) || slices.ContainsFunc(kept.Evidence[field], isErased) {
 			e.note(store.ProfileID(e.farmer), true, "the standing record's %s was erased, and has come back", field)
 			delete(kept.Values, field)
 			delete(kept.Evidence, field)
