@@ -41,9 +41,9 @@ func (p splitPast) standingOf(half, other account.Account, isRest bool) standing
 	if status := cmp.Or(last.Status, p.whole.Status); status.Valid() {
 		stood.status = status
 	}
-	// A later update may have overwritten this half's value, so the earlier version is asked too, unless staff have spoken.
+	// A later update may have overwritten this half's value, so the earlier version is asked too, unless staff have set it since.
 	for _, version := range []*store.Entry{last, p.whole} {
-		counts := func(field string) bool { return version == p.whole || p.whole.StaffSet[field].IsZero() }
+		counts := func(field string) bool { return version.StaffSet[field].Equal(p.whole.StaffSet[field]) }
 		untracedStays := isRest && version == p.whole
 
 		brought := p.broughtBy(func(e *store.Entry) bool { return e.ExpiresAt.Equal(version.ExpiresAt) })
