@@ -3,6 +3,7 @@ package dreamer
 import (
 	"github.com/amulmemory/amul-memory/internal/engine"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer"
 )
 
 // Summary counts what a run did.
@@ -55,6 +56,8 @@ type FarmerReport struct {
 	// Index is his position, from 0, among the run's Total farmers, who may finish in any order.
 	Index int
 	Total int
+	// Unkept explains, in a dry run, the turns that were read and of which nothing would be kept.
+	Unkept []writer.Explanation
 }
 
 func summaryOf(result engine.Result) Summary {

@@ -94,29 +94,6 @@ func (d *Draft) revision() string {
 	return text.Digest(parts...)
 }
 
-// markOf says what became of a turn. It stays listed if a proposal on it was rejected and not mended.
-func (d *Draft) markOf(at int) journal.TurnMark {
-	mark := journal.TurnMark{State: journal.TurnDone, Time: d.turns[at].Time, RunID: d.session.options.RunID}
-	mark.Versions = slices.Clone(d.session.marks[d.turns[at].ID].Versions) // of an earlier reading
-	mark.Cuts = d.noteCuts(d.turns[at].ID)
-	for _, it := range d.items {
-		if slices.Contains(it.Turns, at) && slices.Contains(d.made, it.ID) {
-			mark.Versions = append(mark.Versions, it.ID)
-		}
-		if it.Result.Outcome != schema.Rejected || (len(it.Turns) > 0 && !slices.Contains(it.Turns, at)) {
-			continue
-		}
-		mended := slices.ContainsFunc(d.items, func(later *item) bool {
-			return later.Round > it.Round && later.inEffect() && (len(it.Turns) == 0 || slices.Contains(later.Turns, at))
-		})
-		if !mended {
-			mark.State = journal.TurnRejected
-			mark.Reason = it.Result.Reason
-		}
-	}
-	return mark
-}
-
 // Block gives up on the batch for this run: nothing of it is saved, and its turns stay pending.
 // Unless the cause is an outage, the third time parks them. It returns one result at least.
 func (d *Draft) Block(ctx context.Context, cause error, outage bool) ([]schema.Result, error) {
@@ -131,14 +108,9 @@ func (d *Draft) Block(ctx context.Context, cause error, outage bool) ([]schema.R
 	reason := guard.Mask(text.Clip(account.OneLine(cause.Error()), maxReasonChars)) // a server may echo the request
 	parked := false
 	for _, turn := range d.turns {
-		mark := journal.TurnMark{
-			State:  journal.TurnPending,
-			Time:   turn.Time,
-			RunID:  s.options.RunID,
-			Reason: reason,
-			Blocks: s.marks[turn.ID].Blocks,
-			Cuts:   d.noteCuts(turn.ID),
-		}
+		mark := d.newMark(turn, journal.TurnPending)
+		mark.Reason = reason
+		mark.Blocks = s.marks[turn.ID].Blocks
 		if !outage {
 			mark.Blocks++
 		}

@@ -193,12 +193,10 @@ func (s *Session) clearProfile(r *removal) (left []survivor) {
 		left = append(left, survivor{prose: profile.Values[field], evidence: evidence})
 	}
 	for field, earlier := range s.state.Record.Replaced {
-		evidence, stays := r.gone.Spares(field, earlier.Value, earlier.Evidence)
-		earlier.Evidence = evidence
-		if !stays || profile.Values[field] == "" {
-			earlier = journal.ReplacedValue{RunID: earlier.RunID}
-		}
-		s.state.Record.Replaced[field] = earlier
+		s.state.Record.Replaced[field] = earlier.Spared(func(value string, evidence []schema.Evidence) ([]schema.Evidence, bool) {
+			evidence, stays := r.gone.Spares(field, value, evidence)
+			return evidence, stays && profile.Values[field] != ""
+		})
 	}
 	if changed {
 		s.setProfile(&r.change, profile)

@@ -55,7 +55,8 @@ func (s *Session) noteReplaced(next schema.Profile) {
 				RunID:    s.options.RunID,
 				Value:    old.Values[field],
 				Evidence: old.Evidence[field],
-			}
+				At:       s.writer.journal.Now(),
+			}.After(replaced[field])
 		}
 	}
 	s.state.Record.Replaced = replaced

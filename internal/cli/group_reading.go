@@ -11,6 +11,7 @@ func (a *app) readingCommands() []*cobra.Command {
 		a.contextCommand(),
 		a.profileCommand(),
 		a.mattersCommand(),
+		a.explainCommand(),
 		a.serveCommand(),
 		a.mcpCommand(),
 	}

@@ -43,6 +43,9 @@ func (a *app) mattersCommand() *cobra.Command {
 		case asCSV:
 			return matters.WriteCSV(a.stdout, open, zone)
 		case a.json:
+			if err := matters.Identify(ctx, services.Store, open); err != nil {
+				return err
+			}
 			return printJSON(a.stdout, open...)
 		case len(farmers) == 0:
 			a.hint("No memory was found. Learn some with: dreamer run")

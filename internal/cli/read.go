@@ -15,8 +15,9 @@ import (
 
 // reading says whose memories a command reads, and how.
 type reading struct {
-	farmer farmerFlag
-	asOf   string
+	farmer  farmerFlag
+	asOf    string
+	knownAt string
 	// searches needs the vectors, and so the store's own embedder.
 	searches bool
 	// forReply heeds the reply-use flag.
@@ -56,6 +57,14 @@ func (a *app) reads(command *cobra.Command, how *reading, work readFunc) *cobra.
 		if err != nil {
 			return err
 		}
+		knownAt, err := parseTime("--known-at", how.knownAt, services.Settings.Zone)
+		if err != nil {
+			return err
+		}
+		known, err := services.Writer().KnownAt(ctx, string(how.farmer), knownAt)
+		if err != nil {
+			return err
+		}
 		if how.searches {
 			if err := services.Fit().CheckEmbedder(ctx); err != nil {
 				return err
@@ -66,7 +75,7 @@ func (a *app) reads(command *cobra.Command, how *reading, work readFunc) *cobra.
 		if how.forReply {
 			load = engine.ForReply
 		}
-		memories, err := load(ctx, services.Store, string(how.farmer), recall.Options{AsOf: asOf, NoVectors: !how.searches})
+		memories, err := load(ctx, services.Store, string(how.farmer), recall.Options{AsOf: asOf, Known: known, NoVectors: !how.searches})
 		if err != nil {
 			return err
 		}
@@ -87,6 +96,7 @@ func (a *app) reads(command *cobra.Command, how *reading, work readFunc) *cobra.
 		return work(ctx, memories, args)
 	})
 	command.Flags().StringVar(&how.asOf, "as-of", "", "what was current at this `TIME`, by the time of the turns")
+	command.Flags().StringVar(&how.knownAt, "known-at", "", "what the store held at this `TIME`, by the time of writing")
 	return requireFarmer(command, &how.farmer)
 }
 

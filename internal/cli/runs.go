@@ -24,7 +24,7 @@ func (a *app) runsCommand() *cobra.Command {
 	limit := countFlag(20)
 	command := &cobra.Command{
 		Use:     "runs",
-		Short:   "List past runs, newest first, or revert one",
+		Short:   "List past runs, newest first, show one, or revert one",
 		Example: "  dreamer runs\n  dreamer runs revert 20261001T203000Z-k3x7qa --dry-run",
 		Args:    takes(),
 		RunE: a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
@@ -50,7 +50,7 @@ func (a *app) runsCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().Var(&limit, "limit", "the most runs to list")
-	command.AddCommand(a.revertCommand())
+	command.AddCommand(a.runsShowCommand(), a.revertCommand())
 	return command
 }
 

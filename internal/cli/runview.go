@@ -50,6 +50,7 @@ func (v *runView) report(report dreamer.FarmerReport) {
 	v.farmersDone++
 	if v.quiet && v.tally == nil {
 		report.Results = nil
+		report.Unkept = nil
 	}
 	v.early[report.Index] = report
 	for {
@@ -60,6 +61,7 @@ func (v *runView) report(report dreamer.FarmerReport) {
 		delete(v.early, v.next)
 		v.next++
 		v.farmer(due.Farmer, due.Results)
+		v.unkept(due)
 	}
 	if v.bar != nil {
 		if v.farmersDone == 1 {
@@ -73,6 +75,7 @@ func (v *runView) report(report dreamer.FarmerReport) {
 func (v *runView) flush() {
 	for _, index := range slices.Sorted(maps.Keys(v.early)) {
 		v.farmer(v.early[index].Farmer, v.early[index].Results)
+		v.unkept(v.early[index])
 	}
 	v.clearBar()
 }

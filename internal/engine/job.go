@@ -52,6 +52,7 @@ type FarmerReport struct {
 	Err       error
 	Index     int
 	Total     int
+	Unkept    []writer.Explanation
 }
 
 // Result is a run's record, and what its caller is told besides.

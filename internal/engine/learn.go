@@ -132,6 +132,9 @@ func (r *run) withinBudget(ctx context.Context, draft *writer.Draft, suggest fun
 // farmer's next batch is worth trying.
 func (r *run) commitOrBlock(ctx context.Context, draft *writer.Draft, problem error, report *FarmerReport) (bool, error) {
 	if problem == nil {
+		if r.job.DryRun {
+			report.Unkept = append(report.Unkept, draft.Unkept()...)
+		}
 		results, err := draft.Commit(ctx)
 		report.Results = append(report.Results, results...)
 		return true, err

@@ -24,13 +24,20 @@ func (l *Lineage) Hidden() map[string]bool {
 
 // AsOf returns the versions that hold nothing from after t, and those of them that were current then.
 func (l *Lineage) AsOf(t time.Time) (known *Lineage, current []*store.Entry) {
-	past := l.where(func(e *store.Entry) bool {
-		changed := e.LastChanged()
-		if changed.IsZero() {
-			changed = e.RecordedAt
-		}
-		return !changed.IsZero() && !changed.After(t)
-	})
+	past := l.where(func(e *store.Entry) bool { return isSaidBy(e, t) })
+	return NewLineage(past), l.currentAmong(past, t)
+}
+
+func isSaidBy(e *store.Entry, t time.Time) bool {
+	changed := e.LastChanged()
+	if changed.IsZero() {
+		changed = e.RecordedAt
+	}
+	return !changed.IsZero() && !changed.After(t)
+}
+
+// currentAmong returns those of the versions that no other of them replaces, and that were not withdrawn by t.
+func (l *Lineage) currentAmong(past []*store.Entry, t time.Time) (current []*store.Entry) {
 	var predecessors []*store.Entry
 	for _, entry := range past {
 		for _, old := range l.previous[entry.ID] {
@@ -46,7 +53,7 @@ func (l *Lineage) AsOf(t time.Time) (known *Lineage, current []*store.Entry) {
 			current = append(current, entry)
 		}
 	}
-	return NewLineage(past), current
+	return current
 }
 
 // Newest drops each version whose successor is there too, as it is in the middle of a write, and gives

@@ -77,9 +77,13 @@ func (r *Recall) nearestHeadlines(query []float32) []*store.Entry {
 	var entries []*store.Entry
 	closeness := map[*store.Entry]float32{}
 	for _, entry := range slices.Backward(r.view.Current()) {
-		if entry.HeadlineVector != nil {
+		vector := entry.HeadlineVector
+		if retired := r.retiredVectors.Load(); retired != nil && !entry.Current() {
+			vector = (*retired)[entry.Summary()]
+		}
+		if vector != nil {
 			entries = append(entries, entry)
-			closeness[entry] = embed.Cosine(query, entry.HeadlineVector)
+			closeness[entry] = embed.Cosine(query, vector)
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b *store.Entry) int { return cmp.Compare(closeness[b], closeness[a]) })

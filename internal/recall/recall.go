@@ -59,6 +59,8 @@ type Options struct {
 	Now time.Time
 	// AsOf, unless zero, gives what was current then, by the time of the turns.
 	AsOf time.Time
+	// Known, unless nil, gives what the store held at that moment, by the time of writing. AsOf may narrow it.
+	Known *memory.Moment
 	// NoVectors makes loading cheaper for a caller that will not search, or only by [Keywords].
 	NoVectors bool
 }
@@ -125,24 +127,31 @@ func (e *Engine) load(ctx context.Context, reader store.Reader, farmer string, o
 	if farmer == "" {
 		return nil, fault.Input("the farmer id is empty; name a farmer")
 	}
-	held, err := store.Load(ctx, reader, store.Filter{Farmer: farmer, CurrentOnly: o.AsOf.IsZero(), Vectors: !o.NoVectors})
+	held, err := store.Load(ctx, reader, store.Filter{Farmer: farmer, CurrentOnly: o.then().IsZero(), Vectors: !o.NoVectors})
 	if err != nil {
 		return nil, err
 	}
 	current := held.Entries
 	profile := held.Profile
 	var versions *memory.Lineage
-	if !o.AsOf.IsZero() {
+	if !o.then().IsZero() {
 		versions = memory.NewLineage(held.Entries)
 		if !operator {
 			versions = versions.WithoutHidden()
 		}
-		versions, current = versions.AsOf(o.AsOf)
+		if o.Known == nil {
+			versions, current = versions.AsOf(o.AsOf)
+		} else {
+			versions, current = versions.KnownAt(o.Known, o.AsOf)
+			profile = o.Known.Profile
+		}
+	}
+	if !o.AsOf.IsZero() {
 		profile = profileAsOf(profile, o.AsOf)
 	}
 	r := e.Over(memory.Of(reader, farmer, current, profile), o.now())
 	r.reader = reader
-	r.asOf = o.AsOf
+	r.asOf = o.then()
 	r.operator = operator
 	r.versions = versions
 	return r, nil
@@ -152,10 +161,18 @@ func (o Options) now() time.Time {
 	switch {
 	case !o.Now.IsZero():
 		return o.Now
-	case !o.AsOf.IsZero():
-		return o.AsOf
+	case !o.then().IsZero():
+		return o.then()
 	}
 	return time.Now()
+}
+
+// then is the earlier time that is asked for, or zero.
+func (o Options) then() time.Time {
+	if o.AsOf.IsZero() && o.Known != nil {
+		return o.Known.At
+	}
+	return o.AsOf
 }
 
 // Enabled is the bot's memory_enabled: false if [Engine.ForReply] found the reply-use flag off.

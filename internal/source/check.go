@@ -41,9 +41,9 @@ func CheckTurn(turn schema.Turn, zone *time.Location) (Verdict, error) {
 	}
 	switch {
 	case IsAnonymous(turn.Farmer):
-		return Verdict{Skip: SkipAnonymous}, nil
+		return Verdict{Turn: turn, Skip: SkipAnonymous}, nil
 	case !HasText(turn.User):
-		return Verdict{Skip: SkipNoQuestion}, nil
+		return Verdict{Turn: Completed(turn, zone), Skip: SkipNoQuestion}, nil
 	}
 	return Verdict{Turn: Completed(turn, zone)}, nil
 }

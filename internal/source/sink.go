@@ -10,6 +10,7 @@ import (
 
 // Verdict is what became of one trace or row: a turn, or the reason why it is none.
 type Verdict struct {
+	// Turn holds as much as is known of one that is skipped.
 	Turn schema.Turn
 	// Cut says that the turn was shortened to the limits.
 	Cut bool
@@ -55,6 +56,9 @@ func (s *Sink) Take(v Verdict) error {
 	case v.Skip != "":
 		s.tally.skip(v.Skip)
 		s.tally.noteName(v.OtherName)
+		if s.query.Skipped != nil {
+			s.query.Skipped(v)
+		}
 	case !s.InPeriod(v.Turn.Time):
 		s.tally.skip(SkipOutsidePeriod)
 	case len(s.farmers) > 0 && !s.farmers[v.Turn.Farmer]:

@@ -25,6 +25,8 @@ type Query struct {
 	Farmers []string
 	// From and Until are both inclusive. A zero time is unbounded.
 	From, Until time.Time
+	// Skipped, if set, is told of each trace or row that the rules leave out, whoever's it is.
+	Skipped func(Verdict)
 }
 
 // Source is somewhere that turns come from.

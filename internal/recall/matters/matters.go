@@ -19,8 +19,10 @@ import (
 
 // Matter is a current memory whose status is open or pending.
 type Matter struct {
-	Farmer   string        `json:"farmer"`
-	Ref      string        `json:"ref"`
+	Farmer string `json:"farmer"`
+	Ref    string `json:"ref"`
+	// MatterID is the same in every version. For one that was stored without it, only [Identify] sets it.
+	MatterID string        `json:"matter_id"`
 	Headline string        `json:"headline"`
 	Status   schema.Status `json:"status"`
 	Deadline time.Time     `json:"expires_at,omitzero"`
@@ -93,6 +95,7 @@ func matterOf(m *schema.Memory) Matter {
 	return Matter{
 		Farmer:      m.Farmer,
 		Ref:         m.ID,
+		MatterID:    m.MatterID,
 		Headline:    m.Headline,
 		Status:      m.Status,
 		Deadline:    m.ExpiresAt,

@@ -178,7 +178,7 @@ func (t *openTrace) verdict() source.Verdict {
 	}
 	question, answer := textOfSteps(t.steps, t.untranslated)
 	if question == "" {
-		return source.Verdict{Skip: source.SkipNoText}
+		return source.Verdict{Turn: t.root.Turn, Skip: source.SkipNoText}
 	}
 	return withText(t.root, question, answer)
 }

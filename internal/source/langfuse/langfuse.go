@@ -144,6 +144,12 @@ func (l *Reader) ByID(ctx context.Context, ids []string, yield func(schema.Turn)
 	return out.Tally(), nil
 }
 
+// Judge returns the verdict on one trace, which is [source.SkipNotFound] if Langfuse does not have it.
+func (l *Reader) Judge(ctx context.Context, id string) (source.Verdict, error) {
+	whole, err := l.fetch(ctx, id)
+	return whole.verdict, err
+}
+
 func (l *Reader) judgeLatest(ctx context.Context, sel selection, n int, visit visitor) error {
 	if n <= 0 {
 		return nil

@@ -58,12 +58,23 @@ func (r *rules) names() []string { return slices.Sorted(maps.Keys(r.shapes)) }
 // outOfScope judges a trace by the fields that a server can filter on.
 func (r *rules) outOfScope(trace *fields.Row) (source.Verdict, bool) {
 	if name := trace.Label(fields.Name); r.shapes[name] == nil {
-		return source.Verdict{Skip: source.SkipOtherName, OtherName: name}, true
+		return source.Verdict{Turn: r.outline(trace), Skip: source.SkipOtherName, OtherName: name}, true
 	}
 	if len(r.environments) > 0 && !containsFold(r.environments, cmp.Or(trace.Label(fields.Environment), "default")) {
-		return source.Verdict{Skip: source.SkipOtherEnvironment}, true
+		return source.Verdict{Turn: r.outline(trace), Skip: source.SkipOtherEnvironment}, true
 	}
 	return source.Verdict{}, false
+}
+
+// outline says which trace is skipped, and whose it is, so that a person who misses it can be told why.
+func (r *rules) outline(trace *fields.Row) schema.Turn {
+	listed := listedOf(trace)
+	turn := schema.Turn{ID: listed.ID, Time: listed.Time, Farmer: schema.FarmerID(trace.Label(fields.UserID))}
+	if s := r.shapes[trace.Label(fields.Name)]; s != nil {
+		turn.Farmer = cmp.Or(schema.FarmerID(labelAt(trace, s.user)), turn.Farmer)
+		turn.User = text.Clip(questionIn(trace, s.question), schema.MaxUserChars)
+	}
+	return turn
 }
 
 // judge reads a trace as a turn, or says why it is none.
@@ -86,11 +97,11 @@ func (r *rules) judgeSpeaker(trace *fields.Row) source.Verdict {
 	trace[fields.Metadata] = fields.Unwrap(trace[fields.Metadata])
 	s := r.shapes[trace.Label(fields.Name)]
 	if s.channel != "" && !r.learnsFrom(s, cmp.Or(channelName(labelAt(trace, s.channel)), s.defaultChannel)) {
-		return source.Verdict{Skip: source.SkipOtherChannel}
+		return source.Verdict{Turn: r.outline(trace), Skip: source.SkipOtherChannel}
 	}
 	for _, c := range s.conditions {
 		if c.matches(trace) == c.refuse {
-			return source.Verdict{Skip: c.reason}
+			return source.Verdict{Turn: r.outline(trace), Skip: c.reason}
 		}
 	}
 	user := labelAt(trace, s.user)
@@ -105,14 +116,14 @@ func (r *rules) judgeSpeaker(trace *fields.Row) source.Verdict {
 	}
 	switch {
 	case source.IsAnonymous(user) && (s.anyUser || source.IsAnonymous(trace.Label(fields.UserID))):
-		return source.Verdict{Skip: source.SkipAnonymous}
+		return source.Verdict{Turn: r.outline(trace), Skip: source.SkipAnonymous}
 	case !s.anyUser && !source.IsPhone(turn.Farmer):
-		return source.Verdict{Skip: source.SkipUnverified}
+		return source.Verdict{Turn: r.outline(trace), Skip: source.SkipUnverified}
 	}
 	var err error
 	turn.Time, err = source.ParseTime(trace.Label(fields.Time), time.UTC)
 	if err != nil || source.IsLonger(turn.ID, source.MaxIDChars) || source.IsLonger(turn.Farmer, source.MaxIDChars) {
-		return source.Verdict{Skip: source.SkipUnreadable}
+		return source.Verdict{Turn: r.outline(trace), Skip: source.SkipUnreadable}
 	}
 	if source.IsLonger(turn.Session, source.MaxIDChars) {
 		turn.Session = text.Digest(turn.Session)
@@ -153,9 +164,10 @@ func labelAt(trace *fields.Row, path string) string {
 func withText(v source.Verdict, question, answer string) source.Verdict {
 	switch {
 	case !source.HasText(question):
-		return source.Verdict{Skip: source.SkipNoQuestion}
+		return source.Verdict{Turn: v.Turn, Skip: source.SkipNoQuestion}
 	case !source.HasText(answer):
-		return source.Verdict{Skip: source.SkipNoAnswer}
+		v.Turn.User = text.Clip(question, schema.MaxUserChars)
+		return source.Verdict{Turn: v.Turn, Skip: source.SkipNoAnswer}
 	}
 	v.Cut = source.IsLonger(question, schema.MaxUserChars) || source.IsLonger(answer, schema.MaxAssistantChars)
 	v.Turn.User = text.Clip(strings.ToValidUTF8(question, "\ufffd"), schema.MaxUserChars)

@@ -81,6 +81,11 @@ type TurnMark struct {
 	PromptHash string `json:"prompt_hash,omitempty"`
 	// Earlier, without its versions, is the mark that a relearn replaced. It has no state if there was none.
 	Earlier *TurnMark `json:"earlier,omitempty"`
+	// RecordedAt is when it was read. A mark without it has neither Fields nor Unaccepted.
+	RecordedAt time.Time `json:"recorded_at,omitzero"`
+	// Fields are those of the standing record that it gave a value.
+	Fields     []string     `json:"fields,omitempty"`
+	Unaccepted []Unaccepted `json:"unaccepted,omitempty"`
 }
 
 // FarmerRecord is rewritten by every change to a farmer.
@@ -110,6 +115,9 @@ type ReplacedValue struct {
 	RunID    string            `json:"run_id"`
 	Value    string            `json:"value,omitempty"`
 	Evidence []schema.Evidence `json:"evidence,omitempty"`
+	// At is when it was replaced, and Older holds the values before it, newest first.
+	At    time.Time       `json:"recorded_at,omitzero"`
+	Older []ReplacedValue `json:"older,omitempty"`
 }
 
 // AddMarks adds, by turn, those of the records that are marks.

@@ -131,12 +131,9 @@ type sparing func(field, value string, evidence []schema.Evidence) ([]schema.Evi
 func (p *purging) clearProfile(spares sparing) (anyLeft bool) {
 	amend(p, journal.FarmerKey(p.farmer), func(record *journal.FarmerRecord) {
 		for field, earlier := range record.Replaced {
-			evidence, stays := spares(field, earlier.Value, earlier.Evidence)
-			earlier.Evidence = evidence
-			if !stays {
-				earlier = journal.ReplacedValue{RunID: earlier.RunID}
-			}
-			record.Replaced[field] = earlier
+			record.Replaced[field] = earlier.Spared(func(value string, evidence []schema.Evidence) ([]schema.Evidence, bool) {
+				return spares(field, value, evidence)
+			})
 		}
 	})
 	point, found := p.points[store.ProfileID(p.farmer)]
