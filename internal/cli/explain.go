@@ -9,10 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/engine/explain"
 	"github.com/amulmemory/amul-memory/internal/fault"
-	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/timestamp"
 	"github.com/amulmemory/amul-memory/internal/wire"
 	"github.com/amulmemory/amul-memory/writer"
@@ -137,30 +135,4 @@ func minute(t time.Time, zone *time.Location) string {
 		return "time not stored"
 	}
 	return t.In(zone).Format("2006-01-02 15:04")
-}
-
-// unkept lists the turns of which a dry run would keep nothing.
-func (v *runView) unkept(report dreamer.FarmerReport) {
-	if len(report.Unkept) == 0 {
-		return
-	}
-	v.clearBar()
-	if v.json {
-		for _, turn := range report.Unkept {
-			v.err = cmp.Or(v.err, printJSON(v.stdout, struct {
-				Kind   string `json:"kind"`
-				Farmer string `json:"farmer"`
-				writer.Explanation
-			}{"turn", report.Farmer, turn}))
-		}
-		return
-	}
-	if len(report.Results) == 0 {
-		v.say("Farmer %s", oneLine(report.Farmer))
-	}
-	v.say("  Nothing kept of %s:", text.Count(len(report.Unkept), "turn"))
-	for _, turn := range report.Unkept {
-		v.sayIndented("    ", "", fmt.Sprintf("%s, %s, %s: “%s”", oneLine(turn.Turn), day(turn.Time, v.zone), turn.Fate.Words(), oneLine(turn.Said)))
-	}
-	v.say("")
 }

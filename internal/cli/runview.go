@@ -33,6 +33,7 @@ type runView struct {
 	next  int
 	// firstWithMemory is a farmer to suggest in the closing hint.
 	firstWithMemory string
+	keptNothing     []unkeptTurn
 	err             error
 }
 
@@ -198,8 +199,9 @@ func (v *runView) summary(s dreamer.Summary) error {
 			Kind string `json:"kind"`
 			dreamer.Summary
 			*differenceTally
-			DryRun bool `json:"dry_run"`
-		}{"summary", s, v.tally, v.dryRun}))
+			DryRun      bool         `json:"dry_run"`
+			KeptNothing []unkeptTurn `json:"kept_nothing,omitempty"`
+		}{"summary", s, v.tally, v.dryRun, v.keptNothing}))
 	}
 	if v.tally != nil {
 		return v.differenceSummary(s)

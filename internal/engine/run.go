@@ -120,8 +120,8 @@ func (e *Engine) runOf(job Job) *run {
 	}
 	if job.usesModel() {
 		record.Model = e.parts.Settings.Model.Name
-		record.PromptHash = propose.PolicyHash(e.parts.Settings, job.Instructions)
 	}
+	record.PromptHash = propose.PolicyHash(e.parts.Settings, job.Instructions)
 	r := &run{
 		Engine:   e,
 		job:      job,

@@ -57,7 +57,7 @@ type Run struct {
 	ID string `json:"id"`
 	// Job is the proposer, [JobConsolidate], [JobApply] or [JobRelearn].
 	Job string `json:"job"`
-	// Model and PromptHash say what proposed. They are empty if no model did, and in records of format 1.
+	// Model and PromptHash say what proposed, and under which policy. Model is empty if none did, and both are in format 1.
 	Model      string `json:"model,omitempty"`
 	PromptHash string `json:"prompt_hash,omitempty"`
 

@@ -53,7 +53,7 @@ func (in *inquiry) readSource(ctx context.Context) error {
 		return nil
 	default:
 		if err := in.readLangfuse(ctx, take); err != nil {
-			in.note(fmt.Sprintf("The source was not asked, since Langfuse could not be read (%s), %s See doctor.", runs.CauseOf(err), storeAlone))
+			in.note(fmt.Sprintf("The source was not asked, since Langfuse could not be read (%s), %s", runs.CauseOf(err), storeAlone))
 			return ctx.Err()
 		}
 		if in.Turn == "" && in.Day.IsZero() && in.Source.Days == 0 {
