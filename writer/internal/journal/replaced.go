@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"slices"
+
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -30,7 +32,8 @@ func (r ReplacedValue) Spared(spares func(value string, evidence []schema.Eviden
 	for i, earlier := range history {
 		evidence, stays := spares(earlier.Value, earlier.Evidence)
 		history[i].Evidence = evidence
-		if !stays {
+		// A name outlives the matter that it came with, but only while a revert may need it.
+		if !stays || (i > 0 && !slices.Equal(evidence, earlier.Evidence)) {
 			history[i] = ReplacedValue{RunID: earlier.RunID, At: earlier.At}
 		}
 	}
