@@ -18,6 +18,7 @@ import (
 type Trail struct {
 	state    *journal.Farmer
 	removals journal.Removals
+	pruned   journal.Pruned
 	marks    map[string]journal.TurnMark
 	lineage  *memory.Lineage
 	profile  schema.Profile
@@ -27,7 +28,8 @@ type Trail struct {
 	// citing holds, by turn, the versions that rest on it, oldest first.
 	citing map[string][]*store.Entry
 	// quoted holds, by turn, the stored words that came from it, and when it was said.
-	quoted map[string]storedWords
+	quoted    map[string]storedWords
+	showsChat bool
 }
 
 type storedWords struct {
@@ -45,14 +47,14 @@ func (w *Writer) Trail(ctx context.Context, farmer string) (*Trail, error) {
 		return nil, err
 	}
 	s := w.newSession(state, Options{DryRun: true})
-	if err := s.readMarks(ctx, nil); err != nil { // for the ledger
+	if err := s.readMarks(ctx, nil); err != nil { // for the ledger, and what retention took
 		return nil, err
 	}
 	versions, marks, err := s.history(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t := &Trail{state: state, removals: s.removals(), marks: marks, lineage: memory.NewLineage(versions)}
+	t := &Trail{state: state, removals: s.removals(), pruned: s.pruned, marks: marks, lineage: memory.NewLineage(versions)}
 	t.held, err = w.heldRecords(ctx, s.farmer)
 	if err != nil {
 		return nil, err
@@ -66,6 +68,7 @@ func (w *Writer) Trail(ctx context.Context, farmer string) (*Trail, error) {
 		return nil, err
 	}
 	t.index()
+	t.showsChat = t.mayShowChat()
 	return t, nil
 }
 
@@ -152,6 +155,7 @@ func (t *Trail) Turns() iter.Seq2[string, []string] {
 }
 
 // IsErased reports whether the farmer was ever erased, which leaves the store no record of his earlier turns.
-func (t *Trail) IsErased() bool {
-	return len(t.state.Erasure.Decided) > 0 || !t.state.Erasure.Until.IsZero()
-}
+func (t *Trail) IsErased() bool { return !t.state.Erasure.Until.IsZero() }
+
+// IsLearningOff reports whether runs leave the farmer's turns unread today.
+func (t *Trail) IsLearningOff() bool { return t.state.Erasure.StopLearning }

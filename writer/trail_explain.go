@@ -21,11 +21,21 @@ func (t *Trail) Explain(turn schema.Turn, answerBefore string) (explained Explan
 	explained = explanationOf(turn.ID, mark)
 	explained.Time = cmp.Or(turn.Time, mark.Time, t.quoted[turn.ID].time)
 	masked := guard.CleanTurn(turn, answerBefore).Turn.User
-	if t.mayShowChat() && len(mark.Cuts) == 0 {
+	if t.showsChat && !wasCut(mark) {
 		explained.Said = text.Clip(masked, maxSaidChars)
 	}
-	findings := slices.Concat(t.inMemories(turn.ID, mark), t.inProfile(turn.ID, mark), t.inHeld(turn.ID, mark), t.removed(turn.ID, mark))
-	findings = slices.Concat(findings, rejectionsOf(mark), unfinished(mark))
+	findings := slices.Concat(
+		t.inMemories(turn.ID, mark),
+		t.inProfile(turn.ID, mark),
+		t.inHeld(turn.ID, mark),
+		t.removed(turn.ID, mark),
+		rejectionsOf(mark),
+		unfinished(mark),
+	)
+	if len(findings) == 0 && t.pruned.Turns.Has(turn.ID) {
+		const reason = "it was read; retention has since deleted its memory, or the record of what became of it"
+		findings = []Finding{{Fate: FateRemoved, Code: "retention", Reason: reason}}
+	}
 	if !marked && len(findings) == 0 {
 		barred, found := t.barred(turn)
 		if found {
@@ -42,6 +52,10 @@ func (t *Trail) Explain(turn schema.Turn, answerBefore string) (explained Explan
 	return explained, true
 }
 
+func wasCut(mark journal.TurnMark) bool {
+	return len(mark.Cuts) > 0 || (mark.Earlier != nil && wasCut(*mark.Earlier))
+}
+
 // mayShowChat is false once anything is removed or asked to be, since any other turn may repeat it.
 func (t *Trail) mayShowChat() bool {
 	isWish := func(record heldRecord) bool { return record.Item.Forget != nil }
@@ -50,15 +64,17 @@ func (t *Trail) mayShowChat() bool {
 			return false
 		}
 	}
-	return len(t.removals) == 0 && !t.IsErased() && !t.state.Erasure.StopLearning && !slices.ContainsFunc(t.held, isWish)
+	return len(t.removals)+len(t.pruned.Turns) == 0 && t.state.Erasure.IsZero() && len(t.profile.StaffSet) == 0 && !slices.ContainsFunc(t.held, isWish)
 }
 
 // barred says why no run may read a turn that has no mark.
 func (t *Trail) barred(turn schema.Turn) (Finding, bool) {
 	erasure := t.state.Erasure
 	switch {
-	case !turn.Time.IsZero() && !turn.Time.After(erasure.Until):
+	case !turn.Time.IsZero() && erasure.Erases(turn.Time):
 		return Finding{Fate: FateRemoved, Code: "erased", Reason: "the farmer was erased after it, so it is never read again"}, true
+	case !turn.Time.IsZero() && erasure.WasOff(turn.Time):
+		return Finding{Fate: FateNotRead, Code: "learning_off", Reason: "it was said while learning was off, so it is never read"}, true
 	case !turn.Time.IsZero() && erasure.StopLearning:
 		return Finding{Fate: FateNotRead, Code: "learning_off", Reason: "learning is off for this farmer"}, true
 	}
@@ -113,6 +129,9 @@ func (t *Trail) inMemories(turn string, mark journal.TurnMark) []Finding {
 		case slices.ContainsFunc(t.held, func(record heldRecord) bool { return record.Item.ID == entry.HiddenBy }):
 			reason := "its memory is hidden, since the farmer asked to have it forgotten; the wish waits in held as " + entry.HiddenBy
 			findings = append(findings, Finding{Fate: FateHeld, Code: string(schema.CodeWish), Reason: reason, Ref: entry.HiddenBy})
+		case entry.DroppedBy() != "":
+			reason := "its memory was dropped by the plan of relearn " + entry.DroppedBy() + ", which a person applied"
+			findings = append(findings, Finding{Fate: FateRemoved, Code: "dropped", Reason: reason})
 		default:
 			findings = append(findings, Finding{Fate: FateRemoved, Code: "dropped", Reason: "its memory was retired with no successor"})
 		}
@@ -198,7 +217,7 @@ func (t *Trail) inHeld(turn string, mark journal.TurnMark) []Finding {
 		case "reject":
 			findings = append(findings, Finding{Fate: FateRejected, Code: "by_person", Reason: was + ", and a person rejected it"})
 		default:
-			findings = append(findings, Finding{Fate: FateRemoved, Code: "forgotten", Reason: was + ", and has gone with a removal"})
+			findings = append(findings, Finding{Fate: FateRemoved, Code: "dropped", Reason: was + ", and has since been dropped"})
 		}
 	}
 	return findings

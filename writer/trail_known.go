@@ -2,6 +2,8 @@ package writer
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/memory"
@@ -27,13 +29,37 @@ func (w *Writer) KnownAt(ctx context.Context, farmer string, at time.Time) (*mem
 	for _, run := range past {
 		moment.RunStarts[run.ID] = run.Started
 	}
-	for field := range t.profile.Values {
+	for _, field := range slices.Concat(slices.Collect(maps.Keys(t.profile.Values)), slices.Collect(maps.Keys(t.state.Record.Replaced))) {
 		if then := t.valueAt(field, moment); then.Value != "" {
 			moment.Profile.Values[field] = then.Value
 			moment.Profile.Evidence[field] = then.Evidence
 		}
 	}
+	moment.Gaps = t.gapsSince(at, past)
 	return moment, nil
+}
+
+// gapsSince says what the store may have held at that time, and has no more.
+func (t *Trail) gapsSince(at time.Time, past []runs.Run) []string {
+	var gaps []string
+	removedSince := slices.ContainsFunc(t.removals, func(r journal.Removal) bool { return r.At.After(at) })
+	if removedSince || slices.ContainsFunc(t.state.Erasure.Decided, at.Before) {
+		gaps = append(gaps, "Something of this farmer has since been forgotten or erased, and is not shown.")
+	}
+	if len(t.pruned.Versions) > 0 {
+		gaps = append(gaps, "Retention has deleted versions of this farmer, and they are not shown.")
+	}
+	for _, field := range slices.Sorted(maps.Keys(t.profile.StaffSet)) {
+		if t.profile.StaffSet[field].After(at) {
+			gaps = append(gaps, "Staff have since set or cleared "+field+" in the standing record, and what it held is not stored.")
+		}
+	}
+	for _, run := range past {
+		if !run.Started.After(at) && run.Reverted.After(at) {
+			gaps = append(gaps, "Run "+run.ID+" has since been reverted, and what it wrote is not stored.")
+		}
+	}
+	return gaps
 }
 
 // valueAt goes back through a field's history to the value that was written by then.
@@ -49,9 +75,15 @@ func (t *Trail) valueAt(field string, moment *memory.Moment) journal.ReplacedVal
 		}
 		value = before
 	}
-	// Nothing says when this one was written, but it was not before its quotes were read.
+	// Nothing says when this one was written, but it was not before staff's edit, nor before its quotes were first read.
+	if t.profile.StaffSet[field].After(moment.At) {
+		return journal.ReplacedValue{}
+	}
 	for _, quote := range value.Evidence {
 		mark := t.marks[quote.Turn]
+		for mark.Earlier != nil {
+			mark = *mark.Earlier
+		}
 		if later(quote.Time, moment.Written(mark.RunID, mark.RecordedAt)).After(moment.At) {
 			return journal.ReplacedValue{}
 		}

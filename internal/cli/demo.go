@@ -14,6 +14,7 @@ import (
 	amulmemory "github.com/amulmemory/amul-memory"
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
@@ -37,8 +38,19 @@ func (a *app) demoCommand() *cobra.Command {
 	}
 }
 
-// demo reads none of the user's settings, so that it cannot touch a real store.
+// demo reads none of the user's settings, so that it cannot touch a real store. It heeds --policy.
 func (a *app) demo(ctx context.Context) error {
+	variables := map[string]string{}
+	if a.policy != "" {
+		folder, err := filepath.Abs(string(a.policy))
+		if err != nil {
+			return err
+		}
+		if _, err := policy.Read(folder); err != nil {
+			return err
+		}
+		variables["MEMORY_POLICY"] = folder
+	}
 	dir, err := os.MkdirTemp("", "dreamer-demo-")
 	if err != nil {
 		return err
@@ -46,10 +58,15 @@ func (a *app) demo(ctx context.Context) error {
 	db := filepath.Join(dir, "dreamer.db")
 	envFile := filepath.Join(dir, "demo.env")
 	token := rand.Text()
-	if err := os.WriteFile(envFile, fmt.Appendf(nil, "MEMORY_DB='%s'\nMEMORY_ADMIN_TOKEN=%s\n", db, token), 0o600); err != nil {
+	env := fmt.Appendf(nil, "MEMORY_DB='%s'\nMEMORY_ADMIN_TOKEN=%s\n", db, token)
+	if a.policy != "" {
+		env = fmt.Appendf(env, "MEMORY_POLICY='%s'\n", variables["MEMORY_POLICY"])
+	}
+	if err := os.WriteFile(envFile, env, 0o600); err != nil {
 		return err
 	}
-	settings, err := config.From(map[string]string{"MEMORY_DB": db})
+	variables["MEMORY_DB"] = db
+	settings, err := config.From(variables)
 	if err != nil {
 		return err
 	}

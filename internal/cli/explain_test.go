@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"archive/zip"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -277,5 +280,30 @@ func TestMattersNameTheirMatter(t *testing.T) {
 		if matter["matter_id"] == "" || matter["matter_id"] != shown["matter_id"] {
 			t.Errorf("matters gives %v, and show %v", matter["matter_id"], shown["matter_id"])
 		}
+	}
+}
+
+func TestExplainAndKnownAtFollowPeoplesDecisions(t *testing.T) {
+	sh, answer := proposing(t)
+	*answer = `{"profile":[{"field":"name_used","value":"Suresh","evidence":[{"turn":1,"quote":"Call me Suresh."}]}],"memories":[]}`
+	sh.run(exitDone, "run", "--turns-file", sh.chat(1, "name", "Call me Suresh."))
+	before := time.Now().UTC().Format(time.RFC3339Nano)
+	sh.run(exitDone, "settings", "--farmer", asked, "--learning", "off")
+	wantFates(t, sh.explained("lame", "--turns-file", sh.chat(2, "off", "Gauri is lame.")), map[string]string{"off": "not_read:learning_off"})
+	sh.run(exitDone, "profile", "set", "--farmer", asked, "name_used", "Kaka")
+	sh.run(exitDone, "profile", "--farmer", asked, "--known-at", before).has("Staff have since").lacks("Kaka", "Suresh")
+	sh.run(exitDone, "profile", "clear", "--farmer", asked, "name_used")
+	wantFates(t, sh.explained(), map[string]string{"name": "removed:cleared"})
+}
+
+func TestExplainReadsTheMarksOfEarlierReleases(t *testing.T) {
+	archives, _ := filepath.Glob("testdata/releases/*.zip")
+	for _, path := range archives {
+		sh := newShell(t)
+		archive, err := zip.OpenReader(path)
+		must(t, err)
+		must(t, errors.Join(os.CopyFS(sh.dir, archive), archive.Close()))
+		sh.run(exitDone, "explain", "--farmer", "demo-suresh", "--json").
+			has(`"turn":"suresh-02","fate":"kept"`, `"turn":"suresh-04","fate":"nothing_proposed"`).lacks(`"run":""`)
 	}
 }

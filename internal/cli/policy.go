@@ -91,6 +91,9 @@ func (a *app) policyShowCommand() *cobra.Command {
 			}
 			assistant := settings.Policy.Assistant()
 			hash := propose.PolicyHash(settings, "")
+			for _, doubt := range settings.Policy.Doubts() {
+				a.hint("%s", doubt)
+			}
 			if a.json {
 				return printJSON(a.stdout, map[string]string{"assistant": assistant.Name, "prompt_hash": hash})
 			}

@@ -65,6 +65,11 @@ func (a *app) reads(command *cobra.Command, how *reading, work readFunc) *cobra.
 		if err != nil {
 			return err
 		}
+		if known != nil {
+			for _, gap := range known.Gaps {
+				a.hint("%s", gap)
+			}
+		}
 		if how.searches {
 			if err := services.Fit().CheckEmbedder(ctx); err != nil {
 				return err

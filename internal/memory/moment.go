@@ -15,6 +15,8 @@ type Moment struct {
 	Profile schema.Profile
 	// RunStarts holds when each run began to write, by its id.
 	RunStarts map[string]time.Time
+	// Gaps are sentences on what the store may have held then, and has no more.
+	Gaps []string
 }
 
 // Written returns when something that a run recorded reached the store. A plan's versions carry the time of its dry run,

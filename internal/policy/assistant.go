@@ -28,6 +28,10 @@ func parseAssistant(text string) (Assistant, error) {
 	}
 	a.Name = prompt.Line(a.Name)
 	a.Description = prompt.Line(a.Description)
+	for i, name := range a.OtherNames {
+		a.OtherNames[i] = prompt.Line(name)
+	}
+	a.OtherNames = slices.DeleteFunc(a.OtherNames, func(name string) bool { return name == "" })
 	if a.Name == "" || a.Description == "" {
 		return a, errors.New(`it needs "name" and "description"`)
 	}

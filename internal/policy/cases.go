@@ -28,7 +28,9 @@ func parseCases(text string) ([]Case, error) {
 	if len(cases) == 0 {
 		return nil, errors.New("it needs one case at least")
 	}
-	for i, c := range cases {
+	for i := range cases {
+		c := &cases[i]
+		c.Expect = strings.ToLower(strings.TrimSpace(c.Expect))
 		switch {
 		case strings.TrimSpace(c.Name) == "" || strings.TrimSpace(c.User) == "":
 			return nil, fmt.Errorf(`case %d needs "name" and "user"`, i+1)

@@ -2,7 +2,10 @@ package policy
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/textfile"
@@ -28,6 +31,25 @@ func ParseFields(content []byte) (schema.ProfileFields, error) {
 		fields[name] = field
 	}
 	read.Fields = fields
+	return read, nil
+}
+
+// parseOwnFields reads a policy's file, which is held to more than MEMORY_PROFILE_SCHEMA ever was.
+func parseOwnFields(text string) (schema.ProfileFields, error) {
+	read, err := ParseFields([]byte(text))
+	if err != nil {
+		return read, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(read.Fields)) {
+		switch description := strings.TrimSpace(read.Fields[name].Description); {
+		case name == "":
+			return read, errors.New("a field has no name")
+		case description == "":
+			return read, fmt.Errorf(`field %q needs "description", which tells the model what belongs in it`, name)
+		case strings.Contains(description, "{{"):
+			return read, fmt.Errorf("field %q takes no placeholder", name)
+		}
+	}
 	return read, nil
 }
 

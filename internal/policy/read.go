@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/textfile"
 )
@@ -31,7 +33,7 @@ var placeholders = map[string][]string{
 }
 
 // aPlaceholder also finds one that lacks a brace. The JSON of an example has a quote after its brace, and is not found.
-var aPlaceholder = regexp.MustCompile(`\{\{[^{}\n]{0,40}\}{0,2}|\{\w+\}\}?`)
+var aPlaceholder = regexp.MustCompile(`\{\{[^{}\n]{0,40}\}{0,2}|\{\w+\}\}?|\b(?:name|description|rule|examples|fields|headline|schema|limit)\}\}`)
 
 // Read checks the policy in a folder. Its errors are [fault.ErrInput].
 func Read(dir string) (Policy, error) {
@@ -63,8 +65,13 @@ func Read(dir string) (Policy, error) {
 
 // isBystander knows notes, and what git, editors and file managers leave in a folder.
 func isBystander(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") ||
-		slices.Contains([]string{"readme.md", "thumbs.db", "desktop.ini"}, strings.ToLower(name))
+	name = strings.ToLower(name)
+	extension := filepath.Ext(name)
+	stem := strings.TrimSuffix(name, extension)
+	_, isMisnamed := builtinFiles()[stem+".txt"] // rule.md must not pass for a note
+	return strings.ContainsAny(name[:1], ".#~") || strings.HasSuffix(name, "~") ||
+		slices.Contains([]string{".bak", ".orig", ".swp"}, extension) || (extension == ".md" && !isMisnamed) ||
+		slices.Contains([]string{"readme", "license", "licence", "thumbs", "desktop", "__macosx"}, stem)
 }
 
 // FromFiles checks a policy given as texts by file name. A missing file is the built-in one.
@@ -93,7 +100,7 @@ func checkName(name string) error {
 
 // tidy drops what an editor adds unseen, so that it changes neither a prompt nor the hash.
 func tidy(text string) string {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(norm.NFC.String(text)), "\n")
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(line, " \t")
 	}
@@ -112,14 +119,16 @@ func parse(files map[string]string) (*content, error) {
 
 func (c *content) take(name, text string) (err error) {
 	switch {
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+	case !utf8.ValidString(text):
 		err = errors.New("it is not UTF-8; save it as UTF-8")
+	case strings.ContainsRune(text, 0):
+		err = errors.New("it holds a NUL character; save it as plain text, in UTF-8")
 	case text == "" && name != Examples:
 		err = errors.New("it is empty; delete it to use the built-in one")
 	case name == AssistantFile:
 		c.assistant, err = parseAssistant(text)
 	case name == FieldsFile:
-		c.fields, err = ParseFields([]byte(text))
+		c.fields, err = parseOwnFields(text)
 	case name == CasesFile:
 		c.cases, err = parseCases(text)
 	case name == RetentionFile:
@@ -147,5 +156,8 @@ func decodeStrictly[T any](text string, into *T) error {
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
-	return decoder.Decode(into)
+	if err := decoder.Decode(into); err != nil {
+		return fmt.Errorf("%s; mend its spelling, or remove it", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
 }

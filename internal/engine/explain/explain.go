@@ -193,6 +193,9 @@ func (in *inquiry) noteGaps() {
 	if !in.standing.IsAllowed() {
 		in.note("This farmer is outside the allowlist, so runs do not read his turns.")
 	}
+	if in.trail.IsLearningOff() {
+		in.note("Learning is off for this farmer, so runs do not read his turns.")
+	}
 	if in.trail.IsErased() {
 		in.note("This farmer was erased, and the store has no record of the turns from before that.")
 	}
