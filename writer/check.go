@@ -60,6 +60,9 @@ func (d *Draft) check(proposals schema.Proposals, mended bool) []Refusal {
 			refusals = append(refusals, refused.to(it))
 		case it.inEffect() && mended:
 			d.withdrawAnswered(it)
+			d.withdrawReworded(it)
+		case it.Result.Code == schema.CodeOrder && !mended:
+			refusals = append(refusals, d.askToReword(it)...)
 		case it.inEffect() && it.resembles != "":
 			refusals = append(refusals, sameMatterQuestion(it))
 		}

@@ -37,6 +37,31 @@ func (d *Draft) holdSentence(sentence string, evidence []schema.Citation) {
 	}
 }
 
+// askToReword sends back a held item whose wording alone reads like an order. It stays held unless it is given again.
+func (d *Draft) askToReword(it *item) []Refusal {
+	ordered := slices.ContainsFunc(it.Turns, func(at int) bool { return len(d.planted[at]) > 0 || d.anyPlanted(d.turns[at].User) })
+	if it.Result.Outcome != schema.Held || ordered || d.anyPlanted(textsOf(quoteFields(it.Result.Evidence))...) {
+		return nil
+	}
+	for _, f := range it.fields() {
+		if _, planted := guard.SplitPlanted(f.text); len(planted) > 0 {
+			it.askedToReword = true
+			refused := refuse(schema.CodeOrder, "its %s reads like an instruction to the assistant; state only what happened", f.name)
+			return []Refusal{refused.in(f.name, planted[0]).to(it)}
+		}
+	}
+	return nil
+}
+
+// withdrawReworded drops a held item once its proposer has said the same, on the same quote, in words that pass.
+func (d *Draft) withdrawReworded(answer *item) {
+	d.items = slices.DeleteFunc(d.items, func(it *item) bool {
+		sameKind := (it.Memory == nil) == (answer.Memory == nil)
+		sameQuote := slices.ContainsFunc(it.citations(), func(c schema.Citation) bool { return slices.Contains(answer.citations(), c) })
+		return it.askedToReword && sameKind && sameQuote
+	})
+}
+
 // atMostAFew joins the last of a flood of planted sentences, so that a person has few to decide.
 func atMostAFew(sentences []string) []string {
 	const few = 5

@@ -40,6 +40,8 @@ type item struct {
 	gutted *refusal
 	// scanHit is set if the scan for private words refused it.
 	scanHit bool
+	// askedToReword is set if it is held only for its proposer's wording, which was sent back.
+	askedToReword bool
 	// quotes are its evidence as the turns spell it, with every number.
 	quotes []schema.Evidence
 }
@@ -104,5 +106,7 @@ func (it *item) fields() []field {
 
 // askJudge adds to what the judge is asked about the item.
 func (it *item) askJudge(question string) {
-	it.question = strings.TrimSpace(it.question + " " + question)
+	if !strings.Contains(it.question, question) {
+		it.question = strings.TrimSpace(it.question + " " + question)
+	}
 }

@@ -47,11 +47,16 @@ func (p *passage) amount(i int) (reading, bool) {
 		r.amount = total + part
 		r.value = format(r.amount)
 	}
+	if r.scale == lakh && part >= 10 && part < 100 { // "one lakh ninety" leaves out its "thousand"
+		r.also(format(total+part*1000), "")
+	}
 	return r, r.end > r.first
 }
 
 // andAHalf reports whether those words start at token i, as in "a lakh and a half".
 func (p *passage) andAHalf(i int) bool { return p.is(i, "and") && p.is(i+1, "a") && p.is(i+2, "half") }
+
+const lakh = 1e5
 
 // maxMultipliers is enough for crore, lakh, thousand and two hundreds.
 const maxMultipliers = 5
