@@ -5,6 +5,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
@@ -32,6 +33,7 @@ func connect(ctx context.Context, settings *config.Settings) (*Dreamer, error) {
 	if err != nil {
 		return nil, err
 	}
+	services.Actor = audit.SystemUser()
 	return New(services), nil
 }
 

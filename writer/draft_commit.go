@@ -69,6 +69,9 @@ func (d *Draft) Commit(ctx context.Context) ([]schema.Result, error) {
 		return nil, errors.New("the draft was not finished")
 	}
 	s := d.session
+	if d.author == byProposer && d.plannedRevision == "" && len(d.turns) == 0 && len(d.made) > 0 { // merges that no turn asked for
+		s.state.Audit(ctx, d.change, "consolidate", s.options.RunID)
+	}
 	if err := s.state.Commit(ctx, d.revision(), d.change); err != nil {
 		s.refusal = errCutShort // another commit would take this one's place in the journal
 		return nil, err

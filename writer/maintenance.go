@@ -1,7 +1,9 @@
 package writer
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
@@ -60,7 +62,11 @@ func (w *Writer) Import(ctx context.Context, in io.Reader) (Imported, error) {
 	if in == nil {
 		return Imported{}, fault.Input("an import needs something to read")
 	}
-	return w.transfer().Import(ctx, in)
+	imported, err := w.transfer().Import(ctx, in)
+	if errors.Is(err, fault.ErrInput) && imported == (Imported{}) { // any other failure may have come after some of the work
+		return imported, err
+	}
+	return imported, cmp.Or(err, w.journal.AuditWhole(ctx, "import"))
 }
 
 // Reindex with an empty to gives chunks, in place, to the current memories that have none.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/runs"
-	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -218,11 +217,7 @@ func (w *Writer) applyFarmer(ctx context.Context, plan farmerPlan, format int, r
 			return p, err
 		}
 		if p.written == 0 { // one entry for the farmer, with his first write
-			entry, err := audit.Records(ctx, w.journal.Now(), "apply", plan.Farmer, plan.RunID)
-			if err != nil {
-				return p, err
-			}
-			d.change.Records = append(d.change.Records, entry...)
+			s.state.Audit(ctx, d.change, "apply", plan.RunID)
 		}
 		applied, err := d.Commit(ctx)
 		if err != nil {

@@ -62,6 +62,8 @@ type Parts struct {
 	ContextTokens int
 
 	Now func() time.Time
+	// Actor, unless empty, stands in the audit trail for a call whose context names nobody.
+	Actor string
 	// OpenCopy opens the target of a reindex.
 	OpenCopy func(ctx context.Context, name string) (store.Store, *fit.Checker, error)
 }
@@ -73,7 +75,7 @@ func New(parts *Parts) *Writer {
 	}
 	return &Writer{
 		parts:   parts,
-		journal: &journal.Journal{Store: parts.Store, Embedder: parts.Embedder, Fit: parts.Fit, Clock: parts.Now},
+		journal: &journal.Journal{Store: parts.Store, Embedder: parts.Embedder, Fit: parts.Fit, Clock: parts.Now, Actor: parts.Actor},
 	}
 }
 

@@ -30,7 +30,7 @@ func (a *app) auditCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			known, err := audit.Known(ctx, services.Store, entries)
+			known, err := audit.Known(ctx, services.Store, entries, string(farmer))
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
 )
 
 func TestTheTrailRecordsEachChangeAndOutlivesErasure(t *testing.T) {
@@ -25,7 +26,7 @@ func TestTheTrailRecordsEachChangeAndOutlivesErasure(t *testing.T) {
 	sh.run(exitDone, "forget", ref, "--farmer", farmer, "--yes", "--reason", "he rang from +91 90000 00001")
 	sh.run(exitDone, "settings", "--farmer", farmer, "--reply-use", "on")
 	sh.run(exitDone, "check")
-	sh.run(exitDone, "audit", "--farmer", farmer).has(farmer, systemUser(), "he rang from").lacks("90000 00001")
+	sh.run(exitDone, "audit", "--farmer", farmer).has(farmer, audit.SystemUser(), "he rang from").lacks("90000 00001")
 	sh.run(exitDone, "erase", "--farmer", farmer, "--yes")
 
 	trail := sh.run(exitDone, "audit", "--json").has(text.Digest(farmer)).lacks(farmer, "payment")
@@ -68,5 +69,22 @@ func writeOrFail(t *testing.T, path, content string) {
 	t.Helper()
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestACopyRecordsWhoMadeIt(t *testing.T) {
+	sh := learned(t)
+	to := filepath.Join(sh.dir, "copy.db")
+	before := sh.run(exitDone, "export").stdout
+	sh.run(exitDone, "reindex", "--to", to, "--reason", "a new embedder")
+	if sh.run(exitDone, "export").stdout != before {
+		t.Error("the original has changed")
+	}
+	sh.run(exitDone, "erase", "--farmer", "demo-suresh", "--yes")
+	sh.run(exitDone, "reindex", "--to", to)
+	sh.run(exitDone, "reindex", "--to", to)
+	trail := newShell(t, map[string]string{"MEMORY_DB": to}).run(exitDone, "audit", "--json").has("a new embedder")
+	if got := gjson.Get(trail.stdout, "..#.action").Raw; got != `["reindex --to","erase","reindex --to"]` {
+		t.Errorf("the copy's trail has %s", got)
 	}
 }

@@ -100,17 +100,14 @@ func (a *app) action(work func(ctx context.Context, args []string) error) runFun
 
 // connected is [app.action] for work that needs the store.
 func (a *app) connected(work func(ctx context.Context, services *wire.Services, args []string) error) runFunc {
-	return a.action(func(ctx context.Context, args []string) error {
-		settings, err := a.settings()
+	return func(command *cobra.Command, args []string) error {
+		a.started = true
+		services, err := a.open(command.Context(), unusedSettings(command))
 		if err != nil {
 			return err
 		}
-		services, err := wire.Open(ctx, settings)
-		if err != nil {
-			return err
-		}
-		return errors.Join(work(ctx, services, args), services.Close())
-	})
+		return errors.Join(work(command.Context(), services, args), services.Close())
+	}
 }
 
 // logger writes to stderr: JSON under --json, and otherwise key=value lines.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
@@ -31,41 +32,47 @@ var (
 // readEnvFile reads the named file, or .env if there is one. It refuses what would be silently
 // ignored, there or in the process. The map is never nil.
 func readEnvFile(named string, process map[string]string) (map[string]string, error) {
-	vars, err := parseEnvFile(named, process)
-	if err != nil {
-		return vars, err
+	file := envFile{process: process, vars: map[string]string{}, spellings: map[string]string{}}
+	if err := file.parse(named); err != nil {
+		return file.vars, err
 	}
-	all := maps.Clone(vars)
+	all := maps.Clone(file.vars)
 	maps.Copy(all, process)
-	if err := cmp.Or(checkProcessNames(process), checkWordings(vars, all), checkAllowlistIsMeant(all)); err != nil {
-		return vars, fault.Input("%w", err)
+	faults := slices.Concat(file.faults, checkProcessNames(process), checkWordings(file.vars, all), checkAllowlistIsMeant(all))
+	if len(faults) > 0 {
+		return file.vars, faults
 	}
-	return vars, nil
+	return file.vars, nil
 }
 
-func parseEnvFile(named string, process map[string]string) (map[string]string, error) {
-	file := envFile{process: process, vars: map[string]string{}, spellings: map[string]string{}}
+func (f *envFile) parse(named string) error {
 	path := cmp.Or(named, ".env")
 	content, err := textfile.Read(path, maxSettingsFile)
 	if named == "" && errors.Is(err, fs.ErrNotExist) {
-		return file.vars, nil
+		return nil
 	}
 	if err != nil {
-		return file.vars, fault.Input("env file (AMUL_MEMORY_ENV_FILE): %w", err)
+		return fault.Input("env file (AMUL_MEMORY_ENV_FILE): %w", err)
 	}
 	rest := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))
 	for line := 1; rest != ""; {
 		read := envComment.FindString(rest)
 		if read == "" {
-			read, err = file.readSetting(rest)
-			if err != nil {
-				return file.vars, fault.Input("%s, line %d: %w", path, line, err)
+			read, err = f.readSetting(rest)
+		}
+		if err != nil {
+			located := fault.Input("%s, line %d: %w", path, line, err)
+			single, isSingle := errors.AsType[settingFault](err)
+			if !isSingle {
+				return located
 			}
+			f.faults = append(f.faults, settingFault{located, single.setting})
+			err = nil
 		}
 		line += strings.Count(read, "\n")
 		rest = rest[len(read):]
 	}
-	return file.vars, nil
+	return nil
 }
 
 // envFile is a file as far as it has been read. Its errors never quote a value.
@@ -73,6 +80,7 @@ type envFile struct {
 	process   map[string]string
 	vars      map[string]string
 	spellings map[string]string
+	faults    settingFaults
 	// expanded counts the bytes that references have added.
 	expanded int
 }
@@ -91,7 +99,7 @@ func (f *envFile) readSetting(text string) (read string, err error) {
 	spelling := match[1]
 	name := strings.ToUpper(spelling)
 	if meant, isNear := meantSetting(name, settingNames()); isNear {
-		return "", misspelt(name, meant)
+		return match[0], misspelt(name, meant)
 	}
 	value := match[2] + quoted + bare
 	if other, seen := f.spellings[name]; seen && other != spelling && f.vars[name] != value {

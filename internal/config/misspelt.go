@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"maps"
 	"reflect"
 	"regexp"
@@ -10,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/amulmemory/amul-memory/internal/fault"
 )
 
 // maxSlips is how many letters a name may be from one of ours and still be taken for it.
@@ -45,22 +46,22 @@ func meantSetting(name string, settings []string) (meant string, isNear bool) {
 	return meant, slips(meant) <= maxSlips
 }
 
-func misspelt(name, meant string) error {
-	return fmt.Errorf("%s is not a setting; did you mean %s? Correct the name, or remove it", name, meant)
+func misspelt(name, meant string) settingFault {
+	return settingFault{fault.Input("%s is not a setting; did you mean %s? Correct the name, or remove it", name, meant), meant}
 }
 
 // checkProcessNames covers an env file that a container or service manager has read for us. The process also
 // has other programs' variables, so only a name with the very letters of one of ours is taken for it.
-func checkProcessNames(process map[string]string) error {
+func checkProcessNames(process map[string]string) (faults settingFaults) {
 	sorted := func(name string) []byte { return slices.Sorted(slices.Values([]byte(letters(name)))) }
 	settings := settingNames()
 	for _, name := range slices.Sorted(maps.Keys(process)) {
 		meant, isNear := meantSetting(name, settings)
 		if isNear && slices.Equal(sorted(name), sorted(meant)) {
-			return misspelt(name, meant)
+			faults = append(faults, misspelt(name, meant))
 		}
 	}
-	return nil
+	return faults
 }
 
 // otherWordings are the names that people give to the settings without which a run reads more, or writes elsewhere.
@@ -84,7 +85,7 @@ func rewords(name, setting string) bool {
 }
 
 // checkWordings refuses such a name in the file, unless the setting itself is set: other programs may share the file.
-func checkWordings(file, all map[string]string) error {
+func checkWordings(file, all map[string]string) (faults settingFaults) {
 	settings := settingNames()
 	for _, name := range slices.Sorted(maps.Keys(file)) {
 		meant := slices.IndexFunc(settings, func(setting string) bool { return rewords(name, setting) })
@@ -92,8 +93,8 @@ func checkWordings(file, all map[string]string) error {
 			continue
 		}
 		if _, isSet := all[settings[meant]]; !isSet {
-			return misspelt(name, settings[meant])
+			faults = append(faults, misspelt(name, settings[meant]))
 		}
 	}
-	return nil
+	return faults
 }

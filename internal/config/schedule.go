@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/timestamp"
 )
 
@@ -43,15 +44,16 @@ func (s Schedule) Earliest(zone *time.Location) (time.Time, error) {
 
 // checkAllowlistIsMeant refuses an allowlist that is there but empty, as when a template or a script has
 // filled in nothing: to take it for unset would learn from every farmer.
-func checkAllowlistIsMeant(vars map[string]string) error {
+func checkAllowlistIsMeant(vars map[string]string) settingFaults {
 	names := []string{"DREAMER_ALLOWLIST", "DREAMER_ALLOWLIST_FILE"}
 	if slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(vars[name]) != "" }) {
 		return nil
 	}
 	for _, name := range names {
 		if _, isSet := vars[name]; isSet {
-			return fmt.Errorf("%s is set but empty; name the farmers to learn from or, to learn from everyone, "+
+			empty := fault.Input("%s is set but empty; name the farmers to learn from or, to learn from everyone, "+
 				"remove its line from the env file, compose file or environment", name)
+			return settingFaults{{empty, name}}
 		}
 	}
 	return nil

@@ -23,6 +23,8 @@ type Services struct {
 	// Model is nil if none is set.
 	Model *llm.Client
 	Now   func() time.Time
+	// Actor, unless empty, stands in the audit trail for a call whose context names nobody.
+	Actor string
 
 	fitOnce sync.Once
 	fit     *fit.Checker

@@ -28,6 +28,7 @@ func (s *Services) Writer() *writer.Writer {
 		Model:         s.Model,
 		ContextTokens: s.Settings.Model.ContextTokens,
 		Now:           func() time.Time { return s.Now() },
+		Actor:         s.Actor,
 		OpenCopy:      s.openCopy,
 	})
 }

@@ -169,7 +169,7 @@ func (w *world) readAsTheBot() {
 }
 
 // accidents are what may differ between two runs: their ids, the record of each try, and how often an erasure was asked for.
-var accidents = regexp.MustCompile(`(?m)^.*"type":"dreamer_run"}}\n|"run_id":"[^"]*"|"decided":\[[^\]]*\]`)
+var accidents = regexp.MustCompile(`(?m)^.*"type":"dreamer_run"}}\n|"run_id":"[^"]*"|"runs":\[[^\]]*\]|"decided":\[[^\]]*\]`)
 
 func (w *world) sober() *writer.Writer {
 	return (&wire.Services{Settings: w.settings, Store: w.real, Embedder: embed.Builtin(), Now: time.Now}).Writer()

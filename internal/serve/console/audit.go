@@ -27,6 +27,8 @@ var actionWords = map[string]string{
 	"repair":           "ran a repair of the store",
 	"reindex":          "rebuilt the search index",
 	"retain":           "applied the rules of retention",
+	"reindex --to":     "made this store as a copy of another",
+	"consolidate":      "had fragments of a matter merged",
 	"key add":          "made the key",
 	"key revoke":       "revoked the key",
 	"download matters": "downloaded the open matters, with phone numbers",

@@ -9,7 +9,10 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"os"
+	"os/user"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -49,6 +52,22 @@ func As(ctx context.Context, name, reason string) (context.Context, error) {
 	return context.WithValue(ctx, actorKey{}, actor{name: name, reason: reason}), nil
 }
 
+// OrAs is [As] for a context that names no actor yet. An empty name leaves it so.
+func OrAs(ctx context.Context, name string) context.Context {
+	if name == "" || ctx.Value(actorKey{}) != nil {
+		return ctx
+	}
+	return context.WithValue(ctx, actorKey{}, actor{name: name})
+}
+
+// SystemUser names the operating system's user. It falls back on the number, since a container's user may have no name.
+func SystemUser() string {
+	if current, err := user.Current(); err == nil && current.Username != "" {
+		return current.Username
+	}
+	return "uid " + strconv.Itoa(os.Getuid())
+}
+
 // Records returns the record of an action, for a change to carry. With no actor in ctx there is none.
 func Records(ctx context.Context, at time.Time, action, farmer, ref string) ([]store.Record, error) {
 	who, named := ctx.Value(actorKey{}).(actor)
@@ -56,13 +75,15 @@ func Records(ctx context.Context, at time.Time, action, farmer, ref string) ([]s
 		return nil, nil
 	}
 	entry := Entry{At: at.UTC().Truncate(time.Millisecond), Actor: who.name, Action: action, Ref: ref}
+	key := store.Key{Kind: Kind, Name: rand.Text()}
 	reason := who.reason
 	if farmer != "" {
 		entry.Farmer = text.Digest(farmer)
+		key.Name = store.GroupedName(entry.Farmer, key.Name)
 		reason = strings.ReplaceAll(guard.MaskOwnPhone(reason, farmer), farmer, "[farmer]")
 	}
 	entry.Reason = guard.Mask(reason)
-	record, err := store.NewRecord(store.Key{Kind: Kind, Name: rand.Text()}, entry)
+	record, err := store.NewRecord(key, entry)
 	return []store.Record{record}, err
 }
 
@@ -88,14 +109,12 @@ type Filter struct {
 
 // List returns the entries that match, oldest first.
 func List(ctx context.Context, state store.State, filter Filter) ([]Entry, error) {
-	digest := text.Digest(filter.Farmer)
 	var entries []Entry
-	err := state.ScanRecords(ctx, Kind, "", func(record store.Record) error {
+	err := scan(ctx, state, filter.Farmer, func(record store.Record) error {
 		entry, err := store.Decode[Entry](record)
 		switch {
 		case err != nil:
 			return err
-		case filter.Farmer != "" && entry.Farmer != digest:
 		case filter.Actor != "" && !strings.EqualFold(entry.Actor, filter.Actor):
 		case entry.At.Before(filter.Since):
 		default:
@@ -109,8 +128,16 @@ func List(ctx context.Context, state store.State, filter Filter) ([]Entry, error
 	return entries, err
 }
 
+func scan(ctx context.Context, state store.State, farmer string, visit func(store.Record) error) error {
+	if farmer == "" {
+		return state.ScanRecords(ctx, Kind, "", visit)
+	}
+	return store.ScanGroup(ctx, state, Kind, text.Digest(farmer), visit)
+}
+
 // Known returns, by digest, the ids of those farmers of the entries whom the store still holds.
-func Known(ctx context.Context, db store.Store, entries []Entry) (map[string]string, error) {
+// If the entries are of one farmer, naming him spares a scan of the others.
+func Known(ctx context.Context, db store.Store, entries []Entry, only string) (map[string]string, error) {
 	wanted := map[string]bool{}
 	for _, entry := range entries {
 		if entry.Farmer != "" {
@@ -126,7 +153,7 @@ func Known(ctx context.Context, db store.Store, entries []Entry) (map[string]str
 			known[digest] = farmer
 		}
 	}
-	err := db.Scan(ctx, store.Filter{NotTypes: []string{store.TypeChunk}, CurrentOnly: true}, func(p store.Point) error {
+	err := db.Scan(ctx, store.Filter{Farmer: only, NotTypes: []string{store.TypeChunk}, CurrentOnly: true}, func(p store.Point) error {
 		header, _ := store.DecodeHeader(p) // a point that cannot be read names nobody
 		note(header.Farmer)
 		return nil
@@ -135,7 +162,7 @@ func Known(ctx context.Context, db store.Store, entries []Entry) (map[string]str
 		return known, err
 	}
 	// A farmer whose last memory was forgotten has only bookkeeping.
-	return known, db.ScanRecords(ctx, "", "", func(record store.Record) error {
+	return known, db.ScanRecords(ctx, "", only, func(record store.Record) error {
 		note(record.Farmer)
 		return nil
 	})

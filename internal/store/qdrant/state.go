@@ -168,6 +168,9 @@ func encodeRecord(r store.Record) (*pb.PointStruct, error) {
 }
 
 func addLabels(fields payload, r store.Record) {
+	if group := r.Group(); group != "" {
+		fields[groupField] = pb.NewValueString(group)
+	}
 	if r.Kind != store.MarkKind {
 		return
 	}

@@ -22,6 +22,8 @@ type Journal struct {
 	Embedder embed.Embedder
 	Fit      *fit.Checker
 	Clock    func() time.Time
+	// Actor, unless empty, stands in the audit trail for a call whose context names nobody.
+	Actor string
 
 	// documented holds the metadata keys that are known to have their key doc.
 	documented sync.Map

@@ -78,7 +78,6 @@ func (r Rules) Sweep(farmer Farmer) (Taken, *journal.Change, error) {
 	s.gone.Turns = journal.DigestsOf(s.turns)
 	s.gone.Runs = journal.DigestsOf(s.runs)
 	all := s.Pruned.Joined(s.gone)
-	// The record goes first of the bookkeeping, and the journal stands in for it until then.
 	journal.AddRecord(&s.change, journal.PrunedKey(s.ID), all)
 	for _, turn := range slices.Sorted(maps.Keys(s.Marks)) {
 		mark, changed := all.Mended(turn, s.Marks[turn])
@@ -94,6 +93,7 @@ func (s *sweep) deleteMatters() {
 		return
 	}
 	seen := map[string]bool{}
+	var touched []*store.Entry
 	for _, entry := range s.Lineage.Versions() {
 		if seen[entry.ID] {
 			continue
@@ -103,14 +103,34 @@ func (s *sweep) deleteMatters() {
 			seen[version.ID] = true
 		}
 		due := s.dueIn(family)
-		switch {
-		case len(due) == 0:
-		case slices.ContainsFunc(family, s.isWaiting):
-			s.taken.Waiting += len(due)
-		default:
-			s.taken.Deleted = append(s.taken.Deleted, due...)
-			s.deleteFamily(family)
+		if len(due) == 0 {
+			continue
 		}
+		withPast := s.Lineage.WithPast(entry.ID)
+		if slices.ContainsFunc(withPast, s.isWaiting) {
+			s.taken.Waiting += len(due)
+			continue
+		}
+		s.taken.Deleted = append(s.taken.Deleted, due...)
+		s.deleteFamily(family)
+		touched = append(touched, withPast...)
+	}
+	s.deleteBeforeSplits(touched)
+}
+
+// deleteBeforeSplits takes the versions that a deleted matter was split from, since they hold its words too.
+func (s *sweep) deleteBeforeSplits(touched []*store.Entry) {
+	for _, entry := range touched {
+		if s.gone.Took(entry.ID) || entry.Current() {
+			continue
+		}
+		later := s.Lineage.Later(entry.ID)
+		at := slices.IndexFunc(later, func(e *store.Entry) bool { return !slices.Contains(touched, e) })
+		if at < 0 {
+			s.remove(entry, "", s.Now)
+			continue
+		}
+		s.pruneVersion(entry, later[at])
 	}
 }
 

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
@@ -56,7 +58,7 @@ func (t *Transfer) reindexInto(ctx context.Context, job *reindexJob, origin stri
 		return fmt.Errorf("--to: %w", err)
 	}
 	job.counts.Store = described.Location
-	target := &journal.Journal{Store: db, Embedder: t.Journal.Embedder, Fit: checker, Clock: t.Journal.Clock}
+	target := &journal.Journal{Store: db, Embedder: t.Journal.Embedder, Fit: checker, Clock: t.Journal.Clock, Actor: t.Journal.Actor}
 	c := &copier{from: t.Journal.Store, into: &Transfer{Journal: target, Limits: t.Limits}, location: described.Location}
 	if err := c.claim(ctx, origin); err != nil {
 		return err
@@ -65,16 +67,29 @@ func (t *Transfer) reindexInto(ctx context.Context, job *reindexJob, origin stri
 	if err != nil {
 		return err
 	}
+	c.copied.Records = withoutOwnTrail(c.copied.Records, c.original.Records)
 	// What is shared goes first. It holds the erasure marks, so an erasure in the copy stops the pass before it can bring him back.
 	if _, err := c.copy(ctx, ""); err != nil {
 		return err
 	}
 	farmers := union(c.original.Farmers, c.copied.Farmers)
 	err = job.forEach(ctx, farmers, func(farmer string) (reindexStep, error) { return c.copy(ctx, farmer) })
+	if job.counts.Changed > 0 { // in the copy, since the original is only read
+		err = cmp.Or(err, target.AuditWhole(ctx, "reindex --to"))
+	}
 	if err != nil || len(c.copied.Farmers) == 0 {
 		return err
 	}
 	return c.commitShared(ctx, &journal.Change{Scrub: true}) // once a pass, as it rewrites a whole file
+}
+
+// withoutOwnTrail leaves out the audit entries that only the copy has, so that a later pass neither minds nor removes them.
+func withoutOwnTrail(copied, original []store.Record) []store.Record {
+	shared := map[store.Key]bool{}
+	for _, record := range original {
+		shared[record.Key] = true
+	}
+	return slices.DeleteFunc(copied, func(r store.Record) bool { return r.Kind == audit.Kind && !shared[r.Key] })
 }
 
 // claim readies the target, which must be empty or a copy of origin.
