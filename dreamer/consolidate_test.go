@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/amulmemory/amul-memory/internal/engine/propose"
+	"github.com/amulmemory/amul-memory/internal/store/audit"
 
 	"github.com/amulmemory/amul-memory/internal/llm/llmtest"
 )
@@ -41,7 +42,13 @@ func TestConsolidate(t *testing.T) {
 	if summary := consolidate(true); summary.Accepted != 1 || len(r.current("ramesh")) != 3 {
 		t.Fatalf("dry run: %+v", summary)
 	}
-	consolidate(false)
+	if _, err := r.Consolidate(audit.OrAs(t.Context(), "meena"), Options{}); err != nil {
+		t.Fatal(err)
+	}
+	trail, err := audit.List(t.Context(), r.services.Store, audit.Filter{Farmer: "ramesh", Actor: "meena"})
+	if err != nil || len(trail) != 1 || trail[0].Action != "consolidate" {
+		t.Errorf("the trail is %+v, %v", trail, err)
+	}
 	current := r.current("ramesh")
 	if merged := current[len(current)-1]; len(current) != 2 || merged.Headline != headline || merged.Status != "resolved" ||
 		merged.Account != "His August payment was short by Rs 4,650.\n\nThe Rs 4,650 for August was credited." {

@@ -20,6 +20,7 @@ const (
 	staysByPerson = "a person has worked on it"
 	staysUnread   = "not all of its turns could be read again"
 	staysUnquoted = "it does not say which turns all of it rests on"
+	staysPruned   = "retain has pruned its history, which would show a person's work on it"
 	staysInParts  = "its account is in several parts"
 )
 
@@ -145,7 +146,7 @@ func (s *Session) turnsToReadAgain(ctx context.Context, turns []schema.Turn, lin
 		mark, marked := s.marks[turn.ID]
 		inherited := !marked && cited[turn.ID] // another program learned it
 		done := inherited || mark.State == journal.TurnDone || mark.State == journal.TurnRejected
-		if done && !s.isRemovedWhole(turn) && !slices.Contains(forPeople, turn.ID) {
+		if done && !s.isRemovedWhole(turn) && !s.pruned.Turns.Has(turn.ID) && !slices.Contains(forPeople, turn.ID) {
 			again = append(again, s.removals().Blank(turn))
 		}
 	}
@@ -193,6 +194,8 @@ func (r *Relearning) sortMemories(lineage *memory.Lineage, read map[string]bool)
 			r.stays[entry.ID] = staysUnquoted
 		case !every(slices.Concat(entry.Turns, turnsOf(entry.Evidence)), func(turn string) bool { return read[turn] }):
 			r.stays[entry.ID] = staysUnread
+		case r.stored.lostHistory(entry, lineage):
+			r.stays[entry.ID] = staysPruned
 		case memory.IsClosedPart(entry), memory.IsContinuation(entry):
 			r.stays[entry.ID] = staysInParts
 		default:

@@ -205,7 +205,8 @@ func noteHeld(named map[string]bool, stored store.Record) error {
 func (w *Writer) retainRuns(ctx context.Context, rules retention.Rules, options RetainOptions) (pruned int, err error) {
 	var old []store.Key
 	if options.Farmer == "" {
-		old, err = runs.Prunable(ctx, w.parts.Store, func(ended time.Time) bool { return rules.PruneAfter[policy.Runs].Passed(ended, rules.Now) })
+		isOld := func(ended time.Time) bool { return rules.PruneAfter[policy.Runs].Passed(ended, rules.Now) }
+		old, err = runs.Prunable(ctx, w.parts.Store, isOld)
 		if err != nil {
 			return 0, err
 		}
@@ -244,3 +245,12 @@ func (p Pruned) Heir(version string) (heir string, taken bool) {
 
 // Closed reports whether a turn was learned, and is never read again because its mark or its memory is gone.
 func (p Pruned) Closed(turn string) bool { return p.record.Turns.Has(turn) }
+
+// lostHistory reports whether any version that led to entry was pruned. The marks must have been read.
+func (s *Session) lostHistory(entry *store.Entry, lineage *memory.Lineage) bool {
+	ids := []string{entry.ID}
+	for _, version := range lineage.Earlier(entry.ID) {
+		ids = append(ids, version.ID)
+	}
+	return len(s.pruned.Before(ids)) > 0
+}

@@ -215,3 +215,18 @@ func TestRetainKeepsTheRunsThatHealthNeeds(t *testing.T) {
 		t.Errorf("the runs left are %s", left)
 	}
 }
+
+func TestRelearnLeavesWhatRetainHasClosed(t *testing.T) {
+	for _, rules := range []string{pruneAll, deleteResolved} {
+		f := newFarm(t)
+		turn := f.turn(1, "The loan came.")
+		p := proposal(turn.User, turn.User)
+		p.Status = schema.StatusResolved
+		f.learn(memories(p), turn)
+		f.retain(rules)
+		r := must(f.Relearn(t.Context(), asha, []schema.Turn{turn}, Options{DryRun: true}))
+		if again := slices.Concat(r.Session().Pending()); len(again) > 0 {
+			t.Errorf("under %s it reads %+v", rules, again)
+		}
+	}
+}

@@ -144,7 +144,7 @@ func (s *sweep) dueIn(family []*store.Entry) []Matter {
 	}
 	var due []Matter
 	for _, entry := range family {
-		if !entry.Current() {
+		if !entry.Current() && entry.DroppedBy() == "" {
 			continue
 		}
 		if policy.AwaitsDeadline(&entry.Memory, s.Now, s.Zone) {
@@ -164,7 +164,8 @@ func (s *sweep) dueIn(family []*store.Entry) []Matter {
 
 // isWaiting reports whether a person or a run has yet to settle something that touches the version.
 func (s *sweep) isWaiting(entry *store.Entry) bool {
-	return entry.HiddenBy != "" || s.Held[entry.ID] || slices.ContainsFunc(entry.Turns, func(turn string) bool {
+	wished := entry.HiddenBy != "" && entry.DroppedBy() == ""
+	return wished || s.Held[entry.ID] || slices.ContainsFunc(entry.Turns, func(turn string) bool {
 		state := s.Marks[turn].State
 		return s.Held[turn] || state == journal.TurnPending || state == journal.TurnParked
 	})
@@ -193,7 +194,7 @@ func (s *sweep) deleteFamily(family []*store.Entry) {
 func (s *sweep) remove(entry *store.Entry, heir string, currentUntil time.Time) {
 	s.change.Remove(entry)
 	s.gone.Versions[entry.ID] = heir
-	s.runs = append(s.runs, entry.RunID)
+	s.runs = append(s.runs, entry.RunID, entry.DroppedBy())
 	if currentUntil.After(s.gone.Until) {
 		s.gone.Until = currentUntil
 	}
@@ -219,7 +220,8 @@ func (s *sweep) pruneVersions() {
 			if next == nil || entry.Current() || entry.HiddenBy != "" || needed[entry.ID] || !stays(entry) {
 				continue
 			}
-			if !s.PruneAfter[policy.Versions].Passed(replacedAt(next), s.Now) || slices.ContainsFunc(s.Lineage.Predecessors(entry.ID), stays) {
+			isOld := s.PruneAfter[policy.Versions].Passed(replacedAt(entry, next), s.Now)
+			if !isOld || slices.ContainsFunc(s.Lineage.Predecessors(entry.ID), stays) {
 				continue
 			}
 			s.pruneVersion(entry, next)
@@ -228,10 +230,11 @@ func (s *sweep) pruneVersions() {
 	}
 }
 
-// replacedAt is when next took over. A merge may add no new words, so it counts from when it was made.
-func replacedAt(next *store.Entry) time.Time {
+// replacedAt is when next took over. A merge or a new reading may add no later words, so it counts from when it was made.
+func replacedAt(entry, next *store.Entry) time.Time {
 	said := policy.LastRaised(&next.Memory)
-	if len(next.MergedFrom) > 0 && next.RecordedAt.After(said) {
+	reworked := len(next.MergedFrom) > 0 || !said.After(policy.LastRaised(&entry.Memory))
+	if reworked && next.RecordedAt.After(said) {
 		return next.RecordedAt
 	}
 	return said
@@ -254,7 +257,8 @@ func (s *sweep) pruneMarks() (dropped map[string]bool) {
 	closed := journal.Pruned{Turns: journal.DigestsOf(s.turns)}
 	for _, turn := range slices.Sorted(maps.Keys(s.Marks)) {
 		mark, _ := closed.Mended(turn, s.Marks[turn])
-		if mark.State != journal.TurnDone || len(mark.Cuts) > 0 || s.Held[turn] || !s.PruneAfter[policy.TurnMarks].Passed(mark.Time, s.Now) {
+		isOld := s.PruneAfter[policy.TurnMarks].Passed(mark.Time, s.Now)
+		if !isOld || mark.State != journal.TurnDone || len(mark.Cuts) > 0 || s.Held[turn] {
 			continue
 		}
 		s.closeTurn(turn)
