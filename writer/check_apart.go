@@ -8,24 +8,24 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// checkApart keeps the halves of a split from being joined again, by a merge or by giving one the words of the other.
+// checkApart keeps the halves of a split from being joined again, by a merge or by quoting their words together.
 func (d *Draft) checkApart(evidence []schema.Evidence, before []*store.Entry) *refusal {
 	if d.author == byStaff {
 		return nil
 	}
-	for _, entry := range before {
-		for _, other := range d.view.Current() {
-			if !memory.KeptApart(entry, other) {
-				continue
-			}
-			if slices.Contains(before, other) {
-				return refuse(schema.CodeReference, "staff have split memories %s and %s, so they stay apart; update each on its own",
-					entry.ID, other.ID).in("replaces", other.ID)
-			}
-			isOthers := func(quote schema.Evidence) bool { return restsOn(other, quote) && !restsOn(entry, quote) }
-			if at := slices.IndexFunc(evidence, isOthers); at >= 0 {
-				return refuse(schema.CodeReference, "staff have moved the words that it quotes to memory %s; update that one instead",
-					other.ID).in("evidence", evidence[at].Quote)
+	drawsOn := func(half, other *store.Entry) bool {
+		isItsOwn := func(quote schema.Evidence) bool { return restsOn(half, quote) && !restsOn(other, quote) }
+		return slices.Contains(before, half) || slices.ContainsFunc(evidence, isItsOwn)
+	}
+	current := d.view.Current()
+	for i, entry := range current {
+		if len(entry.Sides) == 0 {
+			continue
+		}
+		for _, other := range current[i+1:] {
+			if memory.KeptApart(entry, other) && drawsOn(entry, other) && drawsOn(other, entry) {
+				return refuse(schema.CodeReference, "it joins what staff have split into memories %s and %s; update each on its own",
+					entry.ID, other.ID).in("replaces", "")
 			}
 		}
 	}

@@ -143,7 +143,7 @@ func (s *Session) leaveNoTrace(ctx context.Context, r *removal, lineage *memory.
 	if err != nil {
 		return err
 	}
-	s.rewriteShared(r, record)
+	s.rewriteShared(r, record, lineage)
 	if err := s.clearOtherQuotes(ctx, r, record); err != nil {
 		return err
 	}

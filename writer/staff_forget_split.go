@@ -71,12 +71,19 @@ func (r *removal) dividePast(lineage *memory.Lineage) {
 }
 
 // rewriteShared takes the forgotten half out of the versions that it shares with another.
-func (s *Session) rewriteShared(r *removal, removed journal.Removal) {
+func (s *Session) rewriteShared(r *removal, removed journal.Removal, lineage *memory.Lineage) {
+	if len(r.shared) == 0 {
+		return
+	}
+	left := slices.DeleteFunc(slices.Clone(lineage.Versions()), func(e *store.Entry) bool { return slices.Contains(r.gone.Memories, e.ID) })
+	hidden := memory.NewLineage(left).Hidden()
 	for _, entry := range r.shared {
-		next, _ := account.WithoutStatements(entry, r.statements, s.parts.Limits)
-		if next == entry {
+		stripped, _ := account.WithoutStatements(entry, r.statements, s.parts.Limits)
+		if stripped == entry && entry.Withheld == hidden[entry.ID] {
 			continue
 		}
+		next := &store.Entry{Memory: stripped.Memory, Payload: stripped.Payload}
+		next.Withheld = hidden[entry.ID] // a wish that is now granted had hidden it
 		next.Evidence = journal.Removals{removed}.BlankQuotes(next.Evidence)
 		for _, chunk := range next.Chunks { // a retired version has no vectors
 			next.ChunkPoints = append(next.ChunkPoints, store.ChunkPoint{ID: store.ChunkID(next.ID, chunk.Number), Chunk: chunk, Retired: true})

@@ -171,6 +171,21 @@ func TestForgettingOneHalfSparesTheOther(t *testing.T) {
 	}
 }
 
+func TestAWishToForgetReachesOneHalf(t *testing.T) {
+	f := newFarm(t)
+	halves := f.split(f.wrongMerge(), apart)
+	wish := "Forget what I told you about the money."
+	f.learn(schema.Proposals{Forget: []schema.ForgetProposal{{Memory: halves.Moved.ID, Evidence: cite(1, wish)}}}, f.turn(4, wish))
+	if _, err := f.Merge(t.Context(), asha, halves.Rest.ID, halves.Moved.ID, Merging{Headline: "Both."}); !errors.Is(err, fault.ErrInput) {
+		t.Errorf("merging a hidden half: %v", err)
+	}
+	f.isSound()
+	must(f.Approve(t.Context(), asha, f.held()[0].Ref))
+	lacks(t, f.export(), "bonus", "dreamer_withheld")
+	holds(t, f.only().Account, feverish)
+	f.isSound()
+}
+
 func TestASplitRunsThroughEveryPart(t *testing.T) {
 	for _, numbers := range [][]int{{2}, {1, 17}, {3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17}} {
 		f := newFarm(t, vars{"MEMORY_ACCOUNT_MAX_CHARS": "1000", "MEMORY_CHUNK_MAX_CHARS": "300"})
@@ -188,7 +203,7 @@ func TestASplitRunsThroughEveryPart(t *testing.T) {
 		}
 		must(f.Forget(t.Context(), asha, halves.Moved.ID))
 		lacks(t, f.export(), "Rs 700"+string(rune('0'+numbers[0])))
-		f.story(halves.Rest.ID, 18, 20)
+		f.tell(18, "The chairman has now promised to look into it.", halves.Rest.ID)
 		f.isSound()
 	}
 }
