@@ -70,7 +70,11 @@ func (d *Draft) checkNotRemoved(prose string, evidence []schema.Evidence) *refus
 		if d.author == byStaff || len(evidence) == 0 || evidence[len(evidence)-1].Time.After(removed.At) {
 			continue
 		}
-		for _, name := range digestsToLookFor(d.session.farmer, prose, evidence) {
+		names := digestsToLookFor(d.session.farmer, prose, evidence)
+		for _, former := range d.session.state.Record.Former {
+			names = append(names, digestsToLookFor(former, prose, evidence)...)
+		}
+		for _, name := range names {
 			if slices.Contains(removed.Digests, name) {
 				return refuseForGood(schema.CodeRemoved, "it brings back, from an earlier turn, what a person had removed")
 			}

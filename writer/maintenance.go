@@ -124,11 +124,12 @@ func (w *Writer) transfer() *transfer.Transfer {
 		return err
 	}
 	return &transfer.Transfer{
-		Journal:   w.journal,
-		Limits:    w.parts.Limits,
-		Zone:      w.parts.Zone,
-		CheckHeld: checkHeld,
-		ClearHeld: clearHeldCopy,
+		Journal:      w.journal,
+		Limits:       w.parts.Limits,
+		Zone:         w.parts.Zone,
+		ProfileChars: w.parts.Profile.MaxTotalChars,
+		CheckHeld:    checkHeld,
+		ClearHeld:    clearHeldCopy,
 	}
 }
 

@@ -68,6 +68,9 @@ func checkPlanTurns(turns []schema.Turn) error {
 func (s *Session) fingerprint(ctx context.Context) (string, error) {
 	replyUse, err := store.ReplyUse(ctx, s.parts.Store, s.farmer)
 	parts := []string{s.state.Record.Revision, strconv.FormatBool(replyUse), strconv.Itoa(len(s.state.Erasure.Decided))}
+	for _, move := range s.state.Left {
+		parts = append(parts, move.At.UTC().String())
+	}
 	for _, pause := range s.state.Erasure.Pauses {
 		parts = append(parts, pause.From.UTC().String(), pause.Until.UTC().String())
 	}

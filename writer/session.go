@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
@@ -42,6 +43,7 @@ type Session struct {
 	// ledger holds the removals that were made in another store. It and pruned are read with the marks.
 	ledger   journal.Removals
 	pruned   journal.Pruned
+	moves    moves.All
 	marks    map[string]journal.TurnMark
 	previous map[string]schema.Turn
 	retried  []schema.Turn
@@ -94,6 +96,11 @@ func (w *Writer) Begin(ctx context.Context, farmer string, turns []schema.Turn, 
 	}
 	if !options.DryRun {
 		if err := w.journal.Prepare(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if !options.DryRun && state.Pending != nil && state.Pending.Move != nil {
+		if err := w.journal.FinishMove(ctx, farmer); err != nil {
 			return nil, err
 		}
 	}

@@ -11,6 +11,9 @@ import (
 )
 
 func (s *Session) readMarks(ctx context.Context, turns []schema.Turn) error {
+	if err := s.readMoves(ctx); err != nil {
+		return err
+	}
 	keys := make([]store.Key, len(turns))
 	for i, turn := range turns {
 		keys[i] = journal.TurnKey(s.farmer, turn.ID)
@@ -39,6 +42,9 @@ func (s *Session) readMarks(ctx context.Context, turns []schema.Turn) error {
 
 func (s *Session) sortTurns(ctx context.Context, turns []schema.Turn) error {
 	if err := s.readMarks(ctx, turns); err != nil {
+		return err
+	}
+	if err := s.refuseMoved(turns); err != nil {
 		return err
 	}
 	removals := s.removals()
@@ -104,6 +110,9 @@ func (s *Session) removals() journal.Removals {
 
 // isRemovedWhole reports whether a person removed all that the turn said. Its mark must have been read.
 func (s *Session) isRemovedWhole(turn schema.Turn) bool {
+	if s.ownerOf(turn) != s.farmer {
+		return true
+	}
 	return s.state.Erasure.Covers(turn.Time) || s.marks[turn.ID].State == journal.TurnForgotten || s.removals().Forgets(turn.ID)
 }
 

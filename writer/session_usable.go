@@ -20,6 +20,49 @@ func (w *Writer) Usable(ctx context.Context, farmer string, turns []schema.Turn)
 	if !allOf(farmer, turns) {
 		return nil, errOtherFarmer
 	}
+	owners, err := w.ownersOf(ctx, farmer, turns)
+	if err != nil {
+		return nil, err
+	}
+	left := map[string]schema.Turn{}
+	for owner, his := range owners {
+		usable, err := w.usableOf(ctx, owner, his)
+		if err != nil {
+			return nil, err
+		}
+		for _, turn := range usable {
+			left[turn.ID] = turn
+		}
+	}
+	var usable []schema.Turn
+	for _, turn := range turns {
+		if turn, found := left[turn.ID]; found {
+			usable = append(usable, turn)
+		}
+	}
+	return usable, nil
+}
+
+// ownersOf divides a number's turns by whose they are now. It leaves out those of a farmer who has moved and been erased.
+func (w *Writer) ownersOf(ctx context.Context, number string, turns []schema.Turn) (map[string][]schema.Turn, error) {
+	state, err := w.journal.Peek(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	s := w.newSession(state, Options{DryRun: true})
+	if err := s.readMoves(ctx); err != nil {
+		return nil, err
+	}
+	owners := map[string][]schema.Turn{}
+	for _, turn := range turns {
+		if owner := s.ownerOf(turn); owner != "" {
+			owners[owner] = append(owners[owner], turn)
+		}
+	}
+	return owners, nil
+}
+
+func (w *Writer) usableOf(ctx context.Context, farmer string, turns []schema.Turn) ([]schema.Turn, error) {
 	state, err := w.journal.Peek(ctx, farmer)
 	if err != nil {
 		return nil, err

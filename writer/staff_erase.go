@@ -7,11 +7,12 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer/internal/account"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
 // Erased counts what an erasure takes.
-type Erased = journal.Erased
+type Erased = journal.Counts
 
 // Erasing says how to erase.
 type Erasing struct {
@@ -69,10 +70,15 @@ func (w *Writer) EraseWithReceipt(ctx context.Context, farmer string, how Erasin
 		return Receipt{}, err
 	}
 	if how.DryRun {
-		receipt.Removed, err = w.journal.WouldErase(ctx, receipt.Farmer)
-	} else {
-		receipt.Removed, err = w.journal.Erase(ctx, receipt.Farmer, how.StopLearning)
+		receipt.Removed, err = w.journal.Count(ctx, receipt.Farmer)
+		return receipt, err
 	}
+	if how.StopLearning { // first, because the erasure takes his former numbers too
+		if err := w.switchOffFormer(ctx, receipt.Farmer, w.journal.SetLearning); err != nil {
+			return Receipt{}, err
+		}
+	}
+	receipt.Removed, err = w.journal.Erase(ctx, receipt.Farmer, how.StopLearning)
 	return receipt, err
 }
 
@@ -103,6 +109,14 @@ func (w *Writer) receiptFor(ctx context.Context, farmer string, how Erasing) (Re
 	}
 	if left.OptOut {
 		receipt.Stays = append(receipt.Stays, "his opt-out from replies, under his id, where the bot looks for it")
+	}
+	if left.HadFormer {
+		receipt.Stays = append(receipt.Stays, "the times of his moves, under digests of his former numbers, and any opt-out of those")
+		receipt.CannotReach = append(receipt.CannotReach, "anything that a former number has learned since he left it; erase that number too")
+	}
+	if !left.Left.IsErased() {
+		day := account.Day(left.Left.At, w.parts.Zone)
+		receipt.Stays = append(receipt.Stays, "all that moved from this number to another on "+day+"; erase the new number to remove that")
 	}
 	if onQdrant := !filepath.IsAbs(described.Location); onQdrant {
 		receipt.CannotReach = append(receipt.CannotReach, "Qdrant's snapshots, and its log and segments until it compacts them")

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -14,7 +15,11 @@ func (w *Writer) SetReplyUse(ctx context.Context, farmer string, on bool) error 
 	if w.isZero() {
 		return errNoWriter
 	}
-	return w.journal.SetReplyUse(ctx, schema.FarmerID(farmer), on)
+	farmer = schema.FarmerID(farmer)
+	if err := w.journal.SetReplyUse(ctx, farmer, on); err != nil || on {
+		return err
+	}
+	return w.switchOffFormer(ctx, farmer, w.journal.SetReplyUse)
 }
 
 // SetLearning stops the learning of the farmer's turns, or lifts that, also after an erasure. What is remembered stays.
@@ -23,7 +28,26 @@ func (w *Writer) SetLearning(ctx context.Context, farmer string, on bool) error 
 	if w.isZero() {
 		return errNoWriter
 	}
-	return w.journal.SetLearning(ctx, schema.FarmerID(farmer), on)
+	farmer = schema.FarmerID(farmer)
+	if err := w.journal.SetLearning(ctx, farmer, on); err != nil || on {
+		return err
+	}
+	return w.switchOffFormer(ctx, farmer, w.journal.SetLearning)
+}
+
+// switchOffFormer makes an opt-out bind the numbers that he has moved from, which he may still use.
+// Nothing is switched on that way, since such a number may have a new owner who has opted out himself.
+func (w *Writer) switchOffFormer(ctx context.Context, farmer string, set func(ctx context.Context, number string, on bool) error) error {
+	all, err := moves.Load(ctx, w.parts.Store)
+	if err != nil {
+		return err
+	}
+	for _, number := range all.Former(farmer) {
+		if err := set(ctx, number, false); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // FarmerSettings are what a farmer has allowed.
@@ -34,6 +58,8 @@ type FarmerSettings struct {
 	LearningOffSince time.Time `json:"learning_off_since,omitzero"`
 	// ErasedUntil is the time of the last turn that an erasure covers.
 	ErasedUntil time.Time `json:"erased_until,omitzero"`
+	// MovedAwayAt is set if a farmer has moved from this number. His own settings are then those of the new one.
+	MovedAwayAt time.Time `json:"moved_away_at,omitzero"`
 }
 
 // Settings reads the farmer's settings. It never creates or writes the store.
@@ -54,5 +80,6 @@ func (w *Writer) Settings(ctx context.Context, farmer string) (FarmerSettings, e
 		Learning:         !state.Erasure.StopLearning,
 		LearningOffSince: state.Erasure.OffSince(),
 		ErasedUntil:      state.Erasure.Until,
+		MovedAwayAt:      state.Left.Last().At,
 	}, err
 }

@@ -11,7 +11,7 @@ import (
 
 // changingCommands take --reason. The writer or package keys records what they do.
 var changingCommands = []string{
-	"add", "merge", "profile clear", "profile set", "split",
+	"add", "farmer move", "merge", "profile clear", "profile set", "split",
 	"apply", "check", "consolidate", "correct", "erase", "forget", "held approve", "held reject",
 	"import", "keys add", "keys revoke", "reindex", "relearn", "retain", "runs revert", "settings",
 }

@@ -8,5 +8,6 @@ func (a *app) requestCommands() []*cobra.Command {
 		a.forgetCommand(),
 		a.eraseCommand(),
 		a.settingsCommand(),
+		a.farmerCommand(),
 	}
 }

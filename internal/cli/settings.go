@@ -74,6 +74,9 @@ func (a *app) saySettings(settings writer.FarmerSettings, zone *time.Location) {
 	} else {
 		a.say("Learning is off, since %s. What he says meanwhile is never learned.", day(settings.LearningOffSince, zone))
 	}
+	if !settings.MovedAwayAt.IsZero() {
+		a.say("A farmer moved from this number on %s. These settings do not reach his new one.", day(settings.MovedAwayAt, zone))
+	}
 	if !settings.ErasedUntil.IsZero() {
 		a.say("His turns up to the erasure of %s are never learned.", day(settings.ErasedUntil, zone))
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/source/file"
 	"github.com/amulmemory/amul-memory/internal/source/langfuse"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -88,22 +89,30 @@ func Read(ctx context.Context, parts *Parts, request Request) (*Intake, error) {
 
 func (in *Intake) collect(ctx context.Context, request Request) (*source.Turns, error) {
 	now := in.parts.Now()
+	moved, err := moves.Load(ctx, in.parts.Store)
+	if err != nil {
+		return nil, err
+	}
+	follow := &following{moves: moved}
+	follow.widen(&request)
 	if request.Turns != nil {
-		return source.Collect(ctx, source.FromSlice(request.Turns, in.parts.Settings.Zone), request.Query(now, 0))
+		given := source.FromSlice(request.Turns, in.parts.Settings.Zone)
+		return source.Collect(ctx, follow.applyTo(once(given, request.Query(now, 0))), source.Query{})
 	}
 	rules, err := rolloutOf(in.parts.Settings)
 	if err != nil {
 		return nil, err
 	}
+	follow.widenRollout(&rules)
 	if request.File != "" {
 		file := file.New(request.File, request.Stdin, in.parts.Settings)
-		return source.Collect(ctx, rules.applyTo(once(file, request.Query(now, 0))), source.Query{})
+		return source.Collect(ctx, follow.applyTo(rules.applyTo(once(file, request.Query(now, 0)))), source.Query{})
 	}
 	read, err := in.fromLangfuse(ctx, request, rules, now)
 	if err != nil {
 		return nil, err
 	}
-	return source.Collect(ctx, rules.applyTo(read), source.Query{})
+	return source.Collect(ctx, follow.applyTo(rules.applyTo(read)), source.Query{})
 }
 
 // Turns returns everything that was read.

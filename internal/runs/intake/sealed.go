@@ -88,7 +88,7 @@ func (l List) Turns(ctx context.Context, share *Share, server *langfuse.Reader) 
 	}
 	plain, err := aead.Open(nil, nil, stored.Sealed, []byte(share.Farmer))
 	if err != nil {
-		return share.fetch(ctx, server)
+		return share.fetch(ctx, server, l.parts.Store)
 	}
 	var turns []schema.Turn
 	if err := json.Unmarshal(plain, &turns); err != nil {

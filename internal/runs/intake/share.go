@@ -5,6 +5,8 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/runs"
 	"github.com/amulmemory/amul-memory/internal/source/langfuse"
+	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -24,9 +26,14 @@ type Share struct {
 }
 
 // fetch returns those of a stored share's turns that Langfuse still has, oldest first.
-func (s *Share) fetch(ctx context.Context, langfuse *langfuse.Reader) ([]schema.Turn, error) {
+func (s *Share) fetch(ctx context.Context, langfuse *langfuse.Reader, state store.State) ([]schema.Turn, error) {
+	moved, err := moves.Load(ctx, state)
+	if err != nil {
+		return nil, err
+	}
 	var turns []schema.Turn
-	_, err := langfuse.ByID(ctx, s.Turns, func(turn schema.Turn) error {
+	_, err = langfuse.ByID(ctx, s.Turns, func(turn schema.Turn) error {
+		turn = withOwner(turn, moved)
 		if turn.Farmer == s.Farmer {
 			turns = append(turns, turn)
 		}

@@ -13,12 +13,17 @@ import (
 // format is the newest form of a journalled change. Format 1 has no Erasure, Keys, Copies, Patches or Next.
 const format = 2
 
+// moveFormat is that of a change with a Move, which an earlier release must refuse rather than pass over.
+const moveFormat = 3
+
 // Change is one all-or-nothing write to a farmer, as the journal holds it. Carrying it out twice
 // gives the same store as once, so a write that was cut short is completed by doing it again.
 type Change struct {
 	Format int `json:"format"`
 	// Erasure is the mark of an erasure. It is written first, so that no turn is learned again once its own mark has gone.
 	Erasure *store.Record `json:"erasure,omitempty"`
+	// Move, if set, is all of the change but its Records. It is journalled under both numbers.
+	Move *Move `json:"move,omitempty"`
 	// Keys are metadata keys that get a key doc if they have none. Those of Versions and Rewrites always do.
 	Keys []string `json:"keys,omitempty"`
 	// Versions are new, successors first. One that is already stored is left as it is.

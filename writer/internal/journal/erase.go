@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 )
 
-// Erased counts what an erasure takes.
-type Erased struct {
+// Counts says how much the store holds of a farmer.
+type Counts struct {
 	// Memories are the current ones among the Versions.
 	Memories int `json:"memories"`
 	Versions int `json:"versions"`
@@ -21,8 +22,9 @@ type Erased struct {
 	TurnMarks int `json:"turn_marks"`
 }
 
-// Erase removes everything of a farmer. His journal is replaced, not replayed, and nothing of his needs to be readable.
-func (j *Journal) Erase(ctx context.Context, farmer string, stopLearning bool) (erased Erased, err error) {
+// Erase removes everything of a farmer. His journal is replaced, not replayed, unless it holds a move.
+// Nothing of his needs to be readable.
+func (j *Journal) Erase(ctx context.Context, farmer string, stopLearning bool) (erased Counts, err error) {
 	if farmer == "" {
 		return erased, ErrNoFarmer
 	}
@@ -33,8 +35,15 @@ func (j *Journal) Erase(ctx context.Context, farmer string, stopLearning bool) (
 	defer func() { err = errors.Join(err, lease.Release()) }()
 
 	const incomplete = "the erasure is not complete; run it again: %w"
-	e, err := j.erasureOf(context.WithoutCancel(ctx), farmer, stopLearning)
+	ctx = context.WithoutCancel(ctx)
+	if err := lease.finishMove(ctx); err != nil {
+		return erased, fmt.Errorf(incomplete, err)
+	}
+	e, err := j.erasureOf(ctx, farmer, stopLearning)
 	if err != nil {
+		return erased, fmt.Errorf(incomplete, err)
+	}
+	if err := j.eraseMoves(ctx, &e.change, farmer); err != nil {
 		return erased, fmt.Errorf(incomplete, err)
 	}
 	j.addAudit(ctx, &e.change, "erase", farmer, "")
@@ -44,14 +53,34 @@ func (j *Journal) Erase(ctx context.Context, farmer string, stopLearning bool) (
 	return e.erased, nil
 }
 
-// WouldErase counts what [Journal.Erase] would take. It only reads.
-func (j *Journal) WouldErase(ctx context.Context, farmer string) (Erased, error) {
+// eraseMoves takes his numbers out of the moves that brought him here. Their times stay, and keep those numbers' turns unread.
+func (j *Journal) eraseMoves(ctx context.Context, c *Change, farmer string) error {
+	all, err := moves.Load(ctx, j.Store)
+	if err != nil {
+		return err
+	}
+	var keys []store.Key
+	for _, move := range all.Of(farmer) {
+		key := moves.Key(move.From)
+		all[key] = all[key].With(moves.Move{At: move.At, ErasedAt: j.Now()})
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	for _, key := range keys { // oldest first: if this is cut short, the moves that are left still lead to him
+		AddRecord(c, key, all[key])
+	}
+	return nil
+}
+
+// Count says what [Journal.Erase] or [Journal.Move] would take. It only reads.
+func (j *Journal) Count(ctx context.Context, farmer string) (Counts, error) {
 	if farmer == "" {
-		return Erased{}, ErrNoFarmer
+		return Counts{}, ErrNoFarmer
 	}
 	e, err := j.erasureOf(ctx, farmer, false)
 	if err != nil {
-		return Erased{}, err
+		return Counts{}, err
 	}
 	return e.erased, nil
 }
@@ -60,6 +89,10 @@ func (j *Journal) WouldErase(ctx context.Context, farmer string) (Erased, error)
 type Lasting struct {
 	OptOut       bool
 	StopLearning bool
+	// Left is the last move away from the number, or zero.
+	Left moves.Move
+	// HadFormer is set if the farmer has moved to it.
+	HadFormer bool
 }
 
 // OutlastsErasure reads it. Unlike [Journal.Peek], it needs none of the farmer's own records to be readable.
@@ -69,7 +102,16 @@ func (j *Journal) OutlastsErasure(ctx context.Context, farmer string) (Lasting, 
 		return Lasting{}, err
 	}
 	replyUse, err := store.ReplyUse(ctx, j.Store, farmer)
-	return Lasting{OptOut: !replyUse, StopLearning: mark.StopLearning}, err
+	if err != nil {
+		return Lasting{}, err
+	}
+	all, err := moves.Load(ctx, j.Store)
+	return Lasting{
+		OptOut:       !replyUse,
+		StopLearning: mark.StopLearning,
+		Left:         all[moves.Key(farmer)].Last(),
+		HadFormer:    len(all.Of(farmer)) > 0,
+	}, err
 }
 
 // erasure is one, while its change is built.
@@ -78,7 +120,7 @@ type erasure struct {
 	replyUse bool
 	mark     ErasureMark
 	change   Change
-	erased   Erased
+	erased   Counts
 }
 
 func (j *Journal) erasureOf(ctx context.Context, farmer string, stopLearning bool) (e *erasure, err error) {

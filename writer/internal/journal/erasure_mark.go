@@ -17,7 +17,7 @@ type ErasureMark struct {
 	Decided      []time.Time `json:"decided"`
 	// Pauses are in order. Format 1 has none: there learning stopped with the erasure.
 	Pauses []Pause `json:"pauses,omitempty"`
-	// Spared names what a move kept, though the other number's mark covers its time: turns, versions, matters and records.
+	// Spared names what a move kept, though the other number's mark covers its time: turns, versions, matters, fields and records.
 	// The next erasure ends that.
 	Spared []string `json:"spared,omitempty"`
 }
@@ -123,7 +123,7 @@ func (e *ErasureMark) Joined(other ErasureMark) ErasureMark {
 }
 
 func (e *ErasureMark) spare(names []string) {
-	e.Spared = slices.Compact(slices.Sorted(slices.Values(slices.Concat(e.Spared, names))))
+	e.Spared = sortedSet(slices.Concat(e.Spared, names))
 }
 
 // joinPauses ends each pause that goes on at the first lifting after its start.

@@ -10,6 +10,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 )
 
 // ErrNoFarmer refuses an empty id, which a store would take for all farmers.
@@ -21,6 +22,8 @@ type Farmer struct {
 	View    *memory.View
 	Record  FarmerRecord
 	Erasure ErasureMark
+	// Left holds the moves away from this number.
+	Left moves.Away
 	// Pending is a write that was cut short, which only a farmer without a lease can have. Its marks count already.
 	Pending *Change
 
@@ -144,7 +147,7 @@ func (f *Farmer) noteInherited() {
 }
 
 func (f *Farmer) readRecords(ctx context.Context) error {
-	records, err := f.journal.Store.Records(ctx, []store.Key{FarmerKey(f.ID), ErasureKey(f.ID), Key(f.ID)})
+	records, err := f.journal.Store.Records(ctx, []store.Key{FarmerKey(f.ID), ErasureKey(f.ID), Key(f.ID), moves.Key(f.ID)})
 	if err != nil {
 		return err
 	}
@@ -160,6 +163,8 @@ func (f *Farmer) takeRecords(records ...store.Record) (err error) {
 			f.Record, err = store.Decode[FarmerRecord](record)
 		case KindErasure:
 			f.Erasure, err = store.Decode[ErasureMark](record)
+		case moves.Kind:
+			f.Left, err = store.Decode[moves.Away](record)
 		case KindJournal:
 			f.Pending, err = Decode(record)
 		}

@@ -28,6 +28,8 @@ type Journal struct {
 	// documented holds the metadata keys that are known to have their key doc.
 	documented sync.Map
 	prepared   atomic.Bool
+	// finishing lets one session at a time complete a move, or the two numbers would each wait for the other's lease.
+	finishing sync.Mutex
 }
 
 // Now returns the time as it is stored.

@@ -95,6 +95,8 @@ type FarmerRecord struct {
 	// Inherited is set if another program wrote some of the memories, and so left no turn marks.
 	Inherited bool     `json:"inherited,omitempty"`
 	Removed   Removals `json:"removed,omitempty"`
+	// Former are the numbers that he has moved from. The digests of his earlier removals are made with them.
+	Former []string `json:"former,omitempty"`
 	// Replaced holds, by field of the standing record, the value before the current one.
 	Replaced map[string]ReplacedValue `json:"replaced,omitempty"`
 	// Decided holds the turns behind the held proposals that people have decided.

@@ -14,9 +14,9 @@ func Decode(record store.Record) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Format > format {
+	if c.Format > moveFormat {
 		return nil, fmt.Errorf("the journal has format %d, and this release reads up to %d; upgrade dreamer",
-			c.Format, format)
+			c.Format, moveFormat)
 	}
 	for _, point := range slices.Concat(c.Versions, c.Rewrites) {
 		memory, err := store.DecodeMemory(point)
@@ -62,6 +62,9 @@ func (l *Lease) Replay(ctx context.Context, c *Change) error {
 }
 
 func (l *Lease) replay(ctx context.Context, c *Change) error {
+	if c.Move != nil {
+		return l.replayMove(ctx, c)
+	}
 	if err := l.journal.revive(ctx, l.farmer, c); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 	"github.com/amulmemory/amul-memory/writer/internal/rawjson"
@@ -36,6 +37,11 @@ func (t *Transfer) Import(ctx context.Context, in io.Reader) (Imported, error) {
 	if err := t.checkAssistant(file); err != nil {
 		return imported, err
 	}
+	stored, err := moves.Load(ctx, t.Journal.Store)
+	if err != nil {
+		return imported, err
+	}
+	moved := &knownMoves{inFile: moves.All{}, stored: stored}
 	// What is no farmer's sorts first, so the file's ledger binds the rest of it.
 	for _, farmer := range slices.Sorted(maps.Keys(file.byFarmer)) {
 		if ctx.Err() != nil {
@@ -45,7 +51,7 @@ func (t *Transfer) Import(ctx context.Context, in io.Reader) (Imported, error) {
 		if err != nil {
 			return imported, err
 		}
-		if err := t.importFarmer(ctx, farmer, lines, &imported); err != nil {
+		if err := t.importFarmer(ctx, farmer, lines, moved, &imported); err != nil {
 			return imported, err
 		}
 	}
@@ -69,14 +75,14 @@ func (t *Transfer) withLease(ctx context.Context, farmer string, do func(*journa
 }
 
 // importFarmer stores one farmer's points and records, or with "" those that are no farmer's, the ledger among them.
-func (t *Transfer) importFarmer(ctx context.Context, farmer string, lines []store.Point, imported *Imported) error {
+func (t *Transfer) importFarmer(ctx context.Context, farmer string, lines []store.Point, moved *knownMoves, imported *Imported) error {
 	points, records, err := splitLines(lines)
 	if err != nil {
 		return err
 	}
 	ledger := slices.DeleteFunc(slices.Clone(records), func(r store.Record) bool { return !isLedgerEntry(r) })
 	if len(ledger) > 0 {
-		imported.Removed, err = t.importLedger(ctx, ledger)
+		imported.Removed, err = t.importLedger(ctx, ledger, moved)
 		if err != nil {
 			return err
 		}
@@ -85,8 +91,13 @@ func (t *Transfer) importFarmer(ctx context.Context, farmer string, lines []stor
 	if err != nil {
 		return err
 	}
+	farmer, followed, err := moved.follow(farmer, given)
+	if err != nil {
+		return err
+	}
+	imported.Kept += len(given.points) + len(given.records) - len(followed.points) - len(followed.records)
 	return t.withLease(ctx, farmer, func(lease *journal.Lease) error {
-		return t.importSnapshot(ctx, lease, farmer, given, imported)
+		return t.importSnapshot(ctx, lease, farmer, followed, imported)
 	})
 }
 

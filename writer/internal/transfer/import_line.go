@@ -15,6 +15,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/store/audit"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 	"github.com/amulmemory/amul-memory/schema"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 	"github.com/amulmemory/amul-memory/writer/internal/rawjson"
@@ -172,6 +173,8 @@ func (t *Transfer) checkRecord(record store.Record) (err error) {
 		_, err = store.Decode[journal.FarmerRecord](record)
 	case journal.KindJournal:
 		return checkJournal(record)
+	case moves.Kind:
+		return checkMoves(record)
 	case journal.KindLedger:
 		_, err = store.Decode[journal.Removals](record)
 	case journal.KindPruned:

@@ -46,7 +46,7 @@ func TakeInventory(ctx context.Context, db store.Store, farmer string) (Inventor
 	return found, err
 }
 
-// inventoryOf gives a farmer the docs of his metadata keys, his erasure mark and his ledger.
+// inventoryOf gives a farmer the docs of his metadata keys, his erasure mark, his ledger and his moves.
 func inventoryOf(ctx context.Context, db store.Store, farmer string) (Inventory, error) {
 	keyDocs := map[string]bool{}
 	err := db.Scan(ctx, store.Filter{Farmer: farmer, NotTypes: store.InternalTypes()}, func(p store.Point) error {
@@ -64,7 +64,11 @@ func inventoryOf(ctx context.Context, db store.Store, farmer string) (Inventory,
 		return Inventory{}, err
 	}
 	records, err := db.Records(ctx, []store.Key{journal.ErasureKey(farmer), journal.LedgerKey(farmer)})
-	return Inventory{Farmers: []string{farmer}, Points: points, Records: records}, err
+	if err != nil {
+		return Inventory{}, err
+	}
+	moved, err := movesOf(ctx, db, farmer)
+	return Inventory{Farmers: []string{farmer}, Points: points, Records: append(records, moved...)}, err
 }
 
 func (i Inventory) isEmpty() bool { return len(i.Farmers)+len(i.Points)+len(i.Records) == 0 }

@@ -14,8 +14,8 @@ import (
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
-// ExportLedger writes the removals, erasures and opt-outs alone, as lines of an export. Only an opt-out
-// names its farmer, because the bot looks it up by his id.
+// ExportLedger writes the removals, erasures, pauses, moves and opt-outs alone, as lines of an export.
+// Only a move and an opt-out name their farmer, because they cannot be carried out from a digest.
 func (t *Transfer) ExportLedger(ctx context.Context, out io.Writer, farmer string) error {
 	inventory, err := TakeInventory(ctx, t.Journal.Store, farmer)
 	if err != nil {
@@ -61,15 +61,19 @@ func (t *Transfer) ExportLedger(ctx context.Context, out io.Writer, farmer strin
 var farmerDigest = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 func isLedgerEntry(record store.Record) bool {
-	return record.Farmer == "" && (record.Kind == journal.KindErasure || record.Kind == journal.KindLedger)
+	return record.Farmer == "" && (record.Kind == journal.KindErasure || record.Kind == journal.KindLedger || isMove(record))
 }
 
 // importLedger applies the entries that are news to this store to what it holds, and then keeps them for what comes later.
 // It returns the number of versions that were removed or rewritten.
-func (t *Transfer) importLedger(ctx context.Context, entries []store.Record) (versions int, err error) {
-	news, err := t.newsIn(ctx, entries)
+func (t *Transfer) importLedger(ctx context.Context, entries []store.Record, moved *knownMoves) (versions int, err error) {
+	versions, err = t.importMoves(ctx, slices.DeleteFunc(slices.Clone(entries), func(r store.Record) bool { return !isMove(r) }), moved)
+	if err != nil {
+		return versions, err
+	}
+	news, err := t.newsIn(ctx, slices.DeleteFunc(entries, isMove))
 	if err != nil || len(news) == 0 {
-		return 0, err
+		return versions, err
 	}
 	inventory, err := TakeInventory(ctx, t.Journal.Store, "")
 	if err != nil {
@@ -85,8 +89,12 @@ func (t *Transfer) importLedger(ctx context.Context, entries []store.Record) (ve
 		if len(his) == 0 {
 			continue
 		}
+		known := past{farmer: farmer}
+		if err := known.take(his...); err != nil {
+			return versions, err
+		}
 		err := t.withLease(ctx, farmer, func(lease *journal.Lease) error {
-			removed, err := t.purgeStored(ctx, lease, farmer, his)
+			removed, err := t.purgeStored(ctx, lease, known, his)
 			versions += removed
 			return err
 		})
@@ -131,12 +139,9 @@ func (t *Transfer) newsIn(ctx context.Context, entries []store.Record) (map[stor
 	return news, nil
 }
 
-// purgeStored takes out of the store what the entries remove of a farmer.
-func (t *Transfer) purgeStored(ctx context.Context, lease *journal.Lease, farmer string, entries []store.Record) (int, error) {
-	known := past{farmer: farmer}
-	if err := known.take(entries...); err != nil {
-		return 0, err
-	}
+// purgeStored takes out of the store what is known to be removed of a farmer. An erasure mark among the entries is written first.
+func (t *Transfer) purgeStored(ctx context.Context, lease *journal.Lease, known past, entries []store.Record) (int, error) {
+	farmer := known.farmer
 	points, err := readPoints(ctx, t.Journal.Store, store.Filter{Farmer: farmer, Vectors: true})
 	if err != nil {
 		return 0, err

@@ -59,7 +59,7 @@ func (t *Transfer) pruneStored(ctx context.Context, lease *journal.Lease, farmer
 	if err != nil || len(left) == 0 {
 		return 0, err
 	}
-	return t.purgeStored(ctx, lease, farmer, given.records[at:at+1])
+	return t.purgeStored(ctx, lease, past{farmer: farmer, pruned: pruned}, nil)
 }
 
 // acrossPruning returns the versions that stand in a copy for those of a removal, where retention has cut the links

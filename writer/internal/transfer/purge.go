@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
@@ -175,18 +174,17 @@ func (p *purging) erase(mark journal.ErasureMark) {
 	}
 	profile, _ := store.DecodeProfile(p.points[store.ProfileID(p.farmer)]) // there may be none
 	fieldsLeft := p.clearProfile(func(field, _ string, evidence []schema.Evidence) ([]schema.Evidence, bool) {
-		if at, edited := profile.StaffSet[field]; edited && len(evidence) == 0 {
-			return nil, !mark.Erases(at, field)
+		if len(evidence) == 0 {
+			return nil, !mark.Erases(profile.StaffSet[field], field)
 		}
 		covered := func(quote schema.Evidence) bool { return mark.Erases(quote.Time, quote.Turn) }
-		return evidence, len(evidence) > 0 && !slices.ContainsFunc(evidence, covered)
+		return evidence, !slices.ContainsFunc(evidence, covered)
 	})
 	if !fieldsLeft {
 		delete(p.points, store.ProfileID(p.farmer))
 	}
 	for key, record := range p.records {
-		dated, _ := store.Decode[struct{ Time, At, Since time.Time }](record) // a mark, a decision or a held proposal
-		at := cmp.Or(dated.Time, dated.At, dated.Since)
+		at := journal.TimeOf(record)
 		switch {
 		case at.IsZero():
 		case mark.Erases(at, key.Name):

@@ -11,6 +11,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/store/audit"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
@@ -68,6 +69,9 @@ func (t *Transfer) reindexInto(ctx context.Context, job *reindexJob, origin stri
 		return err
 	}
 	c.copied.Records = withoutOwnTrail(c.copied.Records, c.original.Records)
+	if err := c.vacateMoved(ctx); err != nil {
+		return err
+	}
 	// What is shared goes first. It holds the erasure marks, so an erasure in the copy stops the pass before it can bring him back.
 	if _, err := c.copy(ctx, ""); err != nil {
 		return err
@@ -130,6 +134,32 @@ func (c *copier) copy(ctx context.Context, farmer string) (step reindexStep, err
 	if err != nil {
 		return step, err
 	}
+	return c.copyAs(ctx, farmer, original)
+}
+
+// vacateMoved empties, in the copy, the numbers that were left since the last pass. Versions keep their ids
+// in a move, so writing them under the new number would look like somebody else's write to the old one.
+func (c *copier) vacateMoved(ctx context.Context) error {
+	original, err := moves.Load(ctx, c.from)
+	if err != nil || len(original) == 0 {
+		return err
+	}
+	copied, err := moves.Load(ctx, c.into.Journal.Store)
+	if err != nil {
+		return err
+	}
+	for _, farmer := range c.copied.Farmers {
+		if len(original[moves.Key(farmer)]) <= len(copied[moves.Key(farmer)]) {
+			continue
+		}
+		if _, err := c.copyAs(ctx, farmer, snapshot{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *copier) copyAs(ctx context.Context, farmer string, original snapshot) (step reindexStep, err error) {
 	var both comparison
 	both.want, err = c.into.convert(original)
 	if err != nil {

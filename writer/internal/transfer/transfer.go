@@ -15,8 +15,10 @@ import (
 // Transfer works on one store.
 type Transfer struct {
 	Journal *journal.Journal
-	Limits  schema.Limits
-	Zone    *time.Location
+	// ProfileChars is the most that a standing record may hold.
+	ProfileChars int
+	Limits       schema.Limits
+	Zone         *time.Location
 	// CheckHeld refuses an imported record of a held proposal that could not be read again.
 	CheckHeld func(store.Record) error
 	// ClearHeld returns the record of a held proposal as a removal leaves it, given the versions left, and whether it stays.
