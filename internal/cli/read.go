@@ -94,9 +94,7 @@ func (a *app) reads(command *cobra.Command, how *reading, work readFunc) *cobra.
 		if err != nil {
 			return err
 		}
-		if !asOf.IsZero() && asOf.Before(how.pruned.Until()) {
-			a.hint("This may lack memories: retain has removed some that were current until %s.", day(how.pruned.Until(), services.Settings.Zone))
-		}
+		a.noteGaps(how.pruned, asOf, known != nil, services.Settings.Zone)
 		a.noteMissingStore(ctx, services)
 		return work(ctx, memories, args)
 	})

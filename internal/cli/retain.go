@@ -20,7 +20,7 @@ func (a *app) retainCommand() *cobra.Command {
 	command := allowFarmer(&cobra.Command{
 		Use:   "retain",
 		Short: "Delete old matters, and prune old versions, turn marks and runs, by the policy's rules",
-		Long: "Delete old matters, and prune old versions, turn marks and runs, by the rules in the policy's " + policy.RetentionFile + ":\n\n" +
+		Long: "Delete old matters, and prune old versions, turn marks and runs, by the rules in the policy's retention.json:\n\n" +
 			`  {"delete_after_days": {"resolved": 730}, "prune_after_days": {"versions": 365, "turn_marks": 365, "runs": 90}}` + "\n\n" +
 			"The built-in policy has no such rule. What goes cannot be brought back, so try --dry-run first.",
 		Example: "  dreamer retain --policy my-policy --dry-run\n  dreamer retain --policy my-policy",

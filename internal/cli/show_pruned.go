@@ -2,6 +2,7 @@ package cli
 
 import (
 	"strings"
+	"time"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
@@ -21,6 +22,16 @@ func pastPruned(pruned writer.Pruned, ref string, exact bool) (string, error) {
 		return "", fault.Input("retain has pruned that version; the oldest that is left is %s", heir)
 	}
 	return heir, nil
+}
+
+// noteGaps keeps a reading of an earlier date from passing for whole. When the versions that went were stored is not kept.
+func (a *app) noteGaps(pruned writer.Pruned, asOf time.Time, asStoredThen bool, zone *time.Location) {
+	switch {
+	case !asOf.IsZero() && asOf.Before(pruned.Until()):
+		a.hint("This may lack memories: retain has removed some that were current until %s.", day(pruned.Until(), zone))
+	case asStoredThen && !pruned.Until().IsZero():
+		a.hint("This may lack memories: retain has removed some of this farmer's versions.")
+	}
 }
 
 func (a *app) notePruned(pruned writer.Pruned, history []*store.Entry) {

@@ -39,11 +39,13 @@ type farmerPage struct {
 	Status   string
 	ByAnimal bool
 	AsOfDay  time.Time
-	Hits     []recall.Hit
-	Total    int
-	Tabs     []statusTab
-	Matters  []matterRow
-	Pager    pager
+	// Pruned is set if retain has removed something that was current on AsOfDay.
+	Pruned  bool
+	Hits    []recall.Hit
+	Total   int
+	Tabs    []statusTab
+	Matters []matterRow
+	Pager   pager
 	// From and To are the ends of the timeline.
 	From, To time.Time
 }
@@ -93,6 +95,13 @@ func (c *console) farmer(v *visit) (answer, error) {
 	own, err := c.engine.ForOperator(ctx, c.services.Store, id, options)
 	if err != nil {
 		return nil, err
+	}
+	if !page.AsOfDay.IsZero() {
+		pruned, err := c.writer.Pruned(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		page.Pruned = page.AsOfDay.Before(pruned.Until())
 	}
 	page.ReplyUse, err = store.ReplyUse(ctx, c.services.Store, id)
 	if err != nil {
