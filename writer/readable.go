@@ -34,7 +34,7 @@ func (w *Writer) ExportReadable(ctx context.Context, out io.Writer, farmer strin
 	if err := w.EnsureStore(ctx); err != nil {
 		return err
 	}
-	if err := audit.Write(ctx, w.parts.Store, page.Now, "export readable", page.ID, ""); err != nil {
+	if err := audit.Write(audit.OrAs(ctx, w.parts.Actor), w.parts.Store, page.Now, "export readable", page.ID, ""); err != nil {
 		return err
 	}
 	return readable.Write(out, page)

@@ -24,7 +24,7 @@ func unusedSettings(command *cobra.Command) []string {
 	case "erase":
 		return append(outside, "embedder", "memory")
 	case "list", "show", "search", "context", "profile", "matters", "backlog", "runs", "metrics", "mcp",
-		"forget", "settings", "export", "import", "check", "reindex", "retain", "keys", "audit":
+		"forget", "settings", "export", "import", "check", "reindex", "retain", "keys", "audit", "farmer":
 		return outside
 	case "serve", "correct", "held", "add", "split", "merge":
 		return onlyForLearning
