@@ -19,6 +19,7 @@ import (
 const (
 	staysByPerson = "a person has worked on it"
 	staysUnread   = "not all of its turns could be read again"
+	staysHeld     = "something said in one of its turns was held for a person"
 	staysUnquoted = "it does not say which turns all of it rests on"
 	staysPruned   = "retain has pruned its history, which would show a person's work on it"
 	staysInParts  = "its account is in several parts"
@@ -88,10 +89,15 @@ func (s *Session) relearn(ctx context.Context, turns []schema.Turn) (*Relearning
 	if err != nil {
 		return nil, err
 	}
-	again, err := s.turnsToReadAgain(ctx, turns, lineage)
+	forPeople, err := s.turnsForPeople(ctx, lineage)
 	if err != nil {
 		return nil, err
 	}
+	again, err := s.doneTurns(ctx, turns, lineage)
+	if err != nil {
+		return nil, err
+	}
+	again = slices.DeleteFunc(again, func(turn schema.Turn) bool { return slices.Contains(forPeople, turn.ID) })
 	read := map[string]bool{}
 	for _, turn := range again {
 		read[turn.ID] = true
@@ -101,7 +107,7 @@ func (s *Session) relearn(ctx context.Context, turns []schema.Turn) (*Relearning
 	if err != nil {
 		return nil, err
 	}
-	view := memory.Of(s.parts.Store, s.farmer, r.sortMemories(lineage, read), r.sortFields(read))
+	view := memory.Of(s.parts.Store, s.farmer, r.sortMemories(lineage, read, forPeople), r.sortFields(read))
 
 	r.reading = new(*s)
 	r.reading.relearning = r
@@ -115,8 +121,26 @@ func (s *Session) relearn(ctx context.Context, turns []schema.Turn) (*Relearning
 	return r, nil
 }
 
-// turnsToReadAgain returns the done turns, with removed words blanked. It leaves out those on which a person has the word.
-func (s *Session) turnsToReadAgain(ctx context.Context, turns []schema.Turn, lineage *memory.Lineage) ([]schema.Turn, error) {
+// turnsForPeople returns the turns behind what is held, hidden or decided. A new reading must not decide them instead.
+func (s *Session) turnsForPeople(ctx context.Context, lineage *memory.Lineage) ([]string, error) {
+	held, err := s.writer.heldRecords(ctx, s.farmer)
+	if err != nil {
+		return nil, err
+	}
+	turns := slices.Clone(s.state.Record.Decided)
+	for _, record := range held {
+		turns = append(turns, turnsOf(record.Item.Result.Evidence)...)
+	}
+	for _, version := range lineage.Versions() {
+		if version.HiddenBy != "" && version.DroppedBy() == "" {
+			turns = append(turns, version.Turns...)
+		}
+	}
+	return turns, nil
+}
+
+// doneTurns returns those that may be read again, with removed words blanked.
+func (s *Session) doneTurns(ctx context.Context, turns []schema.Turn, lineage *memory.Lineage) ([]schema.Turn, error) {
 	if err := s.readMarks(ctx, turns); err != nil {
 		return nil, err
 	}
@@ -124,19 +148,8 @@ func (s *Session) turnsToReadAgain(ctx context.Context, turns []schema.Turn, lin
 	if err != nil || !replyUse {
 		return nil, err
 	}
-	held, err := s.writer.heldRecords(ctx, s.farmer)
-	if err != nil {
-		return nil, err
-	}
-	forPeople := slices.Clone(s.state.Record.Decided)
-	for _, record := range held {
-		forPeople = append(forPeople, turnsOf(record.Item.Result.Evidence)...)
-	}
 	cited := map[string]bool{}
 	for _, version := range lineage.Versions() {
-		if version.HiddenBy != "" && version.DroppedBy() == "" {
-			forPeople = append(forPeople, version.Turns...)
-		}
 		for _, turn := range version.Turns {
 			cited[turn] = true
 		}
@@ -146,7 +159,7 @@ func (s *Session) turnsToReadAgain(ctx context.Context, turns []schema.Turn, lin
 		mark, marked := s.marks[turn.ID]
 		inherited := !marked && cited[turn.ID] // another program learned it
 		done := inherited || mark.State == journal.TurnDone || mark.State == journal.TurnRejected
-		if done && !s.isRemovedWhole(turn) && !s.pruned.Turns.Has(turn.ID) && !slices.Contains(forPeople, turn.ID) {
+		if done && !s.isRemovedWhole(turn) && !s.pruned.Turns.Has(turn.ID) {
 			again = append(again, s.removals().Blank(turn))
 		}
 	}
@@ -183,7 +196,7 @@ func (s *Session) lastUnplacedDecision(ctx context.Context) (last time.Time, err
 }
 
 // sortMemories notes the current memories, and returns those that stay.
-func (r *Relearning) sortMemories(lineage *memory.Lineage, read map[string]bool) (staying []*store.Entry) {
+func (r *Relearning) sortMemories(lineage *memory.Lineage, read map[string]bool, forPeople []string) (staying []*store.Entry) {
 	for _, entry := range r.stored.state.View.Current() {
 		sayings := sayingsOf(entry)
 		r.old = append(r.old, sayings...)
@@ -192,6 +205,8 @@ func (r *Relearning) sortMemories(lineage *memory.Lineage, read map[string]bool)
 			r.stays[entry.ID] = staysByPerson
 		case !every(sayings, func(s *saying) bool { return len(s.quotes) > 0 }), entry.TimesRaised > max(len(entry.Turns), 1):
 			r.stays[entry.ID] = staysUnquoted
+		case slices.ContainsFunc(entry.Turns, func(turn string) bool { return slices.Contains(forPeople, turn) }):
+			r.stays[entry.ID] = staysHeld
 		case !every(slices.Concat(entry.Turns, turnsOf(entry.Evidence)), func(turn string) bool { return read[turn] }):
 			r.stays[entry.ID] = staysUnread
 		case r.stored.lostHistory(entry, lineage):
@@ -208,7 +223,7 @@ func (r *Relearning) sortMemories(lineage *memory.Lineage, read map[string]bool)
 
 // isPersonsWork reports whether a person wrote any version of a memory, or took words out of one.
 func (s *Session) isPersonsWork(entry *store.Entry, lineage *memory.Lineage) bool {
-	if !entry.StaffWroteAt.IsZero() {
+	if !entry.StaffWroteAt.IsZero() || len(entry.Sides) > 0 {
 		return true
 	}
 	return slices.ContainsFunc(append(lineage.Earlier(entry.ID), entry), func(version *store.Entry) bool {

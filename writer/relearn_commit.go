@@ -140,8 +140,6 @@ func (r *Relearning) markTurns(c *journal.Change) {
 		for at, turn := range d.turns {
 			earlier := s.marks[turn.ID]
 			mark := withoutRepeats.markOf(at)
-			mark.Model = s.proposer.Model
-			mark.PromptHash = s.proposer.PromptHash
 			mark.Versions = slices.Clone(earlier.Versions)
 			for _, entry := range c.Entries() {
 				if slices.Contains(entry.Turns, turn.ID) {

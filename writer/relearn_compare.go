@@ -78,6 +78,8 @@ func (r *Relearning) compare(at time.Time, mayDrop bool) []difference {
 			c.compareMemory(entry)
 		}
 	}
+	// What is added is written first: it may hold words that a reworded memory no longer has.
+	slices.SortStableFunc(c.differences, func(a, b difference) int { return cmp.Compare(min(len(a.before), 1), min(len(b.before), 1)) })
 	for _, entry := range r.stored.state.View.Current() {
 		if c.successors[entry] == nil {
 			c.compareUntold(entry)
@@ -179,6 +181,9 @@ func (c *comparison) untold(entries []*store.Entry) (carried []*saying, lost int
 
 func (c *comparison) compareMemory(entry *store.Entry) {
 	before := c.predecessorsOf(entry)
+	if len(before) == 0 && c.isCarriedElsewhere(entry) {
+		return
+	}
 	carried, lost := c.untold(before)
 	next := c.versionOf(entry, before, carried)
 	if len(before) == 1 && readsTheSame(&before[0].Memory, &next.Memory) {
@@ -195,6 +200,12 @@ func (c *comparison) compareMemory(entry *store.Entry) {
 		result.Reason = "it leaves out " + text.Count(lost, "statement") + " that the new reading does not have in full"
 	}
 	c.add(difference{Result: result, After: &next.Memory, Ties: append(c.sourcesOf(entry), next.MatterID), before: before, after: next})
+}
+
+// isCarriedElsewhere reports whether all that a new memory tells is in old statements that stay, being retold only in part.
+func (c *comparison) isCarriedElsewhere(entry *store.Entry) bool {
+	carried, _ := c.untold(c.stored.state.View.Current())
+	return every(sayingsOf(entry), func(s *saying) bool { return s.isWithin(carried) })
 }
 
 // versionOf makes a memory of the new reading the successor of stored ones.

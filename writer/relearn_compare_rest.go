@@ -101,7 +101,7 @@ func (c *comparison) storedRefs(refs []string) (stored, matters []string) {
 	for _, ref := range refs {
 		current := c.made.Current(ref)
 		switch {
-		case current != nil:
+		case current != nil && c.storedAs[current.ID] != "":
 			stored = append(stored, c.storedAs[current.ID])
 			matters = append(matters, c.matters[current.MatterID])
 		case c.stays[ref] != "":

@@ -8,8 +8,7 @@ import (
 	"github.com/amulmemory/amul-memory/writer/internal/journal"
 )
 
-// undoing decides what of a new reading can be undone. Its old memories must not return beside what has grown
-// from them, nor bring back in their own words what a person has removed since.
+// undoing decides what of a new reading can be undone. An old memory must not return beside what has grown from it.
 type undoing struct {
 	*Session
 	runID    string
@@ -17,31 +16,15 @@ type undoing struct {
 	allMarks map[string]journal.TurnMark
 }
 
-// pinned returns the run's versions that must stay because a person has removed some of what they retell.
+// pinned returns the run's versions that must stay because what they retell went with a person's removal.
 func (u undoing) pinned() (ids []string) {
+	isGone := func(id string) bool { return u.lineage.Find(id) == nil }
 	for _, entry := range u.lineage.Versions() {
-		cannotReturn := func(id string) bool {
-			old := u.lineage.Find(id)
-			return old == nil || u.lostWords(entry.ID) || u.restsOnRemoved(old, entry)
-		}
-		if entry.RunID == u.runID && slices.ContainsFunc(memory.RelearnedFrom(entry), cannotReturn) {
+		if entry.RunID == u.runID && slices.ContainsFunc(memory.RelearnedFrom(entry), isGone) {
 			ids = append(ids, entry.ID)
 		}
 	}
 	return ids
-}
-
-// restsOnRemoved reports whether anything of an old memory's turns was removed after the run had read them.
-func (u undoing) restsOnRemoved(old, retelling *store.Entry) bool {
-	since := old.SupersededAt
-	if retelling != nil {
-		since = retelling.RecordedAt
-	}
-	removals := slices.DeleteFunc(slices.Clone(u.removals()), func(r journal.Removal) bool { return r.At.Before(since) })
-	return slices.ContainsFunc(old.Turns, func(turn string) bool {
-		_, blanked := removals.SpansOf(turn)
-		return blanked || removals.Forgets(turn)
-	})
 }
 
 // restoreDropped brings back the memories that the run dropped.
@@ -51,9 +34,6 @@ func (u undoing) restoreDropped(r *Reverted, c *journal.Change) {
 			continue
 		}
 		blocker := u.laterReading(entry)
-		if u.restsOnRemoved(entry, nil) {
-			blocker = BlockedByStaff
-		}
 		if blocker == "" {
 			r.Restored = append(r.Restored, entry.ID)
 			c.Restore = append(c.Restore, journal.Restoring(entry))

@@ -133,6 +133,9 @@ func isNewest(entry *store.Entry) bool { return entry.Current() || entry.HiddenB
 func (s *Session) leaveNoTrace(ctx context.Context, r *removal, lineage *memory.Lineage) error {
 	r.change.Scrub = true
 	r.dividePast(lineage)
+	if err := s.removeEarlierReadings(ctx, r, lineage); err != nil {
+		return err
+	}
 	held, err := s.writer.heldRecords(ctx, s.farmer)
 	if err != nil {
 		return err

@@ -107,6 +107,12 @@ func (w *Writer) WrittenBy(ctx context.Context, runID, farmer string) ([]string,
 		for _, mark := range marks {
 			ofTheRun = ofTheRun || mark.RunID == runID
 		}
+		for _, record := range pending.Records { // a revert that has put the earlier marks back already
+			if record.Kind == journal.KindDecision {
+				decision, _ := store.Decode[journal.Decision](record) // a damaged one names no run
+				ofTheRun = ofTheRun || decision.Ref == runID
+			}
+		}
 		if ofTheRun {
 			found[r.Farmer] = true
 		}

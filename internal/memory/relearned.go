@@ -22,3 +22,43 @@ func RelearnedFrom(entry *store.Entry) []string {
 func RetellSame(a, b *store.Entry) bool {
 	return slices.ContainsFunc(RelearnedFrom(a), func(id string) bool { return slices.Contains(RelearnedFrom(b), id) })
 }
+
+// EarlierReadings returns the versions that a relearn has replaced or dropped, and all that led to them.
+func (l *Lineage) EarlierReadings() []*store.Entry {
+	last := l.where(func(e *store.Entry) bool {
+		successor := l.Successor(e.ID)
+		return e.DroppedBy() != "" || (successor != nil && slices.Contains(RelearnedFrom(successor), e.ID))
+	})
+	return reach(l.previous, last...)
+}
+
+// GoingWith returns what must go if the named versions do. One of an earlier reading takes only what led to it,
+// since its successor was read from the turns afresh. Any other takes its family.
+func (l *Lineage) GoingWith(ids ...string) []*store.Entry {
+	earlier := idsOf(l.EarlierReadings())
+	going := idsOf(l.Family(slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return earlier[id] })...))
+	for _, id := range ids {
+		if !earlier[id] {
+			continue
+		}
+		for _, entry := range reach(l.previous, l.byID[id]) {
+			going[entry.ID] = true
+		}
+	}
+	return l.where(func(e *store.Entry) bool { return going[e.ID] })
+}
+
+// withRetold adds to some versions the retired ones that a relearn divided between them and another memory.
+func (l *Lineage) withRetold(entries []*store.Entry) []*store.Entry {
+	for at := 0; at < len(entries); at++ {
+		for _, version := range reach(l.previous, entries[at]) {
+			for _, id := range RelearnedFrom(version) {
+				old := l.byID[id]
+				if old != nil && !old.Current() && !slices.Contains(entries, old) {
+					entries = append(entries, old)
+				}
+			}
+		}
+	}
+	return entries
+}

@@ -19,7 +19,7 @@ func (l *Lineage) WithoutHidden() *Lineage {
 // Hidden returns the ids of the versions that a farmer's wish hides, and of all that led to them.
 func (l *Lineage) Hidden() map[string]bool {
 	hidden := l.where(func(e *store.Entry) bool { return e.HiddenBy != "" })
-	return idsOf(reach(l.previous, hidden...))
+	return idsOf(reach(l.previous, l.withRetold(hidden)...))
 }
 
 // AsOf returns the versions that hold nothing from after t, and those of them that were current then.

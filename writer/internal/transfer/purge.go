@@ -225,7 +225,7 @@ func (p *purging) remove(removal journal.Removal, own past) {
 		whole = append(whole, acrossPruning(removal, own.pruned)...)
 	}
 	gone.Memories = slices.Clone(removal.Versions)
-	for _, entry := range lineage.Family(whole...) {
+	for _, entry := range lineage.GoingWith(whole...) {
 		p.drop(entry.ID)
 		gone.Memories = append(gone.Memories, entry.ID)
 		gone.Turns = append(gone.Turns, entry.Turns...)
@@ -304,7 +304,7 @@ func (p *purging) clearRecords(removal journal.Removal, gone account.Removed) {
 			} else if slices.ContainsFunc(mark.Versions, isGone) || slices.Contains(gone.Turns, key.Name) {
 				amend(p, key, func(mark *journal.TurnMark) {
 					mark.Versions = slices.DeleteFunc(mark.Versions, isGone)
-					mark.Reason = ""
+					*mark = mark.WithoutReasons()
 				})
 			}
 		case journal.KindHeld:

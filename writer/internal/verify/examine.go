@@ -113,9 +113,12 @@ func (e *examination) content(entry *store.Entry) {
 		}
 	}
 	for _, id := range entry.Predecessors() {
+		if slices.Contains(memory.RelearnedFrom(entry), id) { // it need not have those words, and a removal may take them
+			continue
+		}
 		if before := e.lineage.Find(id); before == nil {
 			e.note(entry.ID, false, "its predecessor %s is not stored", id)
-		} else if !entry.Foreign() && !slices.Contains(memory.RelearnedFrom(entry), id) && !keepsAllOf(entry, before) {
+		} else if !entry.Foreign() && !keepsAllOf(entry, before) {
 			e.note(entry.ID, false, "it has lost words of its predecessor %s", id)
 		}
 	}
