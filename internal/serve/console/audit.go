@@ -22,6 +22,7 @@ var actionWords = map[string]string{
 	"reply-use off":    "switched use in replies off",
 	"erase":            "erased everything of the farmer",
 	"apply":            "applied a plan",
+	"relearn":          "had earlier messages read again",
 	"revert":           "undid a run",
 	"import":           "imported memories from a file",
 	"repair":           "ran a repair of the store",

@@ -27,7 +27,8 @@ type health struct {
 func (c *console) healthOf(past []runs.Run) health {
 	now := c.services.Now()
 	past = slices.DeleteFunc(slices.Clone(past), func(run runs.Run) bool {
-		return run.Job == runs.JobConsolidate || run.Started.After(now.Add(time.Hour)) // a clock that was ahead would hide all others
+		isSideJob := run.Job == runs.JobConsolidate || run.Job == runs.JobRelearn
+		return isSideJob || run.Started.After(now.Add(time.Hour)) // a clock that was ahead would hide all others
 	})
 	isGoing := func(run runs.Run) bool { return run.Ending == runs.Unfinished && now.Sub(run.Alive) < runSilent }
 	going := slices.ContainsFunc(past, isGoing)

@@ -91,6 +91,7 @@ var jobNames = map[string]string{
 	"pipeline":          "a model",
 	"extractive":        "no model",
 	runs.JobConsolidate: "tidying up",
+	runs.JobRelearn:     "reading again",
 	runs.JobApply:       "a plan",
 }
 
