@@ -45,6 +45,14 @@ func (e StaffEdits) Joined(other StaffEdits) StaffEdits {
 	return all
 }
 
+// SessionCount is the number of sessions in which the farmer raised the matter: at least one, unless it is from staff alone.
+func (m *Memory) SessionCount() int {
+	if m.LastSaid.IsZero() && !m.StaffWroteAt.IsZero() {
+		return m.TimesRaised
+	}
+	return max(m.TimesRaised, 1)
+}
+
 // FromStaff returns when staff wrote the value that a field has, if they did. Such a value has no quotes.
 func (p Profile) FromStaff(field string) (at time.Time, ok bool) {
 	at, edited := p.StaffSet[field]

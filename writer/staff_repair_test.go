@@ -255,6 +255,7 @@ func TestAnAdditionIsNotTheFarmerSpeaking(t *testing.T) {
 	if m.Account != "2026-06-20 (from staff): "+addition.Text || !m.Statements[0].FromStaff || !m.LastSaid.IsZero() || m.TimesRaised != 0 {
 		t.Errorf("%+v", m.Memory)
 	}
+	holds(t, m.Summary(), "Noted by staff") // all that the bot gets unasked
 	other := f.tell(2, feverish)
 	must(f.Merge(t.Context(), asha, ref, other, Merging{Headline: "Gauri has a fever, and cannot take penicillin."}))
 	if m := f.only(); m.TimesRaised != 1 || m.FirstSaid.Day() != 2 || !m.LastSaid.Equal(m.FirstSaid) {

@@ -70,7 +70,7 @@ func (a *app) listCommand() *cobra.Command {
 				entry.ID,
 				statusOf(memories, entry),
 				day(entry.LastSaid, memories.Zone()),
-				strconv.Itoa(max(entry.TimesRaised, 1)),
+				strconv.Itoa(entry.SessionCount()),
 				strings.Join(strings.Fields(entry.Headline), " "),
 			})
 		}

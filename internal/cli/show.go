@@ -87,11 +87,11 @@ func (a *app) showSummary(memories *recall.Recall, entry *store.Entry) {
 	a.sayIndented("", "", entry.Headline)
 	a.say("  ref: %s", entry.ID)
 	a.say("  status: %s", statusOf(memories, entry))
-	if entry.LastSaid.IsZero() && !entry.StaffWroteAt.IsZero() {
+	if entry.SessionCount() == 0 {
 		a.say("  raised: not by the farmer; it is from staff")
 	} else {
 		a.say("  raised: in %s, from %s to %s",
-			text.Count(max(entry.TimesRaised, 1), "session"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
+			text.Count(entry.SessionCount(), "session"), day(entry.FirstSaid, zone), day(entry.LastSaid, zone))
 	}
 	for _, other := range memories.Current() {
 		if memory.KeptApart(entry, other) && !memory.IsClosedPart(other) {

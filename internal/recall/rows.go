@@ -34,7 +34,7 @@ func RowOf(e *store.Entry) Row {
 		LastSaid:        orNull(e.LastSaid),
 		FirstSaid:       orNull(e.FirstSaid),
 		ExpiresAt:       orNull(e.ExpiresAt),
-		TimesRaised:     max(e.TimesRaised, 1),
+		TimesRaised:     e.SessionCount(),
 		Contents:        append([]schema.ContentsRow{}, e.Contents...),
 		PreviousVersion: orNull(e.PreviousVersion),
 		ChunkCount:      len(e.Chunks),

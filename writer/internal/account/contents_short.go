@@ -53,7 +53,11 @@ func beyondHeadline(m *schema.Memory, maxChars int) string {
 		return text.Clip(strings.TrimSuffix(rowOf(chosen), ";"), maxChars)
 	}
 	if first := labelDay(isoDay.FindString(dateLabel.FindString(m.Account))); !first.IsZero() {
-		return text.Clip("First told "+first.Format("2 Jan"), maxChars)
+		lead := "First told "
+		if Of(m)[0].Origin.FromStaff {
+			lead = "Noted by staff "
+		}
+		return text.Clip(lead+first.Format("2 Jan"), maxChars)
 	}
 	return text.Clip(OneLine(m.Account), maxChars)
 }
@@ -66,6 +70,9 @@ func standingSentences(story Account) []datedSentence {
 		day := ""
 		if said := labelDay(label); !said.IsZero() {
 			day = said.Format("2 Jan")
+		}
+		if part.Origin.FromStaff {
+			day += ", staff"
 		}
 		flagged := correctionMark.ReplaceAllString(strings.TrimPrefix(body, matter.FarmerSaid), "\x00")
 		for _, sentence := range text.Sentences(flagged) {
