@@ -58,6 +58,9 @@ func wasCut(mark journal.TurnMark) bool {
 
 // mayShowChat is false once anything is removed or asked to be, since any other turn may repeat it.
 func (t *Trail) mayShowChat() bool {
+	if len(t.state.Left) > 0 { // the removals have moved with him
+		return false
+	}
 	isWish := func(record heldRecord) bool { return record.Item.Forget != nil }
 	for _, mark := range t.marks {
 		if mark.State == journal.TurnForgotten {
@@ -70,7 +73,12 @@ func (t *Trail) mayShowChat() bool {
 // barred says why no run may read a turn that has no mark.
 func (t *Trail) barred(turn schema.Turn) (Finding, bool) {
 	erasure := t.state.Erasure
+	move, moved := t.state.Left.Since(turn.Time)
 	switch {
+	case !turn.Time.IsZero() && (moved && move.IsErased() || turn.Time.Before(t.state.Left.Last().ErasedAt)):
+		return Finding{Fate: FateRemoved, Code: "erased", Reason: "the farmer moved to another number, and was erased there"}, true
+	case !turn.Time.IsZero() && moved && len(t.state.Record.Former) == 0:
+		return Finding{Fate: FateNotRead, Code: "moved", Reason: "the farmer has moved to another number since; ask under that one"}, true
 	case !turn.Time.IsZero() && erasure.Erases(turn.Time):
 		return Finding{Fate: FateRemoved, Code: "erased", Reason: "the farmer was erased after it, so it is never read again"}, true
 	case !turn.Time.IsZero() && erasure.WasOff(turn.Time):

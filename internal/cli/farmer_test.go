@@ -30,9 +30,11 @@ func TestARunLearnsTheOldNumbersTurnsOnceUnderTheNewOne(t *testing.T) {
 	sh.run(exitDone, "list", "--farmer", next).has("Gauri", "bonus")
 	sh.run(exitDone, "list", "--farmer", old).lacks("Gauri", "bonus")
 	sh.run(exitDone, "check")
+	sh.run(exitDone, "explain", "--farmer", old, "--turns-file", all).has("has moved").lacks("Gauri")
 
 	sh.run(exitDone, "erase", "--farmer", old, "--dry-run").has("erase the new number")
 	sh.run(exitDone, "erase", "--farmer", next, "--yes").has("former number")
 	sh.run(exitDone, "run", "--extractive", "--turns-file", all)
+	sh.run(exitDone, "explain", "--farmer", old, "--turns-file", all).has("was erased").lacks("Gauri")
 	sh.run(exitDone, "export").lacks("Gauri", "bonus", old, next)
 }

@@ -49,9 +49,11 @@ type page struct {
 }
 
 type fact struct {
-	Label  string
-	Value  string
-	Quotes []quote
+	Label string
+	// StaffDay is set if staff gave the value.
+	StaffDay string
+	Value    string
+	Quotes   []quote
 }
 
 type matter struct {
@@ -86,7 +88,11 @@ func Write(out io.Writer, f Farmer) error {
 
 func (f Farmer) facts() (facts []fact) {
 	for _, field := range slices.Sorted(maps.Keys(f.Profile.Values)) {
-		facts = append(facts, fact{Label: f.label(field), Value: f.Profile.Values[field], Quotes: f.quotes(f.Profile.Evidence[field], "")})
+		next := fact{Label: f.label(field), Value: f.Profile.Values[field], Quotes: f.quotes(f.Profile.Evidence[field], "")}
+		if len(next.Quotes) == 0 {
+			next.StaffDay = f.day(f.Profile.StaffSet[field])
+		}
+		facts = append(facts, next)
 	}
 	return facts
 }
