@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -68,12 +69,18 @@ func farmersToErase(farmer, file string) ([]string, error) {
 	if len(farmers) == 0 {
 		return nil, fault.Input("--farmers: %s names no farmer; give one phone number or id a line", file)
 	}
-	// A mistyped number would get a receipt, while the farmer who asked kept his memories.
-	isMistyped := func(id string) bool { return !source.IsPhone(id) && strings.Trim(id, "0123456789 -") == "" }
-	if i := slices.IndexFunc(farmers, isMistyped); i >= 0 && slices.ContainsFunc(farmers, source.IsPhone) {
-		return nil, fault.Input("--farmers: %s has %.40q among phone numbers; correct it, or give it with --farmer", file, farmers[i])
+	if i := slices.IndexFunc(farmers, isStray); i >= 0 && slices.ContainsFunc(farmers, source.IsPhone) {
+		return nil, fault.Input("--farmers: %s has %.40q among phone numbers; correct it, or delete the line", file, farmers[i])
 	}
 	return farmers, nil
+}
+
+var idForm = regexp.MustCompile(`^[\pL\pN+][\pL\pN_@:.+-]*$`)
+
+// isStray holds for a title or a mistyped number, which would get a receipt while the farmer who asked kept his memories.
+func isStray(id string) bool {
+	isNumber := strings.Trim(id, "0123456789-") == ""
+	return !source.IsPhone(id) && (isNumber || !idForm.MatchString(id))
 }
 
 func isHeading(cell string) bool {

@@ -8,6 +8,7 @@ func TestEraseTakesAFileAndGivesEachAReceipt(t *testing.T) {
 	before := sh.run(exitDone, "export").stdout
 	sh.run(exitInput, "erase", "--farmers", file).has("add --yes")
 	sh.run(exitInput, "erase", "--farmers", sh.write("typo.txt", "demo-suresh\n9000000001\n900000002\n"), "--yes").has("900000002")
+	sh.run(exitInput, "erase", "--farmers", sh.write("title.txt", "March requests\n9000000001\n"), "--yes").has("March requests")
 	sh.run(exitInput, "erase", "--farmers", sh.write("empty.txt", "\n"), "--yes").has("names no farmer")
 	planned := sh.run(exitDone, "erase", "--farmers", file, "--dry-run", "--json").lines()
 	if sh.run(exitDone, "export").stdout != before {
