@@ -100,16 +100,20 @@ func TestInABrowser(t *testing.T) {
 	b.Follow("main .primary")
 	sees("applied", "The plan is applied")
 
-	for i, path := range s.pages() {
-		b.Open(server.URL + path)
-		b.Look("console-desktop-" + strconv.Itoa(i))
-	}
 	b.Phone()
 	b.Dark(true)
 	for i, path := range s.pages() {
 		b.Open(server.URL + path)
 		b.Look("console-phone-" + strconv.Itoa(i))
 	}
+	b.Open(server.URL + "/plans")
+	chooseFile(b, s.planOfWishes())
+	b.Follow("main button")
+	sees("wish", "waits under Held")
+	b.Click(".wish [name=keep]")
+	sees("wish", "goes on using it")
+	b.Open(server.URL + "/audit")
+	sees("audit", "Applied a plan")
 	b.Open(server.URL + "/held")
 	b.Follow("[value=reject]")
 	sees("decided", "Rejected")

@@ -94,11 +94,11 @@ func (c *console) called(ctx context.Context, lists *listing, words string) ([]*
 	}
 	var found []*matters.Farmer
 	for _, id := range slices.Sorted(maps.Keys(farmers)) {
-		seen := c.label(id)
+		seen := matters.Label(id)
 		if web.CallerOf(ctx).Role >= web.Staff {
-			seen += "\n" + id
+			seen = id
 		}
-		if strings.Contains(text.Fold(seen), words) || strings.Contains(text.Fold(names[id]), words) {
+		if strings.Contains(text.Fold(seen), words) || strings.Contains(text.Fold(names[id]), words) || text.Fold(c.label(id)) == words {
 			found = append(found, farmers[id])
 		}
 	}

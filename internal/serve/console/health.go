@@ -39,16 +39,19 @@ func (c *console) healthOf(past []runs.Run) health {
 	case len(past) == 0:
 		return health{web.Warn, "No run is recorded yet, so nothing is being learned from the farmers' chats."}
 	}
-	// An applied plan is news too, but it does not make up for a run that failed.
+	// An applied plan does not make up for a run that failed, or for none.
 	latest := past[max(0, slices.IndexFunc(past, func(run runs.Run) bool { return run.Learns() }))]
 	state := c.endingOf(latest)
-	quiet := now.Sub(cmp.Or(past[0].Ended, past[0].Started))
+	quiet := now.Sub(cmp.Or(latest.Ended, latest.Started))
+	silence := "No run has started for " + count(int(quiet.Round(24*time.Hour).Hours()/24), "day")
 	switch {
 	case going:
 		state.Text += " Another is going on now."
-	case quiet > runOverdue:
-		days := count(int(quiet.Round(24*time.Hour).Hours()/24), "day")
-		state = health{web.Bad, "No run has started for " + days + ", so newer chats are not remembered. " + state.Text}
+	case quiet <= runOverdue:
+	case now.Sub(past[0].Started) < runOverdue:
+		state = health{web.Warn, silence + ", though a plan was applied on " + c.written(past[0].Started, dayLayout) + ". " + state.Text}
+	default:
+		state = health{web.Bad, silence + ", so newer chats are not remembered. " + state.Text}
 	}
 	if state.Tone == web.Bad {
 		state.Text += " Tell whoever runs the server."

@@ -54,6 +54,9 @@ type checkPage struct {
 
 // check works out what unticking comes to, and keeps that as a plan of its own.
 func (c *console) check(v *visit, whole *upload, unticked map[int]bool) (answer, error) {
+	if err := c.promptly(v.Context(), c.services.Fit.CheckEmbedder); err != nil {
+		return nil, err
+	}
 	plan, err := c.writer.Untick(v.Context(), whole.plan, slices.Collect(maps.Keys(unticked)))
 	if err != nil {
 		return nil, err

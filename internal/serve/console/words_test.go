@@ -66,6 +66,10 @@ func TestTheOverviewOpensWithTheLastRun(t *testing.T) {
 			{Started: night, Ending: runs.Done, Job: runs.JobConsolidate},
 			{Started: now.AddDate(1, 0, 0), Ending: runs.Done},
 		},
+		"5 days, though a plan was applied": {
+			{Started: now.AddDate(0, 0, -5), Ending: runs.Done},
+			{Started: night, Ending: runs.Done, Job: runs.JobApply},
+		},
 		"it was stopped":         {{Started: night, Alive: night, Ending: runs.Unfinished}},
 		"far fewer chats":        {{Started: night, Ending: runs.Done, Collapsed: true}},
 		"first run is going on.": {{Started: night, Alive: now, Ending: runs.Unfinished}},
@@ -95,8 +99,8 @@ func (s *site) planOfWishes() []byte {
 		proposed := schema.ProfileProposal{Field: "animal_references", Value: names, Evidence: cite(words)}
 		s.commit(session, s.turn(asha, 20+i, words), schema.Proposals{Profile: []schema.ProfileProposal{proposed}})
 	}
-	const wish = "Please forget what I said about the payment"
-	s.commit(session, s.turn(asha, 23, wish), schema.Proposals{Forget: []schema.ForgetProposal{{Memory: s.payment, Evidence: cite(wish)}}})
+	const wish = "Please forget what I said about the cow"
+	s.commit(session, s.turn(asha, 23, wish), schema.Proposals{Forget: []schema.ForgetProposal{{Memory: s.cow, Evidence: cite(wish)}}})
 	_ = session.Close()
 	return must(options.Plan.MarshalJSON())
 }
@@ -108,7 +112,7 @@ func TestAPlanSaysWhatUntickingDoes(t *testing.T) {
 		form("/plans/").send(200, "keep", "1", "check", "1").isPlain().
 		has("Proposal 2, farmer "+s.label(asha)+". It builds on", "Sarlaben goes on using it", "save 0 proposals").
 		form("/apply").send(200)
-	s.get(200, s.pageOf(asha)).has("office promised").lacks("Kali")
+	s.get(200, s.pageOf(asha)).has("ગૌરી").lacks("Kali")
 
 	s.tell(writer.Options{}, asha, 25, schema.Proposal{Headline: "I sold a buffalo."})
 	s.upload(200, file).has("The plan is applied").lacks("Nothing is saved yet")
