@@ -26,7 +26,11 @@ func TestAFarmersPageByAnimal(t *testing.T) {
 	for _, match := range headings.FindAllStringSubmatch(page.Body.String(), -1) {
 		got = append(got, match[1]+match[2])
 	}
-	want := []string{"Gauri, ear tag 106321458890", "inseminated", "mastitis", "Kali", "Kali", "feed", "Kali", "No animal is named", "short"}
+	want := []string{
+		"Gauri, ear tag 106321458890", "inseminated", "mastitis", "Kali",
+		"Kali", "feed", "Kali",
+		"No animal is named", "short",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("the page has %q", got)
 	}

@@ -110,7 +110,7 @@ func TestInABrowser(t *testing.T) {
 	chooseFile(b, s.planOfWishes())
 	b.Follow("main button")
 	sees("wish", "waits under Held")
-	b.Click(".wish [name=keep]")
+	b.Click(".removes [name=keep]")
 	sees("wish", "goes on using it")
 	b.Open(server.URL + "/audit")
 	sees("audit", "Applied a plan")

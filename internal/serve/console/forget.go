@@ -43,7 +43,9 @@ func (c *console) forgetWords(v *visit, about subject) (change, error) {
 func (c *console) forgetting(farmer, id, words string) func(context.Context) (removal, error) {
 	return func(ctx context.Context) (removal, error) {
 		gone, err := c.writer.Remove(ctx, farmer, id, writer.Forgetting{Words: words, DryRun: true})
-		going := removal{Question: "Forget this memory of farmer " + c.label(farmer) + "?", Button: "Forget it for good", Goes: listsOf(gone)}
+		going := removal{Goes: listsOf(gone)}
+		going.Question = "Forget this memory of farmer " + c.label(farmer) + "?"
+		going.Button = "Forget it for good"
 		if words != "" {
 			going.Question = "Remove these sentences from a memory of farmer " + c.label(farmer) + "?"
 			going.Button = "Remove them for good"

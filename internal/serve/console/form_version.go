@@ -26,7 +26,8 @@ func digestOf(fact string) string { return text.Digest(fact)[:12] }
 type staleError struct{ changes []string }
 
 func (staleError) Error() string {
-	return "nothing was done, because this was changed after you opened the page; read what changed, then send it again if it is still needed"
+	return "nothing was done, because this was changed after you opened the page; " +
+		"read what changed, then send it again if it is still needed"
 }
 
 // isAsSeen returns a [staleError] unless the subject still has the version that a form carried.

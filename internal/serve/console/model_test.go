@@ -58,6 +58,23 @@ func TestAModelsMemoriesInQdrant(t *testing.T) {
 	}
 }
 
+func TestAPlanOfANewReadingSaysWhatItDrops(t *testing.T) {
+	silent := llmtest.New(t, func(llmtest.Request) llmtest.Answer { return llmtest.Call("propose", `{"memories": []}`) })
+	s := emptySite(t, silent.Vars()).signIn(adminToken)
+	const words = "My August payment is short."
+	turns := s.turn(asha, 1, words)
+	session := must(s.writer.Begin(t.Context(), asha, turns, writer.Options{RunID: "run", NoModel: true}))
+	s.commit(session, turns, verbatim(schema.Proposal{Headline: words}))
+	_ = session.Close()
+	plan := new(writer.Plan)
+	must(dreamer.New(s.services).Relearn(t.Context(), dreamer.Options{Turns: turns, DryRun: true, Plan: plan}))
+
+	form := s.upload(200, must(plan.MarshalJSON())).isPlain().has("1. Drop this").form("/plans/")
+	form.send(200, "check", "1").has("This is not dropped").lacks("will stop using")
+	form.send(200, "check", "1", "keep", "0").has("will stop using", words).form("/apply").send(200).has("The plan is applied")
+	s.get(200, "/farmers").lacks("2345")
+}
+
 func (s *site) planByModel(turns []schema.Turn) []byte {
 	plan := new(writer.Plan)
 	must(dreamer.New(s.services).Run(s.Context(), dreamer.Options{Turns: turns, DryRun: true, Plan: plan}))

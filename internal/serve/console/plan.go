@@ -45,6 +45,32 @@ type proposalRow struct {
 // Number is how the page names the proposal.
 func (r proposalRow) Number() int { return r.Index + 1 }
 
+// Title says what it would do.
+func (r proposalRow) Title() string {
+	switch {
+	case r.Wish:
+		return "A wish to forget"
+	case r.Outcome == schema.Rejected:
+		return "Not kept"
+	case r.Outcome == schema.Held:
+		return "Hold for a person"
+	}
+	return actionTitles[r.Action]
+}
+
+// Removes is set if it takes something away, so that leaving it out keeps that.
+func (r proposalRow) Removes() bool { return r.Wish || r.Action == schema.ActionDrop }
+
+var actionTitles = map[schema.Action]string{
+	schema.ActionCreate:  "New memory",
+	schema.ActionUpdate:  "Add to a memory",
+	schema.ActionMerge:   "Merge memories",
+	schema.ActionProfile: "Standing record",
+	schema.ActionReword:  "Replace with new wording",
+	schema.ActionDrop:    "Drop this",
+	schema.ActionKeep:    "Stays as it is",
+}
+
 type tally struct{ Farmers, Accepted, Held, Rejected int }
 
 func tallyOf(results []schema.Result) (t tally) {
@@ -57,6 +83,7 @@ func tallyOf(results []schema.Result) (t tally) {
 			t.Accepted++
 		case schema.Held:
 			t.Held++
+		case schema.Unchanged:
 		default:
 			t.Rejected++
 		}

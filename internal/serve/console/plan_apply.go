@@ -48,6 +48,8 @@ type checkPage struct {
 	application
 	Key   string
 	Tally tally
+	// Drops are what a new reading takes away.
+	Drops []proposalRow
 	// Hopeless is set if applying it again can do no more.
 	Hopeless bool
 }
@@ -75,6 +77,9 @@ func (c *console) check(v *visit, whole *upload, unticked map[int]bool) (answer,
 func (c *console) checkedPlan(v *visit) (answer, error) {
 	return c.withPlan(v, func(rest *upload, state application) (answer, error) {
 		page := checkPage{upload: rest, application: state, Key: v.PathValue("key"), Tally: tallyOf(rest.plan.Results())}
+		page.Drops = slices.DeleteFunc(rowsOf(rest.plan, nil), func(row proposalRow) bool {
+			return row.Action != schema.ActionDrop || row.Outcome != schema.Accepted
+		})
 		page.Hopeless = errors.Is(v.failure, writer.ErrStale)
 		return c.page(v, "check.html", page), nil
 	})

@@ -33,7 +33,8 @@ func statusWords(status schema.Status) string {
 // headlineOf rewords "field: value", which is the headline of a proposal for the standing record.
 func headlineOf(result schema.Result) string {
 	field, value, found := strings.Cut(result.Headline, ": ")
-	if !found || strings.Contains(field, " ") || result.Action != schema.ActionProfile {
+	isField := result.Action == schema.ActionProfile || result.Ref == "" && field == strings.ToLower(field)
+	if !found || !isField || strings.Contains(field, " ") {
 		return result.Headline
 	}
 	return keyWords(field) + ": " + value

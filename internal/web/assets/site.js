@@ -80,6 +80,7 @@ function keepFresh() {
   sessionStorage.removeItem("back");
   for (const field of fields) {
     if (name(field) in kept) field[property(field)] = kept[name(field)];
+    if (field.matches("textarea") && field.value) field.closest("details")?.setAttribute("open", "");
   }
   window.addEventListener("pageshow", (event) => {
     if (!event.persisted) return;
