@@ -318,11 +318,14 @@ func TestRelearnHonoursRemovalsOptOutsAndErasures(t *testing.T) {
 	r.must(r.Writer().SetReplyUse(t.Context(), "ramesh", false))
 	r.relearn(reader{}, Options{}, nil)
 	r.must(r.Writer().SetReplyUse(t.Context(), "ramesh", true))
+	r.must(r.Writer().SetLearning(t.Context(), "ramesh", false))
+	r.relearn(reader{}, Options{}, nil)
+	r.must(r.Writer().SetLearning(t.Context(), "ramesh", true))
 	r.must(errorOnly(r.Writer().Erase(t.Context(), "ramesh", false)))
 	r.relearn(reader{}, Options{}, nil)
 	r.requireHeadlines()
 	if len(r.model.Requests()) != calls {
-		t.Error("the model was asked about a farmer who had opted out, or was erased")
+		t.Error("the model was asked about a farmer who had opted out, whose learning was off, or who was erased")
 	}
 }
 
@@ -411,13 +414,14 @@ func TestUntickingADropKeepsTheMemory(t *testing.T) {
 	r.requireHeadlines("Payment is short by Rs 450"+better, "Gauri needs an injection"+better, "Shed roof leaks")
 }
 
-func TestADroppedMemoryStaysAsHistory(t *testing.T) {
+func TestTheEarlierReadingStaysAsHistory(t *testing.T) {
 	r := learned(t, reader{}, threeMatters...)
 	_, plan := r.plan(reader{ending: better, skips: []string{"Shed"}})
 	r.apply(plan)
 	requireLines(t, r.headlinesAsOf(r.turns[3].Time.Add(time.Hour)),
-		"Payment is short by Rs 450"+better, "Gauri needs an injection"+better, "Shed roof leaks")
+		"Payment is short by Rs 450", "Gauri needs an injection", "Shed roof leaks")
 	requireLines(t, r.headlinesAsOf(r.turns[0].Time), "Gauri has mastitis")
+	requireLines(t, r.headlinesAsOf(r.services.Now()), "Payment is short by Rs 450"+better, "Gauri needs an injection"+better)
 }
 
 func (r *relearnRig) headlinesAsOf(then time.Time) (headlines []string) {
@@ -503,4 +507,35 @@ func TestAWishHidesTheEarlierReadingOfADividedMemory(t *testing.T) {
 	if _, err := memories.Version(t.Context(), old.ID); !errors.Is(err, store.ErrNotFound) {
 		t.Errorf("a reply can read the earlier reading: %v", err)
 	}
+}
+
+func TestRelearnFollowsAFarmerToHisNewNumber(t *testing.T) {
+	r := learned(t, reader{}, threeMatters...)
+	first, plan := r.plan(reader{ending: better, skips: []string{"Shed"}})
+	r.apply(plan)
+	r.must(errorOnly(r.Writer().MoveFarmer(t.Context(), "ramesh", "rameshbhai", false)))
+	r.requireSound()
+	r.revert(first)
+	_, lines := r.relearn(reader{ending: better}, Options{}, nil)
+	requireLines(t, lines, "accepted reword: Payment is short by Rs 450"+better, "accepted reword: Gauri needs an injection"+better,
+		"accepted reword: Shed roof leaks"+better)
+	if old, moved := r.current("ramesh"), r.current("rameshbhai"); len(old) != 0 || len(moved) != 3 {
+		t.Errorf("the old number has %d memories, and the new one %d", len(old), len(moved))
+	}
+}
+
+func TestRelearnLeavesTheWatermarkAndNewTurns(t *testing.T) {
+	var with atomic.Pointer[reader]
+	with.Store(&reader{})
+	n := newNightly(t, func(r llmtest.Request) llmtest.Answer { return with.Load().answer(r) })
+	n.say(ramesh, "a", 20*day, "Gauri has mastitis.", "ok")
+	n.expect(Options{}, nil, 1, 1)
+	n.now = n.now.Add(5 * day)
+	n.say(ramesh, "b", 4*day, "Shed roof leaks.", "ok")
+	with.Store(&reader{ending: better})
+	summary, err := n.Relearn(t.Context(), Options{})
+	if err != nil || summary.TurnsRead != 2 || summary.TurnsNew != 1 || summary.Accepted != 1 {
+		t.Fatalf("%+v, %v", summary, err)
+	}
+	n.expect(Options{}, nil, 1, 1)
 }

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"slices"
+	"time"
 
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
@@ -61,4 +62,11 @@ func (l *Lineage) withRetold(entries []*store.Entry) []*store.Entry {
 		}
 	}
 	return entries
+}
+
+// retellsLater reports whether a relearn after t made entry, and the reading that stood until then is still stored.
+func (l *Lineage) retellsLater(entry *store.Entry, t time.Time) bool {
+	sources := RelearnedFrom(entry)
+	isMissing := func(id string) bool { return l.byID[id] == nil }
+	return len(sources) > 0 && entry.RecordedAt.After(t) && !slices.ContainsFunc(sources, isMissing)
 }

@@ -24,7 +24,7 @@ func (l *Lineage) Hidden() map[string]bool {
 
 // AsOf returns the versions that hold nothing from after t, and those of them that were current then.
 func (l *Lineage) AsOf(t time.Time) (known *Lineage, current []*store.Entry) {
-	past := l.where(func(e *store.Entry) bool { return isSaidBy(e, t) })
+	past := l.where(func(e *store.Entry) bool { return isSaidBy(e, t) && !l.retellsLater(e, t) })
 	return NewLineage(past), l.currentAmong(past, t)
 }
 
