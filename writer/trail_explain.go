@@ -20,7 +20,8 @@ func (t *Trail) Explain(turn schema.Turn, answerBefore string) (explained Explan
 	mark, marked := t.marks[turn.ID]
 	explained = explanationOf(turn.ID, mark)
 	explained.Time = cmp.Or(turn.Time, mark.Time, t.quoted[turn.ID].time)
-	masked := guard.CleanTurn(turn, answerBefore).Turn.User
+	cleaned := guard.CleanTurn(turn, answerBefore)
+	masked := cleaned.Turn.User
 	if t.showsChat && !wasCut(mark) {
 		explained.Said = text.Clip(masked, maxSaidChars)
 	}
@@ -45,8 +46,9 @@ func (t *Trail) Explain(turn schema.Turn, answerBefore string) (explained Explan
 	}
 	t.attribute(&explained)
 	explained.conclude(findings, mark)
-	if masked != turn.User && explained.Fate != FateRemoved {
-		const reason = "code masks a secret, private life or an order in it before any model reads it"
+	_, private := guard.Private(turn.User)
+	if masked != turn.User && (private || len(cleaned.Secrets) > 0) && explained.Fate != FateRemoved {
+		const reason = "code masks a secret or private life in it, before any model reads it"
 		explained.Settle(append(explained.Findings, Finding{Fate: FateCut, Code: "masked", Reason: reason})...)
 	}
 	return explained, true

@@ -176,13 +176,16 @@ func TestExplainSaysWhyLangfuseWasNotRead(t *testing.T) {
 		}
 		one("read", "not_read:no_run")
 		sh.run(exitDone, "run", "--extractive")
-		server.Add(trace("late", 10*time.Hour), trace("new", -time.Second))
+		server.Add(trace("late", 10*time.Hour), trace("new", 0))
 		wantFates(t, sh.explained("--days", "50", "hello"), map[string]string{
 			"read": "nothing_proposed", "live": "not_read:not_quiet", "old": "not_read:before_watermark", "late": "not_read:late", "new": "not_read:not_quiet",
 		})
 		wantFates(t, sh.explained("buffalo"), map[string]string{"voice": "not_read:skipped"})
 		one("voice", "not_read:skipped")
 		sh.run(exitInput, "explain", "--farmer", "9000000002", "--turn", "read").lacks("Hello")
+		sh.vars["DREAMER_QUIET_PERIOD"] = "0s"
+		one("new", "not_read:after_watermark")
+		one("live", "not_read:due")
 		sh.vars["DREAMER_NOT_BEFORE"] = time.Now().AddDate(0, 0, -35).Format(time.DateOnly)
 		one("old", "not_read:too_early")
 		sh.vars["DREAMER_ALLOWLIST"] = "9000000002"
@@ -290,6 +293,7 @@ func TestExplainAndKnownAtFollowPeoplesDecisions(t *testing.T) {
 	before := time.Now().UTC().Format(time.RFC3339Nano)
 	sh.run(exitDone, "settings", "--farmer", asked, "--learning", "off")
 	wantFates(t, sh.explained("lame", "--turns-file", sh.chat(2, "off", "Gauri is lame.")), map[string]string{"off": "not_read:learning_off"})
+	sh.run(exitDone, "settings", "--farmer", asked, "--learning", "on")
 	sh.run(exitDone, "profile", "set", "--farmer", asked, "name_used", "Kaka")
 	sh.run(exitDone, "profile", "--farmer", asked, "--known-at", before).has("Staff have since").lacks("Kaka", "Suresh")
 	sh.run(exitDone, "profile", "clear", "--farmer", asked, "name_used")
@@ -304,6 +308,7 @@ func TestExplainReadsTheMarksOfEarlierReleases(t *testing.T) {
 		must(t, err)
 		must(t, errors.Join(os.CopyFS(sh.dir, archive), archive.Close()))
 		sh.run(exitDone, "explain", "--farmer", "demo-suresh", "--json").
-			has(`"turn":"suresh-02","fate":"kept"`, `"turn":"suresh-04","fate":"nothing_proposed"`).lacks(`"run":""`)
+			has(`"turn":"suresh-02","fate":"removed"`, `"turn":"suresh-04","fate":"nothing_proposed"`, `"turn":"suresh-09","fate":"kept"`)
+		sh.run(exitDone, "explain", "--farmer", "demo-meena", "--json").has(`"reason":"in memory `).lacks(`"run":""`)
 	}
 }

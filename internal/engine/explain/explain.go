@@ -67,11 +67,15 @@ func Ask(ctx context.Context, parts Parts, q Question) (Answer, error) {
 		return Answer{}, err
 	}
 	for id, seen := range in.turns {
-		if q.Turn != "" && id != q.Turn || !in.hasWords(seen) {
+		if (q.Turn != "" && id != q.Turn) || !in.hasWords(seen) {
 			continue
 		}
-		if explained := in.explain(seen); in.isInTime(explained.Time) {
+		explained := in.explain(seen)
+		switch {
+		case in.isInTime(explained.Time):
 			in.answer.Turns = append(in.answer.Turns, explained)
+		case explained.Time.IsZero():
+			in.undated++
 		}
 	}
 	slices.SortFunc(in.answer.Turns, func(a, b writer.Explanation) int {
@@ -90,6 +94,8 @@ type inquiry struct {
 	standing *intake.Standing
 	turns    map[string]*sighting
 	answer   Answer
+	// undated counts the turns that were left out only because their time is not stored.
+	undated int
 }
 
 // sighting is a turn that the store or the source has. Only the source gives more of it than its id.
@@ -186,6 +192,9 @@ func (in *inquiry) explain(seen *sighting) writer.Explanation {
 func (in *inquiry) noteGaps() {
 	if !in.answer.SourceAsked && in.Words != "" {
 		in.note("The store keeps no chat, so the words were looked for only in its quotes and statements. A day or --turn finds the rest.")
+	}
+	if !in.answer.SourceAsked && in.undated > 0 {
+		in.note("The store has no time for " + text.Count(in.undated, "turn") + ", such as a removed one. Ask without a day to see them.")
 	}
 	if len(in.answer.Turns) > 0 && in.answer.SourceAsked {
 		return
