@@ -312,3 +312,15 @@ func TestExplainReadsTheMarksOfEarlierReleases(t *testing.T) {
 		sh.run(exitDone, "explain", "--farmer", "demo-meena", "--json").has(`"reason":"in memory `).lacks(`"run":""`)
 	}
 }
+
+func TestExplainFollowsAFarmerWhoMoved(t *testing.T) {
+	sh := newShell(t)
+	file := sh.chat(1, "a", "My August payment is short by Rs 4,650.", "b", "What is the rate today?")
+	sh.run(exitDone, "run", "--turns-file", file, "--extractive")
+	sh.run(exitDone, "farmer", "move", asked, "9000000002")
+	sh.run(exitDone, "explain", "--farmer", "9000000002", "--turns-file", file, "rate").has("Turn b", "nothing proposed")
+	wantFates(t, sh.explained("--turns-file", file), map[string]string{"a": "not_read:moved", "b": "not_read:moved"})
+	sh.run(exitDone, "erase", "--farmer", "9000000002", "--yes")
+	wantFates(t, sh.explained("--turns-file", file), map[string]string{"a": "removed:erased", "b": "removed:erased"})
+	sh.run(exitDone, "explain", "--farmer", asked, "--turns-file", file).lacks("4,650")
+}

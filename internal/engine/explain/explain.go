@@ -92,8 +92,10 @@ type inquiry struct {
 	trail    *writer.Trail
 	past     []runs.Run
 	standing *intake.Standing
-	turns    map[string]*sighting
-	answer   Answer
+	// numbers are the farmer's, former ones included.
+	numbers []string
+	turns   map[string]*sighting
+	answer  Answer
 	// undated counts the turns that were left out only because their time is not stored.
 	undated int
 }
@@ -103,6 +105,8 @@ type sighting struct {
 	schema.Turn
 	// skip is why the source's rules leave it out.
 	skip string
+	// leftHim is set if it was said under the number by a farmer who has since moved to another.
+	leftHim bool
 	// stored holds the quotes and statements that rest on it.
 	stored       []string
 	answerBefore string
@@ -132,6 +136,7 @@ func (in *inquiry) readStore(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	in.numbers = in.standing.Numbers()
 	for id, stored := range in.trail.Turns() {
 		in.see(id).stored = stored
 	}
@@ -172,7 +177,14 @@ func (in *inquiry) wholeDay() source.Query {
 
 func (in *inquiry) explain(seen *sighting) writer.Explanation {
 	explained, known := in.trail.Explain(seen.Turn, seen.answerBefore)
+	if in.standing.HasMovedAway() {
+		explained.Said = ""
+	}
 	switch {
+	case seen.leftHim && seen.Farmer == "" && explained.Run == "":
+		explained.Settle(writer.Finding{Fate: writer.FateRemoved, Code: "erased", Reason: "the farmer moved to another number, and was erased"})
+	case seen.leftHim && seen.Farmer != "":
+		explained.Settle(writer.Finding{Fate: writer.FateNotRead, Code: "moved", Reason: "the farmer has moved; ask under his new number"})
 	case known:
 	case seen.skip != "":
 		explained.Said = "" // it is no turn, and may not be the farmer's

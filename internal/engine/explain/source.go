@@ -66,7 +66,7 @@ func (in *inquiry) readSource(ctx context.Context) error {
 }
 
 func (in *inquiry) read(ctx context.Context, from source.Source, query source.Query, take func(source.Verdict)) error {
-	query.Farmers = []string{in.Farmer}
+	query.Farmers = in.numbers
 	query.Skipped = func(v source.Verdict) {
 		if in.concerns(v) {
 			take(v)
@@ -81,13 +81,14 @@ func (in *inquiry) read(ctx context.Context, from source.Source, query source.Qu
 
 // concerns reports whether a trace may be what is asked about. One that is asked for by id need name no farmer.
 func (in *inquiry) concerns(v source.Verdict) bool {
+	isHis := slices.Contains(in.numbers, v.Turn.Farmer)
 	switch {
 	case v.Turn.ID == "":
 		return false
 	case v.Turn.ID == in.Turn:
-		return v.Turn.Farmer == in.Farmer || v.Skip == source.SkipAnonymous || (v.Skip != "" && !source.IsPhone(v.Turn.Farmer))
+		return isHis || v.Skip == source.SkipAnonymous || (v.Skip != "" && !source.IsPhone(v.Turn.Farmer))
 	}
-	return v.Turn.Farmer == in.Farmer && v.Skip != source.SkipOtherName
+	return isHis && v.Skip != source.SkipOtherName
 }
 
 func (in *inquiry) readLangfuse(ctx context.Context, take func(source.Verdict)) error {
@@ -124,7 +125,14 @@ func (in *inquiry) addAll(found []source.Verdict) {
 	slices.SortStableFunc(found, func(a, b source.Verdict) int { return a.Turn.Time.Compare(b.Turn.Time) })
 	last := map[string]schema.Turn{}
 	for _, v := range found {
+		owned := in.standing.Owned(v.Turn)
+		leftHim := v.Turn.Farmer == in.Farmer && owned.Farmer != in.Farmer
+		if v.Turn.Farmer != in.Farmer && owned.Farmer != in.Farmer && slices.Contains(in.numbers, v.Turn.Farmer) {
+			continue // whoever has his former number now
+		}
+		v.Turn = owned
 		seen := in.see(v.Turn.ID)
+		seen.leftHim = leftHim
 		if before := last[v.Turn.Session]; before.ID != v.Turn.ID {
 			seen.answerBefore = cmp.Or(seen.answerBefore, before.Assistant)
 		}
@@ -134,7 +142,9 @@ func (in *inquiry) addAll(found []source.Verdict) {
 			last[v.Turn.Session] = v.Turn
 		}
 	}
-	for _, v := range found {
-		in.see(v.Turn.ID).sessionEnd = last[v.Turn.Session].Time
+	for _, seen := range in.turns {
+		if !seen.Time.IsZero() {
+			seen.sessionEnd = last[seen.Session].Time
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/internal/source/langfuse"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 	"github.com/amulmemory/amul-memory/schema"
 )
 
@@ -29,6 +30,7 @@ type Standing struct {
 	now      time.Time
 	quiet    time.Duration
 	rules    rollout
+	moves    moves.All
 	due      map[string]bool
 	lastRun  runs.Run
 	langfuse bool
@@ -42,7 +44,13 @@ func StandingOf(ctx context.Context, parts *Parts, farmer string, request source
 	if err != nil {
 		return nil, err
 	}
+	moved, err := moves.Load(ctx, parts.Store)
+	if err != nil {
+		return nil, err
+	}
+	rules.allowed = moved.WithFormer(rules.allowed)
 	s := &Standing{
+		moves:   moved,
 		farmer:  farmer,
 		request: request,
 		now:     parts.Now(),
@@ -81,7 +89,25 @@ func StandingOf(ctx context.Context, parts *Parts, farmer string, request source
 func (s *Standing) Due() []string { return slices.Sorted(maps.Keys(s.due)) }
 
 // IsAllowed reports whether the allowlist, if there is one, has the farmer.
-func (s *Standing) IsAllowed() bool { return s.rules.allows(s.farmer) }
+func (s *Standing) IsAllowed() bool { return slices.ContainsFunc(s.Numbers(), s.rules.allows) }
+
+// Numbers returns the farmer's number, and those that he has moved from.
+func (s *Standing) Numbers() []string {
+	return slices.Sorted(maps.Keys(s.moves.WithFormer(map[string]bool{s.farmer: true})))
+}
+
+// Owned returns a turn under today's number of whoever said it, which is "" if he has moved and been erased.
+func (s *Standing) Owned(turn schema.Turn) schema.Turn {
+	last := s.moves[moves.Key(turn.Farmer)].Last()
+	if last.IsErased() && !turn.Time.After(last.ErasedAt) && !last.ErasedAt.IsZero() {
+		turn.Farmer = ""
+		return turn
+	}
+	return withOwner(turn, s.moves)
+}
+
+// HasMovedAway reports whether somebody has left the farmer's number, whose later turns may so repeat what was removed of him.
+func (s *Standing) HasMovedAway() bool { return len(s.moves[moves.Key(s.farmer)]) > 0 }
 
 // Why explains a turn that has no mark. A due turn may come without its time. SessionEnd is the time of its session's last turn.
 func (s *Standing) Why(turn schema.Turn, sessionEnd time.Time) Unread {
