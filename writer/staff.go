@@ -93,7 +93,9 @@ func (s *Session) draftByHand(ctx context.Context, who author, turns []schema.Tu
 
 // writeByHand checks a person's own proposal and, unless the session is a dry run, commits it as a decision.
 // The audit trail names ref or, if there is none, the new memory.
-func (s *Session) writeByHand(ctx context.Context, action string, said []schema.Turn, p schema.Proposal, ref string) (schema.Result, error) {
+func (s *Session) writeByHand(
+	ctx context.Context, action string, said []schema.Turn, p schema.Proposal, ref string,
+) (schema.Result, error) {
 	it := &item{Memory: &p}
 	d, err := s.draftByHand(ctx, byStaff, said, it, ref)
 	result := it.Result
@@ -154,6 +156,10 @@ func (s *Session) editable(lineage *memory.Lineage, ref string, seen ...string) 
 		return nil, fault.Input("%w of this farmer: %q; see list", store.ErrNotFound, ref)
 	}
 	current := s.state.View.Follow(currentOf(lineage, ref))
+	wishedAway := func(e *store.Entry) bool { return e.HiddenBy != "" && e.DroppedBy() == "" }
+	if current == nil && !slices.ContainsFunc(lineage.Later(ref), wishedAway) {
+		return nil, fault.Input("that memory has no current version; use add to record it again")
+	}
 	if current == nil {
 		return nil, fault.Input("that memory is hidden, because the farmer asked to have it forgotten; see held list")
 	}

@@ -20,7 +20,7 @@ var loanApart = writer.Splitting{Statements: []int{2, 3}, Headline: "Shed loan",
 
 // repairing has a person repair the repaired story, by the first word of each headline.
 // Its run, and the split that may come first, are undisturbed.
-func repairing(splitFirst bool, released []string, repair func(ctx context.Context, w *writer.Writer, refs map[string]string) error) scenario {
+func repairing(splitFirst bool, released []string, repair func(context.Context, *writer.Writer, map[string]string) error) scenario {
 	return scenario{repaired, func(w *world) {
 		faults := w.schedule
 		w.schedule = nil
