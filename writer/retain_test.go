@@ -123,7 +123,8 @@ func TestPruningMakesNoTurnNewAndDropsNone(t *testing.T) {
 			if got := slices.Sorted(slices.Values(f.newAmong("unseen"))); !slices.Equal(got, []string{"t5", "t6", "unseen"}) {
 				t.Errorf("a run would read %v", got)
 			}
-			if left := f.only(); left.ID != last || left.MatterID != matter || len(left.HeadlineVector) == 0 || len(f.holdings().Entries) != 1 {
+			left := f.only()
+			if left.ID != last || left.MatterID != matter || len(left.HeadlineVector) == 0 || len(f.holdings().Entries) != 1 {
 				t.Errorf("left is %+v", left.Memory)
 			}
 		}

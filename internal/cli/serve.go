@@ -86,7 +86,8 @@ func (a *app) showStartLink(url, token string) error {
 }
 
 func recallEngine(services *wire.Services) *recall.Engine {
-	return recall.New(services.Embedder, services.Settings.Limits, services.Settings.Zone).WithDormancy(services.Settings.Policy.Retention())
+	settings := services.Settings
+	return recall.New(services.Embedder, settings.Limits, settings.Zone).WithDormancy(settings.Policy.Retention())
 }
 
 func apiServices(services *wire.Services) api.Services {
