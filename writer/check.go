@@ -23,6 +23,7 @@ func (d *Draft) Mend(proposals schema.Proposals) {
 		return
 	}
 	d.check(proposals, true)
+	d.holdOnlyPlantedSentences()
 	d.holdUnmended()
 }
 
@@ -38,7 +39,10 @@ func (d *Draft) check(proposals schema.Proposals, mended bool) []Refusal {
 		it.Result.Mended = mended
 		d.tidy(it)
 		d.cutItem(it)
-		planted := d.splitOffPlanted(it)
+		var planted []string
+		if mended || !d.judging() || d.citesAnOrder(it) { // otherwise its proposer is first asked for other words
+			planted = d.splitOffPlanted(it)
+		}
 		if !d.admit(it) {
 			continue
 		}

@@ -39,8 +39,7 @@ func (d *Draft) holdSentence(sentence string, evidence []schema.Citation) {
 
 // askToReword sends back a held item whose wording alone reads like an order. It stays held unless it is given again.
 func (d *Draft) askToReword(it *item) []Refusal {
-	ordered := slices.ContainsFunc(it.Turns, func(at int) bool { return len(d.planted[at]) > 0 || d.anyPlanted(d.turns[at].User) })
-	if it.Result.Outcome != schema.Held || ordered || d.anyPlanted(textsOf(quoteFields(it.Result.Evidence))...) {
+	if it.Result.Outcome != schema.Held || d.citesAnOrder(it) {
 		return nil
 	}
 	for _, f := range it.fields() {
@@ -51,6 +50,29 @@ func (d *Draft) askToReword(it *item) []Refusal {
 		}
 	}
 	return nil
+}
+
+// citesAnOrder reports whether the farmer's own words, in a turn that the item cites, hold an order.
+func (d *Draft) citesAnOrder(it *item) bool {
+	return slices.ContainsFunc(it.citations(), func(c schema.Citation) bool {
+		at := c.Turn - 1
+		return at >= 0 && at < len(d.turns) && len(d.planted[at]) > 0 || d.anyPlanted(c.Quote)
+	})
+}
+
+// holdOnlyPlantedSentences lets the rest of an account stand, once its proposer has had his chance to reword it.
+func (d *Draft) holdOnlyPlantedSentences() {
+	var again schema.Proposals
+	d.items = slices.DeleteFunc(d.items, func(it *item) bool {
+		divisible := it.askedToReword && it.Memory != nil && !d.anyPlanted(it.Memory.Headline)
+		if divisible {
+			again.Memories = append(again.Memories, *it.Memory)
+		}
+		return divisible
+	})
+	if len(again.Memories) > 0 {
+		d.check(again, true)
+	}
 }
 
 // withdrawReworded drops a held item once its proposer has said the same, on the same quote, in words that pass.

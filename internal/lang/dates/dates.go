@@ -68,6 +68,8 @@ type Known struct {
 	// anchors are the days that the texts name, and offsets the durations that may count from one.
 	anchors map[day]bool
 	offsets map[offset]bool
+	// monthly holds the days that come round in every month.
+	monthly map[int]bool
 	// weekdays are those that the texts name.
 	weekdays map[int]bool
 	// years are those in which a claim that has none is tried.
@@ -133,6 +135,10 @@ func (k *Known) hasIn(c Claim, year int) bool {
 		return false
 	}
 	if k.said[named] && !c.deadline {
+		return true
+	}
+	const longestMonth = 31
+	if k.monthly[c.day] && anyBetween(k.said, named-longestMonth, named+longestMonth) {
 		return true
 	}
 	return k.hasDayBetween(named, named) || c.deadline && k.months[month] && named == month.monthEnd()

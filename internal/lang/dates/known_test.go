@@ -173,3 +173,14 @@ func TestAWeekdayCorrectsAStoredDay(t *testing.T) {
 		}
 	}
 }
+
+func TestAMonthlyDayComesRound(t *testing.T) {
+	var known Known
+	known.Add("The instalment is due on the 7th of every month.", saturday.AddDate(0, -4, 0))
+	known.Add("I missed this one", saturday)
+	for prose, want := range map[string]bool{"7 June 2026": true, "7 July 2026": true, "8 June 2026": false, "7 October 2026": false} {
+		if got := known.Has(Claims(prose)[0]); got != want {
+			t.Errorf("%s: %t", prose, got)
+		}
+	}
+}

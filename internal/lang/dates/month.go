@@ -37,6 +37,9 @@ func (r *resolver) addDayOfMonth(i int, lastMonths []day) {
 	if number == 0 {
 		return
 	}
+	if r.recurs(i) {
+		put(&r.known.monthly, number)
+	}
 	months := r.monthsBeside(i, true)
 	if len(months) == 0 {
 		months = slices.Concat(r.monthsBeside(i, false), lastMonths, r.nearestMonthsWith(number))
@@ -46,6 +49,17 @@ func (r *resolver) addDayOfMonth(i int, lastMonths []day) {
 			r.known.anchor(named)
 		}
 	}
+}
+
+// recurs reports whether "every" stands near the day at word i: "the 7th of every month", "દર સાતમીએ".
+func (r *resolver) recurs(i int) bool {
+	const reach = 3
+	for j := i - reach; j <= i+reach; j++ {
+		if r.at(j).has(rate) && (j == i-1 || r.unit(j+1) == "month") {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *resolver) namesDay(i int) bool {
