@@ -155,3 +155,11 @@ func TestReadProposalsForgivesSlipsOfForm(t *testing.T) {
 		t.Errorf("an unreadable proposal sank its neighbour: %+v, %v", got, err)
 	}
 }
+
+func TestAWindowThatTheInstructionsFillIsRefusedBeforeAnyCall(t *testing.T) {
+	r := newRig(t, map[string]string{"DREAMER_CONTEXT_TOKENS": "2500"}, func(llmtest.Request) llmtest.Answer { return proposing() })
+	_, err := r.Run(t.Context(), Options{Turns: chat("ramesh", "My cow is lame")})
+	if err == nil || !strings.Contains(err.Error(), "DREAMER_CONTEXT_TOKENS") || len(r.calls("agent")) > 0 {
+		t.Errorf("%v, after %d calls", err, len(r.calls("agent")))
+	}
+}

@@ -120,6 +120,8 @@ func (e *Engine) check(job Job) error {
 	case !job.usesModel() && e.parts.Settings.Store.IsQdrant() && !job.Force && !job.DryRun:
 		return fault.Input("--extractive keeps untranslated sentences, which the reply bot searches poorly, " +
 			"and marks their turns done; add --force to write them to Qdrant anyway, or unset QDRANT_URL to use a SQLite file")
+	case job.usesModel():
+		return propose.CheckWindow(e.proposerParts(), job.Proposer, job.Instructions)
 	}
 	return nil
 }

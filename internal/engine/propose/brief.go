@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/chunking"
+	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/lang/figure"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/llm"
@@ -59,6 +60,16 @@ func newBriefer(parts Parts, kind Kind, instructions string) briefer {
 	b.turnTokens = free / 2
 	b.memoryTokens = free * 3 / 10
 	return b
+}
+
+// CheckWindow refuses a window that the instructions and the answer would fill, since every batch would fail in it.
+func CheckWindow(parts Parts, kind Kind, instructions string) error {
+	const leastTurnTokens = 50
+	if newBriefer(parts, kind, instructions).turnTokens >= leastTurnTokens {
+		return nil
+	}
+	return fault.Input("DREAMER_CONTEXT_TOKENS is %d, which the instructions leave no room for a turn in; "+
+		"raise it, and the server's window with it, or shorten the policy", parts.Settings.Model.ContextTokens)
 }
 
 func answerTokensIn(window int) int { return min(maxAnswerTokens, window/5) }
