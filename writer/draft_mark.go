@@ -66,7 +66,8 @@ func (d *Draft) Unkept() []Explanation {
 	}
 	var unkept []Explanation
 	for at, turn := range d.turns {
-		if slices.ContainsFunc(d.items, func(it *item) bool { return it.Result.Outcome == schema.Accepted && slices.Contains(it.Turns, at) }) {
+		keeps := func(it *item) bool { return it.Result.Outcome == schema.Accepted && slices.Contains(it.Turns, at) }
+		if slices.ContainsFunc(d.items, keeps) {
 			continue
 		}
 		mark := d.markOf(at)

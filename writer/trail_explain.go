@@ -69,7 +69,8 @@ func (t *Trail) mayShowChat() bool {
 			return false
 		}
 	}
-	return len(t.removals)+len(t.pruned.Turns) == 0 && t.state.Erasure.IsZero() && len(t.profile.StaffSet) == 0 && !slices.ContainsFunc(t.held, isWish)
+	taken := len(t.removals) + len(t.pruned.Turns) + len(t.profile.StaffSet)
+	return taken == 0 && t.state.Erasure.IsZero() && !slices.ContainsFunc(t.held, isWish)
 }
 
 // barred says why no run may read a turn that has no mark.

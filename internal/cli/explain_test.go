@@ -26,7 +26,8 @@ func (sh *shell) chat(day int, idsAndWords ...string) string {
 	var file strings.Builder
 	for i := 0; i < len(idsAndWords); i += 2 {
 		said := time.Date(2026, 8, day, 6, i, 0, 0, time.UTC)
-		must(sh.t, printJSON(&file, schema.Turn{ID: idsAndWords[i], Farmer: asked, Time: said, User: idsAndWords[i+1], Assistant: "Noted."}))
+		turn := schema.Turn{ID: idsAndWords[i], Farmer: asked, Time: said, User: idsAndWords[i+1], Assistant: "Noted."}
+		must(sh.t, printJSON(&file, turn))
 	}
 	return sh.write(fmt.Sprint("chat", day, ".jsonl"), file.String())
 }
@@ -98,7 +99,8 @@ func TestExplainFollowsEachTurnThroughItsLife(t *testing.T) {
 		proposal(5, "I have ordered maize fodder.", "He has ordered maize fodder."))[1:]
 	run := sh.run(exitDone, "run", "--turns-file", first, "--json").last()["run_id"].(string)
 	want := map[string]string{
-		"both": "kept rejected:figure", "none": "nothing_proposed", "private": "nothing_proposed cut:life", "order": "held:order", "fodder": "kept",
+		"both": "kept rejected:figure", "none": "nothing_proposed", "private": "nothing_proposed cut:life",
+		"order": "held:order", "fodder": "kept",
 	}
 	got := sh.explained()
 	wantFates(t, got, want)
@@ -163,7 +165,7 @@ func TestExplainSaysWhyLangfuseWasNotRead(t *testing.T) {
 	for _, api := range []langfusetest.API{langfusetest.V3, langfusetest.V4} {
 		trace := func(id string, ago time.Duration) langfusetest.Trace {
 			said := time.Now().Add(-ago).Truncate(time.Millisecond)
-			return langfusetest.FromTurn(schema.Turn{ID: id, Farmer: asked, Session: id, Time: said, User: "Hello " + id, Assistant: "Hello."})
+			return langfusetest.FromTurn(schema.Turn{ID: id, Farmer: asked, Session: id, Time: said, User: "Hello", Assistant: "Hello."})
 		}
 		voice := trace("voice", 5*time.Hour)
 		voice.Metadata["channel"] = "voice"
@@ -178,7 +180,8 @@ func TestExplainSaysWhyLangfuseWasNotRead(t *testing.T) {
 		sh.run(exitDone, "run", "--extractive")
 		server.Add(trace("late", 10*time.Hour), trace("new", 0))
 		wantFates(t, sh.explained("--days", "50", "hello"), map[string]string{
-			"read": "nothing_proposed", "live": "not_read:not_quiet", "old": "not_read:before_watermark", "late": "not_read:late", "new": "not_read:not_quiet",
+			"read": "nothing_proposed", "live": "not_read:not_quiet", "old": "not_read:before_watermark",
+			"late": "not_read:late", "new": "not_read:not_quiet",
 		})
 		wantFates(t, sh.explained("buffalo"), map[string]string{"voice": "not_read:skipped"})
 		one("voice", "not_read:skipped")
@@ -292,7 +295,8 @@ func TestExplainAndKnownAtFollowPeoplesDecisions(t *testing.T) {
 	sh.run(exitDone, "run", "--turns-file", sh.chat(1, "name", "Call me Suresh."))
 	before := time.Now().UTC().Format(time.RFC3339Nano)
 	sh.run(exitDone, "settings", "--farmer", asked, "--learning", "off")
-	wantFates(t, sh.explained("lame", "--turns-file", sh.chat(2, "off", "Gauri is lame.")), map[string]string{"off": "not_read:learning_off"})
+	file := sh.chat(2, "off", "Gauri is lame.")
+	wantFates(t, sh.explained("lame", "--turns-file", file), map[string]string{"off": "not_read:learning_off"})
 	sh.run(exitDone, "settings", "--farmer", asked, "--learning", "on")
 	sh.run(exitDone, "profile", "set", "--farmer", asked, "name_used", "Kaka")
 	sh.run(exitDone, "profile", "--farmer", asked, "--known-at", before).has("Staff have since").lacks("Kaka", "Suresh")

@@ -33,7 +33,8 @@ var placeholders = map[string][]string{
 }
 
 // aPlaceholder also finds one that lacks a brace. The JSON of an example has a quote after its brace, and is not found.
-var aPlaceholder = regexp.MustCompile(`\{\{[^{}\n]{0,40}\}{0,2}|\{\w+\}\}?|\b(?:name|description|rule|examples|fields|headline|schema|limit)\}\}`)
+var aPlaceholder = regexp.MustCompile(`\{\{[^{}\n]{0,40}\}{0,2}|\{\w+\}\}?|` +
+	`\b(?:name|description|rule|examples|fields|headline|schema|limit)\}\}`)
 
 // Read checks the policy in a folder. Its errors are [fault.ErrInput].
 func Read(dir string) (Policy, error) {

@@ -182,7 +182,7 @@ func (in *inquiry) explain(seen *sighting) writer.Explanation {
 	}
 	switch {
 	case seen.leftHim && seen.Farmer == "" && explained.Run == "":
-		explained.Settle(writer.Finding{Fate: writer.FateRemoved, Code: "erased", Reason: "the farmer moved to another number, and was erased"})
+		explained.Settle(writer.Finding{Fate: writer.FateRemoved, Code: "erased", Reason: "the farmer moved, and was then erased"})
 	case seen.leftHim && seen.Farmer != "":
 		explained.Settle(writer.Finding{Fate: writer.FateNotRead, Code: "moved", Reason: "the farmer has moved; ask under his new number"})
 	case known:

@@ -82,10 +82,10 @@ func (in *inquiry) read(ctx context.Context, from source.Source, query source.Qu
 // concerns reports whether a trace may be what is asked about. One that is asked for by id need name no farmer.
 func (in *inquiry) concerns(v source.Verdict) bool {
 	isHis := slices.Contains(in.numbers, v.Turn.Farmer)
-	switch {
-	case v.Turn.ID == "":
+	switch v.Turn.ID {
+	case "":
 		return false
-	case v.Turn.ID == in.Turn:
+	case in.Turn:
 		return isHis || v.Skip == source.SkipAnonymous || (v.Skip != "" && !source.IsPhone(v.Turn.Farmer))
 	}
 	return isHis && v.Skip != source.SkipOtherName
