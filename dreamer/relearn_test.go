@@ -90,7 +90,8 @@ func learned(t *testing.T, first reader, said ...string) *relearnRig {
 }
 
 func (r *relearnRig) requireSoundAtTheEnd() {
-	if _, err := r.Writer().Verify(context.WithoutCancel(r.t.Context()), "", false, func(p writer.Problem) { r.t.Errorf("%+v", p) }); err != nil {
+	ctx := context.WithoutCancel(r.t.Context())
+	if _, err := r.Writer().Verify(ctx, "", false, func(p writer.Problem) { r.t.Errorf("%+v", p) }); err != nil {
 		r.t.Error(err)
 	}
 }

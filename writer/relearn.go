@@ -260,7 +260,7 @@ func (d *Draft) checkNotStaying(p schema.Proposal, evidence []schema.Evidence) *
 	}
 	proposed := newSaying(nil, account.Statement{Text: p.Account, Evidence: evidence})
 	for _, quote := range proposed.quotes {
-		likest, _ := proposed.likest(quote, r.old)
+		likest := proposed.likest(quote, r.old)
 		if likest != nil && r.stays[likest.entry.ID] != "" {
 			return refuse(schema.CodeRepeat, "a stored memory holds what those words say; leave it out, or quote only words that are new").
 				in("evidence", quote.Quote)

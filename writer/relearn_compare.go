@@ -242,7 +242,7 @@ func (c *comparison) versionOf(entry *store.Entry, before []*store.Entry, carrie
 // isWithin reports whether s rests on nothing but what the others do.
 func (s *saying) isWithin(others []*saying) bool {
 	return len(s.quotes) > 0 && every(s.quotes, func(quote schema.Evidence) bool {
-		likest, _ := s.likest(quote, others)
+		likest := s.likest(quote, others)
 		return likest != nil
 	})
 }

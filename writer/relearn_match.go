@@ -54,14 +54,15 @@ func newSaying(entry *store.Entry, statement account.Statement) *saying {
 }
 
 // likest returns the one of others that most surely says what s draws from one of its quotes, or nil.
-func (s *saying) likest(quote schema.Evidence, others []*saying) (likest *saying, surest float64) {
+func (s *saying) likest(quote schema.Evidence, others []*saying) (likest *saying) {
+	surest := 0.0
 	for _, other := range others {
 		if sure := s.likeness(quote, other); sure > surest {
 			likest = other
 			surest = sure
 		}
 	}
-	return likest, surest
+	return likest
 }
 
 // likeness is zero unless the other statement rests on the same words of the quote's turn.
@@ -120,7 +121,7 @@ func retellings(old, fresh []*saying) []retelling {
 	var all []retelling
 	for _, s := range fresh {
 		for _, quote := range s.quotes {
-			likest, _ := s.likest(quote, old)
+			likest := s.likest(quote, old)
 			for _, other := range old {
 				sure := s.likeness(quote, other)
 				if other == likest || (sure > 0 && other.terms.shareIn(s.terms) >= most && !isToldBetter(other, sure, fresh)) {
