@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/lang/guard"
 	"github.com/amulmemory/amul-memory/internal/store"
 )
 
@@ -144,7 +145,8 @@ func (r *Recall) ask(ctx context.Context, q Query) (*question, error) {
 		return asked, nil
 	}
 	var err error
-	asked.vector, err = r.engine.embedder.Query(ctx, q.Text)
+	// The embedder masks the rest, but would take his own number, with 91 before it, for an ear tag.
+	asked.vector, err = r.engine.embedder.Query(ctx, guard.MaskOwnPhone(q.Text, r.view.Farmer()))
 	if err != nil {
 		return nil, fmt.Errorf("embed the query: %w", err)
 	}
