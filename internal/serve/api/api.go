@@ -1,8 +1,8 @@
-// Package api answers the reply bot over HTTP, as openapi.json describes.
+// Package api answers the reply bot and staff's own tools over HTTP, as openapi.json describes.
 //
-// Every answer under /memory carries memory_enabled, and holds content only if the farmer's reply-use
-// flag was read as on for that very request. An outage is 503, never an empty result. Logs carry the
-// route's pattern and a pseudonym, never a path, a query or a body.
+// Every JSON answer under /memory carries memory_enabled. A route that the bot may call gives content only
+// if the farmer's reply-use flag was read as on for that very request. An outage is 503, never an empty
+// result. Logs carry the route's pattern and a pseudonym, never a path, a query or a body.
 package api
 
 import (
@@ -33,7 +33,8 @@ const (
 	// maxWorking bounds how many farmers are in memory at once. Other requests wait, within their workTime.
 	maxWorking = 64
 
-	farmerPath = "/memory/{farmer}"
+	farmerPath   = "/memory/{farmer}"
+	reasonHeader = "X-Audit-Reason"
 )
 
 //go:embed openapi.json
@@ -61,18 +62,20 @@ type server struct {
 	embedderFits atomic.Bool
 }
 
-// route is one operation under [farmerPath]. answer returns what to encode as JSON.
+// handler returns a [page], or what to encode as JSON.
+type handler func(context.Context, *request) (any, error)
+
+// route is one operation under [farmerPath].
 type route struct {
 	method string
 	path   string
 	role   web.Role
-	answer func(context.Context, *request) (any, error)
+	answer handler
 }
 
 func (s *server) routes() []route {
 	return []route{
 		{http.MethodGet, "/settings", web.Reader, s.settings},
-		{http.MethodPut, "/settings", web.Staff, s.changeSettings},
 		{http.MethodGet, "/profile", web.Reader, s.reads(profile)},
 		{http.MethodGet, "/keys", web.Reader, s.reads(metadataKeys)},
 		{http.MethodPost, "/search", web.Reader, s.searches(hitsOf((*recall.Recall).SearchSummaries))},
@@ -81,6 +84,16 @@ func (s *server) routes() []route {
 		{http.MethodGet, "/entries", web.Reader, s.reads(entries)},
 		{http.MethodPost, "/entries/{id}/read", web.Reader, s.reads(s.read)},
 		{http.MethodGet, "/entries/{id}/history", web.Reader, s.reads(history)},
+
+		{http.MethodPost, "/entries", web.Staff, changes(s, `{"text": "Gauri is allergic to penicillin."}`, s.add)},
+		{http.MethodPost, "/entries/{id}/correct", web.Staff, changes(s, `{"text": "It was Rs 4,560.", "corrects": ["Rs 4,650"]}`, s.correct)},
+		{http.MethodPost, "/entries/{id}/forget", web.Staff, changes(s, `{"text": "owes the shop", "confirm": true}`, s.forget)},
+
+		{http.MethodPut, "/settings", web.Staff, s.changeSettings},
+		{http.MethodGet, "/learning", web.Reader, s.learning},
+		{http.MethodPut, "/learning", web.Staff, changes(s, learningExample, s.changeLearning)},
+		{http.MethodGet, "/export", web.Staff, s.export},
+		{http.MethodPost, "/erase", web.Admin, changes(s, `{"dry_run": true}`, s.erase)},
 	}
 }
 
@@ -126,6 +139,9 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, routes []route) {
 	if asked.farmer != "" {
 		facts = append(facts, "farmer", s.services.Settings.Pseudonym(asked.farmer))
 	}
+	if asked.caller.Name != "" {
+		facts = append(facts, "key", asked.caller.Name)
+	}
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
@@ -141,9 +157,13 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, routes []route) {
 		level = slog.LevelError
 		facts = append(facts, "cause", err.Error())
 	case err != nil: // its cause may quote the request, so it stays out of the log
-		answer = failure{flag{asked.enabled}, err.Error()}
+		answer = refusalOf(err, asked.enabled)
 	}
 	s.log.Log(r.Context(), level, "request", facts...)
+	if download, isPage := answer.(page); isPage {
+		download.write(w)
+		return
+	}
 	writeJSON(w, status, answer)
 }
 
@@ -153,7 +173,7 @@ func (s *server) dispatch(w http.ResponseWriter, asked *request, routes []route)
 		return nil, err
 	}
 	asked.method = chosen.method
-	caller, err := s.access.Admit(asked.Request, chosen.role)
+	asked.caller, err = s.access.Admit(asked.Request, chosen.role)
 	if err != nil {
 		return nil, err
 	}
@@ -161,10 +181,10 @@ func (s *server) dispatch(w http.ResponseWriter, asked *request, routes []route)
 		return nil, err
 	}
 	// The store is not asked, so the answer cannot tell whether the farmer exists.
-	if !caller.Covers(asked.farmer) {
+	if !asked.caller.Covers(asked.farmer) {
 		return nil, &web.Refusal{Status: http.StatusForbidden, Cause: "this key does not cover that farmer"}
 	}
-	ctx, err := audit.As(asked.Context(), caller.Name, asked.Header.Get("X-Audit-Reason"))
+	ctx, err := audit.As(asked.Context(), asked.caller.Name, asked.Header.Get(reasonHeader))
 	if err != nil {
 		return nil, err
 	}

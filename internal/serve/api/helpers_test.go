@@ -111,9 +111,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// send takes a call such as `POST /path {"a": 1}`.
-func (s *site) send(token, call string) *httptest.ResponseRecorder {
-	s.Helper()
+// record takes a call such as `POST /path {"a": 1}`.
+func (s *site) record(token, call string) *httptest.ResponseRecorder {
 	method, rest, _ := strings.Cut(call, " ")
 	path, body, _ := strings.Cut(rest, " ")
 	// The length is left unknown, as with a chunked body.
@@ -123,6 +122,21 @@ func (s *site) send(token, call string) *httptest.ResponseRecorder {
 	}
 	answer := httptest.NewRecorder()
 	s.mux.ServeHTTP(answer, request)
+	return answer
+}
+
+func (s *site) download(token, call string) string {
+	s.Helper()
+	answer := s.record(token, call)
+	if answer.Code != http.StatusOK || !strings.HasPrefix(answer.Header().Get("Content-Disposition"), "attachment") {
+		s.Errorf("%s gave %d and no file: %.300s", call, answer.Code, answer.Body)
+	}
+	return answer.Body.String()
+}
+
+func (s *site) send(token, call string) *httptest.ResponseRecorder {
+	s.Helper()
+	answer := s.record(token, call)
 	if !json.Valid(answer.Body.Bytes()) || answer.Header().Get("Content-Type") != "application/json" {
 		s.Errorf("%.80s is not answered in JSON: %s", call, answer.Body)
 	}
@@ -138,7 +152,7 @@ func (s *site) expect(status int, token, call string) gjson.Result {
 	return gjson.Parse(strings.TrimSpace(answer.Body.String()))
 }
 
-// everyRead is a good call of each reading route, whose patterns the OpenAPI test compares with the server's.
+// everyRead is a good call of each route that the bot reads.
 var everyRead = map[string]string{
 	"GET /settings":             "GET " + base + "/settings",
 	"GET /profile":              "GET " + base + "/profile",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/store"
@@ -16,16 +15,16 @@ var on = flag{Enabled: true}
 // reading answers from the memories of a farmer whose reply use is on.
 type reading func(context.Context, *recall.Recall, *request) (any, error)
 
-func (s *server) reads(answer reading) func(context.Context, *request) (any, error) {
+func (s *server) reads(answer reading) handler {
 	return s.forReply(false, answer)
 }
 
-func (s *server) searches(answer reading) func(context.Context, *request) (any, error) {
+func (s *server) searches(answer reading) handler {
 	return s.forReply(true, answer)
 }
 
 // forReply is the one way to content, so no route can forget the flag.
-func (s *server) forReply(vectors bool, answer reading) func(context.Context, *request) (any, error) {
+func (s *server) forReply(vectors bool, answer reading) handler {
 	return func(ctx context.Context, r *request) (any, error) {
 		memories, err := s.engine.ForReply(ctx, s.reader, r.farmer, recall.Options{Now: s.services.Now(), NoVectors: !vectors})
 		if err != nil || !memories.Enabled() {
@@ -46,23 +45,6 @@ func (s *server) forReply(vectors bool, answer reading) func(context.Context, *r
 func (s *server) settings(ctx context.Context, r *request) (any, error) {
 	enabled, err := store.ReplyUse(ctx, s.reader, r.farmer)
 	return flag{enabled}, err
-}
-
-func (s *server) changeSettings(ctx context.Context, r *request) (any, error) {
-	const example = `{"memory_enabled": false}`
-	body, err := decode[struct {
-		Enabled *bool `json:"memory_enabled"`
-	}](r, example)
-	switch {
-	case err != nil:
-		return nil, err
-	case body.Enabled == nil:
-		return nil, fault.Input("memory_enabled must be true or false, as in %s", example)
-	}
-	// An opt-out is carried through even if the client hangs up.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), workTime)
-	defer cancel()
-	return flag{*body.Enabled}, outage(s.services.Writer.SetReplyUse(ctx, r.farmer, *body.Enabled))
 }
 
 func profile(_ context.Context, memories *recall.Recall, _ *request) (any, error) {

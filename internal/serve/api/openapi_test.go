@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -46,22 +47,43 @@ func TestOpenAPIDescribesTheRoutesAndTheirAnswers(t *testing.T) {
 	const answer, content = "responses.200.content.application/json.schema", ".content.application/json.schema"
 	conforms("health", operations["GET /health"].Get(answer), s.expect(200, "", "GET /health").Raw)
 	conforms("an error", spec.Get("components.responses.Error"+content), s.expect(401, "", everyRead["GET /keys"]).Raw)
+	stale := s.expect(409, adminToken, "POST "+base+"/entries/"+oldPayment+`/forget {"dry_run":true}`)
+	conforms("a conflict", spec.Get("components.responses.Stale"+content), stale.Raw)
 
-	// The first round turns reply use on, and the second off.
+	security := map[web.Role]string{web.Staff: `[{"staff":[]}]`, web.Admin: `[{"admin":[]}]`}
 	routes := []string{"GET /health", "GET /openapi.json"}
 	for _, enabled := range []string{"true", "false"} {
-		calls := maps.Clone(everyRead)
-		calls["PUT /settings"] = "PUT " + base + `/settings {"memory_enabled":` + enabled + `}`
+		s.expect(200, adminToken, "PUT "+base+`/settings {"memory_enabled":`+enabled+`}`)
 		for _, route := range new(server).routes() {
-			name, call := route.method+" "+farmerPath+route.path, calls[route.method+" "+route.path]
+			name := route.method + " " + farmerPath + route.path
 			routes = append(routes, name)
-			conforms(name, operations[name].Get(answer), s.expect(200, adminToken, call).Raw)
-			if parts := strings.SplitN(call, " ", 3); len(parts) == 3 {
-				conforms(name+"'s body", operations[name].Get("requestBody"+content), parts[2])
+			operation := operations[name]
+			if operation.Get("security").Raw != security[route.role] {
+				t.Errorf("%s is described with another role", name)
 			}
-			if onlyAdmin := operations[name].Get("security").Raw == `[{"admin":[]}]`; onlyAdmin != (route.role > web.Reader) {
-				t.Errorf("%s is described with another token", name)
+			example := operation.Get("requestBody.content.application/json.example").Raw
+			call := route.method + " " + base + strings.Replace(route.path, "{id}", cow, 1) + " " + example
+			call = cmp.Or(everyRead[route.method+" "+route.path], call)
+			if body := strings.SplitN(call+" ", " ", 3)[2]; strings.TrimSpace(body) != "" {
+				conforms(name+"'s body", operation.Get("requestBody"+content), body)
 			}
+			if operation.Get("responses.200.content.text/html").Exists() {
+				s.download(adminToken, call)
+				continue
+			}
+			conforms(name, operation.Get(answer), s.expect(200, adminToken, call).Raw)
+		}
+	}
+	for name, fields := range map[string][]string{
+		"POST /memory/{farmer}/entries":              fieldsOf[addition](),
+		"POST /memory/{farmer}/entries/{id}/correct": fieldsOf[correction](),
+		"POST /memory/{farmer}/entries/{id}/forget":  fieldsOf[forgetting](),
+		"PUT /memory/{farmer}/learning":              fieldsOf[learningSwitch](),
+		"POST /memory/{farmer}/erase":                fieldsOf[erasing](),
+	} {
+		described := slices.Sorted(maps.Keys(operations[name].Get("requestBody" + content + ".properties").Map()))
+		if !slices.Equal(described, slices.Sorted(slices.Values(fields))) {
+			t.Errorf("%s is described with the fields %v, and takes %v", name, described, fields)
 		}
 	}
 	slices.Sort(routes)

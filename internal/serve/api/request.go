@@ -31,6 +31,7 @@ type request struct {
 	*http.Request
 	// method is the route's, which unlike the client's is safe to log.
 	method string
+	caller web.Caller
 	farmer string
 	body   []byte
 	// enabled is set once the reply-use flag has been read as on.
@@ -60,6 +61,9 @@ func (r *request) receive(w http.ResponseWriter) (err error) {
 	}
 	return nil
 }
+
+// ref is the memory that the path names.
+func (r *request) ref() string { return strings.ToLower(strings.TrimSpace(r.PathValue("id"))) }
 
 // decode reads the body, where none is as good as {}. Unknown fields are ignored, since later bots may send more.
 func decode[T any](r *request, example string) (T, error) {

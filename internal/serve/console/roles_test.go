@@ -12,8 +12,28 @@ import (
 	"github.com/amulmemory/amul-memory/internal/web"
 )
 
-// leastRole says again, apart from the route table, who may use each route. Zero is anyone.
+// leastRole says again, apart from the route tables, who may use each route of the API and of the console. Zero is anyone.
 var leastRole = map[string]web.Role{
+	"GET /health":                                0,
+	"GET /openapi.json":                          0,
+	"GET /memory/{farmer}/settings":              web.Reader,
+	"GET /memory/{farmer}/learning":              web.Reader,
+	"GET /memory/{farmer}/profile":               web.Reader,
+	"GET /memory/{farmer}/keys":                  web.Reader,
+	"POST /memory/{farmer}/search":               web.Reader,
+	"POST /memory/{farmer}/search_expanded":      web.Reader,
+	"POST /memory/{farmer}/context":              web.Reader,
+	"GET /memory/{farmer}/entries":               web.Reader,
+	"POST /memory/{farmer}/entries/{id}/read":    web.Reader,
+	"GET /memory/{farmer}/entries/{id}/history":  web.Reader,
+	"POST /memory/{farmer}/entries":              web.Staff,
+	"POST /memory/{farmer}/entries/{id}/correct": web.Staff,
+	"POST /memory/{farmer}/entries/{id}/forget":  web.Staff,
+	"PUT /memory/{farmer}/settings":              web.Staff,
+	"PUT /memory/{farmer}/learning":              web.Staff,
+	"GET /memory/{farmer}/export":                web.Staff,
+	"POST /memory/{farmer}/erase":                web.Admin,
+
 	"GET /signin":                       0,
 	"POST /signin":                      0,
 	"POST /signout":                     0,
@@ -54,6 +74,18 @@ func (s *site) key(request keys.Request) string {
 // target is what a request names.
 type target struct{ farmer, handle, memory, held, plan string }
 
+// nobody names only what does not exist.
+var nobody = target{"9333300000", "no-handle", "00000000-0000-4000-8000-000000000009", "no-ref", "no-plan"}
+
+// tellsFromNobody reports whether a route answers otherwise for a target than for none, but for repeating what it was sent.
+func (s *site) tellsFromNobody(r route, to target) bool {
+	renamed := strings.NewReplacer(to.farmer, nobody.farmer, to.handle, nobody.handle, to.memory, nobody.memory,
+		to.held, nobody.held, to.plan, nobody.plan)
+	got := s.call(r, to)
+	want := s.call(r, nobody)
+	return got.Code != want.Code || renamed.Replace(got.Body.String()) != want.Body.String()
+}
+
 // call sends a route every field that any form takes.
 func (s *site) call(r route, to target) *httptest.ResponseRecorder {
 	filled := strings.NewReplacer("{$}", "", "{handle}", to.handle, "{id}", to.memory, "{ref}", to.held, "{key}", to.plan)
@@ -73,27 +105,32 @@ func askedToSignIn(got *httptest.ResponseRecorder) bool {
 
 func TestEveryRouteAgainstEveryRole(t *testing.T) {
 	routes := new(console).routes()
-	if len(routes) != len(leastRole) {
-		t.Errorf("there are %d routes, and leastRole has %d", len(routes), len(leastRole))
+	if served := len(routes) + len(emptySite(t).api().operations()); served != len(leastRole) {
+		t.Errorf("there are %d routes, and leastRole has %d", served, len(leastRole))
 	}
 	for name, role := range map[string]web.Role{
 		"nobody": 0, "revoked": 0, "expired": 0, "read": web.Reader, "staff": web.Staff, "admin": web.Admin,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
-			to := target{asha, s.services.Settings.Pseudonym(asha), s.cow, must(s.writer.Held(t.Context(), asha))[0].Ref, "any"}
+			to := target{asha, s.services.Settings.Pseudonym(asha), s.cow, must(s.writer.Held(t.Context(), asha))[0].Ref, "some-plan"}
+			token := ""
 			switch name {
 			case "nobody":
 				s.cookies = nil
 			case "revoked":
-				s.signIn(s.key(keys.Request{Name: name, Role: "admin"}))
+				token = s.key(keys.Request{Name: name, Role: "admin"})
+				s.signIn(token)
 				must(keys.Revoke(t.Context(), s.services.Store, s.now, name, ""))
 			case "expired":
-				s.signIn(s.key(keys.Request{Name: name, Role: "admin", Expires: s.now.Add(10 * time.Second)}))
+				token = s.key(keys.Request{Name: name, Role: "admin", Expires: s.now.Add(10 * time.Second)})
+				s.signIn(token)
 			default:
-				s.signIn(s.key(keys.Request{Name: name, Role: name}))
+				token = s.key(keys.Request{Name: name, Role: name})
+				s.signIn(token)
 			}
 			s.now = s.now.Add(time.Minute)
+			s.checkAPI(token, role)
 			for _, r := range routes {
 				least, listed := leastRole[r.method+" "+r.path]
 				if !listed {
@@ -109,6 +146,9 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 				}
 				if role < least && (s.export() != before || strings.Contains(got.Body.String(), "payment")) {
 					t.Errorf("%s %s was refused, but showed or changed something", r.method, r.path)
+				}
+				if role < least && s.tellsFromNobody(r, to) {
+					t.Errorf("%s %s was refused, but tells what exists:\n%s\n%s", r.method, r.path, got.Body, s.call(r, nobody).Body)
 				}
 			}
 		})
@@ -127,19 +167,17 @@ func TestALimitedKeyCannotTellThatOthersExist(t *testing.T) {
 		held:   must(s.writer.Held(t.Context(), asha))[0].Ref,
 		plan:   strings.TrimPrefix(location, "/plans/"),
 	}
-	absent := target{"9333300000", "no-handle", "00000000-0000-4000-8000-000000000009", "no-ref", "no-plan"}
-	renamed := strings.NewReplacer(other.farmer, absent.farmer, other.handle, absent.handle, other.memory, absent.memory,
-		other.held, absent.held, other.plan, absent.plan)
-	s.signIn(s.key(keys.Request{Name: "union", Role: "admin", Farmers: []string{bhikha}}))
+	union := s.key(keys.Request{Name: "union", Role: "admin", Farmers: []string{bhikha}})
+	s.checkAPI(union, 0)
+	s.checkAPI(s.key(keys.Request{Name: "own", Role: "read", Farmers: []string{asha}}), web.Reader)
+	s.signIn(union)
 	for _, r := range new(console).routes() {
 		if r.who == anyone {
 			continue
 		}
 		before := s.export()
-		got := s.call(r, other)
-		want := s.call(r, absent)
-		if got.Code != want.Code || renamed.Replace(got.Body.String()) != want.Body.String() {
-			t.Errorf("%s %s tells another's farmer from none:\n%s\n%s", r.method, r.path, got.Body, want.Body)
+		if s.tellsFromNobody(r, other) {
+			t.Errorf("%s %s tells another's farmer from none:\n%s", r.method, r.path, s.call(r, other).Body)
 		}
 		if r.download == "" && s.export() != before {
 			t.Errorf("%s %s changed the store", r.method, r.path)
