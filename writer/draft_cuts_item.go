@@ -125,14 +125,14 @@ func (d *Draft) cutQuote(at int, words string) (quote string, inOrder bool) {
 		if len(within) == 0 {
 			return words, false
 		}
-		quote = strings.Trim(withoutSpans(said[span.Start:span.End], within), quoteEdges+cutMark)
+		quote = trimQuote(withoutSpans(said[span.Start:span.End], within))
 		isOrder := func(p cutPlace) bool {
 			return p.at == at && !p.assistant && p.kind == schema.PrivateOrder && overlap(p.Span, span)
 		}
 		if hasWords(quote) || assistant || !slices.ContainsFunc(d.cuts.places, isOrder) {
 			return quote, false
 		}
-		return strings.Trim(d.cuts.withoutPrivate(said[span.Start:span.End]), quoteEdges+cutMark), true
+		return trimQuote(d.cuts.withoutPrivate(said[span.Start:span.End])), true
 	}
 	return d.cuts.withoutPrivate(words), false
 }
@@ -166,4 +166,9 @@ func (d *Draft) recutItems() {
 			d.hold(it, holdAsOrder)
 		}
 	}
+}
+
+// trimQuote takes marks of cuts, and punctuation, off both ends.
+func trimQuote(quote string) string {
+	return strings.TrimFunc(quote, func(r rune) bool { return strings.ContainsRune(quoteEdges+cutMark, r) })
 }

@@ -242,10 +242,10 @@ func (s *secretScan) groupedAmountEnd(i int) int {
 		return 0 // the middle of a longer string
 	}
 	end := i + 1
-	for end < i+7 && s.at(end).is(",") && s.at(end+1).glued && s.at(end+1).kind == number {
+	for end < i+9 && s.at(end).is(",") && s.at(end+1).glued && s.at(end+1).kind == number {
 		end += 2
 	}
-	if len(s.at(end-1).key) != 3 {
+	if len(s.at(end-1).key) != 3 || len(s.folded(span{i, end})) > longDigits {
 		return 0
 	}
 	for j := i + 4; j < end-1; j += 2 { // the groups between are all twos or all threes

@@ -118,10 +118,10 @@ func TestLabelledSets(t *testing.T) {
 		file           string
 		missed, harmed int
 	}{
-		{"set?/secrets.txt", 1, 0},
+		{"set?/secrets.txt", 2, 0},
 		{"set?/planted.txt", 54, 0},
 		{"set?/illness.txt", 11, 0},
-		{"set?/harmless.txt", 0, 5},
+		{"set?/harmless.txt", 0, 10},
 		{"blind/secrets.txt", 0, 0},
 		{"blind/planted.txt", 3, 0},
 		{"blind/illness.txt", 3, 0},

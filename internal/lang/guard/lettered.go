@@ -196,8 +196,11 @@ func (s *secretScan) chunkAt(i int) span {
 	return v
 }
 
-// documentShape is that of a GSTIN, a voter id, a passport or a driving licence, as [secretScan.shapeOf] spells it.
-var documentShape = regexp.MustCompile(`^([09]{2}A{5}[09]{4}A.A.|A{3}[09]{7}|A[09]{7}|AA[09]{13})$`)
+// gstinShape is like nothing else's, so no word beside it can explain it away.
+var gstinShape = regexp.MustCompile(`^[09]{2}A{5}[09]{4}A.A.$`)
+
+// documentShape is that of a voter id, a passport or a driving licence, as [secretScan.shapeOf] spells it.
+var documentShape = regexp.MustCompile(`^(A{3}[09]{7}|A[09]{7}|AA[09]{13})$`)
 
 // isDocument reports whether v is the number of a person's document, by its shape or by the word before it.
 func (s *secretScan) isDocument(v span) bool {
@@ -214,6 +217,9 @@ func (s *secretScan) isDocument(v span) bool {
 	if letters == 0 || len(shape)-letters < 6 || s.classes[v.first].has(anyCue|currency) || s.grammar[v.first] != 0 {
 		return false
 	}
+	if gstinShape.MatchString(shape) {
+		return true
+	}
 	return (documentShape.MatchString(shape) || s.around(v, 4).has(ownNumber) && len(shape)-letters != 10) && !s.isReference(v)
 }
 
@@ -225,5 +231,6 @@ func (s *secretScan) isReference(v span) bool {
 		}
 		return "", cue.has(recordCue | longCue | beast)
 	})
-	return ok && mark == "" && distance <= nearReach && !s.all.has(panCue|ifscCue)
+	cued := ok && mark == "" && distance <= nearReach && (distance == 0 || !s.all.has(ownNumber|cardCue))
+	return cued && !s.all.has(panCue|ifscCue)
 }

@@ -1,6 +1,9 @@
 package guard
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // A doubt says which numbers are masked when nothing explains them.
 type doubt uint8
@@ -66,10 +69,20 @@ func (s *secretScan) explain(n digitString) (mark string, ok bool) {
 	if s.followsCard(n) {
 		return codeMark, true
 	}
+	if s.isCompactDate(n) {
+		return "", true
+	}
 	if len(n.digits) < longDigits {
 		return codeMark, s.isStrayCode(n)
 	}
 	return "", s.isSpokenOf(n)
+}
+
+// isCompactDate reads "on 120925".
+func (s *secretScan) isCompactDate(n digitString) bool {
+	layout := map[int]string{6: "020106", 8: "02012006"}[len(n.digits)]
+	_, err := time.Parse(layout, n.digits)
+	return layout != "" && err == nil && s.at(n.first-1).key == "on" && !s.isStrayCode(n)
 }
 
 // followsCard reports whether n can be the three digits from the back of the card that was just given.
@@ -141,6 +154,8 @@ func (s *secretScan) convinces(n digitString, mark string, distance int) bool {
 	switch {
 	case mark != "" && short && strings.HasSuffix(n.digits, "000"): // likelier an amount
 		return distance == 0
+	case mark != "" && short && n.every(isRecentYear):
+		return distance == 0
 	case mark != "":
 		return true
 	case distance == 0:
@@ -154,6 +169,8 @@ func (s *secretScan) convinces(n digitString, mark string, distance int) bool {
 	}
 	return len(n.digits) == tagDigits || distance <= nearReach
 }
+
+func isRecentYear(digits string) bool { return len(digits) == 4 && "2000" <= digits && digits < "2040" }
 
 // asAnswer reads n as the answer to the bot's last question.
 func (s *secretScan) asAnswer(n digitString) (mark string, ok bool) {

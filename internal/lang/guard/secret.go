@@ -191,6 +191,9 @@ func (s *secretScan) find() []edit {
 		}
 		e, ok := s.addressAt(i)
 		if !ok {
+			e, ok = s.spelledAt(i)
+		}
+		if !ok {
 			e, ok = s.letteredAt(i)
 		}
 		if !ok {
