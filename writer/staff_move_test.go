@@ -48,8 +48,8 @@ func (f *farm) learnAs(number string, turn schema.Turn, proposals schema.Proposa
 	return f.commit(s, proposals, turn)
 }
 
-func (f *farm) tellUnder(number string, day int, words string) []schema.Result {
-	return f.learnAs(number, f.turn(day, words), memories(proposal(words, words)))
+func (f *farm) tellNew(day int, words string) []schema.Result {
+	return f.learnAs(newNumber, f.turn(day, words), memories(proposal(words, words)))
 }
 
 func (f *farm) setField(number string, day int, field, value string) {
@@ -65,7 +65,7 @@ func TestAMoveTakesEverythingAlong(t *testing.T) {
 		f.setField(asha, 4, "name_used", "Asha")
 		f.setField(asha, 4, "animal_references", "Gauri")
 		f.setField(newNumber, 6, "name_used", "Ashaben")
-		f.tellUnder(newNumber, 7, "The bonus has not come.")
+		f.tellNew(7, "The bonus has not come.")
 		before := f.export()
 		planned := must(f.MoveFarmer(t.Context(), asha, "+91 90000 00002", true))
 		if f.export() != before || planned.Moved.Versions != 2 || planned.Moved.Held != 1 || planned.FieldsLeft[0] != "name_used" {
@@ -113,7 +113,7 @@ func TestAMoveKeepsWhatStaffDidToEitherStandingRecord(t *testing.T) {
 
 func TestAWrongMoveIsRefused(t *testing.T) {
 	f := newFarm(t)
-	f.tellUnder(newNumber, 1, "Gauri has mastitis.")
+	f.tellNew(1, "Gauri has mastitis.")
 	f.move(2, newNumber, thirdNumber)
 	before := f.export()
 	for want, pair := range map[string][2]string{
@@ -145,11 +145,11 @@ func TestTheStricterSettingsBindBothNumbersAndCostNoMemory(t *testing.T) {
 	f.tell(1, "Gauri has mastitis.")
 	f.setField(asha, 2, "name_used", "Asha")
 	f.switchLearning(3, false)
-	f.tellUnder(newNumber, 1, "An earlier owner sold a calf.")
+	f.tellNew(1, "An earlier owner sold a calf.")
 	erased := f.export()
 	must(f.on(4).Erase(t.Context(), newNumber, true))
 	noError(t, f.on(5).SetLearning(t.Context(), newNumber, true))
-	f.tellUnder(newNumber, 6, "The bonus has not come.")
+	f.tellNew(6, "The bonus has not come.")
 	noError(t, f.SetReplyUse(t.Context(), newNumber, false))
 	olderLedger := f.ledgerFile()
 	f.move(10, asha, newNumber)
@@ -194,7 +194,7 @@ func TestWhatWasForgottenStaysSoAfterAMove(t *testing.T) {
 	const secret = "I borrowed money from the village moneylender."
 	must(f.on(5).Forget(t.Context(), asha, f.tell(1, secret)))
 	f.move(10, asha, newNumber)
-	if results := f.tellUnder(newNumber, 2, secret); results[0].Code != schema.CodeRemoved {
+	if results := f.tellNew(2, secret); results[0].Code != schema.CodeRemoved {
 		t.Errorf("%+v", results)
 	}
 }
