@@ -52,6 +52,9 @@ func (w *Writer) MoveFarmer(ctx context.Context, from, to string, dryRun bool) (
 		return before, err
 	}
 	err = w.journal.Move(ctx, move, func() (bool, error) {
+		if err := checkExpected(ctx, move.From); err != nil {
+			return false, err
+		}
 		moved, err = w.foresee(ctx, move)
 		return !moved.Already, err
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/serve/api"
@@ -110,6 +111,8 @@ func consoleServices(services *wire.Services) console.Services {
 		Writer:   services.Writer(),
 		Fit:      services.Fit(),
 		Model:    services.Model,
+		Explain:  services.Explain,
+		Relearn:  dreamer.New(services).Relearn,
 		Now:      services.Now,
 	}
 }

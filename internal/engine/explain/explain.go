@@ -47,6 +47,8 @@ type Answer struct {
 	Turns []writer.Explanation
 	// SourceAsked is false if the answer is from the store alone.
 	SourceAsked bool
+	// NotAllowed is set if the farmer is outside the allowlist.
+	NotAllowed bool
 	// Notes are sentences on what the answer could not cover.
 	Notes []string
 }
@@ -137,6 +139,7 @@ func (in *inquiry) readStore(ctx context.Context) (err error) {
 		return err
 	}
 	in.numbers = in.standing.Numbers()
+	in.answer.NotAllowed = !in.standing.IsAllowed()
 	for id, stored := range in.trail.Turns() {
 		in.see(id).stored = stored
 	}

@@ -22,6 +22,9 @@ func (s *site) pages() []string {
 		"/plans",
 		"/try",
 		farmer + "?by=animal",
+		farmer + "/more",
+		farmer + "/why",
+		"/matters?show=dormant",
 	}
 }
 

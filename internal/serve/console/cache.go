@@ -55,6 +55,12 @@ func (c *cache[T]) drop(key string) {
 	c.take(key)
 }
 
+func (c *cache[T]) dropIf(unwanted func(T) bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.items = slices.DeleteFunc(c.items, func(item cached[T]) bool { return unwanted(item.value) })
+}
+
 // take removes an item, and all that have expired.
 func (c *cache[T]) take(key string) (taken cached[T], found bool) {
 	now := c.now()

@@ -13,7 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/config"
+	"github.com/amulmemory/amul-memory/internal/engine/explain"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/memory/fit"
 	"github.com/amulmemory/amul-memory/internal/recall"
@@ -37,7 +39,10 @@ type Services struct {
 	Fit *fit.Checker
 	// Model is nil if none is set.
 	Model *llm.Client
-	Now   func() time.Time
+	// Explain says what became of turns, and Relearn reads them again.
+	Explain func(context.Context, explain.Question) (explain.Answer, error)
+	Relearn func(context.Context, dreamer.Options) (dreamer.Summary, error)
+	Now     func() time.Time
 	// WorkTime bounds an ordinary request. Zero is 20 seconds.
 	WorkTime time.Duration
 }
@@ -56,6 +61,7 @@ type console struct {
 	handles  sync.Map
 	sessions *cache[web.Hash]
 	plans    *cache[*upload]
+	erasures *cache[writer.Receipt]
 	receipts *receipts
 }
 
@@ -70,6 +76,7 @@ func Routes(ctx context.Context, mux *http.ServeMux, services Services, access w
 		index:    &index{life: ctx, services: services, log: log},
 		sessions: newCache[web.Hash](maxSessions, sessionTime, services.Now),
 		plans:    newCache[*upload](maxPlans, planTime, services.Now),
+		erasures: newCache[writer.Receipt](maxErasures, erasureTime, services.Now),
 		receipts: &receipts{now: services.Now, byKey: map[string]*receipt{}},
 		workTime: cmp.Or(services.WorkTime, workTime),
 	}

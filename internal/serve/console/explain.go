@@ -67,6 +67,12 @@ var pageWords = strings.NewReplacer(
 	"what show prints", "the story",
 	"as show prints them", "as the story has them",
 	"see held list", "see the page Held",
+	"; see settings", "; switch it on first",
+	"change it with correct", "open that one to correct it",
+	", and that it comes first", "",
+	"the deadline or metadata", "the deadline or details",
+	"its metadata", "its details",
+	"run it again", "send it again",
 	"another run or command", "a run or another person",
 	"embedder", "search service",
 	"its headline", "its summary",
@@ -76,13 +82,16 @@ var pageWords = strings.NewReplacer(
 var (
 	settingName = regexp.MustCompile(`\b(DREAMER|MEMORY|QDRANT|MARQO|EMBED|LANGFUSE)_[A-Z]`)
 	// technical finds a flag, a command, a key, an id or JSON.
-	technical = regexp.MustCompile(`--[a-z]|\bdreamer\b|\bsee (doctor|list|the run)|\w_\w|[{}]|\b[0-9a-f]{8}-[0-9a-f]{4}-|(?i:json)`)
-	clauses   = regexp.MustCompile(`^(?s)(.*)(?:[;:,] | \()`)
+	technical  = regexp.MustCompile(`--[a-z]|\bdreamer\b|\bsee (doctor|list|the run)|\w_\w|[{}]|\b[0-9a-f]{8}-[0-9a-f]{4}-|(?i:json)`)
+	seeMemory  = regexp.MustCompile(`; see show \S+`)
+	memoryByID = regexp.MustCompile(`^memory [0-9a-f-]{36}`)
+	clauses    = regexp.MustCompile(`^(?s)(.*)(?:[;:,] | \()`)
 )
 
 // plain returns a message in the words of the pages. It ends before the first clause that is for a command line.
 func plain(message string) string {
-	message = pageWords.Replace(message)
+	message = seeMemory.ReplaceAllString(pageWords.Replace(message), "")
+	message = memoryByID.ReplaceAllString(message, "another memory")
 	at := technical.FindStringIndex(message)
 	if at == nil {
 		return message

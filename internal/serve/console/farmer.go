@@ -14,6 +14,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/store/audit"
 	"github.com/amulmemory/amul-memory/internal/timestamp"
 	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer"
 )
 
 const (
@@ -24,9 +25,9 @@ const (
 var statuses = []schema.Status{schema.StatusOpen, schema.StatusPending, schema.StatusResolved, schema.StatusNone}
 
 type farmerPage struct {
-	ID       string
-	Handle   string
-	ReplyUse bool
+	ID     string
+	Handle string
+	writer.FarmerSettings
 	// ReplyUseVersion is for its form.
 	ReplyUseVersion version
 	Held            int
@@ -53,6 +54,7 @@ type farmerPage struct {
 type recordRow struct {
 	Field, Value string
 	Evidence     []schema.Evidence
+	FromStaff    bool
 }
 
 type statusTab struct {
@@ -60,9 +62,8 @@ type statusTab struct {
 	Count  int
 }
 
-// asOf reads the date of a request as the end of that day.
-func (c *console) asOf(v *visit) (time.Time, error) {
-	typed := v.FormValue("asof")
+// endOfDay reads a date, and is zero for none.
+func (c *console) endOfDay(typed string) (time.Time, error) {
 	if typed == "" {
 		return time.Time{}, nil
 	}
@@ -87,7 +88,7 @@ func (c *console) farmer(v *visit) (answer, error) {
 		Status:   v.FormValue("status"),
 		ByAnimal: v.FormValue("by") == "animal",
 	}
-	page.AsOfDay, err = c.asOf(v)
+	page.AsOfDay, err = c.endOfDay(page.AsOf)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ func (c *console) farmer(v *visit) (answer, error) {
 		}
 		page.Pruned = page.AsOfDay.Before(pruned.Until())
 	}
-	page.ReplyUse, err = store.ReplyUse(ctx, c.services.Store, id)
+	page.FarmerSettings, err = c.writer.Settings(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +123,13 @@ func (c *console) farmer(v *visit) (answer, error) {
 	}
 	profile := own.Profile()
 	for _, field := range slices.Sorted(maps.Keys(profile.Values)) {
-		page.Record = append(page.Record, recordRow{Field: field, Value: profile.Values[field], Evidence: profile.Evidence[field]})
+		_, fromStaff := profile.FromStaff(field)
+		page.Record = append(page.Record, recordRow{
+			Field:     field,
+			Value:     profile.Values[field],
+			Evidence:  profile.Evidence[field],
+			FromStaff: fromStaff,
+		})
 	}
 	page.Matters, page.Pager = paged(v, page.rowsOf(own.Current()), mattersPerPage)
 	if err := page.drawTimeline(ctx, own); err != nil {

@@ -26,6 +26,9 @@ const (
 // ending is the end of a number, perhaps with the letters that follow it in a label.
 var ending = regexp.MustCompile(`^[…. ]*((?:\d[ -]?){4,})([A-Za-z]{4})?$`)
 
+var errNoMatch = refuse(http.StatusNotFound,
+	"no farmer with memories matches that; try the whole phone number, its last four digits, or another spelling of the name")
+
 // matches are the farmers whom some typed words may mean.
 type matches struct {
 	farmers []*matters.Farmer
@@ -57,8 +60,7 @@ func (c *console) farmersNamed(ctx context.Context, typed string) (found matches
 		found.farmers, err = c.called(ctx, lists, text.Fold(id))
 	}
 	if err == nil && len(found.farmers) == 0 {
-		err = refuse(http.StatusNotFound,
-			"no farmer with memories matches that; try the whole phone number, its last four digits, or another spelling of the name")
+		err = errNoMatch
 	}
 	return found, err
 }

@@ -21,7 +21,7 @@ func (c *console) forget(v *visit, about subject) (change, error) {
 		_, err := c.writer.Forget(ctx, about.farmer, id)
 		return outcome{event: "forgotten", notice: notice, next: c.farmerURL(about.farmer)}, err
 	}
-	return change{removes: c.forgetting(about.farmer, id, ""), do: do}, nil
+	return change{preview: c.forgetting(about.farmer, id, ""), do: do}, nil
 }
 
 func (c *console) forgetWords(v *visit, about subject) (change, error) {
@@ -36,14 +36,14 @@ func (c *console) forgetWords(v *visit, about subject) (change, error) {
 			c.label(about.farmer), count(len(gone.Sentences), "sentence"), count(len(gone.Quotes), "quote"))
 		return outcome{event: "removed", notice: notice, next: "/memories/" + url.PathEscape(id)}, err
 	}
-	return change{removes: c.forgetting(about.farmer, id, words), do: do}, nil
+	return change{preview: c.forgetting(about.farmer, id, words), do: do}, nil
 }
 
 // forgetting previews the removal of a memory or, with words, of its sentences that hold them.
-func (c *console) forgetting(farmer, id, words string) func(context.Context) (removal, error) {
-	return func(ctx context.Context) (removal, error) {
+func (c *console) forgetting(farmer, id, words string) func(context.Context) (preview, error) {
+	return func(ctx context.Context) (preview, error) {
 		gone, err := c.writer.Remove(ctx, farmer, id, writer.Forgetting{Words: words, DryRun: true})
-		going := removal{Goes: listsOf(gone)}
+		going := preview{Removes: true, Lists: listsOf(gone)}
 		going.Question = "Forget this memory of farmer " + c.label(farmer) + "?"
 		going.Button = "Forget it for good"
 		if words != "" {

@@ -13,7 +13,7 @@ import (
 //
 //   - It carries the version of its subject. If that has changed, nothing is done, and the page comes back with what changed.
 //   - Sent twice, it is done once.
-//   - A removal first shows what would go.
+//   - A removal, or a change that is hard to foresee, first shows what would happen.
 //   - After a refusal, an outage or an ended sign-in, what was typed is still there.
 //   - The next page names what was done, and the audit trail has the reason.
 //
@@ -41,8 +41,8 @@ type subject struct {
 
 // change is what a form asks for.
 type change struct {
-	// removes is set if something goes for good.
-	removes func(context.Context) (removal, error)
+	// preview, if set, is shown first, and the change waits for a yes.
+	preview func(context.Context) (preview, error)
 	// slow gives it slowTime.
 	slow bool
 	// do may outlive its request, so it must not use the visit.
@@ -73,7 +73,7 @@ func (c *console) change(f form) handler {
 		case sent != nil:
 		case err != nil || v.Typed.Has(fieldAgain):
 			return f.comeBack(v, err)
-		case asked.removes != nil && !v.Typed.Has(fieldSure):
+		case asked.preview != nil && !v.Typed.Has(fieldSure):
 			return c.confirm(v, f, asked)
 		default:
 			ctx := context.WithoutCancel(v.Context()) // a browser drops the first request of a double click

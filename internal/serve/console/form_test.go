@@ -29,11 +29,32 @@ func onMemory(action string) func(*site) shownForm {
 	return func(s *site) shownForm { return s.get(200, "/memories/"+s.payment).form(action) }
 }
 
+func onMore(action string) func(*site) shownForm {
+	return func(s *site) shownForm { return s.more(asha).form(action) }
+}
+
+// chosen opens a page of the payment's memory, and picks the choice with those words.
+func chosen(action, field, words string) func(*site) shownForm {
+	return func(s *site) shownForm {
+		page := s.get(200, "/memories/"+s.payment+"/"+action)
+		form := page.form(action)
+		form.hidden = append(form.hidden, field, page.box(words))
+		return form
+	}
+}
+
 // changingForms has every such form, by its route. Each is put through all the tests of this file.
 var changingForms = map[string]changingForm{
-	"/memories/{id}/correct":      {onMemory("correct"), []string{"text", "It has come.", "keep", "on"}},
-	"/memories/{id}/forget":       {onMemory("forget$"), []string{"sure", "on"}},
-	"/memories/{id}/forget-words": {onMemory("forget-words"), []string{"words", "office promised", "sure", "on"}},
+	"/memories/{id}/correct":           {onMemory("correct"), []string{"text", "It has come.", "keep", "on"}},
+	"/memories/{id}/forget":            {onMemory("forget$"), []string{"sure", "on"}},
+	"/memories/{id}/forget-words":      {onMemory("forget-words"), []string{"words", "office promised", "sure", "on"}},
+	"/memories/{id}/split":             {chosen("split", "move", "short by"), []string{"headline", "It is short.", "rest", "A promise.", "sure", "on"}},
+	"/memories/{id}/merge":             {chosen("merge", "other", "ગૌરી"), []string{"headline", "One matter.", "sure", "on"}},
+	"/farmers/{handle}/add":            {onMore("/add"), []string{"fact", "She has a new shed.", "sure", "on"}},
+	"/farmers/{handle}/record/{field}": {onMore("/record/name_used"), []string{"value", "Asha"}},
+	"/farmers/{handle}/learning":       {onMore("/learning"), []string{"learn", "off"}},
+	"/farmers/{handle}/move":           {onMore("/move"), []string{"number", newNumber, "sure", "on"}},
+	"/farmers/{handle}/erase":          {onMore("/erase"), []string{"sure", "on"}},
 	"/farmers/{handle}/reply-use": {
 		func(s *site) shownForm { return s.get(200, s.pageOf(asha)+"?status=open").form("reply-use") },
 		[]string{"use", "off"},
@@ -67,9 +88,10 @@ func forEachForm(t *testing.T, prepare func(*site), test func(*site, shownForm))
 	}
 }
 
+// decisions counts a move once, though it is recorded under both numbers.
 func (s *site) decisions() []audit.Entry {
 	entries := must(audit.List(s.Context(), s.services.Store, audit.Filter{}))
-	return slices.DeleteFunc(entries, func(entry audit.Entry) bool { return entry.Reason != reason })
+	return slices.DeleteFunc(entries, func(entry audit.Entry) bool { return entry.Reason != reason || entry.Ref == "old number" })
 }
 
 func (f shownForm) request(ctx context.Context) *http.Request {
@@ -82,6 +104,9 @@ func (f shownForm) request(ctx context.Context) *http.Request {
 
 func TestEveryChangingFormIsListed(t *testing.T) {
 	for _, r := range new(console).routes() {
+		if strings.HasSuffix(r.path, "/relearn") { // it only makes a plan
+			continue
+		}
 		if _, listed := changingForms[r.path]; !listed && r.method == http.MethodPost && roleNeeded[r.who] > roleNeeded[readers] {
 			t.Errorf("add %s to changingForms", r.path)
 		}

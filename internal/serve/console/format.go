@@ -12,6 +12,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/web"
+	"github.com/amulmemory/amul-memory/schema"
 )
 
 const (
@@ -33,6 +34,7 @@ func (c *console) funcs() template.FuncMap {
 		"tone":      func(word any) web.Tone { return tones[fmt.Sprint(word)] },
 		"words":     keyWords,
 		"status":    statusWords,
+		"statuses":  func() []schema.Status { return statuses },
 		"detail":    detailWords,
 		"headline":  headlineOf,
 		"reason":    reasonWords,

@@ -92,7 +92,7 @@ func (c *console) decideHeld(v *visit, about subject) (change, error) {
 		return done, err
 	}}
 	if approve && item.Forget && len(item.Replaces) > 0 {
-		asked.removes = c.forgetting(item.Farmer, item.Replaces[0], "")
+		asked.preview = c.forgetting(item.Farmer, item.Replaces[0], "")
 	}
 	return asked, nil
 }

@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/recall"
 	"github.com/amulmemory/amul-memory/internal/serve/keys"
@@ -86,6 +87,8 @@ func (s *site) wired() Services {
 		Writer:   s.writer,
 		Fit:      s.services.Fit(),
 		Model:    s.services.Model,
+		Explain:  s.services.Explain,
+		Relearn:  dreamer.New(s.services).Relearn,
 		WorkTime: s.workTime,
 		Now:      func() time.Time { return s.services.Now() },
 	}
@@ -290,10 +293,11 @@ func (f shownForm) send(status int, fields ...string) response {
 	return f.site.post(status, f.action, slices.Concat(f.hidden, fields)...)
 }
 
-// confirm presses the button of a page that asks before a removal.
+// confirm presses the button of a page that asks first.
 func (r response) confirm() response {
 	r.Helper()
-	return r.has("Nothing is removed yet").form("^/(memories|farmers)/").send(200, "sure", "on")
+	r.find("Nothing is (removed|saved) yet")
+	return r.form("^/(memories|farmers)/").send(200, "sure", "on")
 }
 
 func (s *site) label(farmer string) string { return (&console{services: s.wired()}).label(farmer) }

@@ -51,8 +51,10 @@ type scan struct {
 type listing struct {
 	At time.Time
 	// Farmers has the latest to speak first.
-	Farmers  []*matters.Farmer
-	Open     []matters.Matter
+	Farmers []*matters.Farmer
+	Open    []matters.Matter
+	// Dormant are the open matters that nobody has raised for long. They are not in Open.
+	Dormant  []matters.Matter
 	Memories int
 	Overdue  int
 	// Stuck counts the turns that were not wholly learned, by their state.
@@ -65,8 +67,7 @@ type listing struct {
 
 func (x *index) list(farmers map[string]*matters.Farmer, stuck map[string][]string, at time.Time) *listing {
 	l := &listing{At: at, Stuck: map[string]int{}, byID: farmers, stuckOf: stuck}
-	settings := x.services.Settings
-	l.Open, _ = matters.List(farmers, matters.Options{Now: x.services.Now(), Zone: settings.Zone, Policy: settings.Policy})
+	l.Open, l.Dormant = x.services.openMatters(farmers)
 	for _, states := range stuck {
 		for _, state := range states {
 			l.Stuck[state]++

@@ -29,7 +29,6 @@ type memoryPage struct {
 	Before       *store.Entry
 	HeadlineDiff []piece
 	AccountDiff  []piece
-	Statuses     []schema.Status
 	Version      version
 }
 
@@ -84,7 +83,6 @@ func (c *console) memory(v *visit) (answer, error) {
 		InUse:        own.IsCurrent(entry),
 		Statements:   statementsOf(&entry.Memory),
 		Links:        own.Links(entry),
-		Statuses:     statuses,
 		Version:      shown,
 		PreviousPart: memory.PreviousPart(own.Current(), entry),
 		NextPart:     memory.NextPart(own.Current(), entry),

@@ -13,7 +13,7 @@ const (
 	workTime = 20 * time.Second
 	// answerTime is for a model's answers.
 	answerTime = 90 * time.Second
-	// slowTime is for uploading, checking or applying a plan, and for the CSV.
+	// slowTime is for making, uploading, checking or applying a plan, for the CSV, and for a change to a whole farmer.
 	slowTime = 10 * time.Minute
 )
 
@@ -49,6 +49,9 @@ func (c *console) routes() []route {
 		post = http.MethodPost
 	)
 	replyUse := form{subject: c.replyUseSubject, read: c.setReplyUse, page: c.farmer}
+	editField := form{subject: c.fieldSubject, read: c.editField, page: c.more}
+	split := form{subject: c.memorySubject, read: c.split, page: c.splitForm}
+	merge := form{subject: c.mergeSubject, read: c.merge, page: c.mergeForm}
 	decideHeld := form{subject: c.heldSubject, read: c.decideHeld, page: c.held}
 	applyPlan := form{subject: c.planSubject, read: c.applyPlan, page: c.checkedPlan}
 	return []route{
@@ -62,11 +65,25 @@ func (c *console) routes() []route {
 		{method: post, path: "/farmers", who: readers, handle: c.findFarmer},
 		{method: get, path: "/farmers/{handle}", who: readers, handle: c.farmer},
 		{method: post, path: "/farmers/{handle}/reply-use", who: staff, handle: c.change(replyUse)},
+		{method: get, path: "/farmers/{handle}/why", who: readers, handle: c.why},
+		{method: get, path: "/farmers/{handle}/more", who: readers, handle: c.more},
+		{method: get, path: "/farmers/{handle}/copy", who: staff, handle: c.readableCopy},
+		{method: post, path: "/farmers/{handle}/add", who: staff, handle: c.moreForm(c.farmerVersion, c.add)},
+		{method: post, path: "/farmers/{handle}/record/{field}", who: staff, handle: c.change(editField)},
+		{method: post, path: "/farmers/{handle}/learning", who: staff, handle: c.moreForm(c.learningVersion, c.setLearning)},
+		{method: post, path: "/farmers/{handle}/relearn", who: staff, handle: c.relearn, time: slowTime},
+		{method: post, path: "/farmers/{handle}/move", who: staff, handle: c.moreForm(c.farmerVersion, c.move)},
+		{method: post, path: "/farmers/{handle}/erase", who: admins, handle: c.moreForm(c.farmerVersion, c.erase)},
+		{method: get, path: "/erasures/{key}", who: admins, handle: c.erasure},
 
 		{method: get, path: "/memories/{id}", who: readers, handle: c.memory},
 		{method: post, path: "/memories/{id}/correct", who: staff, handle: c.memoryForm(c.correct)},
 		{method: post, path: "/memories/{id}/forget", who: staff, handle: c.memoryForm(c.forget)},
 		{method: post, path: "/memories/{id}/forget-words", who: staff, handle: c.memoryForm(c.forgetWords)},
+		{method: get, path: "/memories/{id}/split", who: staff, handle: c.splitForm},
+		{method: post, path: "/memories/{id}/split", who: staff, handle: c.change(split)},
+		{method: get, path: "/memories/{id}/merge", who: staff, handle: c.mergeForm},
+		{method: post, path: "/memories/{id}/merge", who: staff, handle: c.change(merge)},
 
 		{method: get, path: "/held", who: readers, handle: c.held},
 		{method: post, path: "/farmers/{handle}/held/{ref}", who: staff, handle: c.change(decideHeld)},

@@ -1,0 +1,89 @@
+package console
+
+import (
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/amulmemory/amul-memory/internal/web/webtest"
+	"github.com/amulmemory/amul-memory/schema"
+	"github.com/amulmemory/amul-memory/writer"
+)
+
+func TestRepairsInABrowser(t *testing.T) {
+	b := webtest.Start(t)
+	s := newSite(t)
+	const short = "મારા દૂધના પૈસા હજી આવ્યા નથી"
+	mixed := s.learn(writer.Options{}, asha, 20, udder, schema.Proposals{Memories: []schema.Proposal{{
+		Headline: "Cow Gauri has a swollen udder.", Account: "Cow Gauri has a swollen udder.", Status: schema.StatusOpen, Evidence: cite(udder),
+	}}})[0].Ref
+	mixed = s.learn(writer.Options{}, asha, 22, short, schema.Proposals{Memories: []schema.Proposal{{
+		Headline: "Gauri is ill, and money is due.", Account: "Her milk money has not come.", Replaces: []string{mixed}, Evidence: cite(short),
+	}}})[0].Ref
+	server := httptest.NewServer(s.mux)
+	defer server.Close()
+	sees := func(name, want string) {
+		t.Helper()
+		if got := b.Text("main"); !strings.Contains(got, want) {
+			t.Fatalf("%s lacks %q:\n%s", name, want, got)
+		}
+		b.Phone()
+		b.Look("repair-phone-" + name)
+		b.Desktop()
+		b.Look("repair-" + name)
+	}
+	// A page that a form led to ignores clicks for a moment.
+	press := func(selector string) {
+		t.Helper()
+		webtest.Eval[bool](b, "document.getAnimations().forEach(a => a.finish()); true")
+		b.Follow(selector)
+	}
+
+	b.Open(server.URL + "/memories/" + mixed)
+	b.Type("[name=token]", adminToken)
+	b.PressToLeave("\r")
+	b.Click("#details-and-deadline summary")
+	sees("memory", "New deadline")
+	b.Follow("a[href$='/split']")
+	b.Click("li:last-child [name=move]")
+	b.Type("[name=headline]", "Her milk money has not come.")
+	b.Type("[name=rest]", "Cow Gauri has a swollen udder.")
+	sees("split", short)
+	press("main .primary")
+	sees("halves", "What moves out")
+	press("[name=sure]")
+	sees("farmer", "is now two")
+
+	b.Open(server.URL + "/memories/" + s.payment + "/merge")
+	b.Click("[name=other]")
+	b.Type("[name=headline]", "The August payment is still short.")
+	sees("merge", "Which other memory")
+	b.Open(server.URL + s.pageOf(asha))
+	b.Follow("#why")
+	sees("why", "Her milk money")
+	b.Follow("a[href$='open=add']")
+	b.Type("[name=fact]", "She has built a new shed.")
+	b.Click("#move summary")
+	sees("add", "The new phone number")
+	press("#add .primary")
+	sees("added", "The new memory")
+	press("[name=again]")
+	b.Click("#add summary")
+	b.Click("#record summary")
+	sees("record", "Ashaben")
+	b.Click("#move summary")
+	b.Type("[name=number]", bhikha)
+	press("#move button")
+	sees("move", "cannot be parted")
+	press("[name=sure]")
+	b.Follow("#more")
+	sees("more", "Erase everything")
+	b.Click("#erase summary")
+	press("#erase button")
+	sees("erase", "What is erased")
+	press("[name=sure]")
+	sees("receipt", "What was erased")
+	if strings.Contains(s.export(), short) {
+		t.Error("the farmer's words are still stored")
+	}
+}
