@@ -99,6 +99,11 @@ func (t *Trail) index() {
 		for _, turn := range entry.Turns {
 			t.citing[turn] = append(t.citing[turn], entry)
 		}
+		for _, quote := range entry.Evidence { // another program may quote a turn that it does not list
+			if quote.Turn != "" && !slices.Contains(t.citing[quote.Turn], entry) {
+				t.citing[quote.Turn] = append(t.citing[quote.Turn], entry)
+			}
+		}
 		for _, statement := range account.Of(&entry.Memory) {
 			body, _ := statement.Body()
 			t.noteQuotes(body, statement.Evidence)

@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -66,7 +65,7 @@ func (c *console) erase(v *visit, about subject) (change, error) {
 		if err != nil {
 			return outcome{}, err
 		}
-		c.plans.dropIf(func(kept *upload) bool { return slices.Contains(kept.plan.Farmers(), about.farmer) })
+		c.dropPlansOf(about.farmer)
 		notice := "Everything of farmer " + c.label(about.farmer) + " is erased."
 		return outcome{event: "erased", notice: notice, next: "/erasures/" + c.erasures.put(receipt)}, nil
 	}

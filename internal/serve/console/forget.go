@@ -43,7 +43,7 @@ func (c *console) forgetWords(v *visit, about subject) (change, error) {
 func (c *console) forgetting(farmer, id, words string) func(context.Context) (preview, error) {
 	return func(ctx context.Context) (preview, error) {
 		gone, err := c.writer.Remove(ctx, farmer, id, writer.Forgetting{Words: words, DryRun: true})
-		going := preview{Removes: true, Lists: listsOf(gone)}
+		going := preview{Removes: true, Heading: "What goes", Lists: listsOf(gone)}
 		going.Question = "Forget this memory of farmer " + c.label(farmer) + "?"
 		going.Button = "Forget it for good"
 		if words != "" {

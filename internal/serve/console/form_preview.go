@@ -13,7 +13,9 @@ type preview struct {
 	Note    string
 	Warning string
 	// Button says what confirming does.
-	Button   string
+	Button string
+	// Heading is over the lists. It is "What will happen" if empty.
+	Heading  string
 	Lists    []previewList
 	Memories []previewMemory
 }

@@ -6,12 +6,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/fault"
 )
 
-func learningFact(on bool) string {
-	if on {
-		return "Learning is now on."
-	}
-	return "Learning is now off."
-}
+func learningFact(on bool) string { return "Learning is now " + onOrOff(on) }
 
 func (c *console) learningVersion(ctx context.Context, farmer string) (version, error) {
 	settings, err := c.writer.Settings(ctx, farmer)

@@ -22,6 +22,9 @@ func (c *console) move(v *visit, about subject) (change, error) {
 	}
 	do := func(ctx context.Context) (outcome, error) {
 		_, err := c.writer.MoveFarmer(ctx, from, to, false)
+		if err == nil {
+			c.dropPlansOf(from) // or they would outlast an erasure under the new number
+		}
 		notice := "Everything of farmer " + c.label(from) + " is now under this number."
 		return outcome{event: "moved", notice: notice, next: c.farmerURL(to), others: []string{to}}, err
 	}
@@ -53,13 +56,20 @@ func (c *console) previewMove(ctx context.Context, from, to string) (preview, er
 			{"What moves", countsInWords(moved.Moved)},
 			{"What the new number has already", there},
 			{"Not taken along, because the new number has a later value or no room", left},
-			{"For both numbers", append(replyUseVersion(moved.ReplyUse), learningFact(moved.Learning))},
+			{"For both numbers", []string{"Use in replies will be " + onOrOff(moved.ReplyUse), "Learning will be " + onOrOff(moved.Learning)}},
 		},
 	}
 	if len(there) > 0 {
 		shown.Warning = "The new number is in use. Go on only if it is the same person: the two are joined, and cannot be parted again."
 	}
 	return shown, err
+}
+
+func onOrOff(on bool) string {
+	if on {
+		return "on."
+	}
+	return "off."
 }
 
 // countsInWords leaves out what there is none of.

@@ -82,6 +82,7 @@ func (c *console) clearField(farmer, field string) change {
 			Removes:  true,
 			Note:     "Its quotes go too. Only staff, or what the farmer says from now on, can fill it again.",
 			Button:   "Empty it",
+			Heading:  "What goes",
 			Lists:    []previewList{{keyWords(field), []string{edited.Before}}},
 		}, err
 	}

@@ -57,7 +57,7 @@ func TestSplitAndJoinAgain(t *testing.T) {
 	page = page.form("split").send(409, names...).has("The secretary has the file.", short+`" checked`)
 	page = page.form("split").previews(names...).has("What moves out", "What stays").confirm().has("is now two")
 	moved := page.find(`href="(/memories/[^"]+)">August is Rs 4,650 short.`)
-	s.get(200, moved).has("My August payment is short")
+	s.get(200, moved).has("My August payment is short", ", split ")
 	s.get(200, s.pageOf(asha)+"?status=pending").has("The office made a promise.")
 	s.get(200, moved+"/split").has("only one statement")
 
@@ -182,7 +182,7 @@ func TestWhyIsThisMissing(t *testing.T) {
 	_ = session.Close()
 
 	why := s.pageOf(asha) + "/why"
-	s.get(200, why).isPlain().has("Name used: Ashaben", "asked to have something forgotten").lacks("loan for a shed")
+	s.get(200, why).isPlain().has("Name used: Ashaben", "asked to have something forgotten").lacks("loan for a shed", "not read")
 	s.get(200, why+"?q=short").has("1 Sep 2026", "/memories/"+s.payment).lacks("16 Sep")
 	s.get(200, why+"?day=2026-09-16").has("nothing in it was found worth keeping").lacks("August")
 	s.get(200, why+"?day=2026-09-17").has("not the farmer's own words")

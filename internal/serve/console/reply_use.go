@@ -7,12 +7,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/store"
 )
 
-func replyUseVersion(on bool) version {
-	if on {
-		return version{"Use in replies is now on."}
-	}
-	return version{"Use in replies is now off."}
-}
+func replyUseVersion(on bool) version { return version{"Use in replies is now " + onOrOff(on)} }
 
 func (c *console) replyUseSubject(v *visit) (subject, error) {
 	farmer, err := c.farmerOf(v.Context(), v.PathValue("handle"))

@@ -22,10 +22,12 @@ type matterRow struct {
 	NextPart *store.Entry
 }
 
-// First and Last are the ends of the matter's line.
-func (m matterRow) First() versionRow { return m.Versions[0] }
+// First and Last are the ends of the matter's line. After a split, its newest version need not be the last that was raised.
+func (m matterRow) First() versionRow { return slices.MinFunc(m.Versions, byTimeSaid) }
 
-func (m matterRow) Last() versionRow { return m.Versions[len(m.Versions)-1] }
+func (m matterRow) Last() versionRow { return slices.MaxFunc(m.Versions, byTimeSaid) }
+
+func byTimeSaid(a, b versionRow) int { return a.LastSaid.Compare(b.LastSaid) }
 
 // versionRow is a version in a history. X is its position on the timeline.
 type versionRow struct {
@@ -90,6 +92,8 @@ func versionsOf(ctx context.Context, own *recall.Recall, ref string) ([]versionR
 func kindOf(lineage *memory.Lineage, entry *store.Entry) string {
 	replaced := max(len(lineage.Predecessors(entry.ID)), len(entry.Predecessors()))
 	switch {
+	case memory.IsHalf(entry):
+		return "split"
 	case replaced > 1:
 		return "merged"
 	case replaced == 1:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/textfile"
@@ -56,6 +57,10 @@ func (c *console) uploaded(v *visit) (*upload, error) {
 		return nil, refuse(http.StatusNotFound, "the server no longer has this plan; choose its file again")
 	}
 	return kept, nil
+}
+
+func (c *console) dropPlansOf(farmer string) {
+	c.plans.dropIf(func(kept *upload) bool { return slices.Contains(kept.plan.Farmers(), farmer) })
 }
 
 // withPlan shows a page of the plan that the address names, unless that plan is gone or applied.
