@@ -93,7 +93,7 @@ func TestARefusedChangeSaysWhyAndWritesNothing(t *testing.T) {
 	}{
 		{400, "POST", "/erase", "confirm"},
 		{400, "POST", `/erase {"confirm":true,"dryrun":true}`, `no field "dryrun"`},
-		{400, "POST", `/erase {"confirm":true,"dry_run":"true"}`, "dry_run cannot be"},
+		{400, "POST", `/erase {"confirm":true,"dry_run":"true"}`, ": dry_run cannot be"},
 		{400, "POST", `/erase {"confirm":true,"dry_run":null}`, "dry_run is null"},
 		{400, "POST", `/erase?dry_run=true {"confirm":true}`, "query string"},
 		{400, "POST", `/erase {"confirm":true,"reason":"` + strings.Repeat("a", 501) + `"}`, "500 characters"},
@@ -127,6 +127,24 @@ func TestARefusedChangeSaysWhyAndWritesNothing(t *testing.T) {
 		}
 		if s.export() != before {
 			t.Fatalf("%s %.90s changed the store", c.method, c.rest)
+		}
+	}
+}
+
+func TestASplitMemoryNamesBothHalves(t *testing.T) {
+	s := newSite(t)
+	first := s.expect(200, adminToken, "POST "+base+`/entries {"text":"Kali is dry."}`).Get("entry.id").Str
+	whole := s.expect(200, adminToken, "POST "+base+"/entries/"+first+`/correct {"text":"The shed leaks."}`).Get("entry.id").Str
+	splitting := writer.Splitting{Statements: []int{2}, Headline: "The shed leaks.", RestHeadline: "Kali is dry."}
+	_, err := s.services.Writer().Split(t.Context(), farmer, whole, splitting)
+	must(t, err)
+	for _, stale := range []string{first, whole} {
+		halves := s.expect(409, adminToken, "POST "+base+"/entries/"+stale+`/forget {"confirm":true}`).Get("current_ids").Array()
+		if len(halves) != 2 {
+			t.Fatalf("the halves are %v", halves)
+		}
+		for _, half := range halves {
+			s.expect(200, adminToken, "POST "+base+"/entries/"+half.Str+`/correct {"text":"Seen today.","dry_run":true}`)
 		}
 	}
 }

@@ -74,7 +74,12 @@ func decode[T any](r *request, example string) (T, error) {
 	if !utf8.Valid(r.body) {
 		return body, fault.Input("the body is not UTF-8; send it in that encoding")
 	}
-	if err := json.Unmarshal(r.body, &body); err != nil {
+	err := json.Unmarshal(r.body, &body)
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		// Bodies are flat, so what comes before the field is only the name of an embedded type.
+		mistyped.Field = mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:]
+	}
+	if err != nil {
 		return body, fault.Input(
 			"the body is malformed: %w; send JSON such as %s",
 			textfile.LocateJSONError(r.body, err),
