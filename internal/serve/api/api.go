@@ -86,7 +86,7 @@ func (s *server) routes() []route {
 		{http.MethodGet, "/entries/{id}/history", web.Reader, s.reads(history)},
 
 		{http.MethodPost, "/entries", web.Staff, changes(s, `{"text": "Gauri is allergic to penicillin."}`, s.add)},
-		{http.MethodPost, "/entries/{id}/correct", web.Staff, changes(s, `{"text": "It was Rs 4,560.", "corrects": ["Rs 4,650"]}`, s.correct)},
+		{http.MethodPost, "/entries/{id}/correct", web.Staff, changes(s, `{"text": "It was Rs 4,560."}`, s.correct)},
 		{http.MethodPost, "/entries/{id}/forget", web.Staff, changes(s, `{"text": "owes the shop", "confirm": true}`, s.forget)},
 
 		{http.MethodPut, "/settings", web.Staff, s.changeSettings},

@@ -51,7 +51,8 @@ func TestChangesArePreviewedThenMadeAndRecorded(t *testing.T) {
 		}
 		return made.Get("entry.id").Str
 	}
-	added := change(`POST /entries {"text":"Kali is allergic to penicillin.","metadata":{"animal":"Kali"}}`, "entry.visible_metadata", "Kali")
+	added := change(`POST /entries {"text":"Kali is allergic to penicillin.","metadata":{"animal":"Kali"}}`,
+		"entry.visible_metadata", "Kali")
 	corrected := change("POST /entries/"+added+`/correct {"text":"Kali owes nothing to the shop."}`, "account", "owes nothing")
 	change("POST /entries/"+corrected+`/forget {"text":"owes nothing","confirm":true}`, "left.account", "penicillin")
 	change("POST /entries/"+payment+`/forget {"confirm":true}`, "removed.versions", "2")
@@ -174,7 +175,8 @@ func TestOnlyAnOptOutPassesARunThatHasTheFarmer(t *testing.T) {
 
 func TestAWrongEmbedderIsNotTheClientsFault(t *testing.T) {
 	path := newSite(t).services.Settings.Store.Path
-	s := siteOf(t, open(t, map[string]string{"MEMORY_DB": path, "EMBED_MODEL": "", "MARQO_URL": "http://127.0.0.1:0", "MARQO_INDEX": "other"}))
+	other := map[string]string{"MEMORY_DB": path, "EMBED_MODEL": "", "MARQO_URL": "http://127.0.0.1:0", "MARQO_INDEX": "other"}
+	s := siteOf(t, open(t, other))
 	s.expect(503, adminToken, "POST "+base+`/entries {"text":"Kali is dry."}`)
 	s.expect(200, adminToken, "POST "+base+"/entries/"+payment+`/forget {"confirm":true}`)
 }

@@ -87,7 +87,7 @@ func (s *server) forget(ctx context.Context, r *request, body forgetting) (any, 
 	what := writer.Forgetting{DryRun: body.DryRun}
 	if body.Text != nil {
 		if *body.Text == "" {
-			return nil, fault.Input("nothing was removed; give some words of the statement in text, or leave it out to forget the whole memory")
+			return nil, fault.Input("nothing was removed; give some words of the statement in text, or leave it out to forget it all")
 		}
 		what.Words = *body.Text
 	}
