@@ -20,7 +20,8 @@ func (c *console) correct(v *visit, about subject) (change, error) {
 	correction, err := correctionOf(v, newest[0].Headline)
 	do := func(ctx context.Context) (outcome, error) {
 		result, err := c.writeCorrection(ctx, about.farmer, id, correction)
-		notice := fmt.Sprintf("The correction is saved for farmer %s: %s", c.label(about.farmer), quoted(cmp.Or(correction.Text, result.Headline)))
+		saved := quoted(cmp.Or(correction.Text, result.Headline))
+		notice := fmt.Sprintf("The correction is saved for farmer %s: %s", c.label(about.farmer), saved)
 		return outcome{event: "corrected", notice: notice, next: "/memories/" + result.Ref}, err
 	}
 	if !v.Typed.Has("look") {

@@ -48,7 +48,7 @@ var changingForms = map[string]changingForm{
 	"/memories/{id}/correct":           {onMemory("correct"), []string{"text", "It has come.", "keep", "on"}},
 	"/memories/{id}/forget":            {onMemory("forget$"), []string{"sure", "on"}},
 	"/memories/{id}/forget-words":      {onMemory("forget-words"), []string{"words", "office promised", "sure", "on"}},
-	"/memories/{id}/split":             {chosen("split", "move", "short by"), []string{"headline", "It is short.", "rest", "A promise.", "sure", "on"}},
+	"/memories/{id}/split":             {chosen("split", "move", "short by"), []string{"headline", "Short.", "rest", "Due.", "sure", "on"}},
 	"/memories/{id}/merge":             {chosen("merge", "other", "ગૌરી"), []string{"headline", "One matter.", "sure", "on"}},
 	"/farmers/{handle}/add":            {onMore("/add"), []string{"fact", "She has a new shed.", "sure", "on"}},
 	"/farmers/{handle}/record/{field}": {onMore("/record/name_used"), []string{"value", "Asha"}},

@@ -188,6 +188,10 @@ func TestWhyIsThisMissing(t *testing.T) {
 	s.get(200, why+"?day=2026-09-17").has("not the farmer's own words")
 	s.get(200, why+"?day=2026-09-18").has("knows no message")
 	s.get(200, why+"?q=maize").has("Try the day alone")
+	judged := writer.Finding{Fate: writer.FateRejected, Code: string(schema.CodeJudge), Reason: "the judge refused it: a price; no fact"}
+	if got := findingRowOf(judged).Why; !strings.HasSuffix(got, "turned it down: a price; no fact") {
+		t.Errorf("a verdict reads %q", got)
+	}
 	s.get(422, why+"?day=yesterday").has("not a date")
 	s.get(422, why+"?q=???").isPlain()
 	s.signIn(adminToken).get(200, "/memories/"+s.payment).form("forget$").send(200).confirm()

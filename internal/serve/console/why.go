@@ -79,7 +79,10 @@ func findingRowOf(finding writer.Finding) findingRow {
 	case finding.Fate == writer.FateHeld && rule != "":
 		row.Why = "it waits for a person, because " + rule
 	case finding.Fate == writer.FateRejected && finding.Code == string(schema.CodeJudge):
-		row.Why = "a proposal was not kept, because " + rule + ". " + capital(withoutAdvice(finding.Reason))
+		row.Why = "a proposal was not kept, because " + rule
+		if _, verdict, given := strings.Cut(finding.Reason, "refused it: "); given {
+			row.Why += ": " + verdict
+		}
 	case finding.Fate == writer.FateRejected && rule != "":
 		row.Why = "a proposal was not kept, because " + rule
 	case finding.Field != "" && finding.Headline != "":
