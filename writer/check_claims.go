@@ -181,7 +181,7 @@ func (d *Draft) checkDate(it *item, written field, claim dates.Claim, from sourc
 		"the date %q in its %s is not in the turns it cites or the memory it replaces, nor follows from their words; "+
 			"cite its turn, work it out again, or keep the words as spoken", written.text, written.name).
 		in(written.name, written.text)
-	if !from.dates().Unsure() {
+	if !from.dates().Unsure() && !from.dates().HasAsCorrection(claim) {
 		return refused
 	}
 	return d.ask(it, fmt.Sprintf("Does %s follow from the words of a turn and its date? If not, refuse.", written.text), refused)
