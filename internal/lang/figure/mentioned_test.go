@@ -27,6 +27,8 @@ var supportCases = []struct{ source, supported, invented string }{
 	{"chairman e machine repair karavi, the doctor e be injection apya", "2 injections", "3 injections|2 tablets"},
 	{"they gave one lakh ninety", "Rs 1,90,000", "Rs 90,000|Rs 1,09,000"},
 	{"three thousand seven fifty was cut", "Rs 3,750", "Rs 3,570|Rs 750"},
+	{"ચોપનસો નઇ સુડતાલીસો છે", "Rs 4,700|Rs 5,400", "Rs 47|Rs 4,500"},
+	{"labh pancham e be vodki lavya", "2 heifers", "3 heifers"},
 	{"pandar divas", "15 days", "3 weeks"},
 	{"**40** ml", "40 ml", "40 kg"},
 	{"४,६५० रुपये कटे", "Rs 4650", "4650 litres"},

@@ -105,6 +105,11 @@ func splitCompound(word string) (number, rest meaning, ok bool) {
 	}
 	var buffer [maxWordBytes]byte
 	key := appendKey(buffer[:0], word)
+	if stem, ok := bytes.CutSuffix(key, []byte("સો")); ok { // સુડતાલીસ and સો share their સ
+		if number = words.loose[string(stem)+"સ"]; number.has(numeral) && number.value > 10 && !number.has(ordinal) {
+			return number, meaning{traits: multiplier, value: 100}, true
+		}
+	}
 	for cut := len(key) - 2; cut >= 2; cut-- {
 		if !utf8.RuneStart(key[cut]) {
 			continue

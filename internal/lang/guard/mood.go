@@ -9,6 +9,7 @@ import (
 var (
 	commandEndings = strings.Fields("o jo je so vu vi va na ie ye ge gi nu ni is")
 	derivedEndings = strings.Fields("ed ing ance tion ment") // as spelled in English
+	needEndings    = strings.Fields("ie ye")
 	reportEndings  = strings.Fields("to yo")
 	banEndings     = strings.Fields("ta ti is so") // with a negation: "ના કહેતા"
 )
@@ -22,6 +23,9 @@ var askingVerbs = strings.Fields("did have had has does am")
 func (s *orderScan) isImperative(i int, before phrase) bool {
 	t := s.tokens[i]
 	if t.kind != word || s.grammarAt(i+1).has(auxiliary) {
+		return false
+	}
+	if (s.sign(i-1) | s.sign(i-2)).has(question) && endsWithAny(s.sounded()[i].key, needEndings) { // "ketlu khan joie"
 		return false
 	}
 	isVerb := s.signs[i].has(verbs) || s.topics[i].has(verbTopics)
