@@ -42,6 +42,14 @@ func TestConsolidate(t *testing.T) {
 	if summary := consolidate(true); summary.Accepted != 1 || len(r.current("ramesh")) != 3 {
 		t.Fatalf("dry run: %+v", summary)
 	}
+	for _, learning := range []bool{false, true} {
+		if err := r.Writer().SetLearning(t.Context(), "ramesh", learning); err != nil {
+			t.Fatal(err)
+		}
+		if summary := consolidate(true); (summary.ModelCalls > 0) != learning {
+			t.Errorf("with learning %t: %+v", learning, summary)
+		}
+	}
 	if _, err := r.Consolidate(audit.OrAs(t.Context(), "meena"), Options{}); err != nil {
 		t.Fatal(err)
 	}

@@ -135,7 +135,7 @@ func TestAStreamedPlanIsAppliedWholeOrNotAtAllAndCountedTruly(t *testing.T) {
 	whole := saved.String()
 	last := strings.LastIndex(whole, "farmer5")
 	for _, bad := range []string{"", whole[:len(whole)/2], whole[:len(whole)-3], whole + "{}", whole[:last] + "x" + whole[last:]} {
-		err := r.Writer().ApplyFrom(t.Context(), strings.NewReader(bad), nil)
+		_, err := r.Writer().ApplyFrom(t.Context(), strings.NewReader(bad), nil)
 		if !errors.Is(err, ErrInput) || len(r.current("farmer0")) > 0 {
 			t.Fatalf("a damaged plan of %d bytes: %v", len(bad), err)
 		}
@@ -148,13 +148,13 @@ func TestAStreamedPlanIsAppliedWholeOrNotAtAllAndCountedTruly(t *testing.T) {
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	err := r.Writer().ApplyFrom(ctx, bytes.NewReader(resaved), func([]schema.Result) { interrupt() })
+	_, err := r.Writer().ApplyFrom(ctx, bytes.NewReader(resaved), func([]schema.Result) { interrupt() })
 	got := r.record(planned.RunID)
 	if !errors.Is(err, ErrPartial) || got.Ending != runs.Partial || got.Farmers != 1 || got.Accepted != 1 || got.TurnsLeft != 5 {
 		t.Fatalf("interrupted: %+v, %v", got, err)
 	}
 	r.run(Options{Turns: chat("farmer0", shortPayment, "The secretary has still not paid me for August")}, nil)
-	err = r.Writer().ApplyFrom(t.Context(), bytes.NewReader(resaved), nil)
+	_, err = r.Writer().ApplyFrom(t.Context(), bytes.NewReader(resaved), nil)
 	got = r.record(planned.RunID)
 	if !errors.Is(err, writer.ErrStale) || got.Farmers != 6 || got.Accepted != 6 || got.TurnsNew != 6 || got.TurnsLeft != 0 {
 		t.Fatalf("applied again: %+v, %v", got, err)

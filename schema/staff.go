@@ -61,3 +61,11 @@ func (p Profile) FromStaff(field string) (at time.Time, ok bool) {
 	}
 	return at, true
 }
+
+// LastMentioned is the date that a model is given: when the farmer last spoke of the matter or, if he never did, when staff wrote.
+func (m *Memory) LastMentioned() time.Time {
+	if m.LastSaid.IsZero() {
+		return m.StaffWroteAt
+	}
+	return m.LastSaid
+}

@@ -114,7 +114,8 @@ func join(before []*store.Entry) (*store.Entry, account.Account) {
 		if entry.Status != schema.StatusResolved { // a resolved matter's deadline has lapsed
 			next.ExpiresAt = cmp.Or(entry.ExpiresAt, next.ExpiresAt)
 		}
-		if entry.Status.Valid() {
+		isUnsettled := next.Status == schema.StatusOpen || next.Status == schema.StatusPending
+		if entry.Status.Valid() && (entry.Status != schema.StatusNone || !isUnsettled) { // a plain fact settles nothing
 			next.Status = entry.Status
 		}
 		addValues(next.Metadata, entry.Metadata)

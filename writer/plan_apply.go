@@ -42,19 +42,21 @@ func (w *Writer) Apply(ctx context.Context, plan *Plan) ([]schema.Result, error)
 
 // ApplyFrom is [Writer.Apply] for a plan of any size in its JSON form. It holds one farmer at a time, and hands his
 // decisions to report, if that is set. It reads the plan three times: for damage, for the checks, and to write.
-func (w *Writer) ApplyFrom(ctx context.Context, plan io.ReadSeeker, report func([]schema.Result)) error {
+// It returns the id of the plan's run, which a revert takes.
+func (w *Writer) ApplyFrom(ctx context.Context, plan io.ReadSeeker, report func([]schema.Result)) (runID string, err error) {
 	if w.isZero() {
-		return errNoWriter
+		return "", errNoWriter
 	}
 	if plan == nil {
-		return errNoPlan
+		return "", errNoPlan
 	}
 	reader, err := readPlan(plan)
 	if err != nil || len(reader.digests) == 0 {
-		return err
+		return "", err
 	}
 	a := &applying{Writer: w, head: reader.head, report: report}
-	return a.apply(ctx, reader.each)
+	err = a.apply(ctx, reader.each)
+	return a.record.current().ID, err
 }
 
 var errApplyInterrupted = fault.Partial("interrupted; apply the plan again to go on")
@@ -139,7 +141,7 @@ func (a *applying) write(ctx context.Context, farmer farmerPlan) error {
 }
 
 func (a *applying) leftOut() error {
-	replan := "their memories changed after it was made; make a new one with " + a.madeBy + " --dry-run --plan FILE"
+	replan := "their memories changed after it was made, or they moved or opted out; make a new one with " + a.madeBy + " --dry-run --plan FILE"
 	farmers := len(a.due)
 	switch {
 	case a.stale == farmers:

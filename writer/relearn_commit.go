@@ -13,7 +13,8 @@ import (
 var errUnread = fault.Input("the new reading is not whole; commit a draft for each of its session's pending turns first")
 
 // Commit writes how a whole reading differs from what is stored, as one change, and returns the differences and the
-// rejections. If there is no difference it writes nothing. It drops nothing: only a dry run's plan does, once applied.
+// rejections. With no difference it only marks the turns, if the model or the policy is new to them.
+// It drops nothing: only a dry run's plan does, once applied.
 func (r *Relearning) Commit(ctx context.Context) ([]schema.Result, error) {
 	if r == nil || r.stored == nil {
 		return nil, errNoSession
@@ -29,16 +30,25 @@ func (r *Relearning) Commit(ctx context.Context) ([]schema.Result, error) {
 	at := s.writer.journal.Now()
 	differences := r.compare(at, s.options.DryRun)
 	results := append(resultsOfAll(differences), r.rejections()...)
+	differs := slices.ContainsFunc(differences, difference.changes)
 	switch {
-	case !slices.ContainsFunc(differences, difference.changes):
-	case s.options.Plan != nil:
+	case s.options.Plan != nil && differs:
 		r.addToPlan(at, differences)
-	case !s.options.DryRun:
+	case !s.options.DryRun && (differs || r.isByAnotherReader()):
 		if err := r.write(ctx, "relearn", at, differences); err != nil {
 			return nil, err
 		}
 	}
 	return results, nil
+}
+
+// isByAnotherReader reports whether any turn's mark names another model or policy than this reading's.
+func (r *Relearning) isByAnotherReader() bool {
+	reader := r.reading.proposer
+	return slices.ContainsFunc(r.reading.fresh, func(turn schema.Turn) bool {
+		mark := r.stored.marks[turn.ID]
+		return mark.Model != reader.Model || mark.PromptHash != reader.PromptHash
+	})
 }
 
 func (r *Relearning) isWhole() bool {
@@ -140,6 +150,9 @@ func (r *Relearning) markTurns(c *journal.Change) {
 		for at, turn := range d.turns {
 			earlier := s.marks[turn.ID]
 			mark := withoutRepeats.markOf(at)
+			if len(earlier.Fields) == 0 && !r.isQuoted(turn.ID) { // it repeats what others gave, and only the mark can say so
+				mark = d.markOf(at)
+			}
 			mark.Versions = slices.Clone(earlier.Versions)
 			for _, entry := range c.Entries() {
 				if slices.Contains(entry.Turns, turn.ID) {
@@ -151,4 +164,8 @@ func (r *Relearning) markTurns(c *journal.Change) {
 			journal.AddRecord(c, journal.TurnKey(s.farmer, turn.ID), mark)
 		}
 	}
+}
+
+func (r *Relearning) isQuoted(turn string) bool {
+	return slices.ContainsFunc(r.old, func(s *saying) bool { return slices.Contains(s.entry.Turns, turn) })
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/amulmemory/amul-memory/internal/lang/figure"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
@@ -25,6 +26,7 @@ type saying struct {
 	entry *store.Entry
 	// quotes are the farmer's. Those of another program's memory name only their turns.
 	quotes []schema.Evidence
+	prose  string
 	terms  termSet
 	latin  bool
 }
@@ -48,6 +50,7 @@ func newSaying(entry *store.Entry, statement account.Statement) *saying {
 		Statement: statement,
 		entry:     entry,
 		quotes:    slices.DeleteFunc(slices.Clone(statement.Evidence), func(quote schema.Evidence) bool { return quote.ByAssistant }),
+		prose:     body,
 		terms:     termsOf(body),
 		latin:     !strings.ContainsFunc(body, func(r rune) bool { return unicode.In(r, unicode.Gujarati, unicode.Devanagari) }),
 	}
@@ -77,7 +80,8 @@ func (s *saying) likeness(quote schema.Evidence, other *saying) (surest float64)
 		nested := theirs.Quote == "" || max(a.shareIn(b), b.shareIn(a)) >= nearlyAll
 		wording := max(s.terms.shareIn(other.terms), other.terms.shareIn(s.terms))
 		translated := s.latin != other.latin
-		if sameQuote >= nearlyAll || wording >= nearlyAll || (nested && (wording >= some || translated)) {
+		toldByTheOther := a.isPhraseIn(other.terms) || b.isPhraseIn(s.terms)
+		if sameQuote >= nearlyAll || wording >= nearlyAll || (nested && (wording >= some || translated || toldByTheOther)) {
 			surest = max(surest, 1+sameQuote+s.terms.shareIn(other.terms)+other.terms.shareIn(s.terms))
 		}
 	}
@@ -107,6 +111,9 @@ func (t termSet) shareIn(other termSet) float64 {
 	}
 	return float64(shared) / float64(len(t))
 }
+
+// isPhraseIn reports whether other has nearly all of t. A lone term, such as a cow's name, is in many matters.
+func (t termSet) isPhraseIn(other termSet) bool { return len(t) > 1 && t.shareIn(other) >= nearlyAll }
 
 // retelling says that a new statement tells what an old one draws from a turn.
 type retelling struct {
@@ -139,11 +146,40 @@ func isToldBetter(old *saying, than float64, fresh []*saying) bool {
 	})
 }
 
-// isRetold reports whether the new reading tells what an old statement draws from each of its turns.
+// isRetold reports whether the new reading tells all that an old statement does.
 func isRetold(old *saying, all []retelling) bool {
-	return every(old.quotes, func(quote schema.Evidence) bool {
-		return slices.ContainsFunc(all, func(r retelling) bool { return r.old == old && r.turn == quote.Turn })
-	})
+	var turns []string
+	var prose string
+	var quoted string
+	for _, r := range all {
+		if r.old == old {
+			turns = append(turns, r.turn)
+			prose += r.fresh.prose + "\n"
+			quoted += wordsOf(r.fresh.quotes)
+		}
+	}
+	fromEachTurn := every(old.quotes, func(quote schema.Evidence) bool { return slices.Contains(turns, quote.Turn) })
+	// One that quotes less and says less has left something out, such as the second matter of a message.
+	oldQuotes := wordsOf(old.quotes)
+	quotesLess := strings.TrimSpace(oldQuotes) != "" && termsOf(oldQuotes).shareIn(termsOf(quoted)) < nearlyAll
+	saysLess := old.terms.shareIn(termsOf(prose)) < most
+	return fromEachTurn && (!quotesLess || !saysLess) && old.hasOnlyFiguresOf(prose)
+}
+
+func wordsOf(quotes []schema.Evidence) (words string) {
+	for _, quote := range quotes {
+		words += quote.Quote + "\n"
+	}
+	return words
+}
+
+func (s *saying) hasOnlyFiguresOf(prose string) bool {
+	return every(figure.Claims(s.prose), figure.Mentioned(prose).Has)
+}
+
+// isNotedIn reports whether other is staff's, and has what s says. Theirs has no quotes to go by.
+func (s *saying) isNotedIn(other *saying) bool {
+	return other.Origin.FromStaff && s.terms.isPhraseIn(other.terms) && s.hasOnlyFiguresOf(other.prose)
 }
 
 // successorOf returns the new memory that retells most of an old one, or nil.

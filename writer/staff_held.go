@@ -89,26 +89,38 @@ func (w *Writer) Held(ctx context.Context, farmer string) ([]Held, error) {
 }
 
 // withHeld runs a decision on a held item. A wrong reference is refused before anything is created.
-func (w *Writer) withHeld(ctx context.Context, farmer, ref string, do func(*Session, heldRecord) error) error {
-	farmer = schema.FarmerID(farmer)
+func (w *Writer) withHeld(ctx context.Context, farmer, ref string, dryRun bool, do func(*Session, heldRecord) error) error {
+	if w.isZero() {
+		return errNoWriter
+	}
 	unknown := fault.Input("nothing of this farmer is held as %q; see held list", ref)
-	return w.withStored(ctx, farmer, unknown, func(s *Session) error {
-		record, found, err := store.Lookup[heldRecord](ctx, w.parts.Store, journal.HeldKey(farmer, ref))
+	decide := func(s *Session) error {
+		record, found, err := store.Lookup[heldRecord](ctx, w.parts.Store, journal.HeldKey(s.farmer, ref))
 		if err != nil || !found {
 			return cmp.Or(err, unknown)
 		}
 		s.noteDecided(record)
 		return do(s, record)
-	})
+	}
+	if dryRun {
+		return w.withPreview(ctx, farmer, decide)
+	}
+	return w.withStored(ctx, farmer, unknown, decide)
 }
 
 // Approve lets a held proposal through the other checks in code, against the memories as they are
 // now; if it fails one, it stays held. Approving a wish to forget removes that memory for good.
-func (w *Writer) Approve(ctx context.Context, farmer, ref string) (result schema.Result, err error) {
-	if w.isZero() {
-		return schema.Result{}, errNoWriter
-	}
-	err = w.withHeld(ctx, farmer, ref, func(s *Session, record heldRecord) error {
+func (w *Writer) Approve(ctx context.Context, farmer, ref string) (schema.Result, error) {
+	return w.approve(ctx, farmer, ref, false)
+}
+
+// PreviewApproval returns what [Writer.Approve] would, and writes nothing.
+func (w *Writer) PreviewApproval(ctx context.Context, farmer, ref string) (schema.Result, error) {
+	return w.approve(ctx, farmer, ref, true)
+}
+
+func (w *Writer) approve(ctx context.Context, farmer, ref string, dryRun bool) (result schema.Result, err error) {
+	err = w.withHeld(ctx, farmer, ref, dryRun, func(s *Session, record heldRecord) error {
 		if record.Item.Forget == nil {
 			result, err = s.planAfresh(ctx, record)
 			return err
@@ -161,10 +173,7 @@ func (s *Session) planAfresh(ctx context.Context, record heldRecord) (schema.Res
 
 // Reject drops a held proposal. Rejecting a wish to forget makes that memory current again.
 func (w *Writer) Reject(ctx context.Context, farmer, ref string) error {
-	if w.isZero() {
-		return errNoWriter
-	}
-	return w.withHeld(ctx, farmer, ref, func(s *Session, _ heldRecord) error {
+	return w.withHeld(ctx, farmer, ref, false, func(s *Session, _ heldRecord) error {
 		lineage, err := s.lineage(ctx)
 		if err != nil {
 			return err

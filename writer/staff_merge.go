@@ -13,7 +13,7 @@ import (
 // Merging is a person's word that two memories are one matter.
 type Merging struct {
 	Headline string
-	// Status, if empty, is that of the memory that changed last.
+	// Status, if empty, is that of the memory that changed last, but n/a does not close an open or pending one.
 	Status schema.Status
 	// Seen, if set, holds the two versions that the person read. If either has changed, the merge fails with [ErrChanged].
 	Seen []string

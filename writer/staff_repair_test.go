@@ -343,3 +343,13 @@ func TestOnlyNewerTurnsChangeTheStandingRecordAfterStaff(t *testing.T) {
 		is(f, "after that is reverted", value)
 	}
 }
+
+func TestAMergeWithAPlainFactLeavesAMatterOpen(t *testing.T) {
+	f := newFarm(t)
+	complaint := proposal(unpaid, unpaid)
+	complaint.Status = schema.StatusOpen
+	must(f.Merge(t.Context(), asha, f.accept(1, complaint), f.tell(2, "The bonus is paid once a year."), Merging{Headline: unpaid}))
+	if m := f.only(); m.Status != schema.StatusOpen {
+		t.Errorf("the status is %s", m.Status)
+	}
+}

@@ -233,7 +233,7 @@ func (s *Session) planRevert(ctx context.Context, runID string, c *journal.Chang
 		}
 		mark := marks[turn]
 		kept := slices.DeleteFunc(slices.Clone(mark.Versions), func(id string) bool { return slices.Contains(r.Removed, id) })
-		stays := len(kept) == len(mark.Versions) && (len(kept) > 0 || mark.RunID != runID || mark.State == journal.TurnPending)
+		stays := len(kept) == len(mark.Versions) && (len(kept) > 0 || mark.FirstRun() != runID || mark.State == journal.TurnPending)
 		if !stays && mark.State != journal.TurnForgotten {
 			r.Turns = append(r.Turns, turn)
 			journal.AddRecord(

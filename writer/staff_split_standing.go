@@ -36,10 +36,13 @@ func newSplitPast(lineage *memory.Lineage, whole *store.Entry) splitPast {
 
 // standingOf gives a half what its own statements brought. What cannot be traced to either stays with the rest.
 func (p splitPast) standingOf(half, other account.Account, isRest bool) standing {
-	last := p.lastEndingWith(half)
+	last, traced := p.lastEndingWith(half)
 	stood := standing{status: schema.StatusNone, metadata: schema.Metadata{}}
 	if status := cmp.Or(last.Status, p.whole.Status); status.Valid() {
 		stood.status = status
+	}
+	if !traced && stood.status == schema.StatusResolved { // the other half's last word settled it
+		stood.status = schema.StatusOpen
 	}
 	// A later update may have overwritten this half's value, so the earlier version is asked too, unless staff have set it since.
 	for _, version := range []*store.Entry{last, p.whole} {
@@ -54,7 +57,7 @@ func (p splitPast) standingOf(half, other account.Account, isRest bool) standing
 		for key, value := range version.Metadata {
 			all := valuesOf(value)
 			own := slices.DeleteFunc(slices.Clone(all), func(item json.RawMessage) bool {
-				return !p.isOf(half, key, item) && (!untracedStays || p.isOf(other, key, item))
+				return !p.isOf(half, other, key, item) && (!untracedStays || p.isOf(other, half, key, item))
 			})
 			switch {
 			case len(own) == 0 || !counts(schema.MetadataField(key)):
@@ -71,20 +74,21 @@ func (p splitPast) standingOf(half, other account.Account, isRest bool) standing
 }
 
 // lastEndingWith returns the newest version in which the half had the last word, or else the whole.
-func (p splitPast) lastEndingWith(half account.Account) *store.Entry {
+// There is none if retain has pruned it, or a relearn wrote the account at one go.
+func (p splitPast) lastEndingWith(half account.Account) (last *store.Entry, found bool) {
 	for _, statement := range slices.Backward(half) {
 		for _, version := range slices.Backward(slices.Concat(p.versions, []*store.Entry{p.whole})) {
 			story := account.Of(&version.Memory)
 			if story[len(story)-1].Origin.ID == statement.Origin.ID {
-				return version
+				return version, true
 			}
 		}
 	}
-	return p.whole
+	return p.whole, false
 }
 
-// isOf reports whether a half brought a value of the metadata, or names it.
-func (p splitPast) isOf(half account.Account, key string, item json.RawMessage) bool {
+// isOf reports whether a half brought a value of the metadata, or names it. If both may have brought it, naming decides.
+func (p splitPast) isOf(half, other account.Account, key string, item json.RawMessage) bool {
 	value := rawjson.Scalar(item)
 	has := func(e *store.Entry) bool {
 		return slices.ContainsFunc(e.Metadata.Texts(key), func(own string) bool { return strings.EqualFold(own, value) })
@@ -93,7 +97,9 @@ func (p splitPast) isOf(half account.Account, key string, item json.RawMessage) 
 		body, _ := statement.Body()
 		return len(account.Find(body, value)) > 0
 	}
-	return holdsAny(half, p.broughtBy(has)) || slices.ContainsFunc(half, names)
+	brought := p.broughtBy(has)
+	isTheOthers := holdsAny(other, brought) && slices.ContainsFunc(other, names)
+	return slices.ContainsFunc(half, names) || (holdsAny(half, brought) && !isTheOthers)
 }
 
 // broughtBy returns the ids of the statements with which a version first had something.

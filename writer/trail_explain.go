@@ -199,6 +199,9 @@ func (t *Trail) inProfile(turn string, mark journal.TurnMark) []Finding {
 			finding.Fate = FateRemoved
 			finding.Code = "cleared"
 			finding.Reason = "it gave " + field + " in the standing record, which has since been emptied"
+		case len(t.profile.Evidence[field]) == 0 && !t.profile.StaffSet[field].IsZero():
+			finding.Code = "replaced"
+			finding.Reason = "in the standing record, as " + field + ", until staff set that field"
 		default:
 			finding.Code = "replaced"
 			finding.Reason = "in the standing record, as " + field + ", until a later value replaced it"

@@ -28,7 +28,7 @@ func (a *app) applyCommand() *cobra.Command {
 			defer plan.Close()
 			view := &runView{app: a, zone: services.Settings.Zone}
 			var applied runs.Run
-			err = services.Writer().ApplyFrom(ctx, plan, func(results []schema.Result) {
+			applied.ID, err = services.Writer().ApplyFrom(ctx, plan, func(results []schema.Result) {
 				view.farmer(results[0].Farmer, results)
 				applied.Farmers++
 				applied.Count(results)
@@ -47,12 +47,17 @@ func (a *app) applyCommand() *cobra.Command {
 func (v *runView) applied(run runs.Run) error {
 	switch {
 	case v.json:
-		return v.summary(dreamer.Summary{Farmers: run.Farmers, Accepted: run.Accepted, Rejected: run.Rejected, Held: run.Held})
+		return v.summary(dreamer.Summary{
+			RunID: run.ID, Farmers: run.Farmers, Accepted: run.Accepted, Rejected: run.Rejected, Held: run.Held,
+		})
 	case run.Farmers == 0:
 		v.say("The plan has no proposal that is not written already.")
 	default:
 		v.say("Applied the plan for %s: %d accepted, %d rejected, %d held.",
 			text.Count(run.Farmers, "farmer"), run.Accepted, run.Rejected, run.Held)
+		if run.ID != "" {
+			v.hint("Undo it with: dreamer runs revert %s", run.ID)
+		}
 	}
 	return nil
 }

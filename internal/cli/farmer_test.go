@@ -35,6 +35,6 @@ func TestARunLearnsTheOldNumbersTurnsOnceUnderTheNewOne(t *testing.T) {
 	sh.run(exitDone, "erase", "--farmer", old, "--dry-run").has("erase the new number")
 	sh.run(exitDone, "erase", "--farmer", next, "--yes").has("former number")
 	sh.run(exitDone, "run", "--extractive", "--turns-file", all)
-	sh.run(exitDone, "explain", "--farmer", old, "--turns-file", all).has("was erased").lacks("Gauri")
+	sh.run(exitDone, "explain", "--farmer", old, "--turns-file", all).has("was then erased").lacks("Gauri")
 	sh.run(exitDone, "export").lacks("Gauri", "bonus", old, next)
 }

@@ -14,6 +14,7 @@ import (
 
 func (a *app) heldCommand() *cobra.Command {
 	var farmer farmerFlag
+	var dryRun bool
 	list := &cobra.Command{
 		Use:     "list",
 		Short:   "List what waits for a person",
@@ -34,6 +35,9 @@ func (a *app) heldCommand() *cobra.Command {
 		Example: "  dreamer held approve 0b9d6a52-71c4-5f3e-8e27-5d1b3c9f4a60",
 		Args:    takes("the ID that held list gives"),
 		RunE: a.onHeld(&farmer, func(ctx context.Context, w *writer.Writer, held writer.Held) error {
+			if dryRun {
+				return a.previewApproval(ctx, w, held)
+			}
 			result, err := w.Approve(ctx, held.Farmer, held.Ref)
 			switch {
 			case err != nil:
@@ -52,6 +56,12 @@ func (a *app) heldCommand() *cobra.Command {
 		Example: "  dreamer held reject 0b9d6a52-71c4-5f3e-8e27-5d1b3c9f4a60",
 		Args:    takes("the ID that held list gives"),
 		RunE: a.onHeld(&farmer, func(ctx context.Context, w *writer.Writer, held writer.Held) error {
+			if dryRun && held.Forget {
+				return a.wouldDecide("reject", held.Ref, "Would make the memory current again: "+held.Headline)
+			}
+			if dryRun {
+				return a.wouldDecide("reject", held.Ref, "Would drop: "+held.Headline)
+			}
 			if err := w.Reject(ctx, held.Farmer, held.Ref); err != nil {
 				return err
 			}
@@ -61,12 +71,24 @@ func (a *app) heldCommand() *cobra.Command {
 			return a.decided("reject", held.Ref, "Dropped it.")
 		}),
 	}
+	approve.Flags().BoolVar(&dryRun, "dry-run", false, "check it and say what would happen; write nothing")
+	reject.Flags().BoolVar(&dryRun, "dry-run", false, "say what would happen; write nothing")
 	held := &cobra.Command{
 		Use:     "held",
 		Short:   "Decide on what reads like an instruction, or what a farmer asked to have forgotten",
 		Example: list.Example,
 	}
 	return parentOf(held, allowFarmer(list, &farmer), allowFarmer(approve, &farmer), allowFarmer(reject, &farmer))
+}
+
+func (a *app) previewApproval(ctx context.Context, w *writer.Writer, held writer.Held) error {
+	if _, err := w.PreviewApproval(ctx, held.Farmer, held.Ref); err != nil {
+		return err
+	}
+	if held.Forget {
+		return a.wouldDecide("approve", held.Ref, "Would forget for good: "+held.Headline)
+	}
+	return a.wouldDecide("approve", held.Ref, "Would save: "+held.Headline)
 }
 
 func (a *app) onHeld(farmer *farmerFlag, decide func(context.Context, *writer.Writer, writer.Held) error) runFunc {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/serve/keys"
+	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/internal/wire"
 )
 
@@ -19,6 +20,11 @@ type keyRow struct {
 	State string `json:"state"`
 	Token string `json:"token,omitempty"`
 }
+
+// unwritten lets a dry run take the steps of the real one.
+type unwritten struct{ store.State }
+
+func (unwritten) PutRecords(context.Context, []store.Record) error { return nil }
 
 func (a *app) keysCommand() *cobra.Command {
 	return parentOf(&cobra.Command{
@@ -30,6 +36,7 @@ func (a *app) keysCommand() *cobra.Command {
 
 func (a *app) keysAddCommand() *cobra.Command {
 	var role, expires, farmersFile string
+	var dryRun bool
 	command := &cobra.Command{
 		Use:     "add NAME",
 		Short:   "Make a key, and print its token this once",
@@ -52,13 +59,37 @@ func (a *app) keysAddCommand() *cobra.Command {
 				return err
 			}
 		}
+		if dryRun {
+			return a.previewKey(ctx, services, request)
+		}
 		return a.addKey(ctx, services, request)
 	})
+	flags.BoolVar(&dryRun, "dry-run", false, "check it, and make no key")
 	flags.StringVar(&role, "role", "", "read, staff or admin (required)")
 	flags.StringVar(&expires, "expires", "", "the last `DAY` on which it works")
 	flags.StringVar(&farmersFile, "farmers", "", "limit it to the farmers in this `FILE`, one a line")
 	_ = command.MarkFlagRequired("role") // it was just defined
 	return command
+}
+
+func (a *app) previewKey(ctx context.Context, services *wire.Services, request keys.Request) error {
+	key, _, err := keys.Add(ctx, unwritten{services.Store}, services.Now(), request)
+	if err != nil {
+		return err
+	}
+	return a.wouldDecide("key add", key.Name, "Would give "+key.Name+" a key with the role "+key.Role+". Farmers: "+keyScope(key)+".")
+}
+
+func (a *app) previewRevocation(ctx context.Context, services *wire.Services, name, id string) error {
+	revoked, err := keys.Revoke(ctx, unwritten{services.Store}, services.Now(), name, id)
+	if err != nil {
+		return err
+	}
+	var ids []string
+	for _, key := range revoked {
+		ids = append(ids, key.ID)
+	}
+	return a.wouldDecide("key revoke", name, "Would revoke these keys of "+name+": "+strings.Join(ids, ", ")+".")
 }
 
 func (a *app) addKey(ctx context.Context, services *wire.Services, request keys.Request) error {
@@ -133,6 +164,7 @@ func (a *app) showKeys(services *wire.Services, all []keys.Key) error {
 
 func (a *app) keysRevokeCommand() *cobra.Command {
 	var id string
+	var dryRun bool
 	command := &cobra.Command{
 		Use:     "revoke NAME",
 		Short:   "End a name's keys, and their sign-ins, within a minute",
@@ -143,12 +175,16 @@ func (a *app) keysRevokeCommand() *cobra.Command {
 		if command.Flags().Changed("id") && id == "" {
 			return fault.Input("--id needs a key's id; see keys list")
 		}
+		if dryRun {
+			return a.previewRevocation(ctx, services, args[0], id)
+		}
 		revoked, err := keys.Revoke(ctx, services.Store, services.Now(), args[0], id)
 		if err != nil {
 			return err
 		}
 		return a.showKeys(services, revoked)
 	})
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "name the keys, and revoke none")
 	command.Flags().StringVar(&id, "id", "", "only the key with this `ID`, as after a rotation")
 	return command
 }

@@ -108,7 +108,8 @@ func (v *runView) differenceSummary(s dreamer.Summary) error {
 	v.say("%s", line)
 	switch {
 	case s.TurnsRead > 0 && s.TurnsNew == 0 && s.FarmersInUse == 0:
-		v.hint("None of these turns can be read again. Learn those that are not done yet with: dreamer run")
+		v.hint("None of these turns can be read again: each is not done yet, held, removed or pruned, or its farmer has opted out. " +
+			"See explain and settings.")
 	case !v.dryRun && s.Accepted+s.Held > 0:
 		v.hint("Undo it with: dreamer runs revert %s", s.RunID)
 	}

@@ -53,7 +53,9 @@ func TestRelearnUnderANewRule(t *testing.T) {
 
 	edited := sh.write("edited.json", strings.ReplaceAll(readText(t, plan), "Grows napier grass", "Grows sorghum"))
 	sh.run(exitInput, "apply", edited)
-	sh.run(exitDone, "apply", plan, "--reason", "a new rule")
+	sh.run(exitDone, "apply", plan, "--reason", "a new rule").has("runs revert " + runID)
+	sh.run(exitDone, "apply", plan, "--json").has(`"run_id":"` + runID)
+	sh.run(exitDone, "explain", "--farmer", "asha", "--json").has(`"fate":"removed","code":"dropped"`)
 	sh.run(exitDone, "list", "--farmer", "asha").has("napier", "is ill").lacks("rained")
 	sh.run(exitDone, "show", "--farmer", "asha", dropped).has("dropped: by the plan of relearn " + runID)
 	sh.run(exitDone, "audit").has(runID, "a new rule")

@@ -25,9 +25,43 @@ func (s *switchFlag) Set(value string) error {
 	return nil
 }
 
+// switches are the changes that settings is asked for.
+type switches struct {
+	replyUse switchFlag
+	learning switchFlag
+}
+
+func (s switches) write(ctx context.Context, w *writer.Writer, farmer string) error {
+	if s.replyUse != "" { // first, since it never waits for a run
+		if err := w.SetReplyUse(ctx, farmer, s.replyUse == "on"); err != nil {
+			return err
+		}
+	}
+	if s.learning == "" {
+		return nil
+	}
+	return w.SetLearning(ctx, farmer, s.learning == "on")
+}
+
+func (s switches) laidOver(settings writer.FarmerSettings, now time.Time) writer.FarmerSettings {
+	if s.replyUse != "" {
+		settings.ReplyUse = s.replyUse == "on"
+	}
+	switch {
+	case s.learning == "on":
+		settings.Learning = true
+		settings.LearningOffSince = time.Time{}
+	case s.learning == "off" && settings.Learning:
+		settings.Learning = false
+		settings.LearningOffSince = now.UTC()
+	}
+	return settings
+}
+
 func (a *app) settingsCommand() *cobra.Command {
 	var farmer farmerFlag
-	var replyUse, learning switchFlag
+	var asked switches
+	var dryRun bool
 	command := &cobra.Command{
 		Use:   "settings",
 		Short: "Show or set whether a farmer's turns are learned, and whether replies may use his memories",
@@ -38,13 +72,8 @@ func (a *app) settingsCommand() *cobra.Command {
 	command.RunE = a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {
 		a.noteMissingStore(ctx, services)
 		w := services.Writer()
-		if replyUse != "" { // first, since it never waits for a run
-			if err := w.SetReplyUse(ctx, string(farmer), replyUse == "on"); err != nil {
-				return err
-			}
-		}
-		if learning != "" {
-			if err := w.SetLearning(ctx, string(farmer), learning == "on"); err != nil {
+		if !dryRun {
+			if err := asked.write(ctx, w, string(farmer)); err != nil {
 				return err
 			}
 		}
@@ -52,14 +81,24 @@ func (a *app) settingsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if dryRun {
+			settings = asked.laidOver(settings, services.Now())
+		}
 		if a.json {
-			return printJSON(a.stdout, settings)
+			return printJSON(a.stdout, struct {
+				writer.FarmerSettings
+				DryRun bool `json:"dry_run,omitempty"`
+			}{settings, dryRun})
+		}
+		if dryRun {
+			a.say("Dry run: nothing written. The settings would be these.")
 		}
 		a.saySettings(settings, services.Settings.Zone)
 		return nil
 	})
-	command.Flags().Var(&replyUse, "reply-use", "whether replies may use his memories")
-	command.Flags().Var(&learning, "learning", "whether his turns are learned; those said while it is off never are")
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "show the settings as they would be; write nothing")
+	command.Flags().Var(&asked.replyUse, "reply-use", "whether replies may use his memories")
+	command.Flags().Var(&asked.learning, "learning", "whether his turns are learned; those said while it is off never are")
 	return requireFarmer(command, &farmer)
 }
 

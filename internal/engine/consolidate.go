@@ -19,7 +19,7 @@ import (
 const kindConsolidated store.Kind = "consolidated"
 
 // Consolidate has the model propose merges of memories that may be fragments of one matter, and sends
-// those through the writer. It skips farmers who have not changed since it last looked.
+// those through the writer. It skips farmers who have not changed since it last looked, or whose learning is off.
 func (e *Engine) Consolidate(ctx context.Context, job Job) (Result, error) {
 	job.Proposer = propose.Pipeline
 	r := e.runOf(job)
@@ -78,6 +78,10 @@ func (r *run) consolidate(ctx context.Context, report *FarmerReport) error {
 	}
 	if seen == fingerprint(view) || !propose.HasFragments(view.Current()) {
 		return nil
+	}
+	settings, err := r.parts.Writer.Settings(ctx, report.Farmer)
+	if err != nil || !settings.Learning {
+		return err
 	}
 	session, err := r.begin(ctx, report.Farmer, nil)
 	if err != nil {

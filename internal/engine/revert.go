@@ -89,7 +89,11 @@ func shortfall(runID string, all []writer.Reverted) error {
 	for _, reverted := range all {
 		undone += len(reverted.Removed) + len(reverted.Restored) + len(reverted.Fields) + len(reverted.Turns) + reverted.Marks
 		kept += len(reverted.Kept) + len(reverted.KeptFields)
-		for _, blocker := range reverted.BlockedBy {
+		blockers := reverted.BlockedBy
+		if slices.Contains(blockers, writer.BlockedByStaff) { // his version would keep the later runs too
+			blockers = []string{writer.BlockedByStaff}
+		}
+		for _, blocker := range blockers {
 			steps[stepPast(blocker)] = true
 		}
 	}

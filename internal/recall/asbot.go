@@ -135,7 +135,7 @@ func botMemory(e *store.Entry) string {
 	if status := statusOf(e); status != schema.StatusNone {
 		note("status: %s", status)
 	}
-	note("last mentioned: %s", botTime(e.LastSaid))
+	note("last mentioned: %s", botTime(e.LastMentioned()))
 	if !e.FirstSaid.IsZero() && !e.FirstSaid.Equal(e.LastSaid) {
 		note("first mentioned: %s", botTime(e.FirstSaid))
 	}

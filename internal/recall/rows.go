@@ -31,7 +31,7 @@ func RowOf(e *store.Entry) Row {
 		ID:              e.ID,
 		Headline:        e.Headline,
 		Status:          statusOf(e),
-		LastSaid:        orNull(e.LastSaid),
+		LastSaid:        orNull(e.LastMentioned()),
 		FirstSaid:       orNull(e.FirstSaid),
 		ExpiresAt:       orNull(e.ExpiresAt),
 		TimesRaised:     e.SessionCount(),

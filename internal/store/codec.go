@@ -94,6 +94,9 @@ func DecodeMemory(p Point) (schema.Memory, error) {
 	m.RecordedAt = stored.RecordedAt.Time
 	m.LastSaid = stored.LastSaid.Time
 	m.FirstSaid = stored.FirstSaid.Time
+	if m.FirstSaid.IsZero() && m.LastSaid.Equal(stored.StaffWroteAt.Time) { // from staff alone, and dated for the bot
+		m.LastSaid = time.Time{}
+	}
 	if m.FirstSaid.IsZero() {
 		m.FirstSaid = m.LastSaid
 	}
@@ -148,6 +151,7 @@ func EncodeMemory(m schema.Memory, unknown Fields) (Point, error) {
 	stored := payload{Type: TypeMemory, Memory: m, Links: m.Links(), ChunkCount: len(m.Chunks), Format: FormatVersion}
 	stored.ID = ""
 	stored.OtherLinks = nil
+	stored.LastSaid = m.LastMentioned()
 	stored.Turns = orEmpty(m.Turns)
 	stored.Sessions = orEmpty(m.Sessions)
 	stored.Evidence = orEmpty(m.Evidence)

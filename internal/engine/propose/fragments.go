@@ -72,7 +72,7 @@ func possiblyOneMatter(a, b *store.Entry) bool {
 	if memory.KeptApart(a, b) {
 		return false
 	}
-	if matter.Apart(x, y) || a.FirstSaid.Sub(b.LastSaid) > fragmentGap || b.FirstSaid.Sub(a.LastSaid) > fragmentGap {
+	if matter.Apart(x, y) || a.FirstSaid.Sub(b.LastMentioned()) > fragmentGap || b.FirstSaid.Sub(a.LastMentioned()) > fragmentGap {
 		return false
 	}
 	return matter.Related(x, y) > 0 || x.Topics().Empty() || y.Topics().Empty() ||

@@ -107,7 +107,7 @@ func (b briefer) standingRecord(profile schema.Profile) string {
 func (p Parts) memoryBlock(ref string, entry *store.Entry, accountChars int) string {
 	headlineChars := p.Settings.Limits.Headline
 	var b strings.Builder
-	fmt.Fprintf(&b, `<memory ref="%s" status="%s" date="%s"`, ref, prompt.Line(string(entry.Status)), p.day(entry.LastSaid))
+	fmt.Fprintf(&b, `<memory ref="%s" status="%s" date="%s"`, ref, prompt.Line(string(entry.Status)), p.day(entry.LastMentioned()))
 	if !entry.ExpiresAt.IsZero() {
 		fmt.Fprintf(&b, ` deadline="%s"`, p.day(entry.ExpiresAt))
 	}

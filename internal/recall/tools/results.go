@@ -30,7 +30,7 @@ func (s *Set) summaryOf(entry *store.Entry) summary {
 		MemoryRef:  entry.ID,
 		Headline:   latest.Headline,
 		Status:     recall.RowOf(latest).Status,
-		Date:       s.date(latest.LastSaid),
+		Date:       s.date(latest.LastMentioned()),
 		Deadline:   s.date(latest.ExpiresAt),
 		Overdue:    s.recall.Overdue(latest),
 		ChunkCount: len(entry.Chunks),

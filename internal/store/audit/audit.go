@@ -21,6 +21,7 @@ import (
 	"github.com/amulmemory/amul-memory/internal/lang/guard"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/store"
+	"github.com/amulmemory/amul-memory/internal/store/moves"
 )
 
 // Kind is the kind of an entry's record.
@@ -101,7 +102,7 @@ func Write(ctx context.Context, state store.State, at time.Time, action, farmer,
 
 // Filter selects entries. The zero value selects all.
 type Filter struct {
-	// Farmer is his id.
+	// Farmer is his id. What was done under a number that he has moved from is his too.
 	Farmer string
 	Actor  string
 	Since  time.Time
@@ -110,17 +111,13 @@ type Filter struct {
 // List returns the entries that match, oldest first.
 func List(ctx context.Context, state store.State, filter Filter) ([]Entry, error) {
 	var entries []Entry
-	err := scan(ctx, state, filter.Farmer, func(record store.Record) error {
-		entry, err := store.Decode[Entry](record)
+	err := scan(ctx, state, filter.Farmer, func(entry Entry) {
 		switch {
-		case err != nil:
-			return err
 		case filter.Actor != "" && !strings.EqualFold(entry.Actor, filter.Actor):
 		case entry.At.Before(filter.Since):
 		default:
 			entries = append(entries, entry)
 		}
-		return nil
 	})
 	slices.SortFunc(entries, func(a, b Entry) int {
 		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Action, b.Action), cmp.Compare(a.Farmer, b.Farmer))
@@ -128,11 +125,41 @@ func List(ctx context.Context, state store.State, filter Filter) ([]Entry, error
 	return entries, err
 }
 
-func scan(ctx context.Context, state store.State, farmer string, visit func(store.Record) error) error {
+func scan(ctx context.Context, state store.State, farmer string, visit func(Entry)) error {
 	if farmer == "" {
-		return state.ScanRecords(ctx, Kind, "", visit)
+		return state.ScanRecords(ctx, Kind, "", decoding(visit))
 	}
-	return store.ScanGroup(ctx, state, Kind, text.Digest(farmer), visit)
+	moved, err := moves.Load(ctx, state)
+	if err != nil {
+		return err
+	}
+	numbers := map[string]bool{farmer: true}
+	for _, move := range moved.Of(farmer) {
+		numbers[move.From] = true
+	}
+	for number := range numbers {
+		err := store.ScanGroup(ctx, state, Kind, text.Digest(number), decoding(func(entry Entry) {
+			// Times are cut to milliseconds. The move itself has an entry under each number, and one is enough.
+			if number == farmer || moved.Owner(number, entry.At.Add(time.Millisecond)) == farmer {
+				entry.Farmer = text.Digest(farmer)
+				visit(entry)
+			}
+		}))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decoding(visit func(Entry)) func(store.Record) error {
+	return func(record store.Record) error {
+		entry, err := store.Decode[Entry](record)
+		if err == nil {
+			visit(entry)
+		}
+		return err
+	}
 }
 
 // Known returns, by digest, the ids of those farmers of the entries whom the store still holds.
