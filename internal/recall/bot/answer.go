@@ -254,7 +254,7 @@ func (r *reply) forTheFarmer(said string) string {
 	if namesATool || machinery.MatchString(said) {
 		return ""
 	}
-	return WithoutReferences(said)
+	return WithoutReferences(withWholeIDs(said, r.opening[0].Content+strings.Join(r.lookups, "\n")))
 }
 
 // ask gives an empty reply for a malformed one. A failure of the server must not count against the answer.

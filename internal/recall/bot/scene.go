@@ -6,19 +6,15 @@ package bot
 
 import (
 	"cmp"
-	_ "embed"
 	"encoding/json"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/internal/source"
 	"github.com/amulmemory/amul-memory/schema"
 )
-
-//go:embed prompts/stand-in.txt
-var standInPrompt string
 
 // FlagStandIn marks a scene whose prompt is not the live bot's.
 const FlagStandIn = "stand-in prompt"
@@ -64,6 +60,8 @@ type Question struct {
 	// Past holds his turns of earlier sessions, and Opening those of this one.
 	Past    []schema.Turn
 	Opening []schema.Turn
+	// Policy names the assistant, where no prompt was recorded.
+	Policy policy.Policy
 }
 
 // Staged is a question, masked: as the model gets it, and as a person may read it.
@@ -91,7 +89,7 @@ func Stage(question Question, recorded source.Recording) Staged {
 	scene := Scene{Farmer: question.Farmer, Time: own.Time}
 	scene.Query = cmp.Or(m.question(recorded.EnglishQuestion, lastAnswer), own.User)
 	scene.Asked = cmp.Or(m.question(recorded.Asked, lastAnswer), scene.Query)
-	scene.System = cmp.Or(m.text(recorded.SystemPrompt), strings.TrimSpace(standInPrompt))
+	scene.System = cmp.Or(m.text(recorded.SystemPrompt), standIn(question.Policy))
 	for _, message := range history {
 		scene.History = append(scene.History, source.Message{Role: message.Role, Content: m.known(message.Content)})
 	}

@@ -85,7 +85,7 @@ func (c *console) ask(ctx context.Context, page *tryPage, withModel bool) error 
 		return fault.Input("type a question of up to %s characters", number(maxQuestionChars))
 	}
 	turn := schema.Turn{Farmer: page.Farmer, Time: c.services.Now(), User: page.Question}
-	scene := bot.Stage(bot.Question{Farmer: page.Farmer, Turn: turn}, bot.Unrecorded()).Scene
+	scene := bot.Stage(bot.Question{Farmer: page.Farmer, Turn: turn, Policy: c.services.Settings.Policy}, bot.Unrecorded()).Scene
 	err := c.promptly(ctx, func(ctx context.Context) error { return c.recallFor(ctx, page, scene.Query) })
 	if err != nil || !withModel {
 		return err
