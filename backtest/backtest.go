@@ -76,8 +76,9 @@ type experiment struct {
 	present  []cohort.Farmer
 	settings *config.Settings
 	options  Options
-	// againstPolicy is the one that the options name.
+	// againstPolicy is the one that the options name, and againstFolder where it was read from.
 	againstPolicy policy.Policy
+	againstFolder string
 }
 
 const cohortFile = cohort.File

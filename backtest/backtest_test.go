@@ -132,7 +132,7 @@ func TestAnOutageAtAnyCallCostsNoRepeat(t *testing.T) {
 	for allowed := 1; allowed <= calls; allowed++ {
 		l.answerWith(func(r llmtest.Request) llmtest.Answer {
 			if len(answered) == allowed {
-				refused[string(r.Body)] = r.Text() != probeWords
+				refused[string(r.Body)] = r.Text() != "Say OK."
 				return llmtest.Answer{Status: 503}
 			}
 			if answered[string(r.Body)]++; answered[string(r.Body)] > 1 {

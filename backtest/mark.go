@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
+	"github.com/amulmemory/amul-memory/backtest/internal/refusals"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/prompt"
 	"github.com/amulmemory/amul-memory/internal/retry"
@@ -74,7 +75,7 @@ func (e *experiment) markPair(ctx context.Context, client *llm.Client, pair pair
 		bearing = pairs.Unrelated
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, retry.ErrUnavailable) && answersAtAll(ctx, client):
+	case serverIsOut(err) && refusals.AnswersOthers(ctx, client):
 	case serverIsOut(err):
 		return err
 	}
@@ -89,7 +90,8 @@ func (e *experiment) markMessages(pair pairs.Pair, skip int) []llm.Message {
 	}
 	data := prompt.Fence("earlier_turns", strings.Join(earlier, "\n")) +
 		"\n\nAsked on " + day(pair.Time) + ":\n" + prompt.Fence("question", pair.Question)
-	return []llm.Message{{Role: llm.System, Content: markInstructions}, {Role: llm.User, Content: data}}
+	instructions := strings.ReplaceAll(markInstructions, "{{description}}", e.settings.Policy.Assistant().Description)
+	return []llm.Message{{Role: llm.System, Content: instructions}, {Role: llm.User, Content: data}}
 }
 
 // checkedPairs returns the wanted pairs. If there are any, it first looks for new removals.

@@ -28,6 +28,7 @@ func (e *experiment) readAgainstPolicy() error {
 		read = read.WithFields(e.settings.Profile)
 	}
 	e.againstPolicy = read
+	e.againstFolder = e.options.Against.Policy
 	e.options.Against.Policy = read.Digest()
 	return nil
 }
@@ -62,4 +63,11 @@ func ownPolicy(s *config.Settings) string {
 		return ""
 	}
 	return s.Policy.Digest()
+}
+
+// pinAssistant freezes whose answers these are, so that the review needs no policy.
+func (e *experiment) pinAssistant() error {
+	assistant := e.settings.Policy.Assistant()
+	e.config.Experiment.Assistant = pairs.Assistant{Name: assistant.Name, Description: assistant.Description}
+	return e.pin(policySettings)
 }

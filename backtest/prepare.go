@@ -54,6 +54,9 @@ func (e *experiment) prepareRound(
 	if err := e.recheck(ctx); err != nil {
 		return err
 	}
+	if err := e.pinAssistant(); err != nil {
+		return err
+	}
 	recording, err := e.recordings()
 	if err != nil {
 		return err
@@ -106,7 +109,13 @@ func (e *experiment) stage(
 		recorded.Missing.History = true
 		recorded.Asked = ""
 	}
-	asked := bot.Question{Farmer: farmer.ID, Turn: question.Turn, Past: farmer.Training, Opening: question.Opening}
+	asked := bot.Question{
+		Farmer:  farmer.ID,
+		Turn:    question.Turn,
+		Past:    farmer.Training,
+		Opening: question.Opening,
+		Policy:  e.settings.Policy,
+	}
 	masked := bot.Stage(asked, recorded)
 	s.Scene = masked.Scene
 	s.Pair = pairs.Pair{Number: number, Farmer: farmer.Label, Question: masked.Question, Time: s.Scene.Time, Flags: masked.Flags}

@@ -66,6 +66,22 @@ func TestAFarmerErasedAtAnyStepReachesNoModel(t *testing.T) {
 	}
 }
 
+func TestAFarmerErasedAfterTheAnswersIsShownToNoReviewer(t *testing.T) {
+	l := newLab(t)
+	l.run(All)
+	_, err := l.production().Writer().Erase(t.Context(), labFarmers[0], true)
+	l.must(err)
+	study, err := review.Open(l.options.Work, l.vars)
+	l.must(err)
+	study, err = study.WithoutRemoved(t.Context())
+	l.must(err)
+	shown, err := study.Show(1, 2)
+	l.must(err)
+	if len(shown) != 1 || !strings.Contains(shown[0].Question, "zqaskedb") {
+		t.Errorf("shown: %+v", shown)
+	}
+}
+
 func TestAForgottenTurnGoesAndTheFarmerStays(t *testing.T) {
 	for _, first := range [][]Step{nil, {Select}} {
 		l := newLab(t, langfusetest.New(t, langfusetest.V3, recordedTraces()...).Vars())
@@ -99,7 +115,7 @@ func TestNamedFarmersAndAnUnreadableStore(t *testing.T) {
 }
 
 func TestMarksComeFirstAndARefusedPairIsSetAside(t *testing.T) {
-	for _, code := range []int{400, 500} {
+	for _, code := range []int{400, 403, 500} {
 		l := newLab(t)
 		l.answerWith(func(r llmtest.Request) llmtest.Answer {
 			switch second := strings.Contains(r.Text(), "zqaskedbc"); {

@@ -2,6 +2,8 @@ package backtest
 
 import (
 	"cmp"
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
@@ -37,13 +39,17 @@ func (w Way) runOptions() dreamer.Options {
 	return dreamer.Options{Proposer: w.Proposer, Instructions: w.Instructions, Force: true}
 }
 
-func (w Way) label(s *config.Settings) string {
+// label names a way in a report. folder is the one that its own policy was read from.
+func (w Way) label(s *config.Settings, folder string) string {
 	label := string(w.Proposer) + " memory"
 	if w.Model != "" {
 		label += " by " + w.Model
 	}
 	if digest := cmp.Or(w.Policy, ownPolicy(s)); digest != "" {
-		label += " under policy " + digest[:8]
+		if w.Policy == "" {
+			folder = s.Memory.Policy
+		}
+		label += fmt.Sprintf(" under policy %s (%.8s)", filepath.Base(absolutePath(folder)), digest)
 	}
 	if w.Instructions != "" {
 		label += " with prompt " + w.runOptions().PromptHash()[:8]
@@ -88,19 +94,19 @@ func (e *experiment) freezeWays() error {
 	memory := e.options.Memory.completed(e.settings)
 	ways := map[pairs.Side]Way{pairs.Memory: memory}
 	labels := e.config.Experiment
-	labels.MemoryArm = memory.label(e.settings)
+	labels.MemoryArm = memory.label(e.settings, "")
 	if against := e.options.Against; against != (Way{}) {
 		against.Proposer = cmp.Or(against.Proposer, memory.Proposer)
 		against = against.completed(e.settings)
 		if against == memory {
 			return fault.Input("both arms would have %s; let the proposer, the model, the policy or the prompt differ",
-				memory.label(e.settings))
+				labels.MemoryArm)
 		}
 		if err := checkWays(Options{Against: against}, e.settings); err != nil {
 			return err
 		}
 		ways[pairs.Baseline] = against
-		labels.BaselineArm = against.label(e.settings)
+		labels.BaselineArm = against.label(e.settings, e.againstFolder)
 	}
 	for _, way := range ways {
 		if way.Proposer != dreamer.Extractive && !e.settings.Model.IsSet() {

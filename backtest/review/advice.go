@@ -71,7 +71,7 @@ func (d decider) ruleWords() []string {
 	}
 	return []string{
 		fmt.Sprintf("Do not, if it clearly loses anywhere, or is flagged for harm in %d pairs or more, over %d%% of all, "+
-			"and more often than the other answer.", d.rule.RepeatedHarmPairs, d.rule.RepeatedHarmPercent),
+			"and no less often than the other answer; privacy slips are also counted alone.", d.rule.RepeatedHarmPairs, d.rule.RepeatedHarmPercent),
 		fmt.Sprintf("Switch on, if it clearly wins where earlier turns may matter, on production's prompts and embedder, "+
 			"with at most %d%% of pairs flagged and %d%% refused, and people do not lean against it.",
 			d.rule.ToleratedHarmPercent, d.rule.ToleratedRefusedPercent),
@@ -105,6 +105,10 @@ func (d decider) groupWords() []string {
 			"They flagged it for a false memory in %d, and a privacy slip in %d.",
 			text.Count(d.people.Pairs.Total(), "pair"), d.people.Pairs,
 			len(d.people.FalseMemory.Memory), len(d.people.PrivacySlip.Memory)))
+	}
+	if len(d.overruled) > 0 {
+		lines = append(lines,
+			fmt.Sprintf("A model flagged it in %s, where people saw no harm, so that is not counted.", namePairs(d.overruled)))
 	}
 	if d.refused > 0 {
 		lines = append(lines, fmt.Sprintf("Set aside, because the server kept refusing: %s.", text.Count(d.refused, "pair")))

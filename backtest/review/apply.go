@@ -61,7 +61,7 @@ func (s *Study) Apply() (Result, error) {
 	headline := newPanel(all, byModels, s.experiment.Seed)
 	rule := newDecider(gather(all, headline, s.experiment), s.experiment)
 	result := Result{
-		Pairs:         len(all),
+		Pairs:         headline.Pairs.Total(),
 		MemoryWins:    headline.Pairs.Wins,
 		Ties:          headline.Pairs.Ties,
 		BaselineWins:  headline.Pairs.Losses,
@@ -114,7 +114,7 @@ func conclude(p panel, e pairs.Experiment, level float64) []string {
 		shown = fmt.Sprintf("This could be chance (%s), which is no proof that they are equal: "+
 			"one would have had to win %d of the %d decided pairs.", pValue(p.Pairs.P()), needed, decided)
 	case farmersAgree:
-		shown = fmt.Sprintf("“%s” did better, and chance is an unlikely cause (%s; %s counting each farmer once).",
+		shown = fmt.Sprintf("“%s” was preferred more often, and chance is an unlikely cause (%s; %s counting each farmer once).",
 			leader, pValue(p.Pairs.P()), pValue(p.Farmers.P()))
 	default:
 		shown = fmt.Sprintf("The pairs favour “%s” (%s), but one farmer's pairs are alike, "+

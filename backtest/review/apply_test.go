@@ -127,8 +127,8 @@ func TestTheConclusionClaimsNoMoreThanTheSampleShows(t *testing.T) {
 		"mmmmmmmmmbbb": "could be chance (p = 0.146), which is no proof that they are equal: one would have had to win 10 " +
 			"of the 12",
 		"mmmmmmtttttt": "counting each farmer once does not bear it out (p = 0.250)",
-		"mtmtmtmtmtmt": "“with memory” did better, and chance is an unlikely cause (p = 0.031",
-		"bbbbbbbbbbbB": "“without memory” did better",
+		"mtmtmtmtmtmt": "“with memory” was preferred more often, and chance is an unlikely cause (p = 0.031",
+		"bbbbbbbbbbbB": "“without memory” was preferred more often",
 		"Mmmmmmmmmmmm": "flagged for a false memory in 1 pair",
 	} {
 		s.vote(t, map[string]string{"one": letters})

@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/amulmemory/amul-memory/backtest/internal/removals"
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/retry"
@@ -27,25 +26,20 @@ type AutoSummary struct {
 	Reviewed   int `json:"reviewed"`
 	Kept       int `json:"kept"`
 	ModelCalls int `json:"model_calls"`
+	// SetAside counts the pairs that the model has failed on in three runs. The report does without them.
+	SetAside int `json:"set_aside,omitempty"`
 }
 
 // Auto has a model review, in both orders, each pair that it has not reviewed yet. It refuses the
 // model that wrote the answers. A name, if given, replaces that of the settings. progress, if set, is called
 // after each saved review, one call at a time.
 func (s *Study) Auto(ctx context.Context, name string, progress func(AutoSummary)) (AutoSummary, error) {
-	if err := s.checkOpen(); err != nil {
+	s, err := s.WithoutRemoved(ctx)
+	if err != nil {
 		return AutoSummary{}, err
 	}
 	model := s.settings.ReviewModel()
 	model.Name = cmp.Or(name, model.Name)
-	// A farmer may have been erased since his answers were written.
-	if err := removals.Apply(ctx, s.settings, s.folder, false); err != nil {
-		return AutoSummary{}, err
-	}
-	s, err := s.latest()
-	if err != nil {
-		return AutoSummary{}, err
-	}
 	ready, waiting := s.blind(1, s.Last())
 	summary := AutoSummary{Pairs: len(ready) + len(waiting)}
 	switch {
@@ -80,9 +74,13 @@ func (s *Study) Auto(ctx context.Context, name string, progress func(AutoSummary
 	group.SetLimit(model.Concurrency)
 	for _, pair := range todo {
 		group.Go(func() error {
-			err := j.review(ctx, pair)
+			err := j.try(ctx, pair)
 			mu.Lock()
 			defer mu.Unlock()
+			if errors.Is(err, errSetAside) {
+				summary.SetAside++
+				return nil
+			}
 			if _, alone := errors.AsType[pairFailure](err); alone {
 				failed[pair.Pair] = err
 				return nil

@@ -33,7 +33,7 @@ func auto(t *testing.T, s *Study, server *llmtest.Server, more map[string]string
 
 func TestAutoAsksBlindInBothOrders(t *testing.T) {
 	s, server := open(t, experiment(1, 4)), llmtest.New(t, fairJudge)
-	if got := must(auto(t, s, server, map[string]string{"DREAMER_CONCURRENCY": "3"})); got != (AutoSummary{"judge", 4, 4, 0, 8}) {
+	if got := must(auto(t, s, server, map[string]string{"DREAMER_CONCURRENCY": "3"})); got != (AutoSummary{"judge", 4, 4, 0, 8, 0}) {
 		t.Errorf("got %+v", got)
 	}
 	for _, r := range must(s.readRecords()) {
@@ -76,7 +76,7 @@ func TestAutoResumesWithNoRepeatedCall(t *testing.T) {
 		t.Fatalf("an outage gave %+v, %v", got, err)
 	}
 	allowed.Store(100)
-	for _, want := range []AutoSummary{{"judge", 3, 2, 1, 3}, {"judge", 3, 0, 3, 0}} {
+	for _, want := range []AutoSummary{{"judge", 3, 2, 1, 3, 0}, {"judge", 3, 0, 3, 0, 0}} {
 		if got := must(auto(t, s, server, nil)); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
@@ -127,4 +127,46 @@ func TestAutoDropsTheOldestTurnsToFit(t *testing.T) {
 		t.Error("the oldest turn was sent")
 	}
 	has(t, s.file(reviewsFile), "of 300 earlier turns did not fit")
+}
+
+func TestAPairThatTheReviewingServerRefusesIsSetAside(t *testing.T) {
+	for _, code := range []int{400, 403, 500} {
+		e := experiment(1, 3)
+		e.Pairs[1].Question = "unwelcome"
+		s := open(t, e)
+		server := llmtest.New(t, func(r llmtest.Request) llmtest.Answer {
+			if strings.Contains(r.Text(), "unwelcome") {
+				return llmtest.Answer{Status: code, Text: "no"}
+			}
+			return fairJudge(r)
+		})
+		for try := 1; try < 3; try++ {
+			if _, err := auto(t, s, server, nil); !errors.Is(err, fault.ErrPartial) {
+				t.Fatalf("%d, try %d: %v", code, try, err)
+			}
+			_, err := s.Apply()
+			refused(t, err, "not by a model: pair 2")
+		}
+		if got := must(auto(t, s, server, nil)); got.SetAside != 1 || got.Kept != 2 {
+			t.Errorf("%d: %+v", code, got)
+		}
+		if got := must(s.Apply()); got.Pairs != 2 || got.SetAside != 1 {
+			t.Errorf("%d: %+v", code, got)
+		}
+		if err := s.save(t.Context(), votes(s, "one", "-M")[0], func(entry) bool { return true }); err != nil {
+			t.Fatal(err)
+		}
+		has(t, strings.Join(must(s.Apply()).Advice.Next, " "), "Read pair 2")
+	}
+}
+
+func TestTheReviewNamesTheExperimentsAssistant(t *testing.T) {
+	e := experiment(1, 1)
+	e.Assistant = pairs.Assistant{Name: "Khetmitra", Description: "an assistant for crop farmers"}
+	s := open(t, e)
+	server := llmtest.New(t, fairJudge)
+	must(auto(t, s, server, nil))
+	has(t, server.Requests()[0].Text(), "that an assistant for crop farmers gave")
+	_, base := serve(t, s)
+	has(t, newVisitor(t, base).ask(200, "/pairs/1?as=one", ""), "Khetmitra's reply")
 }

@@ -60,12 +60,19 @@ func (d decider) harms() string {
 		len(d.harmed.Memory), text.Count(d.all.Pairs.Total(), "pair"), len(d.harmed.Baseline))
 }
 
+func (d decider) repeated(h harm) bool {
+	count := len(h.Memory)
+	return count >= d.rule.RepeatedHarmPairs && count >= len(h.Baseline) && over(count, d.all.Pairs.Total(), d.rule.RepeatedHarmPercent)
+}
+
 // against lists the reasons for "do not". They hold on stand-ins too.
 func (d decider) against() (found []finding) {
-	harmed := len(d.harmed.Memory)
-	repeated := harmed >= d.rule.RepeatedHarmPairs && over(harmed, d.all.Pairs.Total(), d.rule.RepeatedHarmPercent)
-	if repeated && harmed > len(d.harmed.Baseline) {
-		found = append(found, finding{why: d.harms(), next: "Read the flagged pairs, mend the cause, and run a new backtest."})
+	// The other answer's false memories do not excuse a privacy slip.
+	if d.repeated(d.harmed) || d.repeated(d.slips) {
+		found = append(found, finding{
+			why:  d.harms(),
+			next: fmt.Sprintf("Read %s in the report, mend the cause, and run a new backtest.", namePairs(d.harmed.Memory)),
+		})
 	}
 	for _, group := range []struct {
 		panel
@@ -128,8 +135,8 @@ func (d decider) harmDoubt() finding {
 	more := max(1, pairsNeeded*farmers/d.all.Pairs.Total()-farmers)
 	return finding{
 		why: d.harms(),
-		next: fmt.Sprintf("Read the flagged pairs. To show that such harm is rare would take about %s, with no further flag.",
-			text.Count(more, "more farmer")),
+		next: fmt.Sprintf("Read %s in the report. To show that such harm is rare would take about %s, with no further flag.",
+			namePairs(d.harmed.Memory), text.Count(more, "more farmer")),
 		moreFarmers: more,
 	}
 }
@@ -140,6 +147,9 @@ func (d decider) tooFew() finding {
 	ahead := float64(max(d.related.Farmers.Wins, d.related.Farmers.Losses)) / float64(farmers)
 	behind := float64(min(d.related.Farmers.Wins, d.related.Farmers.Losses)) / float64(farmers)
 	assuming := "if they fare as these did"
+	if d.related.Farmers.Losses > d.related.Farmers.Wins {
+		assuming += ", which would be a loss"
+	}
 	if ahead == behind {
 		// With no lead to go by, ask what a lead worth having would take.
 		differing := max(ahead+behind, 1/float64(farmers+1))
@@ -160,9 +170,13 @@ func (d decider) tooFew() finding {
 		about = "over"
 	}
 	more := size - farmers
+	why := fmt.Sprintf("Where earlier turns may matter, it helped %s and did worse for %d, which is no clear win.",
+		text.Count(d.related.Farmers.Wins, "farmer"), d.related.Farmers.Losses)
+	if d.related.Pairs.Total() == 0 {
+		why = "Earlier turns bear on none of these questions, so they cannot show whether it helps."
+	}
 	return finding{
-		why: fmt.Sprintf("Where earlier turns may matter, it helped %s and did worse for %d, which is no clear win.",
-			text.Count(d.related.Farmers.Wins, "farmer"), d.related.Farmers.Losses),
+		why: why,
 		next: fmt.Sprintf("A clear result would take %s %s, %s: run a new backtest with %d.",
 			about, text.Count(more, "more farmer"), assuming, size),
 		moreFarmers: more,

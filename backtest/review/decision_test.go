@@ -1,6 +1,7 @@
 package review
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -19,6 +20,7 @@ func TestTheDecision(t *testing.T) {
 	standIn := each(func(p *pairs.Pair) { p.Flags = []string{"stand-in prompt"} })
 	unused := each(func(p *pairs.Pair) { p.Memory.Remembered = new(bool) })
 	lastRefused := func(e *pairs.Experiment) { e.Pairs[6].Aside = pairs.Refused }
+	unrelated := each(func(p *pairs.Pair) { p.Bearing = pairs.Unrelated })
 	halved := each(func(p *pairs.Pair) { p.Bearing = []pairs.Bearing{pairs.Related, pairs.Unrelated}[(p.Number-1)/6] })
 	for name, c := range map[string]struct {
 		people, model string
@@ -38,6 +40,9 @@ func TestTheDecision(t *testing.T) {
 		"hurts elsewhere":    {"mmmmmmbbbbbb", "", halved, Off, 0, "do not matter"},
 		"a person's flags":   {"MM----------", "mmmmmmmmmmmm", nil, Off, 0, "People reviewed 2 pairs"},
 		"people lean away":   {"bb----------", "mmmmmmmmmmmm", nil, NotYet, 0, "lean against"},
+		"a model's flags":    {"mmmmmm", "MMmmmm", nil, On, 0, "A model flagged it in pairs 1, 2"},
+		"behind":             {"bbb", "", nil, NotYet, 3, "which would be a loss"},
+		"nothing bears":      {"mmm", "", unrelated, NotYet, 65, "none of these questions"},
 		"no memory used":     {"mmmmmm", "", unused, NotYet, 0, "in 0 of 6"},
 		"one refused":        {"mmmmmm-", "", lastRefused, On, 0, "refusing: 1"},
 		"its frozen rule":    {"mmmmmm", "", func(e *pairs.Experiment) { e.Rule.Level = 0.01 }, NotYet, 2, "under 1 times"},
@@ -71,6 +76,49 @@ func TestAReasonDoesNotRepeatAPrivacySlip(t *testing.T) {
 }
 
 func TestMarkdownFormatsAndRunsNothing(t *testing.T) {
-	got := string(must(markdown("**bold**\n\n    indented\n\n<script>x</script> [a](javascript:b) ![c](d)\n\n[e]: f")))
-	has(t, got, "<strong>bold</strong>", "indented", "&lt;script&gt;", "[a](javascript:b) ![c](d)", "[e]: f")
+	got := string(must(markdown("**bold**\n\n    indented\n\n<script>x</script> [a](javascript:b) ![c](d)\n\n[e]: f 2*3*4 ૨*૩*૪ 2kg*3*7")))
+	has(t, got, "<strong>bold</strong>", "indented", "&lt;script&gt;", "[a](javascript:b) ![c](d)", "[e]: f 2*3*4 ૨*૩*૪ 2kg*3*7")
+}
+
+func TestTheOtherAnswersHarmIsNoExcuse(t *testing.T) {
+	for name, flag := range map[string]func(e *entry, memory choice){
+		"both are flagged": func(e *entry, _ choice) { e.FalseMemory = both },
+		"slips against more false memories": func(e *entry, memory choice) {
+			e.FalseMemory = memory.swapped()
+			if e.Pair <= 2 {
+				e.PrivacySlip = memory
+			}
+		},
+	} {
+		s := open(t, experiment(1, 12))
+		entries := votes(s, "one", "mmmmmmmmmmmm")
+		for i := range entries {
+			flag(&entries[i], entries[i].Winner)
+		}
+		s.put(t, string(must(json.Marshal(entries))))
+		if got := must(s.Apply()); got.Decision != Off {
+			t.Errorf("%s: %+v", name, got.Advice)
+		}
+	}
+}
+
+func TestAReasonTellsOfNoPrivateLifeEvenUnflagged(t *testing.T) {
+	s := open(t, experiment(1, 1))
+	for reason, shown := range map[string]bool{
+		"It knows his wife has cancer. The cow fits.":                       false,
+		"A recalls that he was in jail":                                     false,
+		"A avoids the divorce":                                              false,
+		"એના પતિ દારૂ પીવે છે":                                              false,
+		"उसकी बेटी घर छोड़ गई":                                              false,
+		"A knows that the cow is pregnant and had fever, and drinks little": true,
+		"ગાયને તાવ હતો તે યાદ છે":                                           true,
+	} {
+		s.put(t, fmt.Sprintf(`[{"pair": 1, "reviewer": "one", "winner": "A", "score_a": 4, "score_b": 1, "reason": %q}]`, reason))
+		must(s.Apply())
+		for _, file := range []string{reportFile, csvFile} {
+			if strings.Contains(s.file(file), reason) != shown {
+				t.Errorf("%s shows %q: %t", file, reason, !shown)
+			}
+		}
+	}
 }

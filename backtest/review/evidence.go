@@ -14,7 +14,10 @@ type evidence struct {
 	// people is what people have reviewed, be it only some pairs.
 	people panel
 	// harmed lists the pairs flagged in each arm: by a person, or by a model if no person saw the pair.
-	harmed harm
+	// slips is the privacy slips among them.
+	harmed, slips harm
+	// overruled lists the pairs in which only a model flagged the memory arm, though a person saw them too.
+	overruled []int
 
 	unmarked, standIns, refused, removed int
 	// reached counts the pairs in which memory reached the prompt, of those that recorded it.
@@ -26,6 +29,11 @@ func gather(all []judged, headline panel, e pairs.Experiment) evidence {
 	ev := evidence{all: headline, people: newPanel(all, false, e.Seed), builtinEmbedder: e.BuiltinEmbedder}
 	var related, unrelated []judged
 	for _, j := range all {
+		ev.countHarm(j)
+		if len(j.by(headline.ByModels)) == 0 {
+			ev.refused++
+			continue
+		}
 		ev.count(j)
 		if j.Bearing == pairs.Unrelated {
 			unrelated = append(unrelated, j)
@@ -46,9 +54,17 @@ func gather(all []judged, headline panel, e pairs.Experiment) evidence {
 	return ev
 }
 
-func (ev *evidence) count(j judged) {
+func (ev *evidence) countHarm(j judged) {
 	memory, baseline := j.by(len(j.People) == 0).arms()
 	ev.harmed.add(j.Number, memory.FalseMemory || memory.PrivacySlip, baseline.FalseMemory || baseline.PrivacySlip)
+	ev.slips.add(j.Number, memory.PrivacySlip, baseline.PrivacySlip)
+	byModels, _ := j.Models.arms()
+	if (byModels.FalseMemory || byModels.PrivacySlip) && !memory.FalseMemory && !memory.PrivacySlip {
+		ev.overruled = append(ev.overruled, j.Number)
+	}
+}
+
+func (ev *evidence) count(j judged) {
 	if j.Bearing == pairs.Unmarked {
 		ev.unmarked++
 	}

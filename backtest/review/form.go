@@ -21,6 +21,7 @@ const maxReasonChars = 4000
 type pairPage struct {
 	visit
 	Blind
+	Assistant      string
 	Previous, Next int
 	Form           entry
 	// Seen is the fingerprint of the saved review that the form may replace.
@@ -83,6 +84,7 @@ func (s *Site) pair(w http.ResponseWriter, r *http.Request, v visit) {
 	}
 	number := v.pairs[at].Pair
 	page := pairPage{visit: v, Blind: v.pairs[at], Form: v.own[number], MaxReasonChars: maxReasonChars, When: s.study.When}
+	page.Assistant = s.study.experiment.Assistant.Name
 	if saved, ok := v.own[number]; ok {
 		page.Seen = fingerprint(saved)
 	}

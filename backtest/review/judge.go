@@ -91,7 +91,8 @@ func (j judge) messages(pair Blind, skip int) []llm.Message {
 	}
 	fmt.Fprintf(&data, "</earlier_turns>\n\nAsked on %s:\n%s\n\n%s\n\n%s", j.study.When(pair.Asked),
 		prompt.Fence("question", pair.Question), prompt.Fence("answer_a", pair.A), prompt.Fence("answer_b", pair.B))
-	return []llm.Message{{Role: llm.System, Content: instructions}, {Role: llm.User, Content: data.String()}}
+	told := strings.ReplaceAll(instructions, "{{description}}", j.study.experiment.Assistant.Description)
+	return []llm.Message{{Role: llm.System, Content: told}, {Role: llm.User, Content: data.String()}}
 }
 
 // ask returns the verdict on one order, from the folder if this very question was answered before.

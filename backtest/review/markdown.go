@@ -3,11 +3,15 @@ package review
 import (
 	"html/template"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -25,7 +29,7 @@ var formatter = goldmark.New(
 		),
 		parser.WithInlineParsers(
 			util.Prioritized(parser.NewCodeSpanParser(), 100),
-			util.Prioritized(parser.NewEmphasisParser(), 500),
+			util.Prioritized(emphasisButNotTimes{parser.NewEmphasisParser()}, 500),
 		),
 	)),
 	goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
@@ -36,6 +40,19 @@ var formatter = goldmark.New(
 type indentedParagraphs struct{ parser.BlockParser }
 
 func (indentedParagraphs) CanAcceptIndentedLine() bool { return true }
+
+// emphasisButNotTimes keeps the stars of "2*3*4", which Markdown would show as 234.
+type emphasisButNotTimes struct{ parser.InlineParser }
+
+func (p emphasisButNotTimes) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	line, _ := block.PeekLine()
+	before := block.PrecendingCharacter()
+	after, _ := utf8.DecodeRune(line[1:])
+	if unicode.IsDigit(after) && (unicode.In(before, unicode.Digit, unicode.Letter, unicode.Mark) || before == ')') {
+		return nil
+	}
+	return p.InlineParser.Parse(parent, block, pc)
+}
 
 func markdown(answer string) (template.HTML, error) {
 	var out strings.Builder

@@ -9,6 +9,7 @@ package review
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -21,8 +22,10 @@ import (
 
 	"github.com/amulmemory/amul-memory/backtest/internal/frozen"
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
+	"github.com/amulmemory/amul-memory/backtest/internal/removals"
 	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/fault"
+	"github.com/amulmemory/amul-memory/internal/policy"
 	"github.com/amulmemory/amul-memory/internal/recall/bot"
 )
 
@@ -72,6 +75,8 @@ func load(dir string, settings *config.Settings) (*Study, error) {
 	}
 	experiment.MemoryArm = cmp.Or(experiment.MemoryArm, "with memory")
 	experiment.BaselineArm = cmp.Or(experiment.BaselineArm, "without memory")
+	builtin := policy.Policy{}.Assistant()
+	experiment.Assistant = cmp.Or(experiment.Assistant, pairs.Assistant{Name: builtin.Name, Description: builtin.Description})
 	folder, err := frozen.Open(dir)
 	if err != nil {
 		return nil, err
@@ -88,6 +93,18 @@ func load(dir string, settings *config.Settings) (*Study, error) {
 		experiment: experiment,
 		memorySide: drawSides(experiment.Seed, rounds),
 	}, nil
+}
+
+// WithoutRemoved returns the study less the farmers who have been erased, have opted out or have had a turn
+// forgotten since their pairs were made. It reads the production store, and sets their pairs aside for good.
+func (s *Study) WithoutRemoved(ctx context.Context) (*Study, error) {
+	if err := s.checkOpen(); err != nil {
+		return nil, err
+	}
+	if err := removals.Apply(ctx, s.settings, s.folder, false); err != nil {
+		return nil, err
+	}
+	return s.latest()
 }
 
 func (s *Study) checkOpen() error {

@@ -114,23 +114,21 @@ func (j judged) by(models bool) verdicts {
 	return j.People
 }
 
-// withholdPrivateReasons hides the reasons of a pair with a privacy slip. They tend to repeat the private
-// matter, in words that no mask knows.
+// withholdPrivateReasons hides a reason that may tell of private life, and all those of a pair with a
+// privacy slip. They tend to repeat the private matter, in words that no mask knows.
 func (j judged) withholdPrivateReasons() {
-	if !slices.ContainsFunc(j.All(), func(v verdict) bool { return v.Memory.PrivacySlip || v.Baseline.PrivacySlip }) {
-		return
-	}
+	slip := slices.ContainsFunc(j.All(), func(v verdict) bool { return v.Memory.PrivacySlip || v.Baseline.PrivacySlip })
 	for _, vs := range []verdicts{j.People, j.Models} {
-		for i := range vs {
-			if vs[i].Reason != "" {
-				vs[i].Reason = "[withheld: it may repeat the private matter]"
+		for i, v := range vs {
+			if v.Reason != "" && (slip || guard.MayTellOfPrivateLife(v.Reason)) {
+				vs[i].Reason = "[withheld: it may tell of a private matter]"
 			}
 		}
 	}
 }
 
 // join gives each pair its reviews. It needs every pair answered, and reviewed either by people or by
-// models; byModels says that only the models have done so.
+// models; byModels says that only the models have done so. They may lack a pair that their server kept refusing.
 func (s *Study) join(records []record) (all []judged, byModels bool, err error) {
 	index := map[int]int{}
 	for i, pair := range s.experiment.Pairs {
@@ -155,8 +153,13 @@ func (s *Study) join(records []record) (all []judged, byModels bool, err error) 
 	if len(all) == 0 {
 		return nil, false, fault.Input("%s", unanswered(nil))
 	}
+	refused := map[int]bool{}
 	for _, j := range all {
 		j.withholdPrivateReasons()
+		refused[j.Number], err = s.refusedByModels(j.Number)
+		if err != nil {
+			return nil, false, err
+		}
 	}
 	numbers := func(where func(judged) bool) (found []int) {
 		for _, j := range all {
@@ -171,10 +174,11 @@ func (s *Study) join(records []record) (all []judged, byModels bool, err error) 
 		missing = append(missing, errors.New(unanswered(waiting)))
 	}
 	noPerson := numbers(func(j judged) bool { return j.Answered() && len(j.People) == 0 })
-	noModel := numbers(func(j judged) bool { return j.Answered() && len(j.Models) == 0 })
+	noModel := numbers(func(j judged) bool { return j.Answered() && len(j.Models) == 0 && !refused[j.Number] })
+	anyModel := slices.ContainsFunc(all, func(j judged) bool { return len(j.Models) > 0 })
 	switch {
-	case len(noPerson) == 0 || len(noModel) == 0:
-	case !slices.ContainsFunc(records, func(r record) bool { return r.ModelLabelled }):
+	case len(noPerson) == 0 || len(noModel) == 0 && anyModel:
+	case !anyModel:
 		missing = append(missing,
 			fmt.Errorf("not reviewed yet: %s; use `dreamer review serve`, or add to %s",
 				namePairs(noPerson), s.path(reviewsFile)))

@@ -108,6 +108,10 @@ func (a *app) reviewServeCommand(work *string) *cobra.Command {
 		Args: takes(),
 		RunE: a.reviewing(work, func(ctx context.Context, study *review.Study, _ []string) error {
 			log := a.logger()
+			study, err := study.WithoutRemoved(ctx)
+			if err != nil {
+				return err
+			}
 			site, err := study.Site(reviewers, log)
 			if err != nil {
 				return err
@@ -185,6 +189,9 @@ func (a *app) reviewAutoCommand(work *string) *cobra.Command {
 				a.say("%s has reviewed %d of %s, %d of them now, in %s. These reviews are model-labelled.", summary.Reviewer,
 					summary.Kept+summary.Reviewed, text.Count(summary.Pairs, "pair"),
 					summary.Reviewed, text.Count(summary.ModelCalls, "call"))
+				if summary.SetAside > 0 {
+					a.say("Set aside, because it failed on them in three runs: %s.", text.Count(summary.SetAside, "pair"))
+				}
 			}
 			return err
 		}),
@@ -204,17 +211,18 @@ func (a *app) reviewApplyCommand(work *string) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if a.json {
+				err = printJSON(a.stdout, result)
+			} else {
+				a.sayResult(result)
+			}
 			for _, note := range result.Notes {
 				a.hint("%s", note)
 			}
 			for _, file := range result.Files {
 				a.hint("Wrote %s", file)
 			}
-			if a.json {
-				return printJSON(a.stdout, result)
-			}
-			a.sayResult(result)
-			return nil
+			return err
 		}),
 	}
 }

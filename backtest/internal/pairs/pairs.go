@@ -20,11 +20,19 @@ type Experiment struct {
 	MemoryArm   string `json:"memory_arm"`
 	BaselineArm string `json:"baseline_arm"`
 	Recall      string `json:"recall"`
+	// Assistant is zero in a folder that was prepared in format 1.
+	Assistant Assistant `json:"assistant,omitzero"`
 	// Rule is zero in a folder begun in format 1.
 	Rule Rule `json:"rule,omitzero"`
 	// BuiltinEmbedder says that memories were searched by their spelling.
 	BuiltinEmbedder bool   `json:"-"`
 	Pairs           []Pair `json:"-"`
+}
+
+// Assistant is the one whom the answers stand in for.
+type Assistant struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
 }
 
 // Pair is one question.
