@@ -81,6 +81,9 @@ func (d *Draft) decideMemory(it *item) *refusal {
 	if refused := d.checkNotStaying(p, g.evidence); refused != nil {
 		return refused
 	}
+	if refused := d.checkNotNoted(p, g.evidence); refused != nil {
+		return refused
+	}
 	p.Account = attributed(p.Account, assistants)
 	return d.grow(it, p, g.evidence, before)
 }

@@ -58,6 +58,9 @@ func digestsToLookFor(farmer, prose string, evidence []schema.Evidence) []string
 			digests = append(digests, sentenceDigest(farmer, sentence))
 		}
 	}
+	for _, sentence := range text.Sentences(prose) {
+		digests = append(digests, sentenceDigest(farmer, sentence))
+	}
 	for _, claim := range figure.Claims(prose) {
 		digests = append(digests, text.Digest(farmer, claim.Value))
 	}

@@ -266,10 +266,5 @@ func (d *Draft) checkNotStaying(p schema.Proposal, evidence []schema.Evidence) *
 				in("evidence", quote.Quote)
 		}
 	}
-	noted := slices.IndexFunc(r.old, proposed.isNotedIn)
-	if noted >= 0 && len(p.Replaces) == 0 {
-		return refuse(schema.CodeRepeat, "staff have noted that in memory %s; leave it out, or put that in replaces", r.old[noted].entry.ID).
-			in("replaces", "")
-	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 const (
 	notRetold   = "the new reading does not have it"
 	onlyByAPlan = notRetold + "; only a plan that lists it drops it"
+	toldInPart  = "the new reading has only part of it; only a plan that lists it rewords it"
 )
 
 // difference is one way in which a new reading differs from what is stored. It is what a plan shows.
@@ -188,6 +189,9 @@ func (c *comparison) compareMemory(entry *store.Entry) {
 	next := c.versionOf(entry, before, carried)
 	if len(before) == 1 && readsTheSame(&before[0].Memory, &next.Memory) {
 		c.storedAs[entry.ID] = before[0].ID
+		if len(carried) > 0 && !c.mayDrop {
+			c.add(difference{Result: schema.Result{Action: schema.ActionKeep, Headline: next.Headline, Ref: before[0].ID, Reason: toldInPart}})
+		}
 		return
 	}
 	c.storedAs[entry.ID] = next.ID

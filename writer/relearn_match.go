@@ -177,11 +177,6 @@ func (s *saying) hasOnlyFiguresOf(prose string) bool {
 	return every(figure.Claims(s.prose), figure.Mentioned(prose).Has)
 }
 
-// isNotedIn reports whether other is staff's, and has what s says. Theirs has no quotes to go by.
-func (s *saying) isNotedIn(other *saying) bool {
-	return other.Origin.FromStaff && s.terms.isPhraseIn(other.terms) && s.hasOnlyFiguresOf(other.prose)
-}
-
 // successorOf returns the new memory that retells most of an old one, or nil.
 func successorOf(old *store.Entry, all []retelling) (successor *store.Entry) {
 	weights := map[*store.Entry]float64{}

@@ -60,6 +60,9 @@ func (w *Writer) Retain(ctx context.Context, options RetainOptions) (Retained, e
 	if err != nil || !described.Exists {
 		return done, err
 	}
+	if err := w.parts.Fit.CheckOwner(ctx, described.Location); err != nil {
+		return done, err
+	}
 	farmers, err := w.farmersToRetain(ctx, options.Farmer)
 	if err != nil {
 		return done, err

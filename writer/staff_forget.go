@@ -142,7 +142,7 @@ func (s *Session) leaveNoTrace(ctx context.Context, r *removal, lineage *memory.
 	}
 	others := r.otherMatters(lineage, held)
 	others = append(others, s.clearProfile(r)...)
-	record, err := s.recordRemoval(ctx, r, others)
+	record, err := s.recordRemoval(ctx, r, lineage, others)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/internal/memory"
 	"github.com/amulmemory/amul-memory/internal/store"
 	"github.com/amulmemory/amul-memory/schema"
@@ -42,13 +43,31 @@ func (r *removal) otherMatters(lineage *memory.Lineage, held []heldRecord) []sur
 	return matters
 }
 
+// staffSentences returns those of staff's that go, as if quoted. They name no turn, though an earlier one may say the same.
+func (r *removal) staffSentences(lineage *memory.Lineage) (sentences []schema.Evidence) {
+	gone := strings.Join(r.gone.Prose, "\n")
+	for _, entry := range lineage.Versions() {
+		if !isNewest(entry) || !r.touches(entry.ID) {
+			continue
+		}
+		for _, note := range staffNotesIn(entry) {
+			for _, sentence := range text.Sentences(note.prose) {
+				if strings.Contains(gone, sentence) {
+					sentences = append(sentences, schema.Evidence{Quote: sentence})
+				}
+			}
+		}
+	}
+	return sentences
+}
+
 func quotesOfTurn(evidence []schema.Evidence, turn string) []schema.Evidence {
 	return slices.DeleteFunc(slices.Clone(evidence), func(quote schema.Evidence) bool { return quote.Turn != turn })
 }
 
 // recordRemoval says what must never be read again, and marks the turns. A turn that gave nothing else
 // goes whole, since a quote seldom covers all that was said of a matter. Any other loses only its spans.
-func (s *Session) recordRemoval(ctx context.Context, r *removal, others []survivor) (journal.Removal, error) {
+func (s *Session) recordRemoval(ctx context.Context, r *removal, lineage *memory.Lineage, others []survivor) (journal.Removal, error) {
 	record := journal.Removal{At: s.writer.journal.Now(), Versions: r.gone.Memories, Places: r.places, Statements: r.statements}
 	var turns []schema.Turn
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(r.gone.Turns))) {
@@ -62,7 +81,7 @@ func (s *Session) recordRemoval(ctx context.Context, r *removal, others []surviv
 		touched = append(touched, place.Version)
 	}
 	record.Pruned = s.pruned.Before(touched)
-	var removedQuotes []schema.Evidence
+	removedQuotes := r.staffSentences(lineage)
 	for _, turn := range turns {
 		key := journal.TurnKey(s.farmer, turn.ID)
 		mark, marked := s.marks[turn.ID]

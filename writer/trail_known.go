@@ -46,8 +46,8 @@ func (t *Trail) gapsSince(at time.Time, past []runs.Run) []string {
 	if removedSince || slices.ContainsFunc(t.state.Erasure.Decided, at.Before) {
 		gaps = append(gaps, "Something of this farmer has since been forgotten or erased, and is not shown.")
 	}
-	if len(t.pruned.Versions) > 0 {
-		gaps = append(gaps, "Retention has deleted versions of this farmer, and they are not shown.")
+	if len(t.pruned.Versions) > 0 { // when they were stored is not kept
+		gaps = append(gaps, "This may lack memories: retain has removed some of this farmer's versions.")
 	}
 	for _, field := range slices.Sorted(maps.Keys(t.profile.StaffSet)) {
 		if t.profile.StaffSet[field].After(at) {

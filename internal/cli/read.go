@@ -94,7 +94,7 @@ func (a *app) reads(command *cobra.Command, how *reading, work readFunc) *cobra.
 		if err != nil {
 			return err
 		}
-		a.noteGaps(how.pruned, asOf, known != nil, services.Settings.Zone)
+		a.noteGaps(how.pruned, asOf, services.Settings.Zone)
 		a.noteMissingStore(ctx, services)
 		return work(ctx, memories, args)
 	})

@@ -24,13 +24,10 @@ func pastPruned(pruned writer.Pruned, ref string, exact bool) (string, error) {
 	return heir, nil
 }
 
-// noteGaps keeps a reading of an earlier date from passing for whole. When the versions that went were stored is not kept.
-func (a *app) noteGaps(pruned writer.Pruned, asOf time.Time, asStoredThen bool, zone *time.Location) {
-	switch {
-	case !asOf.IsZero() && asOf.Before(pruned.Until()):
+// noteGaps keeps a reading of an earlier date from passing for whole.
+func (a *app) noteGaps(pruned writer.Pruned, asOf time.Time, zone *time.Location) {
+	if !asOf.IsZero() && asOf.Before(pruned.Until()) {
 		a.hint("This may lack memories: retain has removed some that were current until %s.", day(pruned.Until(), zone))
-	case asStoredThen && !pruned.Until().IsZero():
-		a.hint("This may lack memories: retain has removed some of this farmer's versions.")
 	}
 }
 

@@ -52,7 +52,7 @@ func TestADirectRelearnNeitherLosesNorDoublesAFact(t *testing.T) {
 			*answer = memoriesAnswer(test.first)
 			sh.run(exitDone, "run", "--turns-file", file)
 			*answer = memoriesAnswer(test.second)
-			sh.run(exitDone, "relearn", "--turns-file", file)
+			sh.run(exitDone, "relearn", "--turns-file", file).has("has only part of it")
 			stored := sh.of(exitDone, "list", "--json").lines()
 			if len(stored) != 1 || !strings.Contains(stored[0]["expanded"].(string), test.kept) {
 				t.Errorf("the store has %v", stored)
@@ -71,6 +71,34 @@ func TestRelearnDoesNotDoubleWhatStaffAdded(t *testing.T) {
 	*answer = memoriesAnswer(proposal(1, fodder, "Bought 20 bags of maize fodder."), proposal(2, roof, roof))
 	sh.run(exitDone, "relearn", "--turns-file", file).has("1 added", "added: The shed roof")
 	wantFates(t, sh.explained(), map[string]string{"a": "rejected:repeat", "b": "kept"})
+	*answer = memoriesAnswer(proposal(1, fodder, "Bought 20 bags of maize fodder."))
+	sh.run(exitDone, "run", "--turns-file", file, "--retry-rejected").has("0 accepted", "staff have noted")
+}
+
+func TestWhatStaffAddedStaysForgotten(t *testing.T) {
+	const note = "The farmer has stocked 20 bags of maize."
+	for name, how := range map[string][]string{"whole": nil, "a sentence": {"--text", "20 bags"}} {
+		t.Run(name, func(t *testing.T) {
+			sh, answer := proposing(t)
+			file := sh.chat(1, "a", fodder)
+			*answer = memoriesAnswer()
+			sh.run(exitDone, "run", "--turns-file", file)
+			sh.of(exitDone, "add", "--text", note+" The store room is dry.", "--headline", "The store room")
+			sh.of(exitDone, append([]string{"forget", sh.ref(asked, "maize"), "--yes"}, how...)...)
+			*answer = memoriesAnswer(proposal(1, fodder, note))
+			sh.run(exitDone, "relearn", "--turns-file", file).has("what a person had removed")
+			sh.run(exitDone, "export").lacks("maize")
+		})
+	}
+}
+
+func TestRetainRefusesAnotherAssistantsStore(t *testing.T) {
+	sh := learned(t)
+	policy := filepath.Join(sh.dir, "policy")
+	sh.run(exitDone, "policy", "init", policy)
+	sh.write("policy/assistant.json", `{"name":"Khetmitra","description":"an adviser on crops"}`)
+	sh.write("policy/retention.json", `{"delete_after_days":{"open":1}}`)
+	sh.run(exitInput, "retain", "--policy", policy).has("Khetmitra", "Sarlaben")
 }
 
 func TestARelearnWithNoDifferenceIsExplainedAndCanBeReverted(t *testing.T) {

@@ -34,8 +34,8 @@ func (s *Checker) isOurs(owner string) bool {
 	return strings.EqualFold(owner, s.settings.Policy.Assistant().Name)
 }
 
-// checkOwner refuses another assistant's store. An empty one is anybody's.
-func (s *Checker) checkOwner(ctx context.Context, location string) error {
+// CheckOwner refuses another assistant's store. An empty one is anybody's.
+func (s *Checker) CheckOwner(ctx context.Context, location string) error {
 	if s.isCopy {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (s *Checker) isUsed(ctx context.Context) (bool, error) {
 	return false, err
 }
 
-// markOwner follows [Checker.checkOwner].
+// markOwner follows [Checker.CheckOwner].
 func (s *Checker) markOwner(ctx context.Context) error {
 	if s.isCopy || s.isOurs(Unmarked()) {
 		return nil

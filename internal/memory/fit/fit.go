@@ -89,7 +89,7 @@ func (s *Checker) fit(ctx context.Context) (store.Description, error) {
 	if err != nil || !described.Exists {
 		return described, err
 	}
-	if err := s.checkOwner(ctx, described.Location); err != nil {
+	if err := s.CheckOwner(ctx, described.Location); err != nil {
 		return described, err
 	}
 	other, ours, err := s.carriedEmbedder(ctx)
