@@ -133,7 +133,7 @@ func TestTheChecksLetACapableModelsWorkThrough(t *testing.T) {
 		}
 	})
 	t.Logf("%d of %d proposals passed", accepted, proposed)
-	if proposed < 90 || accepted*100 < proposed*95 {
+	if proposed < 90 || accepted*100 < proposed*98 {
 		t.Error("too few passed")
 	}
 	if _, err := d.Writer().Verify(t.Context(), "", false, func(p writer.Problem) { t.Errorf("%+v", p) }); err != nil {
