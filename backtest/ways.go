@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/amulmemory/amul-memory/backtest/internal/pairs"
 	"github.com/amulmemory/amul-memory/dreamer"
@@ -49,7 +50,9 @@ func (w Way) label(s *config.Settings, folder string) string {
 		if w.Policy == "" {
 			folder = s.Memory.Policy
 		}
-		label += fmt.Sprintf(" under policy %s (%.8s)", filepath.Base(absolutePath(folder)), digest)
+		// Folders such as crop-advice/policy differ only in their parent.
+		name := filepath.Base(strings.TrimSuffix(absolutePath(folder), string(filepath.Separator)+"policy"))
+		label += fmt.Sprintf(" under policy %s (%.8s)", name, digest)
 	}
 	if w.Instructions != "" {
 		label += " with prompt " + w.runOptions().PromptHash()[:8]
