@@ -24,9 +24,10 @@ const (
 	roofAndCalf = roof + " " + calf
 )
 
-func (sh *shell) of(code int, args ...string) output {
+// of runs a command on the asked farmer, and expects it to succeed.
+func (sh *shell) of(args ...string) output {
 	sh.t.Helper()
-	return sh.run(code, append(args, "--farmer", asked)...)
+	return sh.run(exitDone, append(args, "--farmer", asked)...)
 }
 
 func (sh *shell) retain(rules string) {
@@ -53,7 +54,7 @@ func TestADirectRelearnNeitherLosesNorDoublesAFact(t *testing.T) {
 			sh.run(exitDone, "run", "--turns-file", file)
 			*answer = memoriesAnswer(test.second)
 			sh.run(exitDone, "relearn", "--turns-file", file).has("has only part of it")
-			stored := sh.of(exitDone, "list", "--json").lines()
+			stored := sh.of("list", "--json").lines()
 			if len(stored) != 1 || !strings.Contains(stored[0]["expanded"].(string), test.kept) {
 				t.Errorf("the store has %v", stored)
 			}
@@ -67,7 +68,7 @@ func TestRelearnDoesNotDoubleWhatStaffAdded(t *testing.T) {
 	file := sh.chat(1, "a", fodder, "b", roof)
 	*answer = memoriesAnswer()
 	sh.run(exitDone, "run", "--turns-file", file)
-	sh.of(exitDone, "add", "--text", "He bought 20 bags of maize fodder for the winter.")
+	sh.of("add", "--text", "He bought 20 bags of maize fodder for the winter.")
 	*answer = memoriesAnswer(proposal(1, fodder, "Bought 20 bags of maize fodder."), proposal(2, roof, roof))
 	sh.run(exitDone, "relearn", "--turns-file", file).has("1 added", "added: The shed roof")
 	wantFates(t, sh.explained(), map[string]string{"a": "rejected:repeat", "b": "kept"})
@@ -83,8 +84,8 @@ func TestWhatStaffAddedStaysForgotten(t *testing.T) {
 			file := sh.chat(1, "a", fodder)
 			*answer = memoriesAnswer()
 			sh.run(exitDone, "run", "--turns-file", file)
-			sh.of(exitDone, "add", "--text", note+" The store room is dry.", "--headline", "The store room")
-			sh.of(exitDone, append([]string{"forget", sh.ref(asked, "maize"), "--yes"}, how...)...)
+			sh.of("add", "--text", note+" The store room is dry.", "--headline", "The store room")
+			sh.of(append([]string{"forget", sh.ref(asked, "maize"), "--yes"}, how...)...)
 			*answer = memoriesAnswer(proposal(1, fodder, note))
 			sh.run(exitDone, "relearn", "--turns-file", file).has("what a person had removed")
 			sh.run(exitDone, "export").lacks("maize")
@@ -140,13 +141,13 @@ func TestASplitWithNoHistoryLeavesTheComplaintOpen(t *testing.T) {
 	sh.run(exitDone, "run", "--turns-file", sh.chat(2, "b", well))
 	split := []string{"split", sh.ref(asked, "Gauri"), "--statements", "1", "--headline", unpaid, "--rest-headline", well}
 	whole := sh.write("whole.jsonl", sh.run(exitDone, "export").stdout)
-	sh.of(exitDone, split...)
+	sh.of(split...)
 	sh.run(exitInput, "runs", "revert", first).has("a person has changed it").lacks(" first")
 
 	pruned := newShell(t)
 	pruned.run(exitDone, "import", whole)
 	pruned.retain(`{"prune_after_days":{"versions":1}}`)
-	halves := pruned.of(exitDone, append(split, "--json")...).stdout
+	halves := pruned.of(append(split, "--json")...).stdout
 	got := gjson.Get(halves, "[memories.#.status,memories.#.metadata]").Raw
 	if got != `[["open","resolved"],[{},{"animal":"Gauri"}]]` {
 		t.Errorf("the halves have %s", got)
@@ -155,8 +156,8 @@ func TestASplitWithNoHistoryLeavesTheComplaintOpen(t *testing.T) {
 
 func TestWhatStaffAddedHasADateForTheBot(t *testing.T) {
 	sh := newShell(t)
-	sh.of(exitDone, "add", "--text", fodder)
-	sh.of(exitDone, "context", "--as-bot", "fodder").has("last mentioned: 2").lacks("unknown")
+	sh.of("add", "--text", fodder)
+	sh.of("context", "--as-bot", "fodder").has("last mentioned: 2").lacks("unknown")
 	sh.run(exitDone, "export").has(`"source_ts":"2`, `"times_raised":0`).lacks("first_source_ts")
 	sh.run(exitDone, "check")
 }
@@ -164,9 +165,9 @@ func TestWhatStaffAddedHasADateForTheBot(t *testing.T) {
 func TestTheTrailFollowsAFarmerToHisNewNumber(t *testing.T) {
 	const next = "9000000002"
 	sh := newShell(t)
-	sh.of(exitDone, "add", "--text", fodder)
+	sh.of("add", "--text", fodder)
 	sh.run(exitDone, "farmer", "move", asked, next)
-	sh.of(exitDone, "profile", "set", "name_used", "Mohan") // the number's next owner
+	sh.of("profile", "set", "name_used", "Mohan") // the number's next owner
 	trail := sh.run(exitDone, "audit", "--farmer", next, "--json").lacks("fodder").stdout
 	if got := gjson.Get(trail, "..#.action").Raw; got != `["add","farmer move"]` {
 		t.Errorf("the trail has %s", got)
@@ -176,7 +177,7 @@ func TestTheTrailFollowsAFarmerToHisNewNumber(t *testing.T) {
 func TestDecisionsAndKeysHaveDryRuns(t *testing.T) {
 	sh, answer := proposing(t)
 	sh.run(exitDone, "keys", "add", "meena", "--role", "staff", "--dry-run").has("Would give meena").lacks("dreamer_")
-	sh.of(exitDone, "settings", "--reply-use", "off", "--dry-run").has("Reply use is off")
+	sh.of("settings", "--reply-use", "off", "--dry-run").has("Reply use is off")
 	if files := sh.files(); len(files) > 0 {
 		t.Errorf("a dry run made %q", files)
 	}
