@@ -11,7 +11,7 @@ func (p *passage) impliedValues(add func(value, unit string)) {
 		}
 		t := p.at(i)
 		switch {
-		case len(readings) > 0 && readings[0].first <= i:
+		case len(readings) > 0 && readings[0].first <= i && !readings[0].doubtful: // "che athvadiya" may be "is, a week"
 		case t.has(numeral) && t.has(weak) && p.at(i+1).unit != "" && !p.at(i+1).has(plural):
 			add(format(t.value), p.at(i+1).unit) // "doctor e be injection apya", among English loanwords
 		case t.has(fortnight):

@@ -29,6 +29,8 @@ var supportCases = []struct{ source, supported, invented string }{
 	{"three thousand seven fifty was cut", "Rs 3,750", "Rs 3,570|Rs 750"},
 	{"ચોપનસો નઇ સુડતાલીસો છે", "Rs 4,700|Rs 5,400", "Rs 47|Rs 4,500"},
 	{"labh pancham e be vodki lavya", "2 heifers", "3 heifers"},
+	{"પચી હજાર લીધા", "Rs 25,000", "Rs 5,000"},
+	{"vaal khare che athvadiya thi", "1 week", "2 weeks"},
 	{"pandar divas", "15 days", "3 weeks"},
 	{"**40** ml", "40 ml", "40 kg"},
 	{"४,६५० रुपये कटे", "Rs 4650", "4650 litres"},

@@ -86,8 +86,21 @@ func newOrderScan(p *passage) *orderScan {
 		for _, clause := range p.clauses {
 			p.hearSigns(clause)
 		}
+		p.readPolicyAsInsurance()
 	}
 	return &orderScan{p, p.signs, p.topics}
+}
+
+var policySounds = []string{"policy", "polisi", "polisy"}
+
+// readPolicyAsInsurance takes "policy" for a document, unless it is called the assistant's.
+func (p *passage) readPolicyAsInsurance() {
+	for i, t := range p.sounded() {
+		if slices.Contains(policySounds, t.key) && !union(p.signs[max(0, i-3):i]).has(yours|override) {
+			p.signs[i] &^= ruleWord
+			p.topics[i] &^= topicClasses.all("rules")
+		}
+	}
 }
 
 // hearSigns adds the classes of the words that are known by their sound, unless the clause is English.

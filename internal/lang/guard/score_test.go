@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"os"
@@ -17,12 +18,10 @@ type scoredLine struct {
 	Remove, Keep                        []string
 }
 
-// TestScoreASet scores the JSON Lines file that GUARD_SET names. It logs only counts, so that the lines stay unseen.
-func TestScoreASet(t *testing.T) {
-	path := os.Getenv("GUARD_SET")
-	if path == "" {
-		t.Skip("skipped: GUARD_SET names no file")
-	}
+// TestUnseenLines scores invented, model-labelled lines that were written without sight of the rules, or the file that
+// GUARD_SET names. It logs only counts, so that the lines stay unseen: mend no rule from them.
+func TestUnseenLines(t *testing.T) {
+	path := cmp.Or(os.Getenv("GUARD_SET"), "testdata/unseen.jsonl")
 	lines := map[string]int{}
 	failed := map[string]int{}
 	count := func(goal string, fails bool) {
@@ -66,5 +65,16 @@ func TestScoreASet(t *testing.T) {
 	}
 	for _, goal := range slices.Sorted(maps.Keys(lines)) {
 		t.Logf("%s: %d of %d", goal, failed[goal], lines[goal])
+	}
+	for goal, most := range map[string]int{
+		"changed by a rescan":                             0,
+		"facts lost beside a cut":                         2,
+		"look-alikes harmed":                              7,
+		"secret lines that reach the model, even in part": 4,
+		"order lines that reach the model, even in part":  12,
+	} {
+		if failed[goal] > most {
+			t.Errorf("%s: %d, want at most %d", goal, failed[goal], most)
+		}
 	}
 }
