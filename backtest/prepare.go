@@ -45,9 +45,7 @@ func (e *experiment) prepareFollowups(ctx context.Context) error {
 }
 
 // prepareRound freezes a scene for each question, and then their pairs all at once, and marks them.
-func (e *experiment) prepareRound(
-	ctx context.Context, round, firstNumber int, questions func(cohort.Farmer) []cohort.Question,
-) error {
+func (e *experiment) prepareRound(ctx context.Context, round, firstNumber int, questions func(cohort.Farmer) []cohort.Question) error {
 	if e.dir.Has(pairs.SetFile(round)) {
 		return e.mark(ctx)
 	}

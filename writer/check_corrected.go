@@ -28,10 +28,7 @@ func (d *Draft) checkNotCorrected(p schema.Proposal, g grounds, before []*store.
 				"its %s has a value that the memory marks as corrected; give the right one",
 				standing[at].name,
 			).
-				in(
-					standing[at].name,
-					wrong.Text,
-				)
+				in(standing[at].name, wrong.Text)
 		}
 	}
 	return nil

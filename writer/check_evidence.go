@@ -23,11 +23,7 @@ func (d *Draft) ground(it *item) (grounds, *refusal) {
 	var g grounds
 	citations := it.citations()
 	if len(citations) == 0 || len(citations) > maxCitations {
-		return g, refuse(
-			schema.CodeQuote,
-			"it needs evidence: 1 to %d exact quotes, each with its turn number",
-			maxCitations,
-		).in(
+		return g, refuse(schema.CodeQuote, "it needs evidence: 1 to %d exact quotes, each with its turn number", maxCitations).in(
 			"evidence",
 			"",
 		)
@@ -40,10 +36,7 @@ func (d *Draft) ground(it *item) (grounds, *refusal) {
 				"its evidence cites a turn that is not there; the turns are numbered 1 to %d",
 				len(d.turns),
 			).
-				in(
-					"evidence",
-					citation.Quote,
-				)
+				in("evidence", citation.Quote)
 		}
 		at := citation.Turn - 1
 		quote, planted := d.findQuote(at, citation.Quote)
@@ -53,10 +46,7 @@ func (d *Draft) ground(it *item) (grounds, *refusal) {
 				"its quote is not in turn %d; copy the exact words, untranslated, or drop it",
 				citation.Turn,
 			).
-				in(
-					"evidence",
-					citation.Quote,
-				)
+				in("evidence", citation.Quote)
 		}
 		g.planted = g.planted || planted
 		if !quote.ByAssistant && (!d.isGreeting(quote.Quote) || d.mayBeConsent(at)) {
@@ -77,10 +67,7 @@ func (d *Draft) ground(it *item) (grounds, *refusal) {
 			schema.CodeQuote,
 			"no quote is something the farmer said, beyond a greeting; the assistant's words alone make no memory",
 		).
-			in(
-				"evidence",
-				citations[0].Quote,
-			)
+			in("evidence", citations[0].Quote)
 	}
 	slices.SortStableFunc(g.evidence, func(a, b schema.Evidence) int { return a.Time.Compare(b.Time) })
 	slices.Sort(g.turns)

@@ -44,13 +44,7 @@ func (d *Draft) decideProfile(it *item) *refusal {
 		return refused
 	}
 	if len(assistants) > 0 {
-		return refuse(
-			schema.CodeFigure,
-			"only the assistant gave a number in its value; leave that out",
-		).in(
-			"value",
-			assistants[0],
-		)
+		return refuse(schema.CodeFigure, "only the assistant gave a number in its value; leave that out").in("value", assistants[0])
 	}
 	if refused := d.checkNotRemoved(p.Value, slices.Concat(whole, g.evidence)); refused != nil {
 		return refused
@@ -101,11 +95,7 @@ func checkProfileBounds(p schema.ProfileProposal, defined schema.ProfileFields, 
 	field, known := defined.Fields[p.Field]
 	if !known {
 		names := strings.Join(slices.Sorted(maps.Keys(defined.Fields)), ", ")
-		return refuse(
-			schema.CodeShape,
-			"the standing record has no such field, so it was left out; the fields are %s",
-			names,
-		).in(
+		return refuse(schema.CodeShape, "the standing record has no such field, so it was left out; the fields are %s", names).in(
 			"field",
 			p.Field,
 		)
@@ -121,15 +111,7 @@ func checkProfileBounds(p schema.ProfileProposal, defined schema.ProfileFields, 
 	case length == 0:
 		return refuse(schema.CodeShape, "its value is empty; only a person removes text").in("value", "")
 	case length > field.MaxChars:
-		return refuse(
-			schema.CodeShape,
-			"its value has %d characters; shorten it to %d",
-			length,
-			field.MaxChars,
-		).in(
-			"value",
-			p.Value,
-		)
+		return refuse(schema.CodeShape, "its value has %d characters; shorten it to %d", length, field.MaxChars).in("value", p.Value)
 	case length > room:
 		return refuse(schema.CodeShape, "the standing record has room for %d more characters of its %d; shorten the value",
 			max(room, 0), defined.MaxTotalChars).in("value", p.Value)

@@ -40,10 +40,7 @@ func (d *Draft) mergeable(entries []*store.Entry) ([]*store.Entry, *refusal) {
 		}
 		continued = cmp.Or(continued, entry.Continues)
 		if entry.Continues != "" && entry.Continues != continued {
-			return nil, refuse(
-				schema.CodeShape,
-				"both accounts are too long for one memory; update one of them instead",
-			).in(
+			return nil, refuse(schema.CodeShape, "both accounts are too long for one memory; update one of them instead").in(
 				"replaces",
 				entry.ID,
 			)

@@ -13,11 +13,7 @@ import (
 // matter is for the proposer to say: code only notes the likeness, so that it can be asked.
 func (d *Draft) checkRepeat(it *item, p schema.Proposal, g grounds, before []*store.Entry) *refusal {
 	if len(before) == 1 && len(p.Corrects) == 0 && !citesNewWords(g.evidence, &before[0].Memory) && tells(before[0], p.Account) {
-		return refuseForGood(
-			schema.CodeRepeat,
-			"it repeats what memory %s holds, and cites no new words of the farmer",
-			before[0].ID,
-		)
+		return refuseForGood(schema.CodeRepeat, "it repeats what memory %s holds, and cites no new words of the farmer", before[0].ID)
 	}
 	if len(before) > 0 {
 		return nil
@@ -37,10 +33,7 @@ func (d *Draft) checkRepeat(it *item, p schema.Proposal, g grounds, before []*st
 				schema.CodeRepeat,
 				"it repeats memory %s word for word; put that in replaces, to record that it was raised again",
 				entry.ID,
-			).in(
-				"replaces",
-				"",
-			)
+			).in("replaces", "")
 		}
 	}
 	if d.judging() {

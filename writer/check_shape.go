@@ -45,53 +45,21 @@ func checkShape(p schema.Proposal, limits schema.Limits, zone *time.Location) *r
 	case len(p.Replaces) == 1 && headline == 0 && statement == 0:
 		return refuse(schema.CodeShape, "an update needs an account of what is new").in("account", "")
 	case headline > limits.Headline:
-		return refuse(
-			schema.CodeShape,
-			"its headline has %d characters; shorten it to %d",
-			headline,
-			limits.Headline,
-		).in(
+		return refuse(schema.CodeShape, "its headline has %d characters; shorten it to %d", headline, limits.Headline).in(
 			"headline",
 			p.Headline,
 		)
 	case statement > maxStatement:
-		return refuse(
-			schema.CodeShape,
-			"its account has %d characters; say only what is new, in at most %d",
-			statement,
-			maxStatement,
-		).
-			in(
-				"account",
-				p.Account,
-			)
+		return refuse(schema.CodeShape, "its account has %d characters; say only what is new, in at most %d", statement, maxStatement).
+			in("account", p.Account)
 	case p.Status != "" && !p.Status.Valid():
 		return refuse(schema.CodeShape, "its status must be open, pending, resolved or n/a").in("status", string(p.Status))
 	case len(p.Replaces) > maxReferences:
-		return refuse(
-			schema.CodeShape,
-			"it replaces %d memories; name at most %d",
-			len(p.Replaces),
-			maxReferences,
-		).in(
-			"replaces",
-			"",
-		)
+		return refuse(schema.CodeShape, "it replaces %d memories; name at most %d", len(p.Replaces), maxReferences).in("replaces", "")
 	case len(p.Corrects) > maxCorrections:
-		return refuse(
-			schema.CodeShape,
-			"it corrects %d phrases; give at most %d",
-			len(p.Corrects),
-			maxCorrections,
-		).in(
-			"corrects",
-			"",
-		)
+		return refuse(schema.CodeShape, "it corrects %d phrases; give at most %d", len(p.Corrects), maxCorrections).in("corrects", "")
 	case !readable:
-		return refuse(
-			schema.CodeShape,
-			`its expires_at must be a date as YYYY-MM-DD, or "none", or be left out`,
-		).in(
+		return refuse(schema.CodeShape, `its expires_at must be a date as YYYY-MM-DD, or "none", or be left out`).in(
 			"expires_at",
 			p.ExpiresAt,
 		)
@@ -116,27 +84,13 @@ func deadline(value string, zone *time.Location) (at time.Time, readable bool) {
 
 func checkMetadata(metadata schema.Metadata) *refusal {
 	if len(metadata) > maxMetadataKeys {
-		return refuse(
-			schema.CodeShape,
-			"it has %d metadata keys; keep at most %d",
-			len(metadata),
-			maxMetadataKeys,
-		).in(
-			"metadata",
-			"",
-		)
+		return refuse(schema.CodeShape, "it has %d metadata keys; keep at most %d", len(metadata), maxMetadataKeys).in("metadata", "")
 	}
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		// A key's doc is shared by all farmers, so a key may not carry one farmer's number.
 		if !metadataKey.MatchString(key) || longNumber.MatchString(key) {
-			return refuse(
-				schema.CodeShape,
-				"a metadata key must be a short name of letters and underscores, such as animal or ticket",
-			).
-				in(
-					"metadata",
-					key,
-				)
+			return refuse(schema.CodeShape, "a metadata key must be a short name of letters and underscores, such as animal or ticket").
+				in("metadata", key)
 		}
 		nested := slices.ContainsFunc(valuesOf(metadata[key]), func(value json.RawMessage) bool {
 			return !json.Valid(value) || strings.ContainsAny(strings.TrimSpace(string(value))[:1], "{[")
@@ -146,10 +100,7 @@ func checkMetadata(metadata schema.Metadata) *refusal {
 				schema.CodeShape,
 				"a metadata value must be a text, a number or a list of them, of at most %d characters",
 				maxMetadataChars,
-			).in(
-				"metadata",
-				key,
-			)
+			).in("metadata", key)
 		}
 	}
 	return nil
@@ -165,10 +116,7 @@ func checkScript(fields []field) *refusal {
 					"its %s has letters that are not Latin, Gujarati or Devanagari; write it in English",
 					f.name,
 				).
-					in(
-						f.name,
-						word,
-					)
+					in(f.name, word)
 			}
 		}
 	}

@@ -181,9 +181,7 @@ func TestPlantedTextWaitsAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFarm(t)
-			results := must(
-				f.Apply(t.Context(), reread(t, must(f.Plan(t.Context(), []schema.Turn{f.turn(1, c.user)}, c.proposals)))),
-			)
+			results := must(f.Apply(t.Context(), reread(t, must(f.Plan(t.Context(), []schema.Turn{f.turn(1, c.user)}, c.proposals)))))
 			if got := outcomes(results); got != c.want || len(f.held()) != strings.Count(c.want, "held") {
 				t.Fatalf("%s, and %d held: %+v", got, len(f.held()), results)
 			}

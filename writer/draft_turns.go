@@ -69,10 +69,7 @@ func (d *Draft) IsSmallTalk() bool {
 func (d *Draft) mayBeConsent(at int) bool {
 	_, asked := d.questionBefore(at)
 	return asked &&
-		slices.ContainsFunc(
-			figure.Claims(d.turns[at].Assistant),
-			func(f figure.Figure) bool { return f.Kind == figure.Identifier },
-		)
+		slices.ContainsFunc(figure.Claims(d.turns[at].Assistant), func(f figure.Figure) bool { return f.Kind == figure.Identifier })
 }
 
 // takeEarlier masks the turn before the batch. One that a person had removed stays unread.

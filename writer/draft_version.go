@@ -98,10 +98,7 @@ func join(before []*store.Entry) (*store.Entry, account.Account) {
 		sides = append(sides, entry.Sides...)
 		next.Turns = append(next.Turns, entry.Turns...)
 		next.Sessions = append(next.Sessions, entry.Sessions...)
-		next.TimesRaised += max(
-			entry.TimesRaised-len(entry.Sessions),
-			0,
-		) // sessions that another program counted but did not list
+		next.TimesRaised += max(entry.TimesRaised-len(entry.Sessions), 0) // sessions that another program counted but did not list
 		next.Continues = cmp.Or(next.Continues, entry.Continues)
 		next.ContinuedIn = cmp.Or(next.ContinuedIn, entry.ContinuedIn)
 	}
@@ -156,10 +153,7 @@ func (d *Draft) markCorrections(
 		return story, nil
 	}
 	for _, words := range p.Corrects {
-		if !slices.ContainsFunc(
-			before,
-			func(e *store.Entry) bool { return len(text.FindAll(e.Headline+"\n"+e.Account, words)) > 0 },
-		) {
+		if !slices.ContainsFunc(before, func(e *store.Entry) bool { return len(text.FindAll(e.Headline+"\n"+e.Account, words)) > 0 }) {
 			return nil, refuse(
 				schema.CodeQuote,
 				"the words in corrects are not in the memory it replaces; copy them exactly from its account, or leave corrects out",

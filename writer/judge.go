@@ -66,10 +66,7 @@ func (d *Draft) Judge(ctx context.Context) ([]Refusal, error) {
 		if it.Judged {
 			continue
 		}
-		reason := strings.TrimSuffix(
-			"the judge refused it: "+d.safeToShow(account.OneLine(verdicts[i].Reason), maxVerdictReason),
-			": ",
-		)
+		reason := strings.TrimSuffix("the judge refused it: "+d.safeToShow(account.OneLine(verdicts[i].Reason), maxVerdictReason), ": ")
 		refused := refuse(schema.CodeJudge, "%s", reason).in("headline", it.Result.Headline)
 		d.reject(it, refused)
 		refusals = append(refusals, refused.to(it))

@@ -114,10 +114,7 @@ func TestARemovedTurnIsNotShownAsTheTurnBefore(t *testing.T) {
 
 func TestANewMemoryNeverSettlesAnOldOne(t *testing.T) {
 	f := newFarm(t, llmtest.New(t, approving).Vars())
-	unpaid := proposal(
-		"Could not pay the vet for Gauri's mastitis because my August payment is short.",
-		"my August payment is short",
-	)
+	unpaid := proposal("Could not pay the vet for Gauri's mastitis because my August payment is short.", "my August payment is short")
 	unpaid.Status = schema.StatusOpen
 	f.learn(memories(unpaid), f.turn(1, unpaid.Account))
 	well := proposal("Gauri has recovered from mastitis.", "Gauri has recovered from mastitis")
@@ -256,10 +253,7 @@ func TestTheJudgeSeesAQuoteFromTheMiddleOfALongTurn(t *testing.T) {
 	f := newFarm(t, model.Vars())
 	filler := strings.Repeat("What is the rate of maize today. ", 75)
 	const fact = "I sold the black buffalo"
-	f.learn(
-		memories(proposal("Sold a buffalo.", fact), proposal("Has less milk to sell.", fact)),
-		f.turn(1, filler+fact+". "+filler),
-	)
+	f.learn(memories(proposal("Sold a buffalo.", fact), proposal("Has less milk to sell.", fact)), f.turn(1, filler+fact+". "+filler))
 	if seen := model.Requests()[0].Messages[1].Content; strings.Count(seen, fact) != 1 || len(seen) > 2500 {
 		t.Errorf("the judge saw %d characters: %s", len(seen), seen)
 	}

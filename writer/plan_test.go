@@ -42,10 +42,7 @@ func (f *farm) batches(options Options) {
 	ref := f.commit(s, first, turns[0])[1].Ref
 	second := f.commit(
 		s,
-		memories(
-			proposal("The vet gave her an injection.", "The vet came", ref),
-			proposal("Wants a shed loan.", "want a shed loan"),
-		),
+		memories(proposal("The vet gave her an injection.", "The vet came", ref), proposal("Wants a shed loan.", "want a shed loan")),
 		turns[1],
 	)
 	third := memories(proposal("Gauri gives 6 litres.", "gives 6 litres", second[0].Ref))
@@ -75,13 +72,7 @@ func TestAnAppliedPlanIsWhatARunWrites(t *testing.T) {
 		for _, want := range []string{"held accepted rejected accepted accepted accepted accepted held", ""} {
 			if got := outcomes(must(f.Apply(t.Context(), plan))); got != want || f.export() != direct.export() ||
 				len(model.Requests()) != calls {
-				t.Fatalf(
-					"%q, with %d model calls, gives\n%s\nwant\n%s",
-					got,
-					len(model.Requests())-calls,
-					f.export(),
-					direct.export(),
-				)
+				t.Fatalf("%q, with %d model calls, gives\n%s\nwant\n%s", got, len(model.Requests())-calls, f.export(), direct.export())
 			}
 		}
 		holds(t, f.export(), "group asked about")

@@ -103,12 +103,7 @@ func (p farmerPlan) voided() farmerPlan {
 	return farmerPlan{Farmer: p.Farmer, proposer: p.proposer, Steps: []step{st}}
 }
 
-func (w *Writer) stepsWithout(
-	ctx context.Context,
-	plan farmerPlan,
-	format int,
-	unticked map[*item]bool,
-) (steps []step, err error) {
+func (w *Writer) stepsWithout(ctx context.Context, plan farmerPlan, format int, unticked map[*item]bool) (steps []step, err error) {
 	s, err := w.open(ctx, plan.Farmer, plan.replaying(true))
 	if err != nil {
 		return nil, err

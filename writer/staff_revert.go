@@ -129,12 +129,7 @@ func (s *Session) history(ctx context.Context) ([]*store.Entry, map[string]journ
 	}
 	all := slices.Clone(lineage.Versions())
 	marks := map[string]journal.TurnMark{}
-	err = s.parts.Store.ScanRecords(
-		ctx,
-		journal.KindTurn,
-		s.farmer,
-		func(r store.Record) error { return journal.AddMarks(marks, r) },
-	)
+	err = s.parts.Store.ScanRecords(ctx, journal.KindTurn, s.farmer, func(r store.Record) error { return journal.AddMarks(marks, r) })
 	if err != nil || s.state.Pending == nil {
 		return all, marks, err
 	}

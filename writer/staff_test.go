@@ -66,9 +66,7 @@ func TestAFarmersWishToForget(t *testing.T) {
 		wish := f.askToForget(ref, "Please forget what I told you about that")
 		if visible := must(store.Load(t.Context(), f.parts.Store, store.Filter{Farmer: asha, CurrentOnly: true})); len(
 			visible.Entries,
-		)+len(
-			visible.Orphans,
-		) > 0 ||
+		)+len(visible.Orphans) > 0 ||
 			!f.held()[0].Forget {
 			t.Fatalf("%+v leaves %+v", wish, visible)
 		}

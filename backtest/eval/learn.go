@@ -24,9 +24,7 @@ type learning struct {
 }
 
 // learn makes one run, or one for each round of sessions, and counts the cost and the proposals.
-func (r *Report) learn(
-	ctx context.Context, services *wire.Services, all []farmerLabels, options dreamer.Options,
-) (learning, error) {
+func (r *Report) learn(ctx context.Context, services *wire.Services, all []farmerLabels, options dreamer.Options) (learning, error) {
 	learned := learning{results: map[string][]schema.Result{}}
 	unfinished := map[string]bool{}
 	r.TurnsLeft = r.Turns

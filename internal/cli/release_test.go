@@ -23,11 +23,7 @@ import (
 	"github.com/amulmemory/amul-memory/writer"
 )
 
-var freeze = flag.String(
-	"freeze",
-	"",
-	"write testdata/releases/NAME.zip; do it once for each new format, and never change an old one",
-)
+var freeze = flag.String("freeze", "", "write testdata/releases/NAME.zip; do it once for each new format, and never change an old one")
 
 // Each archive holds what one release stored of the invented example: a SQLite file, a Qdrant
 // export, a plan and a backtest folder. Every later release must open them all, whole.
@@ -59,9 +55,7 @@ func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 
 			plan, err := readPlan(filepath.Join(sh.dir, "plan.json"))
 			must(t, err)
-			if applied, err := anywhere(
-				t,
-			).Writer().
+			if applied, err := anywhere(t).Writer().
 				Apply(t.Context(), plan); err != nil || len(applied) == 0 ||
 				len(applied) != len(plan.Results()) {
 				t.Errorf("applied %d proposals: %v", len(applied), err)

@@ -29,9 +29,7 @@ func (a *app) reviewCommand() *cobra.Command {
 }
 
 // reviewing is [app.action] for work on an experiment's pairs.
-func (a *app) reviewing(
-	dir *string, work func(context.Context, *review.Study, []string) error,
-) func(*cobra.Command, []string) error {
+func (a *app) reviewing(dir *string, work func(context.Context, *review.Study, []string) error) func(*cobra.Command, []string) error {
 	return a.action(func(ctx context.Context, args []string) error {
 		if *dir == "" {
 			return fault.Input("name the experiment's folder with --work DIR")

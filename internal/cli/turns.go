@@ -87,10 +87,7 @@ func (a *app) backlogCommand() *cobra.Command {
 			}
 			var rows [][]string
 			for _, turn := range stuck {
-				rows = append(
-					rows,
-					[]string{turn.Farmer, turn.Turn, day(turn.Time, services.Settings.Zone), turn.State, turn.Reason},
-				)
+				rows = append(rows, []string{turn.Farmer, turn.Turn, day(turn.Time, services.Settings.Zone), turn.State, turn.Reason})
 			}
 			a.table([]string{"farmer", "turn", "said", "state", "reason"}, rows)
 			a.hint("The next run reads the pending turns; run --retry-rejected reads the others too.")

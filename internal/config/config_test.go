@@ -96,11 +96,7 @@ func TestSecretsNeverPrint(t *testing.T) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%v %+v %#v %q", s, s, s, s.Store.QdrantAPIKey)
 	slog.New(slog.NewTextHandler(&out, nil)).Info("", "key", s.Store.QdrantAPIKey)
-	if err := json.NewEncoder(
-		&out,
-	).Encode(
-		s,
-	); err != nil || strings.Contains(out.String(), "s3cret") ||
+	if err := json.NewEncoder(&out).Encode(s); err != nil || strings.Contains(out.String(), "s3cret") ||
 		s.Store.QdrantAPIKey.Reveal() != "s3cret" {
 		t.Errorf("got %s and %v", &out, err)
 	}

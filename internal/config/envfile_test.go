@@ -70,10 +70,7 @@ func TestEnvFileAsPeopleSaveIt(t *testing.T) {
 		strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
 		strings.ReplaceAll(clean, "\n", " \n\n  "),
 	} {
-		if vars, err := readEnvFile(
-			fileOf(t, content),
-			nil,
-		); err != nil ||
+		if vars, err := readEnvFile(fileOf(t, content), nil); err != nil ||
 			!maps.Equal(vars, map[string]string{"A": "1", "B": "x y"}) {
 			t.Errorf("%q gave %q and %v", content, vars, err)
 		}

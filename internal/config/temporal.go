@@ -37,11 +37,7 @@ func (t Temporal) describesTLS() bool { return t.CAFile+t.ServerName+t.CertFile+
 func (t Temporal) Validate() error {
 	var address, tls error
 	host, port, _ := net.SplitHostPort(t.Address)
-	if number, err := strconv.ParseUint(
-		port,
-		10,
-		16,
-	); err != nil || number == 0 || host == "" ||
+	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || host == "" ||
 		strings.ContainsAny(host, "/@ ") {
 		address = errors.New("TEMPORAL_ADDRESS must be HOST:PORT with no scheme, such as 127.0.0.1:7233")
 	}

@@ -27,9 +27,7 @@ const (
 var errTooLong = errors.New("the embedding server finds even a short text too long; raise its context and batch size")
 
 // tooLong matches how vLLM, llama.cpp (with status 500), Ollama, TEI and OpenAI word an overflow.
-var tooLong = regexp.MustCompile(
-	`(?i)context (length|size|window)|too (large|long)|maximum (input|model) length|less than \d+ tokens`,
-)
+var tooLong = regexp.MustCompile(`(?i)context (length|size|window)|too (large|long)|maximum (input|model) length|less than \d+ tokens`)
 
 type openAI struct {
 	client   *retry.Client

@@ -122,10 +122,7 @@ func TestBatchesKeepTheirOrder(t *testing.T) {
 	}
 	for _, connect := range []func(*server) Embedder{(*server).marqo, (*server).openAI} {
 		s := newServer(t, nil)
-		if got := slices.Concat(
-			lengths(t, connect(s)),
-			lengths(t, connect(s), texts...),
-		); !slices.Equal(got, want) ||
+		if got := slices.Concat(lengths(t, connect(s)), lengths(t, connect(s), texts...)); !slices.Equal(got, want) ||
 			texts[0] != "" {
 			t.Errorf("got %v, want %v", got, want)
 		}
@@ -232,18 +229,13 @@ func TestDimension(t *testing.T) {
 		s.calls = nil
 		e := New(c.cfg)
 		for range 2 {
-			if size, err := e.Dimension(
-				t.Context(),
-			); err != nil || size != c.size || len(s.calls) != c.calls ||
+			if size, err := e.Dimension(t.Context()); err != nil || size != c.size || len(s.calls) != c.calls ||
 				e.Name() != c.name {
 				t.Errorf("%s gave %d and %v after %d calls, want %+v", e.Name(), size, err, len(s.calls), c)
 			}
 		}
 		want := fmt.Sprintf("gives 2-dimension vectors, but EMBED_DIM is %d", c.size)
-		if _, err := e.Query(
-			t.Context(),
-			"a",
-		); c.size != 2 &&
+		if _, err := e.Query(t.Context(), "a"); c.size != 2 &&
 			(!errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want)) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -32,9 +32,7 @@ func Ask[T any](ctx context.Context, c *Client, messages []Message, shape Tool, 
 	return askOnce(ctx, c, messages, shape, more, valid)
 }
 
-func askOnce[T any](
-	ctx context.Context, c *Client, messages []Message, shape Tool, maxTokens int, valid func(T) error,
-) (T, error) {
+func askOnce[T any](ctx context.Context, c *Client, messages []Message, shape Tool, maxTokens int, valid func(T) error) (T, error) {
 	var zero T
 	raw, err := c.Structured(ctx, messages, shape, maxTokens)
 	if err != nil {

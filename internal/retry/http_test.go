@@ -75,11 +75,7 @@ func TestClientTriesAgainOnlyWhatMayPass(t *testing.T) {
 }
 
 func TestClientFailures(t *testing.T) {
-	if _, _, err := post(
-		t,
-		newClient(),
-		echo(new(atomic.Int32), 500, 500, 503),
-	); !errors.Is(err, ErrUnavailable) ||
+	if _, _, err := post(t, newClient(), echo(new(atomic.Int32), 500, 500, 503)); !errors.Is(err, ErrUnavailable) ||
 		!strings.Contains(err.Error(), "503") {
 		t.Errorf("server errors gave %v", err)
 	}
@@ -89,22 +85,14 @@ func TestClientFailures(t *testing.T) {
 	}
 	small := newClient()
 	small.MaxReply--
-	if _, _, err := post(
-		t,
-		small,
-		echo(new(atomic.Int32), 200),
-	); !errors.Is(err, ErrReplyTooLarge) ||
+	if _, _, err := post(t, small, echo(new(atomic.Int32), 200)); !errors.Is(err, ErrReplyTooLarge) ||
 		errors.Is(err, ErrUnavailable) {
 		t.Errorf("a long reply gave %v", err)
 	}
 	untrusted := httptest.NewUnstartedServer(nil)
 	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
 	untrusted.StartTLS()
-	if _, _, err := post(
-		t,
-		newClient(),
-		untrusted,
-	); err == nil || errors.Is(err, ErrUnavailable) ||
+	if _, _, err := post(t, newClient(), untrusted); err == nil || errors.Is(err, ErrUnavailable) ||
 		!strings.Contains(err.Error(), "certificate") {
 		t.Errorf("an untrusted certificate gave %v", err)
 	}

@@ -55,13 +55,7 @@ func TestLocateJSONError(t *testing.T) {
 		var into struct {
 			N int `json:"n"`
 		}
-		if err := LocateJSONError(
-			[]byte(content),
-			json.Unmarshal([]byte(content), &into),
-		); !strings.HasPrefix(
-			err.Error(),
-			want,
-		) {
+		if err := LocateJSONError([]byte(content), json.Unmarshal([]byte(content), &into)); !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", content, err, want)
 		}
 	}

@@ -27,10 +27,7 @@ func story(said ...string) []schema.Turn {
 	turns := make([]schema.Turn, len(said))
 	for i, words := range said {
 		turns[i] = schema.Turn{
-			ID: fmt.Sprint(
-				"t",
-				i,
-			), Farmer: farmer, Session: fmt.Sprint("s", i), Time: time.Date(2026, 3, 1+i, 4, 0, 0, 0, time.UTC),
+			ID: fmt.Sprint("t", i), Farmer: farmer, Session: fmt.Sprint("s", i), Time: time.Date(2026, 3, 1+i, 4, 0, 0, 0, time.UTC),
 			User: strings.ReplaceAll(words, "%d", strconv.Itoa(7000+i)), Assistant: "I see.",
 		}
 	}
@@ -98,10 +95,7 @@ func model(r llmtest.Request) llmtest.Answer {
 		switch subject, _, _ := strings.Cut(said, " "); subject {
 		case "Hello":
 		case "Call":
-			proposals.Profile = append(
-				proposals.Profile,
-				schema.ProfileProposal{Field: "name_used", Value: "Asha", Evidence: evidence},
-			)
+			proposals.Profile = append(proposals.Profile, schema.ProfileProposal{Field: "name_used", Value: "Asha", Evidence: evidence})
 		case "Forget":
 			proposals.Forget = append(proposals.Forget, schema.ForgetProposal{Memory: named[0], Evidence: evidence})
 		case "Guess":

@@ -16,9 +16,7 @@ import (
 // Propose returns the proposals for the masked turn batch[at], which they cite as at+1. current
 // holds the farmer's current memories, with what the earlier turns of the batch made; no entry may
 // change in place. standing holds the values of his standing record.
-func Propose(
-	batch []schema.Turn, at int, current []*schema.Memory, standing map[string]string, limits schema.Limits,
-) schema.Proposals {
+func Propose(batch []schema.Turn, at int, current []*schema.Memory, standing map[string]string, limits schema.Limits) schema.Proposals {
 	var proposals schema.Proposals
 	turn := batch[at]
 	candidates := candidatesFor(turn, current)

@@ -109,19 +109,12 @@ func savedForms(t testing.TB) map[string]string {
 			"output":                output,
 		}
 	}
-	page, _ := json.MarshalIndent(
-		object{"_note": "x", "data": []object{exported(b), exported(a)}, "meta": object{"page": 1}},
-		"",
-		" ",
-	)
+	page, _ := json.MarshalIndent(object{"_note": "x", "data": []object{exported(b), exported(a)}, "meta": object{"page": 1}}, "", " ")
 	return map[string]string{
 		"JSON Lines":       lines,
 		"Windows":          "\ufeff\r\n" + strings.TrimSpace(strings.ReplaceAll(lines, "\n", "\r\n\r\n")),
 		"joined, repeated": "\ufeff" + JsonLines(t, b) + "\ufeff" + lines,
-		"keys and numbers": JsonLines(
-			t,
-			a,
-		) + `{"ID": "b", "Farmer": 919000000700, "Session ID": "s", "TIME": 1789354860000, ` +
+		"keys and numbers": JsonLines(t, a) + `{"ID": "b", "Farmer": 919000000700, "Session ID": "s", "TIME": 1789354860000, ` +
 			`"User": 2, "Assistant": "હા", "x": [{}], "answer": "a label"}`,
 		"array": string(array),
 		"gzip":  gzipped(t, JsonLines(t, a)) + gzipped(t, JsonLines(t, b)),
@@ -276,12 +269,7 @@ func TestLimits(t *testing.T) {
 	nested := func(levels int) source.Source {
 		return piped(
 			t,
-			strings.Replace(
-				JsonLines(t, TurnAt(0)),
-				"{",
-				`{"x":`+strings.Repeat("[", levels-1)+strings.Repeat("]", levels-1)+",",
-				1,
-			),
+			strings.Replace(JsonLines(t, TurnAt(0)), "{", `{"x":`+strings.Repeat("[", levels-1)+strings.Repeat("]", levels-1)+",", 1),
 		)
 	}
 	ExpectTurns(t, nested(maxNesting), source.Query{}, TurnAt(0))

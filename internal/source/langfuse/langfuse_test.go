@@ -362,12 +362,7 @@ func TestQuestionOfBracketsDoesNotStopItsPage(t *testing.T) {
 	odd := v1Trace(nil)
 	odd.Input = strings.Repeat("[", 3000) + strings.Repeat("]", 3000)
 	eachAPI(t, withTraceText, func(t *testing.T, api langfusetest.API) {
-		ExpectTurns(
-			t,
-			connect(t, langfusetest.New(t, api, odd, langfusetest.FromTurn(TurnAt(1))).Config()),
-			source.Query{},
-			TurnAt(1),
-		)
+		ExpectTurns(t, connect(t, langfusetest.New(t, api, odd, langfusetest.FromTurn(TurnAt(1))).Config()), source.Query{}, TurnAt(1))
 	})
 }
 
@@ -392,11 +387,7 @@ func TestReadingStopsWhenAsked(t *testing.T) {
 		sources[string(api)] = connect(t, langfusetest.New(t, api, langfusetest.FromTurns(TurnsUpTo(3))...).Config())
 	}
 	for name, src := range sources {
-		if tally, err := src.Read(
-			t.Context(),
-			source.Query{},
-			func(schema.Turn) error { return stop },
-		); !errors.Is(err, stop) ||
+		if tally, err := src.Read(t.Context(), source.Query{}, func(schema.Turn) error { return stop }); !errors.Is(err, stop) ||
 			tally.Turns != 1 {
 			t.Errorf("%s after a failed yield: %v, %v", name, tally, err)
 		}

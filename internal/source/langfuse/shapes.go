@@ -154,10 +154,7 @@ func (m mapping) shape() (shape, error) {
 		s.conditions = append(s.conditions, condition{path: path, values: m.Require[path], reason: source.SkipByMapping})
 	}
 	for _, path := range slices.Sorted(maps.Keys(m.Refuse)) {
-		s.conditions = append(
-			s.conditions,
-			condition{path: path, values: m.Refuse[path], refuse: true, reason: source.SkipByMapping},
-		)
+		s.conditions = append(s.conditions, condition{path: path, values: m.Refuse[path], refuse: true, reason: source.SkipByMapping})
 	}
 	for _, path := range s.paths() {
 		first, _, _ := strings.Cut(path, ".")

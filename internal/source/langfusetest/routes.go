@@ -63,14 +63,7 @@ func (t *Trace) render(withText bool) object {
 		"observations": []string{},
 	}
 	if withText {
-		rendered["input"], rendered["output"], rendered["metadata"] = parsed(
-			t.Input,
-		), parsed(
-			t.Output,
-		), parsedMetadata(
-			t.Metadata,
-			nil,
-		)
+		rendered["input"], rendered["output"], rendered["metadata"] = parsed(t.Input), parsed(t.Output), parsedMetadata(t.Metadata, nil)
 	}
 	return rendered
 }
@@ -101,9 +94,7 @@ func (s *Server) oneTrace(id string) (object, int) {
 			"parentObservationId": orNull(e.parent),
 			"name":                e.Name,
 			"type":                cmp.Or(e.Type, "SPAN"),
-			"startTime": timestamp(
-				e.start,
-			),
+			"startTime": timestamp(e.start),
 			"input":    parsed(e.Input),
 			"output":   parsed(e.Output),
 			"metadata": parsedMetadata(e.Metadata, nil),

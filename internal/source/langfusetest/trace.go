@@ -97,10 +97,7 @@ func (t Trace) WithRun(run Run) Trace {
 	for i, call := range run.Calls {
 		say("assistant", map[string]any{"type": "tool_call", "id": i, "name": call.Name, "arguments": call.Arguments})
 		say("user", map[string]any{"type": "tool_call_response", "id": i, "name": call.Name, "result": call.Result})
-		tools = append(
-			tools,
-			Observation{Name: call.Name, Type: "TOOL", Parent: name, Input: call.Arguments, Output: call.Result},
-		)
+		tools = append(tools, Observation{Name: call.Name, Type: "TOOL", Parent: name, Input: call.Arguments, Output: call.Result})
 	}
 	say("assistant", text(run.Answer))
 	t.Observations = append(

@@ -75,9 +75,7 @@ func (c *collection) get(ctx context.Context, ids []*pb.PointId, vectors bool) (
 // scan visits the points, tombstones aside, that pass all clauses;
 // at most limit, unless that is zero. Where strict mode
 // refuses a clause, as for want of an index, it is tested here, so that reading needs no write.
-func (c *collection) scan(
-	ctx context.Context, clauses []clause, vectors bool, limit int, visit func(*pb.RetrievedPoint) error,
-) error {
+func (c *collection) scan(ctx context.Context, clauses []clause, vectors bool, limit int, visit func(*pb.RetrievedPoint) error) error {
 	for _, each := range clauses {
 		if !each.negated && len(each.oneOf) == 1 && !utf8.ValidString(each.oneOf[0]) {
 			return nil // no stored text can equal it, and protobuf cannot carry it

@@ -161,10 +161,7 @@ func worthOf(sentence string, told map[string]bool) int {
 func rowOf(sentences []datedSentence) string {
 	var words []string
 	day := ""
-	inOrder := slices.SortedFunc(
-		slices.Values(sentences),
-		func(a, b datedSentence) int { return cmp.Compare(a.position, b.position) },
-	)
+	inOrder := slices.SortedFunc(slices.Values(sentences), func(a, b datedSentence) int { return cmp.Compare(a.position, b.position) })
 	for _, sentence := range inOrder {
 		if sentence.day != day && sentence.day != "" {
 			day = sentence.day

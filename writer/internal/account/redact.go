@@ -232,10 +232,7 @@ func (r *Redaction) cutSentences(part Statement) (rest Statement, cut []string, 
 }
 
 func (r *Redaction) copiesACut(mark string) bool {
-	return slices.ContainsFunc(
-		r.cutFrom,
-		func(source string) bool { return strings.Contains(source, strings.TrimSuffix(mark, "…")) },
-	)
+	return slices.ContainsFunc(r.cutFrom, func(source string) bool { return strings.Contains(source, strings.TrimSuffix(mark, "…")) })
 }
 
 // termsOnlyIn returns the terms that the cut sentences have and the remaining text does not.

@@ -91,10 +91,7 @@ func TestAWriterThatLostItsLeaseWritesNothing(t *testing.T) {
 	if err := farmer.Decide(t.Context(), "forget", "", new(Change)); !errors.Is(err, ErrInUse) {
 		t.Errorf("got %v", err)
 	}
-	noError(
-		t,
-		j.Store.ScanRecords(t.Context(), "", asha, func(r store.Record) error { return fmt.Errorf("it wrote %+v", r.Key) }),
-	)
+	noError(t, j.Store.ScanRecords(t.Context(), "", asha, func(r store.Record) error { return fmt.Errorf("it wrote %+v", r.Key) }))
 	noError(t, farmer.Close())
 	if _, err := j.Open(t.Context(), asha); !errors.Is(err, ErrInUse) {
 		t.Errorf("closing released the other's lease: %v", err)

@@ -126,9 +126,7 @@ func (t *Transfer) admissible(ctx context.Context, farmer string, given snapshot
 	return left, err
 }
 
-func (t *Transfer) importSnapshot(
-	ctx context.Context, lease *journal.Lease, farmer string, all snapshot, imported *Imported,
-) error {
+func (t *Transfer) importSnapshot(ctx context.Context, lease *journal.Lease, farmer string, all snapshot, imported *Imported) error {
 	given, err := t.admissible(ctx, farmer, all)
 	if err != nil {
 		return err

@@ -61,11 +61,7 @@ func (t *Transfer) spoolLines(in io.Reader, file *importFile) error {
 		digest := text.Digest(string(point.Payload))
 		earlier, twice := digests[point.ID]
 		if twice && earlier != digest {
-			return fault.Input(
-				"line %d: id %s is on an earlier line with another payload; nothing was imported",
-				number,
-				point.ID,
-			)
+			return fault.Input("line %d: id %s is on an earlier line with another payload; nothing was imported", number, point.ID)
 		}
 		if twice {
 			continue
@@ -78,11 +74,7 @@ func (t *Transfer) spoolLines(in io.Reader, file *importFile) error {
 		offset += int64(len(point.Payload))
 	}
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return fault.Input(
-			"line %d is longer than the limit of %d MiB; an export has one point a line",
-			number+1,
-			MaxImportLine>>20,
-		)
+		return fault.Input("line %d is longer than the limit of %d MiB; an export has one point a line", number+1, MaxImportLine>>20)
 	}
 	if scanner.Err() != nil {
 		return fault.Input("%w", scanner.Err())

@@ -36,11 +36,7 @@ func (t *Transfer) parseImportLine(line []byte) (point store.Point, farmer strin
 		return point, "", err
 	}
 	if format, _ := strconv.Atoi(rawjson.Scalar(fields["format_version"])); format > store.FormatVersion {
-		return point, "", fmt.Errorf(
-			"it has format %d, and this release reads up to %d; upgrade dreamer",
-			format,
-			store.FormatVersion,
-		)
+		return point, "", fmt.Errorf("it has format %d, and this release reads up to %d; upgrade dreamer", format, store.FormatVersion)
 	}
 	kind := rawjson.Scalar(fields["type"])
 	if strings.HasPrefix(kind, recordTypePrefix) {

@@ -40,10 +40,7 @@ func (t *Transfer) Reindex(ctx context.Context, to OpenCopy, progress func(done,
 		return Reindexed{}, err
 	}
 	if !described.Exists {
-		return Reindexed{}, fault.Input(
-			"there is no store at %s to reindex; check QDRANT_COLLECTION or MEMORY_DB",
-			described.Location,
-		)
+		return Reindexed{}, fault.Input("there is no store at %s to reindex; check QDRANT_COLLECTION or MEMORY_DB", described.Location)
 	}
 	job := &reindexJob{progress: progress, counts: Reindexed{Store: described.Location}}
 	if to == nil {

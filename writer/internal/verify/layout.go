@@ -73,11 +73,7 @@ func chunkPointFault(entry *store.Entry) string {
 		}
 	}
 	// Another program may drop the chunks of what it retires.
-	same := slices.EqualFunc(
-		entry.ChunkPoints,
-		entry.Chunks,
-		func(p store.ChunkPoint, c schema.Chunk) bool { return p.Chunk == c },
-	)
+	same := slices.EqualFunc(entry.ChunkPoints, entry.Chunks, func(p store.ChunkPoint, c schema.Chunk) bool { return p.Chunk == c })
 	if !same && (entry.Current() || !entry.Foreign()) {
 		return "its chunk points are not those of its layout"
 	}

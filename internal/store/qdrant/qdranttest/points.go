@@ -69,9 +69,7 @@ func done(wait bool) *pb.PointsOperationResponse {
 	return &pb.PointsOperationResponse{Result: &pb.UpdateResult{Status: pb.UpdateStatus_Acknowledged}}
 }
 
-func (s pointService) CreateFieldIndex(
-	_ context.Context, req *pb.CreateFieldIndexCollection,
-) (*pb.PointsOperationResponse, error) {
+func (s pointService) CreateFieldIndex(_ context.Context, req *pb.CreateFieldIndexCollection) (*pb.PointsOperationResponse, error) {
 	c, err := s.find(req.GetCollectionName())
 	if err != nil {
 		return nil, err
