@@ -155,5 +155,6 @@ func (d *Draft) batchName() string {
 	if len(d.turns) == 0 {
 		return "(no proposal)"
 	}
-	return fmt.Sprintf("(no proposal on the %d turns from %s)", len(d.turns), account.Day(d.turns[0].Time, d.session.parts.Zone))
+	day := account.Day(d.turns[0].Time, d.session.parts.Zone)
+	return fmt.Sprintf("(no proposal on the %s from %s)", text.Count(len(d.turns), "turn"), day)
 }

@@ -21,7 +21,7 @@ func (a *app) reindexCommand() *cobra.Command {
 		Use:   "reindex",
 		Short: "Bring an older store in line with a new one, or with --to copy the store for another embedder",
 		Example: "  dreamer reindex\n" +
-			"  EMBED_BASE_URL=http://localhost:8081/v1 EMBED_MODEL=bge-m3 dreamer reindex --to amul_memory_v2",
+			"  EMBED_BASE_URL=http://localhost:8090/v1 EMBED_MODEL=bge-m3 dreamer reindex --to amul_memory_v2",
 		Args: takes(),
 	}
 	command.RunE = a.connected(func(ctx context.Context, services *wire.Services, _ []string) error {

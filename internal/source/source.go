@@ -2,7 +2,8 @@
 // collects turns into a checked, ordered set that may be too large for memory ([Collect]).
 //
 // Each source is a package under this one: langfuse and file. A new one implements [Source] by giving
-// a [Sink] a [Verdict] on everything it meets, as [FromSlice] does, and gets a case in package choose.
+// a [Sink] a [Verdict] on everything it meets, as [FromSlice] does, and is selected in packages
+// intake (for runs), choose and explain.
 //
 // A source only reads. Whatever it meets is either yielded as a turn or counted in a [Tally] under
 // the reason why not, and an outage is an error, never an empty result. Turns come out unmasked, with
