@@ -73,12 +73,13 @@ func (w *Writer) EraseWithReceipt(ctx context.Context, farmer string, how Erasin
 		receipt.Removed, err = w.journal.Count(ctx, receipt.Farmer)
 		return receipt, err
 	}
-	if how.StopLearning { // first, because the erasure takes his former numbers too
-		if err := w.switchOffFormer(ctx, receipt.Farmer, w.journal.SetLearning); err != nil {
-			return Receipt{}, err
+	receipt.Removed, err = w.journal.Erase(ctx, receipt.Farmer, how.StopLearning, func() error {
+		if err := checkExpected(ctx, receipt.Farmer); err != nil || !how.StopLearning {
+			return err
 		}
-	}
-	receipt.Removed, err = w.journal.Erase(ctx, receipt.Farmer, how.StopLearning)
+		// First, because the erasure takes his former numbers too.
+		return w.switchOffFormer(ctx, receipt.Farmer, w.journal.SetLearning)
+	})
 	return receipt, err
 }
 

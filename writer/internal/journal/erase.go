@@ -23,8 +23,8 @@ type Counts struct {
 }
 
 // Erase removes everything of a farmer. His journal is replaced, not replayed, unless it holds a move.
-// Nothing of his needs to be readable.
-func (j *Journal) Erase(ctx context.Context, farmer string, stopLearning bool) (erased Counts, err error) {
+// Nothing of his needs to be readable. first runs under his lease, and its failure stops the erasure.
+func (j *Journal) Erase(ctx context.Context, farmer string, stopLearning bool, first func() error) (erased Counts, err error) {
 	if farmer == "" {
 		return erased, ErrNoFarmer
 	}
@@ -38,6 +38,9 @@ func (j *Journal) Erase(ctx context.Context, farmer string, stopLearning bool) (
 	ctx = context.WithoutCancel(ctx)
 	if err := lease.finishMove(ctx); err != nil {
 		return erased, fmt.Errorf(incomplete, err)
+	}
+	if err := first(); err != nil {
+		return erased, err
 	}
 	e, err := j.erasureOf(ctx, farmer, stopLearning)
 	if err != nil {
