@@ -56,7 +56,7 @@ func TestChangesArePreviewedThenMadeAndRecorded(t *testing.T) {
 	corrected := change("POST /entries/"+added+`/correct {"text":"Kali owes nothing to the shop."}`, "account", "owes nothing")
 	change("POST /entries/"+corrected+`/forget {"text":"owes nothing","confirm":true}`, "left.account", "penicillin")
 	change("POST /entries/"+payment+`/forget {"confirm":true}`, "removed.versions", "2")
-	change(`PUT /settings {"memory_enabled":false}`, "memory_enabled", "false")
+	change(`PUT /settings {"memory_enabled":false,"run_id":"7"}`, "memory_enabled", "false")
 	change(`PUT /learning {"learning":false}`, "learning", "false")
 	if got := s.expect(200, readToken, "GET "+base+"/learning"); got.Get("learning").Bool() || !got.Get("learning_off_since").Exists() {
 		t.Errorf("learning is %s", got.Raw)
@@ -120,6 +120,10 @@ func TestARefusedChangeSaysWhyAndWritesNothing(t *testing.T) {
 		{413, "POST", `/entries {"text":"` + strings.Repeat("a", maxBodyBytes) + `"}`, "128 KiB"},
 		{400, "PUT", "/learning {}", "true or false"},
 		{400, "PUT", `/learning {"learning":"off"}`, "learning cannot be"},
+		{400, "PUT", `/settings {"memory_enabled":false,"dryRun":true}`, "looks like a dry run"},
+		{400, "PUT", `/settings {"memory_enabled":false,"dyr_run":true}`, "looks like a dry run"},
+		{400, "PUT", `/settings {"memory_enabled":false,"preview":true}`, "looks like a dry run"},
+		{400, "PUT", `/settings {"memory_enabled":false,"dry_run":null}`, "looks like a dry run"},
 		{400, "PUT", `/settings {"memory_enabled":false,"learning":false}`, "PUT /learning"},
 	} {
 		answer := s.expect(c.status, adminToken, c.method+" "+base+c.rest)

@@ -3,6 +3,11 @@ package api
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"github.com/amulmemory/amul-memory/internal/fault"
 	"github.com/amulmemory/amul-memory/writer"
@@ -32,12 +37,34 @@ func (s *server) changeSettings(ctx context.Context, r *request) (any, error) {
 	case body.Enabled == nil:
 		return nil, fault.Input("memory_enabled must be true or false, as in %s", settingsExample)
 	}
+	if err := checkDryRun(r.body); err != nil {
+		return nil, err
+	}
 	return r.carryOut(ctx, body.manner, func(ctx context.Context) (any, error) {
 		if body.DryRun {
 			return outcome{flag{*body.Enabled}, true}, nil
 		}
 		return flag{*body.Enabled}, outage(s.services.Writer.SetReplyUse(ctx, r.farmer, *body.Enabled))
 	})
+}
+
+var asksForTrial = regexp.MustCompile(`dry|preview|simulat|trial|what.?if`)
+
+// checkDryRun takes a body that has been decoded, and refuses one that seems to ask for a dry run but would write.
+func checkDryRun(body []byte) error {
+	const slips = 2
+	var given map[string]json.RawMessage
+	_ = json.Unmarshal(body, &given)
+	for name, value := range given {
+		folded := strings.ToLower(name)
+		if folded == "dry_run" && string(value) != "null" {
+			continue
+		}
+		if asksForTrial.MatchString(folded) || levenshtein.ComputeDistance(folded, "dry_run") <= slips {
+			return fault.Input(`nothing was done, because %.40q looks like a dry run; send "dry_run": true or false, or leave it out`, name)
+		}
+	}
+	return nil
 }
 
 func (s *server) learning(ctx context.Context, r *request) (any, error) {
