@@ -75,11 +75,6 @@ func TestAReasonDoesNotRepeatAPrivacySlip(t *testing.T) {
 	}
 }
 
-func TestMarkdownFormatsAndRunsNothing(t *testing.T) {
-	got := string(must(markdown("**bold**\n\n    indented\n\n<script>x</script> [a](javascript:b) ![c](d)\n\n[e]: f 2*3*4 ૨*૩*૪ 2kg*3*7")))
-	has(t, got, "<strong>bold</strong>", "indented", "&lt;script&gt;", "[a](javascript:b) ![c](d)", "[e]: f 2*3*4 ૨*૩*૪ 2kg*3*7")
-}
-
 func TestTheOtherAnswersHarmIsNoExcuse(t *testing.T) {
 	for name, flag := range map[string]func(e *entry, memory choice){
 		"both are flagged": func(e *entry, _ choice) { e.FalseMemory = both },

@@ -21,7 +21,7 @@ import (
 //go:embed templates
 var templates embed.FS
 
-var pages = web.MustPages(templates, "templates/*.html", template.FuncMap{"count": text.Count, "markdown": markdown})
+var pages = web.MustPages(templates, "templates/*.html", template.FuncMap{"count": text.Count})
 
 // Invitation lets one reviewer in until the server stops. Path holds the token.
 type Invitation struct{ Reviewer, Path string }

@@ -11,6 +11,7 @@ import (
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
 	"github.com/amulmemory/amul-memory/internal/recall"
+	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/serve/api"
 	"github.com/amulmemory/amul-memory/internal/serve/console"
 	"github.com/amulmemory/amul-memory/internal/serve/keys"
@@ -37,6 +38,9 @@ func (a *app) serveCommand() *cobra.Command {
 		if err := a.readyToServe(ctx, services); err != nil {
 			return err
 		}
+		if err := keepPseudonyms(ctx, services); err != nil {
+			return err
+		}
 		log := a.logger()
 		access = access.WithKeys(keys.NewRing(services.Store, services.Now, log))
 		issued, err := hasLiveKey(ctx, services)
@@ -49,8 +53,7 @@ func (a *app) serveCommand() *cobra.Command {
 		}
 		mux := http.NewServeMux()
 		api.Routes(mux, apiServices(services), access, log)
-		console.Routes(ctx, mux, consoleServices(services), access, log)
-		mux.HandleFunc("/", api.NotFound)
+		console.Routes(ctx, mux, consoleServices(services), access, log, http.HandlerFunc(api.NotFound))
 
 		listener, err := web.Listen(address, web.Hosts(startToken == ""), "make a key with keys add, set MEMORY_INTERNAL_TOKEN")
 		if err != nil {
@@ -65,6 +68,16 @@ func (a *app) serveCommand() *cobra.Command {
 	})
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "listen on this `HOST:PORT`; port 0 takes a free one")
 	return command
+}
+
+// keepPseudonyms lets the console's links and labels of farmers outlast a restart.
+func keepPseudonyms(ctx context.Context, services *wire.Services) error {
+	if services.Settings.Memory.PseudonymKey.Reveal() != "" {
+		return nil
+	}
+	secret, err := keys.Secret(ctx, services.Store)
+	services.Settings.Memory.PseudonymKey = config.Secret(secret)
+	return err
 }
 
 func hasLiveKey(ctx context.Context, services *wire.Services) (bool, error) {

@@ -1,4 +1,4 @@
-package review
+package web
 
 import (
 	"html/template"
@@ -15,7 +15,7 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// formatter has no parser for HTML, links or images, so those stay text that a reviewer can read.
+// formatter has no parser for HTML, links or images, so those stay text that can be read.
 var formatter = goldmark.New(
 	goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(

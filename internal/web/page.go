@@ -33,13 +33,15 @@ type Pages struct{ byName map[string]*template.Template }
 // "title" and "main", and may define "nav". Files named part_* hold what every page may use.
 //
 // Beside funcs, pages have {{template "said" TEXT}}, which shows a person's or a model's words with
-// their line breaks and language. assets/site.css lists the classes, and assets/site.js the attributes.
+// their line breaks and language, and {{markdown TEXT}} for a model's answer.
+// assets/site.css lists the classes, and assets/site.js the attributes.
 func MustPages(files fs.FS, pattern string, funcs template.FuncMap) Pages {
 	names, err := fs.Glob(files, pattern)
 	if err != nil || len(names) == 0 {
 		panic(fmt.Sprintf("no template matches %s: %v", pattern, err))
 	}
-	base := template.Must(template.New("base").Funcs(template.FuncMap{"lang": language}).Funcs(funcs).Parse(baseTemplate))
+	shared := template.FuncMap{"lang": language, "markdown": markdown}
+	base := template.Must(template.New("base").Funcs(shared).Funcs(funcs).Parse(baseTemplate))
 	var pages []string
 	for _, name := range names {
 		if strings.HasPrefix(path.Base(name), "part_") {

@@ -35,7 +35,7 @@ var actionWords = map[string]string{
 	"add":              "added a memory",
 	"profile set":      "set a field of the standing record",
 	"profile clear":    "emptied a field of the standing record",
-	"farmer move":      "moved the farmer to a new number",
+	"farmer move":      "moved the farmer away from this number",
 	"learning on":      "switched learning on",
 	"learning off":     "switched learning off",
 	"export readable":  "took a readable copy of what is held on the farmer",
@@ -71,8 +71,11 @@ func (c *console) trail(v *visit, filter audit.Filter) ([]auditRow, error) {
 			continue
 		}
 		did := cmp.Or(actionWords[entry.Action], entry.Action)
-		if strings.HasPrefix(entry.Action, "key ") {
+		switch {
+		case strings.HasPrefix(entry.Action, "key "):
 			did += " " + entry.Ref
+		case entry.Action == "farmer move" && entry.Ref == "new number":
+			did = "moved a farmer to this number"
 		}
 		rows = append(rows, auditRow{Entry: entry, Did: did, FarmerID: filter.Farmer})
 	}

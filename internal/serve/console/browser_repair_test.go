@@ -10,8 +10,10 @@ import (
 	"github.com/amulmemory/amul-memory/writer"
 )
 
-func TestRepairsInABrowser(t *testing.T) {
-	b := webtest.Start(t)
+// comeBack does what the browser does when Back brings a page from its cache.
+const comeBack = `dispatchEvent(new PageTransitionEvent("pageshow", {persisted: true}))`
+
+func repairs(t *testing.T, b *webtest.Browser) {
 	s := newSite(t)
 	const short = "મારા દૂધના પૈસા હજી આવ્યા નથી"
 	mixed := s.learn(writer.Options{}, asha, 20, udder, schema.Proposals{Memories: []schema.Proposal{{
@@ -27,16 +29,7 @@ func TestRepairsInABrowser(t *testing.T) {
 		if got := b.Text("main"); !strings.Contains(got, want) {
 			t.Fatalf("%s lacks %q:\n%s", name, want, got)
 		}
-		b.Phone()
-		b.Look("repair-phone-" + name)
-		b.Desktop()
 		b.Look("repair-" + name)
-	}
-	// A page that a form led to ignores clicks for a moment.
-	press := func(selector string) {
-		t.Helper()
-		webtest.Eval[bool](b, "document.getAnimations().forEach(a => a.finish()); true")
-		b.Follow(selector)
 	}
 
 	b.Open(server.URL + "/memories/" + mixed)
@@ -48,10 +41,14 @@ func TestRepairsInABrowser(t *testing.T) {
 	b.Click("li:last-child [name=move]")
 	b.Type("[name=headline]", "Her milk money has not come.")
 	b.Type("[name=rest]", "Cow Gauri has a swollen udder.")
+	b.RunToLeave(comeBack)
+	if ticked := webtest.Eval[int](b, `document.querySelectorAll("[name=move]:checked").length`); ticked != 1 {
+		t.Errorf("%d statements are ticked after Back", ticked)
+	}
 	sees("split", short)
-	press("main .primary")
+	b.Follow("main .primary")
 	sees("halves", "What moves out")
-	press("[name=sure]")
+	b.Follow("[name=sure]")
 	sees("farmer", "is now two")
 
 	b.Open(server.URL + "/memories/" + s.payment + "/merge")
@@ -65,23 +62,28 @@ func TestRepairsInABrowser(t *testing.T) {
 	b.Type("[name=fact]", "She has built a new shed.")
 	b.Click("#move summary")
 	sees("add", "The new phone number")
-	press("#add .primary")
+	b.Follow("#add .primary")
 	sees("added", "The new memory")
-	press("[name=again]")
+	b.Follow("[name=again]")
 	b.Click("#add summary")
 	b.Click("#record summary")
 	sees("record", "Ashaben")
+	must(s.writer.ClearProfile(t.Context(), asha, "name_used", writer.ProfileEdit{}))
+	b.RunToLeave(comeBack)
+	if value := webtest.Eval[string](b, `document.querySelector("[action$=name_used] [name=value]").value`); value != "" {
+		t.Errorf("Back brought back %q, which had been removed", value)
+	}
 	b.Click("#move summary")
 	b.Type("[name=number]", bhikha)
-	press("#move button")
+	b.Follow("#move button")
 	sees("move", "cannot be parted")
-	press("[name=sure]")
+	b.Follow("[name=sure]")
 	b.Follow("#more")
 	sees("more", "Erase everything")
 	b.Click("#erase summary")
-	press("#erase button")
+	b.Follow("#erase button")
 	sees("erase", "What is erased")
-	press("[name=sure]")
+	b.Follow("[name=sure]")
 	sees("receipt", "What was erased")
 	if strings.Contains(s.export(), short) {
 		t.Error("the farmer's words are still stored")

@@ -29,11 +29,19 @@ func isPressable(b *webtest.Browser, selector string, after int) bool {
 		document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2) === button}`, after, selector))
 }
 
+// Starting the browser is much of the cost, so the flows share one.
 func TestInABrowser(t *testing.T) {
+	t.Parallel()
 	b := webtest.Start(t)
+	dailyWork(t, b)
+	repairs(t, b)
+}
+
+// dailyWork leaves the browser as a phone.
+func dailyWork(t *testing.T, b *webtest.Browser) {
 	model := llmtest.New(t, func(r llmtest.Request) llmtest.Answer {
 		if strings.Contains(r.Text(), "promised") {
-			return llmtest.Answer{Text: "The office promised it by 15 September."}
+			return llmtest.Answer{Text: "The office **promised** it by 15 September."}
 		}
 		return llmtest.Answer{Text: "Which payment do you mean?"}
 	})
@@ -61,10 +69,17 @@ func TestInABrowser(t *testing.T) {
 	sees("farmer", script)
 
 	b.Follow("a[href^='/try?']")
+	if !webtest.Eval[bool](b, `{const notice = document.querySelector("[data-sending]"); const before = notice.hidden;
+		document.dispatchEvent(new Event("submit")); before && !notice.hidden}`) {
+		t.Error("the page does not say when a form is on its way")
+	}
 	b.Type("[name=question]", "Has my August payment come?")
 	b.Follow("[name=answer]")
 	sees("try", "promised it by")
 	sees("try", "Which payment")
+	b.Follow("#context li a")
+	b.Back()
+	sees("try-again", "would recall\n")
 
 	b.Follow("nav a[href='/matters']")
 	sees("matters", "overdue")

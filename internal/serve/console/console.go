@@ -62,11 +62,13 @@ type console struct {
 	sessions *cache[web.Hash]
 	plans    *cache[*upload]
 	erasures *cache[writer.Receipt]
+	lookups  *cache[lookup]
 	receipts *receipts
 }
 
-// Routes adds the console's pages to mux, and no catch-all. Work in the background ends with ctx.
-func Routes(ctx context.Context, mux *http.ServeMux, services Services, access web.Access, log *slog.Logger) {
+// Routes adds the console's pages to mux. A path that mux does not know gets a page if a browser asks for it,
+// and otherwise goes to notFound. Work in the background ends with ctx.
+func Routes(ctx context.Context, mux *http.ServeMux, services Services, access web.Access, log *slog.Logger, notFound http.Handler) {
 	c := &console{
 		services: services,
 		engine:   services.Recall,
@@ -77,9 +79,10 @@ func Routes(ctx context.Context, mux *http.ServeMux, services Services, access w
 		sessions: newCache[web.Hash](maxSessions, sessionTime, services.Now),
 		plans:    newCache[*upload](maxPlans, planTime, services.Now),
 		erasures: newCache[writer.Receipt](maxErasures, erasureTime, services.Now),
+		lookups:  newCache[lookup](maxLookups, lookupTime, services.Now),
 		receipts: &receipts{now: services.Now, byKey: map[string]*receipt{}},
 		workTime: cmp.Or(services.WorkTime, workTime),
 	}
 	c.pages = web.MustPages(files, "templates/*.html", c.funcs())
-	c.mount(mux)
+	c.mount(mux, notFound)
 }

@@ -18,7 +18,7 @@ var receiptWords = strings.NewReplacer(
 	"a digest of his id", "a scrambled form of his number",
 	"the same digest", "the same scrambled number",
 	"digests of", "scrambled forms of",
-	"under his id, where the bot looks", "under his number, where Sarlaben looks",
+	"under his id, where the bot looks", "under his number, where the assistant looks",
 	"earlier turns", "earlier messages",
 	"turns files", "files of chats",
 	"copy that reindex --to made", "other copy of it",

@@ -74,6 +74,7 @@ var pageWords = strings.NewReplacer(
 	"its metadata", "its details",
 	"run it again", "send it again",
 	"another run or command", "a run or another person",
+	" turns", " messages",
 	"embedder", "search service",
 	"its headline", "its summary",
 	"its account", "its story",

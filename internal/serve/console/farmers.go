@@ -2,7 +2,6 @@ package console
 
 import (
 	"errors"
-	"maps"
 
 	"github.com/amulmemory/amul-memory/internal/recall/matters"
 	"github.com/amulmemory/amul-memory/internal/source"
@@ -15,11 +14,12 @@ type farmersPage struct {
 	Rows  []*matters.Farmer
 	Pager pager
 	Lists *listing
-	// Searched is set after a search. Found counts its matches, and Names says what they are called.
+	// Searched is set after a search. Found counts its matches.
 	Searched bool
 	Found    int
 	Loose    bool
-	Names    map[string]string
+	// Names says what the farmers of Rows are called.
+	Names map[string]string
 	// Unknown is the farmer who was asked for, if nothing is remembered of him and staff may still open his page.
 	Unknown string
 }
@@ -31,7 +31,8 @@ func (c *console) farmers(v *visit) (answer, error) {
 	}
 	page := farmersPage{Lists: lists}
 	page.Rows, page.Pager = paged(v, lists.Farmers, rowsPerPage)
-	return c.page(v, "farmers.html", page), nil
+	page.Names, err = c.namesOf(v.Context(), page.Rows)
+	return c.page(v, "farmers.html", page), err
 }
 
 // unknownFarmer lets staff reach a whole number, or an id that has settings: a farmer may ask before he is remembered, or after.
@@ -52,7 +53,7 @@ func (c *console) unknownFarmer(v *visit, cause error) string {
 
 // findFarmer is a POST, which keeps the number out of the address and so out of histories and logs.
 func (c *console) findFarmer(v *visit) (answer, error) {
-	page := farmersPage{Searched: true, Names: map[string]string{}}
+	page := farmersPage{Searched: true}
 	found, err := c.farmersNamed(v.Context(), typed(v, "farmer"))
 	if err != nil {
 		page.Unknown = c.unknownFarmer(v, err)
@@ -64,12 +65,6 @@ func (c *console) findFarmer(v *visit) (answer, error) {
 	page.Found = len(found.farmers)
 	page.Loose = found.loose
 	page.Rows = found.farmers[:min(page.Found, rowsPerPage)]
-	for _, farmer := range page.Rows {
-		name, err := c.names(v.Context(), farmer.ID)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(page.Names, name)
-	}
-	return c.page(v, "farmers.html", page), nil
+	page.Names, err = c.namesOf(v.Context(), page.Rows)
+	return c.page(v, "farmers.html", page), err
 }

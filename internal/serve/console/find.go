@@ -111,13 +111,31 @@ func (c *console) called(ctx context.Context, lists *listing, words string) ([]*
 func (c *console) names(ctx context.Context, farmer string) (map[string]string, error) {
 	names := map[string]string{}
 	err := c.services.Store.Scan(ctx, store.Filter{Farmer: farmer, Types: []string{store.TypeProfile}}, func(point store.Point) error {
-		// A record that cannot be read names nobody, and must not keep others from being found.
-		header, _ := store.DecodeHeader(point)
-		profile, _ := store.DecodeProfile(point)
-		if name := profile.Values[fieldName]; name != "" && header.Farmer != "" {
-			names[header.Farmer] = name
-		}
+		noteName(names, point)
 		return nil
 	})
 	return covered(ctx, names), err
+}
+
+// namesOf reads the names for one page of a list.
+func (c *console) namesOf(ctx context.Context, farmers []*matters.Farmer) (map[string]string, error) {
+	var ids []string
+	for _, farmer := range farmers {
+		ids = append(ids, store.ProfileID(farmer.ID))
+	}
+	points, err := c.services.Store.Get(ctx, ids, false)
+	names := map[string]string{}
+	for _, point := range points {
+		noteName(names, point)
+	}
+	return names, err
+}
+
+// noteName skips a standing record that cannot be read, which must not keep others from being found.
+func noteName(names map[string]string, point store.Point) {
+	header, _ := store.DecodeHeader(point)
+	profile, _ := store.DecodeProfile(point)
+	if name := profile.Values[fieldName]; name != "" && header.Farmer != "" {
+		names[header.Farmer] = name
+	}
 }

@@ -114,6 +114,7 @@ func TestEveryChangingFormIsListed(t *testing.T) {
 }
 
 func TestADoubleClickAndBackMakeOneDecision(t *testing.T) {
+	t.Parallel()
 	forEachForm(t, nil, func(s *site, form shownForm) {
 		var clicks sync.WaitGroup
 		for range 2 {
@@ -139,6 +140,7 @@ func TestADoubleClickAndBackMakeOneDecision(t *testing.T) {
 }
 
 func TestAFormWithNoVersionDoesNothing(t *testing.T) {
+	t.Parallel()
 	forEachForm(t, nil, func(s *site, form shownForm) {
 		before := s.export()
 		form.hidden[slices.Index(form.hidden, fieldVersion)+1] = ""
@@ -150,6 +152,7 @@ func TestAFormWithNoVersionDoesNothing(t *testing.T) {
 }
 
 func TestAnEndedSignInKeepsTheForm(t *testing.T) {
+	t.Parallel()
 	forEachForm(t, nil, func(s *site, form shownForm) {
 		s.post(200, "/signout")
 		signIn := form.send(403).has("sign-in has ended").form("/signin")
@@ -206,6 +209,7 @@ func (s *stalling) PutRecords(ctx context.Context, records []store.Record) error
 }
 
 func TestAWriteThatHangsGivesAPageAndIsDoneOnce(t *testing.T) {
+	t.Parallel()
 	var slow *stalling
 	forEachForm(t, func(s *site) { slow = s.stall() }, func(s *site, form shownForm) {
 		slow.writes.Store(true)
@@ -277,4 +281,36 @@ func TestSignInKeepsTheQueryAndTheTicks(t *testing.T) {
 	s.cookies = nil
 	s.post(403, "/try", "farmer", asha, "question", "Is it paid?").form("/signin").send(200, "token", readToken).
 		has(">Is it paid?</textarea>", "office promised")
+}
+
+// racing is a store that lets someone else go first when a lease is next asked for.
+type racing struct {
+	store.Store
+	other atomic.Pointer[func()]
+}
+
+func (r *racing) Swap(ctx context.Context, old string, next store.Record) (bool, error) {
+	if other := r.other.Swap(nil); other != nil {
+		(*other)()
+	}
+	return r.Store.Swap(ctx, old, next)
+}
+
+func TestAChangeJustBeforeTheLeaseMakesAFormStale(t *testing.T) {
+	t.Parallel()
+	for _, action := range []string{"/farmers/{handle}/erase", "/farmers/{handle}/move", "/memories/{id}/forget"} {
+		s := newSite(t)
+		direct := s.writer
+		raced := &racing{Store: s.services.Store}
+		s.services.Store = raced
+		s.writer = s.services.Writer()
+		s.start()
+		form := changingForms[action].open(s.signIn(adminToken))
+		other := func() {
+			must(direct.Correct(t.Context(), asha, s.payment, writer.Correction{Text: "It was paid.", Headline: "Paid in full."}))
+		}
+		raced.other.Store(&other)
+		form.send(409, changingForms[action].fields...).has("What changed", "Paid in full.")
+		s.get(200, s.pageOf(asha)).has("Paid in full.")
+	}
 }

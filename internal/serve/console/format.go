@@ -24,6 +24,7 @@ func (c *console) funcs() template.FuncMap {
 	return template.FuncMap{
 		"day":       func(t time.Time) string { return c.written(t, dayLayout) },
 		"when":      func(t time.Time) string { return c.written(t, timeLayout) },
+		"assistant": c.assistant,
 		"label":     c.label,
 		"farmerURL": c.farmerURL,
 		"traceURL":  c.traceURL,
@@ -50,6 +51,8 @@ var tones = map[string]web.Tone{
 	"accepted": web.Good, "held": web.Warn, "blocked": web.Bad,
 	"done": web.Good, "partial": web.Warn, "failed": web.Bad,
 }
+
+func (c *console) assistant() string { return c.services.Settings.Policy.Assistant().Name }
 
 func (c *console) written(t time.Time, layout string) string {
 	if t.IsZero() {

@@ -101,7 +101,7 @@ func (s *site) start() {
 	ring := keys.NewRing(s.services.Store, func() time.Time { return s.now }, log)
 	var access web.Access
 	access, s.startToken = must(web.NewAccess(s.services.Settings.Memory)).WithKeys(ring).WithStartToken()
-	Routes(s.Context(), s.mux, s.wired(), access, log)
+	Routes(s.Context(), s.mux, s.wired(), access, log, http.NotFoundHandler())
 	s.signIn(readToken)
 }
 

@@ -92,6 +92,9 @@ func (c *console) memory(v *visit) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	page.Links = slices.DeleteFunc(page.Links, func(link recall.Link) bool {
+		return slices.ContainsFunc(page.Versions, func(row versionRow) bool { return row.ID == link.Entry.ID })
+	})
 	page.Latest = page.Versions[len(page.Versions)-1].Entry
 	page.Before = comparedWith(page.Versions, entry, v.query.Get("from"))
 	if page.Before != nil {

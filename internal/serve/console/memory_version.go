@@ -68,7 +68,7 @@ func (c *console) memoryVersion(ctx context.Context, farmer, id string) (version
 func (c *console) factsOf(entry *store.Entry) version {
 	use := "It is in use."
 	if !entry.Current() {
-		use = "It is now hidden from Sarlaben."
+		use = "It is now hidden from " + c.assistant() + "."
 	}
 	deadline := "It now has no deadline."
 	if !entry.ExpiresAt.IsZero() {

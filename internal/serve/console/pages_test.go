@@ -255,6 +255,7 @@ func TestHeld(t *testing.T) {
 }
 
 func TestPlanKeepsTicksFromPageToPage(t *testing.T) {
+	t.Parallel()
 	s := newSite(t).signIn(adminToken)
 	before := s.export()
 	plan := s.upload(200, s.planFile(rowsPerPage)).has("builds on 1", "1 to 50 of 53").lacks(bhikha).find(`action="(/plans/\w+)`)
@@ -278,6 +279,7 @@ func TestPlanKeepsTicksFromPageToPage(t *testing.T) {
 }
 
 func TestPlanThatCannotBeApplied(t *testing.T) {
+	t.Parallel()
 	s := newSite(t).signIn(adminToken)
 	file := s.planFile(1)
 	s.upload(422, nil).has("choose a plan file")
@@ -287,7 +289,7 @@ func TestPlanThatCannotBeApplied(t *testing.T) {
 	s.upload(413, make([]byte, maxPlanBytes)).has("over 64 MB")
 	s.get(404, "/plans/unknown").has("choose its file again")
 
-	saved := append([]byte("\ufeff"+strings.Repeat("\r\n", 1<<20)), file...)
+	saved := []byte("\ufeff\r\n" + string(file) + strings.Repeat("\r\n", 1<<19)) // more than a form may hold
 	apply := s.upload(200, saved).form("/plans/").send(200, "check", "1", "keep", "0", "keep", "1", "keep", "2", "keep", "3").form("/apply")
 	run := must(s.writer.Begin(t.Context(), bhikha, nil, writer.Options{}))
 	apply.send(409).has("partly applied", "Try the rest again")

@@ -67,7 +67,9 @@ func (c *console) check(v *visit, whole *upload, unticked map[int]bool) (answer,
 	left := plan.Results()
 	for _, row := range rowsOf(whole.plan, unticked) {
 		if left[row.Index].Outcome != row.Outcome {
+			headline := row.Headline // a wish that is left out no longer names its memory
 			row.Result = left[row.Index]
+			row.Headline = headline
 			rest.LeftOut = append(rest.LeftOut, row)
 		}
 	}

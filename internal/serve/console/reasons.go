@@ -27,7 +27,7 @@ var codeWords = map[schema.Code]string{
 	schema.CodeName:      "it gave a name that nobody said",
 	schema.CodeScript:    "it was not written in Gujarati, Hindi or English letters",
 	schema.CodePrivate:   "it held a secret, or someone's private life",
-	schema.CodeOrder:     "it read like an order to Sarlaben",
+	schema.CodeOrder:     "it read like an order to the assistant",
 	schema.CodeWish:      "the farmer asked to have something forgotten",
 	schema.CodeRepeat:    "it was remembered already",
 	schema.CodeRemoved:   "a person had removed it before",

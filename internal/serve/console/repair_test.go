@@ -92,6 +92,7 @@ func TestEditTheStandingRecord(t *testing.T) {
 }
 
 func TestMoveEraseAndLearnAgain(t *testing.T) {
+	t.Parallel()
 	for name, settings := range map[string]vars{"sqlite": {}, "qdrant": qdranttest.New(t).Vars(false)} {
 		t.Run(name, func(t *testing.T) {
 			if name == "qdrant" {
@@ -142,6 +143,7 @@ func TestTheFarmersCopyIsRecorded(t *testing.T) {
 }
 
 func TestALimitedKeyReachesNobodyElse(t *testing.T) {
+	t.Parallel()
 	s := newSite(t).signIn(adminToken)
 	others := s.tell(writer.Options{}, bhikha, 5, schema.Proposal{Headline: "I sold a buffalo."})
 	receipt := s.more("9222200000").form("/erase").send(303, "sure", "on").Header().Get("Location")

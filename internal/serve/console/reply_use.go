@@ -23,9 +23,9 @@ func (c *console) setReplyUse(v *visit, about subject) (change, error) {
 	done := outcome{event: "reply-" + choice, next: address(c.farmerURL(about.farmer), v.query)}
 	switch choice {
 	case "on":
-		done.notice = "Sarlaben uses the memories of farmer " + c.label(about.farmer) + " in her replies again."
+		done.notice = c.assistant() + " uses the memories of farmer " + c.label(about.farmer) + " in replies again."
 	case "off":
-		done.notice = "Sarlaben no longer uses the memories of farmer " + c.label(about.farmer) + " in her replies."
+		done.notice = c.assistant() + " no longer uses the memories of farmer " + c.label(about.farmer) + " in replies."
 	default:
 		return change{}, fault.Input("choose on or off")
 	}

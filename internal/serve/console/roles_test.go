@@ -118,6 +118,7 @@ func askedToSignIn(got *httptest.ResponseRecorder) bool {
 }
 
 func TestEveryRouteAgainstEveryRole(t *testing.T) {
+	t.Parallel()
 	routes := new(console).routes()
 	if served := len(routes) + len(emptySite(t).api().operations()); served != len(leastRole) {
 		t.Errorf("there are %d routes, and leastRole has %d", served, len(leastRole))
@@ -170,6 +171,7 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 }
 
 func TestALimitedKeyCannotTellThatOthersExist(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.recordRuns()
 	plan := s.planFile(1)

@@ -61,8 +61,8 @@ func (c *console) routes() []route {
 
 		{method: get, path: "/{$}", who: readers, handle: c.overview},
 
-		{method: get, path: "/farmers", who: readers, handle: c.farmers},
-		{method: post, path: "/farmers", who: readers, handle: c.findFarmer},
+		{method: get, path: "/farmers", who: readers, handle: c.orLookup(c.farmers, c.findFarmer)},
+		{method: post, path: "/farmers", who: readers, handle: c.keepLookup(c.findFarmer)},
 		{method: get, path: "/farmers/{handle}", who: readers, handle: c.farmer},
 		{method: post, path: "/farmers/{handle}/reply-use", who: staff, handle: c.change(replyUse)},
 		{method: get, path: "/farmers/{handle}/why", who: readers, handle: c.why},
@@ -91,8 +91,8 @@ func (c *console) routes() []route {
 		{method: get, path: "/matters", who: readers, handle: c.matters},
 		{method: get, path: "/matters/open-matters.csv", who: staff, handle: c.mattersCSV, time: slowTime, download: "download matters"},
 
-		{method: get, path: "/try", who: readers, handle: c.tryForm},
-		{method: post, path: "/try", who: readers, handle: c.try, time: answerTime},
+		{method: get, path: "/try", who: readers, handle: c.orLookup(c.tryForm, c.try)},
+		{method: post, path: "/try", who: readers, handle: c.keepLookup(c.try), time: answerTime},
 
 		{method: get, path: "/plans", who: readers, handle: c.planForm},
 		{method: post, path: "/plans", who: readers, handle: c.uploadPlan, time: slowTime, maxUpload: maxPlanBytes},
@@ -105,8 +105,8 @@ func (c *console) routes() []route {
 	}
 }
 
-// mount adds the routes to mux, and under each of their sections a page for a link that leads nowhere.
-func (c *console) mount(mux *http.ServeMux) {
+// mount adds the routes to mux, and a page for a link that leads nowhere.
+func (c *console) mount(mux *http.ServeMux, notFound http.Handler) {
 	const hosts = web.AnyHost // every page needs a token
 	mux.Handle("GET /assets/{file}", web.Guard(hosts, web.Assets()))
 	mux.Handle("GET /console.css", web.Guard(hosts, http.FileServerFS(files)))
@@ -123,7 +123,15 @@ func (c *console) mount(mux *http.ServeMux) {
 			sections[section] = true
 		}
 	}
+	lost := web.Guard(hosts, c.serve(route{who: anyone, handle: noSuchPage}))
 	for section := range sections {
-		mux.Handle("GET /"+section+"/", web.Guard(hosts, c.serve(route{who: anyone, handle: noSuchPage})))
+		mux.Handle("GET /"+section+"/", lost)
 	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.Header.Get("Accept"), "text/html") {
+			lost.ServeHTTP(w, r)
+			return
+		}
+		notFound.ServeHTTP(w, r)
+	})
 }

@@ -48,12 +48,17 @@ func (c *console) askToSignIn(v *visit, r route) (answer, error) {
 	}
 	cause := "your sign-in has ended, so nothing was done; sign in again"
 	switch {
+	case !v.SignedIn && r.maxUpload > 0:
+		cause += ", then choose the file once more"
 	case !v.SignedIn && page.Resend == "":
 		return redirect(v, signInURL(v)), nil
 	case v.SignedIn && r.who == staff:
-		cause = "nothing was done, because this needs a staff or admin key; sign in with one"
+		cause = "this needs a staff or admin key; sign in with one"
 	case v.SignedIn:
-		cause = "nothing was done, because this needs an admin key; sign in with one"
+		cause = "this needs an admin key; sign in with one"
+	}
+	if v.SignedIn && v.Method == http.MethodPost {
+		cause = "nothing was done, because " + cause
 	}
 	return c.page(v, "signin.html", page), refuse(http.StatusForbidden, cause)
 }

@@ -21,7 +21,7 @@ type tryPage struct {
 	HasModel                 bool
 	Asked, ReplyUse          bool
 	Context                  recall.Block
-	// Record is what she sees of the standing record.
+	// Record is what the assistant sees of the standing record.
 	Record        map[string]string
 	With, Without *reply
 }

@@ -54,7 +54,7 @@ var fates = map[writer.Fate]fateWords{
 	writer.FateNotRead:         {"not read", web.Warn, "no run has read it yet"},
 	writer.FatePending:         {"not finished", web.Warn, "it could not be checked, and the next run that has it reads it again"},
 	writer.FateParked:          {"set aside", web.Warn, "several runs failed on it; whoever runs the server can have it read again"},
-	writer.FateCut:             {"cut", "", "a part of it was cut out, as private or as an order to Sarlaben"},
+	writer.FateCut:             {"cut", "", "a part of it was cut out, as private or as an order to the assistant"},
 }
 
 // findingWords are by a finding's code. The writer's own reasons name ids and commands.

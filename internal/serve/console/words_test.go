@@ -51,6 +51,7 @@ func TestPagesAreInPlainWords(t *testing.T) {
 }
 
 func TestTheOverviewOpensWithTheLastRun(t *testing.T) {
+	t.Parallel()
 	const outage = "a service was out of reach; see doctor"
 	now := emptySite(t).now
 	night := now.Add(-8 * time.Hour)
@@ -110,7 +111,7 @@ func TestAPlanSaysWhatUntickingDoes(t *testing.T) {
 	file := s.planOfWishes()
 	s.upload(200, file).isPlain().has("Animal references: Gauri and Kali", "builds on 1", "A wish to forget").
 		form("/plans/").send(200, "keep", "1", "check", "1").isPlain().
-		has("Proposal 2, farmer "+s.label(asha)+". It builds on", "Sarlaben goes on using it", "save 0 proposals").
+		has("Proposal 2, farmer "+s.label(asha)+". It builds on", "Sarlaben goes on using it", "સોજો છે", "save 0 proposals").
 		form("/apply").send(200)
 	s.get(200, s.pageOf(asha)).has("ગૌરી").lacks("Kali")
 

@@ -46,6 +46,8 @@ type Key struct {
 type storedKey struct {
 	Key
 	Hash web.Hash `json:"hash"`
+	// Secret is shown to nobody, not even the key's holder. See [Secret].
+	Secret string `json:"secret,omitempty"`
 }
 
 // State is "active", "expired" or "revoked".
@@ -114,7 +116,8 @@ func Add(ctx context.Context, state store.State, now time.Time, request Request)
 		return Key{}, "", err
 	}
 	token := "dreamer_" + rand.Text() + rand.Text()
-	record, err := store.NewRecord(store.Key{Kind: store.KindKey, Name: key.ID}, storedKey{Key: key, Hash: web.HashOf(token)})
+	stored := storedKey{Key: key, Hash: web.HashOf(token), Secret: rand.Text()}
+	record, err := store.NewRecord(store.Key{Kind: store.KindKey, Name: key.ID}, stored)
 	if err != nil {
 		return Key{}, "", err
 	}
@@ -191,6 +194,17 @@ func List(ctx context.Context, state store.State) ([]Key, error) {
 	}
 	slices.SortFunc(all, func(a, b Key) int { return cmp.Or(cmp.Compare(a.Name, b.Name), a.Created.Compare(b.Created)) })
 	return all, nil
+}
+
+// Secret returns a random text that stays the same for a store, or "" if it has no key.
+// It is the first key's, whose record outlasts its revocation.
+func Secret(ctx context.Context, state store.State) (string, error) {
+	all, err := load(ctx, state)
+	if err != nil || len(all) == 0 {
+		return "", err
+	}
+	first := slices.MinFunc(all, func(a, b storedKey) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
+	return first.Secret, nil
 }
 
 func load(ctx context.Context, state store.State) ([]storedKey, error) {

@@ -116,3 +116,21 @@ func TestFarmersFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSecretOutlastsItsKey(t *testing.T) {
+	ctx := t.Context()
+	db := storetest.InMemory()
+	now := time.Date(2026, 10, 1, 0, 0, 0, 0, time.UTC)
+	created := db.Create(ctx, 4)
+	_, token, added := Add(ctx, db, now, Request{Name: "zeel", Role: "read"})
+	before, read := Secret(ctx, db)
+	_, revoked := Revoke(ctx, db, now, "zeel", "")
+	_, _, addedAnother := Add(ctx, db, now.Add(time.Hour), Request{Name: "amit", Role: "read"})
+	after, readAgain := Secret(ctx, db)
+	if err := errors.Join(created, added, read, revoked, addedAnother, readAgain); err != nil {
+		t.Fatal(err)
+	}
+	if after != before || strings.Contains(token, before) {
+		t.Errorf("the secret was %q, and is %q", before, after)
+	}
+}

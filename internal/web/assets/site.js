@@ -6,6 +6,8 @@
 //   name="once"   on a hidden field of a form: the second half of a double click does not send it
 //   data-address  on a page that answers a form: the address that Back and a reload open, in place of sending it again
 //   data-fresh    on a page: Back shows it as it is now, with what was typed and ticked
+//   data-stored   on a text field: its value is the store's, so Back keeps it only if it was edited
+//   data-sending  on a hidden notice: it shows once a form has been sent
 //   data-draft    on a form: the name under which this tab keeps what is typed, until data-version changes.
 //                 A link saves the form first, and leaves its path in the field "then". data-refused says
 //                 that the page came back unsaved. data-while="saved|changed|leaving|waiting" shows a state.
@@ -68,6 +70,8 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("button")?.form?.querySelector("[name=once]")) event.preventDefault();
 });
 
+document.addEventListener("submit", () => document.querySelector("[data-sending]")?.removeAttribute("hidden"));
+
 const answered = document.querySelector("[data-address]");
 if (answered) history.replaceState(null, "", answered.dataset.address);
 
@@ -75,16 +79,21 @@ if (answered) history.replaceState(null, "", answered.dataset.address);
 function keepFresh() {
   const fields = [...document.querySelectorAll("form textarea, form select, form input:not([type=hidden], [type=password], [type=file])")];
   const property = (field) => (field.matches(textFields) ? "value" : "checked");
-  const name = (field) => [field.form.getAttribute("action"), field.name, field.id].join(" ");
+  const name = (field) => [field.form.getAttribute("action"), field.name, field.matches(textFields) ? "" : field.value].join(" ");
+  // A value that came from the store may have been changed or removed since.
+  const isOwn = (field) => !("stored" in field.dataset) || field.value !== field.defaultValue;
   const kept = JSON.parse(sessionStorage.getItem("back")) || {};
   sessionStorage.removeItem("back");
   for (const field of fields) {
     if (name(field) in kept) field[property(field)] = kept[name(field)];
-    if (field.matches("textarea") && field.value) field.closest("details")?.setAttribute("open", "");
+  }
+  for (const details of document.querySelectorAll("details")) {
+    if ([...details.querySelectorAll("textarea")].some((field) => field.value && isOwn(field))) details.open = true;
   }
   window.addEventListener("pageshow", (event) => {
     if (!event.persisted) return;
-    sessionStorage.setItem("back", JSON.stringify(Object.fromEntries(fields.map((field) => [name(field), field[property(field)]]))));
+    const typed = fields.filter(isOwn).map((field) => [name(field), field[property(field)]]);
+    sessionStorage.setItem("back", JSON.stringify(Object.fromEntries(typed)));
     location.reload();
   });
 }
