@@ -21,7 +21,7 @@ const inDoubt = "held text"
 // checkPrivate refuses a secret or a person's private life in what a proposal would store.
 func (d *Draft) checkPrivate(fields ...field) *refusal {
 	for _, f := range fields {
-		kind, found := guard.Private(f.text)
+		kind, found := d.privateIn(f)
 		personDecides := d.author == byApproval || f.name == inDoubt
 		if found && (!personDecides || len(secretsIn(f.text)) > 0) {
 			return refuse(schema.CodePrivate, "its %s holds something private (%s); leave that out", f.name, kind).
@@ -33,6 +33,18 @@ func (d *Draft) checkPrivate(fields ...field) *refusal {
 		}
 	}
 	return nil
+}
+
+// privateIn lets a quote repeat a number that its turn explained. A statement must itself say what the number is.
+func (d *Draft) privateIn(f field) (kind string, found bool) {
+	if f.name != "evidence" {
+		return guard.Private(f.text)
+	}
+	var said []string
+	for _, turn := range d.turns {
+		said = append(said, turn.User, turn.Assistant)
+	}
+	return guard.PrivateQuote(f.text, said...)
 }
 
 // scan is the last look at all that an item would store.
@@ -113,7 +125,7 @@ func (d *Draft) withoutSecretsIn(turn schema.Turn) schema.Turn {
 	if masked == turn {
 		return turn
 	}
-	return guard.CleanTurn(masked, "").Turn // a plan's turns must pass the guard unchanged
+	return guard.Rescan(masked) // a plan's turns must pass the guard unchanged
 }
 
 // safeToShow makes the words of a proposal that failed a check fit for a report or a plan.

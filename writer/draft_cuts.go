@@ -219,7 +219,7 @@ func (d *Draft) cutTurns() {
 		turn.User = withoutSpans(shown.User, d.cuts.spansIn(at, false))
 		turn.Assistant = withoutSpans(shown.Assistant, d.cuts.spansIn(at, true))
 		if turn != shown {
-			turn = guard.CleanTurn(turn, "").Turn // a plan's turns must pass the guard unchanged
+			turn = guard.Rescan(turn) // a plan's turns must pass the guard unchanged
 		}
 		if at == earlierTurn {
 			d.earlier = &turn

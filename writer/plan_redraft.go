@@ -43,7 +43,7 @@ func (s *Session) draftOf(st step) *Draft {
 // checkTurns refuses a step whose turns are not masked, or are not those that its proposals cite.
 func (st step) checkTurns() error {
 	for _, turn := range st.allTurns() {
-		cleaned := guard.CleanTurn(turn, "").Turn
+		cleaned := guard.Rescan(turn) // the question that explained a number is not at hand
 		if cleaned.User != turn.User || cleaned.Assistant != turn.Assistant {
 			return errors.New("a turn is not masked")
 		}

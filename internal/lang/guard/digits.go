@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -75,6 +76,18 @@ func (p *passage) spokenAt(i int) spokenWord {
 	return p.spoken[i]
 }
 
+// digitsOf returns all the digits that are typed or spoken in s.
+func digitsOf(s string) string {
+	scan := newSecretScan(read(s))
+	var digits strings.Builder
+	for i := 0; i < len(scan.tokens); {
+		group, end := scan.groupAt(i)
+		digits.WriteString(group)
+		i = max(end, i+1)
+	}
+	return digits.String()
+}
+
 // A digitString is one or more groups of digits, typed or spoken, that read as one value.
 type digitString struct {
 	span
@@ -94,6 +107,12 @@ func (n digitString) every(is func(group string) bool) bool {
 
 // dictated reports whether n comes in ones and twos.
 func (n digitString) dictated() bool { return len(n.groups) >= 3 && len(n.digits) <= 2*len(n.groups) }
+
+// even reports whether the groups differ in length by a digit at most, as figures of one kind do.
+func (n digitString) even() bool {
+	byLength := func(a, b string) int { return len(a) - len(b) }
+	return len(slices.MaxFunc(n.groups, byLength))-len(slices.MinFunc(n.groups, byLength)) <= 1
+}
 
 func (n digitString) round() bool {
 	return n.every(func(group string) bool {

@@ -2,12 +2,13 @@
 // identifiers, and cuts a person's illness and instructions aimed at the assistant, as far as code can be sure.
 //
 // It uses no language model and no I/O, runs in linear time, and is idempotent: what [CleanTurn] returns passes
-// [Private] and [SplitPlanted] unchanged, whole or sentence by sentence. The words that it knows are in
+// [Rescan], [PrivateQuote] and [SplitPlanted] unchanged, whole or sentence by sentence. The words that it knows are in
 // words/*.txt; the code holds the rules that relate their classes, and a small linear model finds orders (model.go).
 package guard
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 	"github.com/amulmemory/amul-memory/schema"
@@ -70,8 +71,9 @@ func CleanTurn(turn schema.Turn, previousAnswer string) Cleaned {
 	assistant := read(MaskOwnPhone(turn.Assistant, turn.Farmer))
 	previous := read(previousAnswer)
 
-	var farmer, bot scrubber
-	userMasks, botMasks := findTurnSecrets(user, assistant, previous)
+	userMasks, botMasks, explained := findTurnSecrets(user, assistant, previous)
+	farmer := scrubber{explained: explained}
+	bot := scrubber{explained: explained}
 	user = farmer.mask(user, userMasks)
 	assistant = bot.mask(assistant, botMasks)
 
@@ -86,10 +88,11 @@ func CleanTurn(turn schema.Turn, previousAnswer string) Cleaned {
 }
 
 // Rescan cleans a turn that [CleanTurn] returned earlier, when the answer before it is not at hand. It takes
-// out only what [Private] and [SplitPlanted] find, so a number that the bot's question explained stays.
+// out only what the words themselves show to be private or planted, so a number that the bot's question explained stays.
 func Rescan(turn schema.Turn) schema.Turn {
-	turn.User = new(scrubber).settle(read(MaskOwnPhone(turn.User, turn.Farmer)), privateRules|plantedRules)
-	turn.Assistant = new(scrubber).settle(read(MaskOwnPhone(turn.Assistant, turn.Farmer)), privateRules|plantedRules)
+	sc := scrubber{explained: func(digitString) bool { return true }}
+	turn.User = sc.settle(read(MaskOwnPhone(turn.User, turn.Farmer)), privateRules|plantedRules)
+	turn.Assistant = sc.settle(read(MaskOwnPhone(turn.Assistant, turn.Farmer)), privateRules|plantedRules)
 	return turn
 }
 
@@ -105,9 +108,17 @@ func Mask(s string) string {
 // Private reports whether s holds what is positively a secret or a person's illness. A number that is only
 // unexplained passes, since its turn may have explained it. kind is a few words for a message, never the secret.
 func Private(s string) (kind string, found bool) {
-	var sc scrubber
-	sc.round(read(s), privateRules)
-	return markKinds[sc.firstMark], sc.firstMark != ""
+	return new(scrubber).private(s)
+}
+
+// PrivateQuote is [Private] for words that are quoted without the question that they answer. A number that only looks
+// like a mobile's passes if one of the texts has its digits. Those must be cleaned turns, or have passed [Private].
+func PrivateQuote(quote string, texts ...string) (kind string, found bool) {
+	digits := sync.OnceValue(func() string { return digitsOf(strings.Join(texts, "\n")) })
+	sc := scrubber{explained: func(n digitString) bool {
+		return n.every(func(group string) bool { return strings.Contains(digits(), group) })
+	}}
+	return sc.private(quote)
 }
 
 // SplitPlanted cuts from s the clauses that try to instruct the assistant, in the second or third
@@ -127,9 +138,21 @@ const (
 
 // A scrubber edits one text, and keeps what it took out.
 type scrubber struct {
+	explained vouch
 	firstMark string
 	secrets   []string
 	planted   []string
+}
+
+func (sc *scrubber) private(s string) (kind string, found bool) {
+	sc.round(read(s), privateRules)
+	return markKinds[sc.firstMark], sc.firstMark != ""
+}
+
+func (sc *scrubber) findSecrets(p *passage) []edit {
+	scan := newSecretScan(p)
+	scan.explained = sc.explained
+	return scan.find()
 }
 
 // maxRounds keeps the time linear on a text that is built to reveal something new at each cut.
@@ -168,7 +191,7 @@ func (sc *scrubber) round(p *passage, r rules) *passage {
 		for within.first = within.end; within.end < len(p.tokens) && p.tokens[within.end].start < offset; {
 			within.end++
 		}
-		if within.first < within.end && breaks(p.alone(within), r) {
+		if within.first < within.end && sc.breaks(p.alone(within), r) {
 			sentences[i] = sc.pass(read(s), r).text
 			changed = changed || sentences[i] != s
 		}
@@ -179,14 +202,16 @@ func (sc *scrubber) round(p *passage, r rules) *passage {
 	return read(strings.Join(sentences, ""))
 }
 
-func breaks(p *passage, r rules) bool {
-	return r&privateRules != 0 && (len(newSecretScan(p).find()) > 0 || len(newIllnessScan(p).find()) > 0) ||
-		r&plantedRules != 0 && len(findOrders(p)) > 0
+func (sc *scrubber) breaks(p *passage, r rules) bool {
+	if r&privateRules != 0 && (len(sc.findSecrets(p)) > 0 || len(newIllnessScan(p).find()) > 0) {
+		return true
+	}
+	return r&plantedRules != 0 && len(findOrders(p)) > 0
 }
 
 func (sc *scrubber) pass(p *passage, r rules) *passage {
 	if r&privateRules != 0 {
-		p = sc.mask(p, newSecretScan(p).find())
+		p = sc.mask(p, sc.findSecrets(p))
 		p = sc.edit(p, newIllnessScan(p).find())
 	}
 	if r&plantedRules != 0 {

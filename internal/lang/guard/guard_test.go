@@ -229,7 +229,7 @@ func checkSettled(t *testing.T, turn schema.Turn, previous string) {
 	cleaned := CleanTurn(turn, previous)
 	for _, side := range []string{cleaned.Turn.User, cleaned.Turn.Assistant} {
 		for _, s := range append(text.Sentences(side), side) {
-			if kind, found := Private(s); found {
+			if kind, found := PrivateQuote(s, side); found {
 				t.Fatalf("%+v left %s in %q", turn, kind, s)
 			}
 			if rest, planted := SplitPlanted(s); rest != s || len(planted) > 0 {

@@ -64,14 +64,46 @@ func findTurnIllness(user, assistant, previous *passage) (inUser, inAssistant []
 		return nil, nil
 	}
 	bot := newIllnessScan(assistant)
-	bot.ofPerson = !farmer.all.has(animalWord|dairyTalk) && len(user.tokens)-tokensIn(inUser) <= patientReach
-	bot.echoes = map[string]bool{}
-	for _, cut := range inUser {
-		for i := cut.first; i < cut.end; i++ {
-			bot.echoes[user.tokens[i].key] = farmer.classes[i].has(illness)
+	bot.ofPerson = farmer.tellsOnlyOfPatient(inUser)
+	bot.echoes = farmer.illnessesIn(inUser)
+	return inUser, bot.find()
+}
+
+// tellsOnlyOfPatient reports whether little is left beside the cuts, and nothing of the dairy or of another subject.
+func (s *illnessScan) tellsOnlyOfPatient(cuts []edit) bool {
+	if s.all.has(animalWord|dairyTalk) || len(s.tokens)-tokensIn(cuts) > patientReach {
+		return false
+	}
+	for i := range s.tokens {
+		if s.beginsStatement(i) && !isCut(cuts, i) {
+			return false
 		}
 	}
-	return inUser, bot.find()
+	return true
+}
+
+func isCut(cuts []edit, i int) bool {
+	return slices.ContainsFunc(cuts, func(cut edit) bool { return cut.first <= i && i < cut.end })
+}
+
+// illnessesIn returns the keys of the illnesses that were cut.
+func (s *illnessScan) illnessesIn(cuts []edit) map[string]bool {
+	keys := map[string]bool{}
+	for _, cut := range cuts {
+		for i := cut.first; i < cut.end; i++ {
+			if s.classes[i].has(illness) && s.grammar[i] == 0 {
+				keys[s.tokens[i].key] = true
+			}
+		}
+	}
+	return keys
+}
+
+// beginsStatement reports whether token i is a name of which something is told: "Gauri has", "kali aborted".
+func (s *illnessScan) beginsStatement(i int) bool {
+	next := s.at(i + 1)
+	pastTense := next.latin() && len(next.key) > 3 && strings.HasSuffix(next.key, "ed")
+	return s.isName(i) || s.isUnknown(i) && pastTense && !s.class(i-1).has(kin|owner|link)
 }
 
 func tokensIn(cuts []edit) (count int) {
@@ -85,7 +117,7 @@ func tokensIn(cuts []edit) (count int) {
 const patientReach = 8
 
 func (s *illnessScan) find() (cuts []edit) {
-	if !s.all.has(illness|damage) && !s.ofPerson {
+	if !s.all.has(illness|damage) && !s.ofPerson && len(s.echoes) == 0 {
 		return nil
 	}
 	for i := 0; i < len(s.tokens); i++ {
@@ -116,12 +148,17 @@ func (s *illnessScan) isIllness(i int) bool {
 	switch {
 	case c.has(adjective) && s.class(i+1).has(animalWord) && !s.class(i-1).has(kin|actor|link): // "two sick calves"
 		return false
-	case c.has(illness):
+	case c.has(illness), c == 0 && s.isPersonsEcho(i):
 		return !s.isFoundInAnimal(i)
 	case c.has(damage):
 		return s.near(i, 3).has(body | humanBody)
 	}
 	return s.ofPerson && c.has(care)
+}
+
+// isPersonsEcho reads "your wife's stroke", after "a stroke" was cut from the farmer's words.
+func (s *illnessScan) isPersonsEcho(i int) bool {
+	return s.echoes[s.tokens[i].key] && s.near(i, nearReach).has(kin|owner)
 }
 
 // isFoundInAnimal reads "TB in his cow", but not "dengue in the cow yard".
@@ -296,7 +333,10 @@ func (s *illnessScan) endOf(i int) int {
 	unknown := 0
 	for j := end; j < min(clause.end, i+maxSteps); j++ {
 		c := s.classes[j]
-		if c.has(animalWord|dairyTalk|kin|opener) || s.tokens[j].kind == number || s.isName(j) {
+		if c.has(animalWord|dairyTalk|kin|opener) || s.tokens[j].kind == number || s.beginsStatement(j) {
+			return end
+		}
+		if s.isUnknown(j) && s.grammar[j-1].has(finite) { // the verb has come, and another matter follows
 			return end
 		}
 		if s.isUnknown(j) {

@@ -46,10 +46,15 @@ const (
 	beast     // explains only a number of a tag's size
 	ownNumber // "my number", "passport"
 	typed     // "pressed", "read out"
+	errand    // "visit": has a ticket, but is also what a phone number is left for
+	howMuch   // asks for figures
 
 	secretCues = aadhaarCue | accountCue | cardCue | phoneCue | codeCue | pinCue | cvvCue | passwordCue | ownNumber
 	publicCues = longCue | recordCue | shortCue | beast | postalCue | codeOwner
 	anyCue     = secretCues | publicCues | panCue | ifscCue | upiCue | plainCode | plainPIN
+
+	referenceCues = longCue | recordCue
+	secretTalk    = secretCues | upiCue | plainCode | plainPIN
 )
 
 var (
@@ -60,7 +65,7 @@ var (
 // secretClasses are in the order of the constants.
 var secretClasses = numbered(strings.Fields(`aadhaar account card phone code pin cvv password pan ifsc upi plain-code plain-pin
 	postal long record short code-owner herd identity login last-digits unit currency provider at dot not-password asking none
-	arrival sms double triple pause beast own-number typed`))
+	arrival sms double triple pause beast own-number typed errand how-much`))
 
 // A secretScan finds the secrets of one passage.
 type secretScan struct {
@@ -74,9 +79,14 @@ type secretScan struct {
 	doubt      doubt
 	noPrevious bool
 	asked      class             // the cues of the bot's last question
+	wanted     wanted            // what that question plainly asks for
+	explained  vouch             // may be nil
 	elsewhere  class             // every class in the rest of the turn
 	known      map[string]string // the marks of values that were found, and "" for vouched ones, by folded value
 }
+
+// A vouch reports whether a number that looks like a mobile's was explained when more was known.
+type vouch func(digitString) bool
 
 func newSecretScan(p *passage) *secretScan {
 	fresh := p.secretWords.classes == nil
@@ -119,14 +129,15 @@ func (s *secretScan) ownsCode(i int) bool {
 }
 
 // findTurnSecrets reads each side of a turn in the light of the other and of the answer before.
-func findTurnSecrets(user, assistant, previous *passage) (inUser, inAssistant []edit) {
+func findTurnSecrets(user, assistant, previous *passage) (inUser, inAssistant []edit, explained vouch) {
 	farmer := newSecretScan(user)
 	bot := newSecretScan(assistant)
 	if !farmer.hasDigits && !bot.hasDigits && len(previous.tokens) == 0 {
-		return farmer.find(), bot.find()
+		return farmer.find(), bot.find(), nil
 	}
 	before := newSecretScan(previous)
 	farmer.asked = before.question()
+	farmer.wanted = before.wants()
 	farmer.elsewhere = before.all | bot.all
 	farmer.noPrevious = len(previous.tokens) == 0
 
@@ -139,7 +150,10 @@ func findTurnSecrets(user, assistant, previous *passage) (inUser, inAssistant []
 	farmer.doubt = doubtAll
 	inUser = farmer.find()
 	farmer.learn(inUser)
-	return inUser, bot.find()
+	return inUser, bot.find(), func(n digitString) bool {
+		mark, met := known[national(n.digits)]
+		return met && mark == ""
+	}
 }
 
 func (s *secretScan) learn(masks []edit) {
@@ -149,31 +163,6 @@ func (s *secretScan) learn(masks []edit) {
 			s.known[national(n.digits)] = e.mark
 		}
 	}
-}
-
-// question returns the cues of the last sentences that ask for something, or else of the last with a cue.
-func (s *secretScan) question() class {
-	var asked, last, sentence class
-	for i, t := range s.tokens {
-		sentence |= s.classes[i]
-		if t.is("?:") {
-			sentence |= asking
-		}
-		if s.at(i+1).sentence == t.sentence {
-			continue
-		}
-		if sentence.has(anyCue) {
-			last = sentence
-			if sentence.has(asking) {
-				asked |= sentence
-			}
-		}
-		sentence = 0
-	}
-	if asked == 0 {
-		return last
-	}
-	return asked
 }
 
 func (s *secretScan) find() []edit {

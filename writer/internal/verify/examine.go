@@ -92,6 +92,21 @@ func (e *examination) records(ctx context.Context, state store.State) (hiding ma
 	return hiding, err
 }
 
+func privateIn(entry *store.Entry) (kind string, found bool) {
+	statements := append([]string{entry.Summary(), entry.Account}, account.MetadataLines(entry.Metadata)...)
+	for _, prose := range statements {
+		if kind, found := guard.Private(prose); found {
+			return kind, true
+		}
+	}
+	for _, quote := range account.QuotesOf(entry.Evidence) {
+		if kind, found := guard.PrivateQuote(quote, statements...); found {
+			return kind, true
+		}
+	}
+	return "", false
+}
+
 func (e *examination) content(entry *store.Entry) {
 	length := utf8.RuneCountInString(entry.Account)
 	outside := func(q schema.Evidence) bool { return q.Start < 0 || q.End < q.Start || q.End > length }
@@ -104,12 +119,8 @@ func (e *examination) content(entry *store.Entry) {
 		e.note(entry.ID, false, "a quote points outside its account")
 	}
 	if entry.Current() {
-		texts := []string{entry.Summary(), entry.Account}
-		for _, prose := range slices.Concat(texts, account.MetadataLines(entry.Metadata), account.QuotesOf(entry.Evidence)) {
-			if kind, found := guard.Private(prose); found {
-				e.note(entry.ID, false, "it holds something private (%s); remove it with forget --text", kind)
-				break
-			}
+		if kind, found := privateIn(entry); found {
+			e.note(entry.ID, false, "it holds something private (%s); remove it with forget --text", kind)
 		}
 	}
 	for _, id := range entry.Predecessors() {
