@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/amulmemory/amul-memory/dreamer"
+	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/observe/telemetry"
 	"github.com/amulmemory/amul-memory/internal/recall"
-	"github.com/amulmemory/amul-memory/internal/config"
 	"github.com/amulmemory/amul-memory/internal/serve/api"
 	"github.com/amulmemory/amul-memory/internal/serve/console"
 	"github.com/amulmemory/amul-memory/internal/serve/keys"

@@ -69,7 +69,7 @@ func healthy(t *testing.T) (vars, *qdranttest.Server) {
 	return joined(qdrant.Vars(false), llmtest.New(t, capable(nil)).Vars(),
 		langfusetest.New(t, langfusetest.V3, turn, langfusetest.Trace{ID: "b", Name: "suggestions", Time: at}).Vars(),
 		vars{
-			"EMBED_BASE_URL": answering(t, http.MethodPost, "secret-embed", `{"data":[{"embedding":[1,2,3]}]}`),
+			"EMBED_BASE_URL":              answering(t, http.MethodPost, "secret-embed", `{"data":[{"embedding":[1,2,3]}]}`),
 			"EMBED_MODEL":                 "e5",
 			"EMBED_API_KEY":               "secret-embed",
 			"DREAMER_LANGFUSE_BASE_URL":   answering(t, http.MethodGet, "secret-tracing", `{"data":[{"name":"dreams"}]}`),

@@ -94,10 +94,10 @@ func (s *Server) oneTrace(id string) (object, int) {
 			"parentObservationId": orNull(e.parent),
 			"name":                e.Name,
 			"type":                cmp.Or(e.Type, "SPAN"),
-			"startTime": timestamp(e.start),
-			"input":    parsed(e.Input),
-			"output":   parsed(e.Output),
-			"metadata": parsedMetadata(e.Metadata, nil),
+			"startTime":           timestamp(e.start),
+			"input":               parsed(e.Input),
+			"output":              parsed(e.Output),
+			"metadata":            parsedMetadata(e.Metadata, nil),
 		})
 	}
 	reply := s.traces[at].render(true)
