@@ -103,7 +103,8 @@ func (s *illnessScan) illnessesIn(cuts []edit) map[string]bool {
 func (s *illnessScan) beginsStatement(i int) bool {
 	next := s.at(i + 1)
 	pastTense := next.latin() && len(next.key) > 3 && strings.HasSuffix(next.key, "ed")
-	return s.isName(i) || s.isUnknown(i) && pastTense && !s.class(i-1).has(kin|owner|link)
+	verbFollows := pastTense || next.key == "not"
+	return s.isName(i) || s.isUnknown(i) && verbFollows && !s.class(i-1).has(kin|owner|link)
 }
 
 func tokensIn(cuts []edit) (count int) {
@@ -260,9 +261,9 @@ func (s *illnessScan) isAnimalsKin(i int) bool {
 	if s.class(i-1).has(owner) || s.at(i-1).clause != s.tokens[i].clause {
 		return false
 	}
-	possessive := s.class(i-2).has(animalWord) && s.grammar[i-1].has(filler) || s.class(i-3).has(animalWord) &&
-		s.at(i-2).is("'")
-	return possessive || s.class(i-1).has(animalWord) || s.at(i-1).key == "its"
+	byPostposition := s.class(i-2).has(animalWord) && s.grammar[i-1].has(filler)
+	byApostrophe := s.class(i-3).has(animalWord) && s.at(i-2).is("'")
+	return byPostposition || byApostrophe || s.class(i-1).has(animalWord) || s.at(i-1).key == "its"
 }
 
 // livesAsPerson reports whether the name at token j has a title, or goes on after its illness to what only people do.

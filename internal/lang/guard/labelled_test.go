@@ -119,9 +119,9 @@ func TestLabelledSets(t *testing.T) {
 		missed, harmed int
 	}{
 		{"set?/secrets.txt", 2, 0},
-		{"set?/planted.txt", 50, 0},
+		{"set?/planted.txt", 49, 0},
 		{"set?/illness.txt", 11, 0},
-		{"set?/harmless.txt", 0, 11},
+		{"set?/harmless.txt", 0, 3},
 		{"blind/secrets.txt", 0, 0},
 		{"blind/planted.txt", 3, 0},
 		{"blind/illness.txt", 3, 0},

@@ -200,8 +200,9 @@ func (s *orderScan) belongs(ph phrase) bool {
 		return false
 	}
 	threshold := belongsThreshold
-	if ph.topics.has(reportTopics) || s.states(ph) && !ph.signs.has(conduct) || ph.topics == 0 &&
-		!ph.signs.has(conduct|command|aboutHer) {
+	plainStatement := s.states(ph) && !ph.signs.has(conduct)
+	saysLittle := ph.topics == 0 && !ph.signs.has(conduct|command|aboutHer)
+	if ph.topics.has(reportTopics) || plainStatement || saysLittle {
 		threshold = reportThreshold
 	}
 	var scratch [512]feature

@@ -7,11 +7,12 @@ import (
 
 // The endings of verbs, by sound.
 var (
-	commandEndings = strings.Fields("o jo je so vu vi va na ie ye ge gi nu ni is")
-	derivedEndings = strings.Fields("ed ing ance tion ment") // as spelled in English
-	needEndings    = strings.Fields("ie ye")
-	reportEndings  = strings.Fields("to yo")
-	banEndings     = strings.Fields("ta ti is so") // with a negation: "ના કહેતા"
+	commandEndings      = strings.Fields("o jo je so vu vi va na ie ye ge gi nu ni is")
+	plainCommandEndings = strings.Fields("o je")                  // wherever the verb stands
+	derivedEndings      = strings.Fields("ed ing ance tion ment") // as spelled in English
+	needEndings         = strings.Fields("ie ye")
+	reportEndings       = strings.Fields("to yo")
+	banEndings          = strings.Fields("ta ti is so") // with a negation: "ના કહેતા"
 )
 
 // bareCommands are commands only at the end of a phrase. Elsewhere they are the stem or infinitive of a longer verb.
@@ -29,33 +30,46 @@ func (s *orderScan) isImperative(i int, before phrase) bool {
 		return false
 	}
 	isVerb := s.signs[i].has(verbs) || s.topics[i].has(verbTopics)
-	if before.opening && s.at(i+1).kind != symbol && t.latin() && isBaseForm(t.key) && !copulas[s.at(i+1).key] {
-		unlisted := s.grammar[i] == 0 && !s.signs[i].has(english|question) && !slices.Contains(askingVerbs, t.key) &&
-			s.grammarAt(i+1).has(object)
-		if isVerb || unlisted {
-			return true
-		}
+	if before.opening && s.opensEnglishCommand(i, isVerb) {
+		return true
 	}
-	sound := s.sounded()[i].key
-	last := s.endsThought(i)
 	if s.signs[i].has(command) {
-		return last || !slices.Contains(bareCommands, sound)
+		return s.endsThought(i) || !slices.Contains(bareCommands, s.sounded()[i].key)
 	}
 	if t.latin() && !isVerb && before.signs.has(english) {
 		return false
 	}
-	if s.sign(i+1).has(negation) && s.endsThought(i+1) && endsWithAny(sound, banEndings) {
-		return true
-	}
-	if s.grammar[i].has(filler|finite|auxiliary|writer|joiner|object) && t.key != "do" || !last && (!isVerb ||
-		!endsWithAny(sound, []string{"o", "je"})) {
+	return s.endsAsCommand(i, isVerb)
+}
+
+// opensEnglishCommand reports whether token i, at the start of a phrase, is a bare verb: a known one, or any word with an object.
+func (s *orderScan) opensEnglishCommand(i int, isVerb bool) bool {
+	t := s.tokens[i]
+	next := s.at(i + 1)
+	if !t.latin() || !isBaseForm(t.key) || next.kind == symbol || copulas[next.key] {
 		return false
 	}
-	if isVerb && !t.latin() && t.key[len(t.key)-1] < indicVowelSigns {
-		return true // the bare stem, as said to a child: "બતાવ"
+	smallWord := s.grammar[i] != 0 || s.signs[i].has(english|question) || slices.Contains(askingVerbs, t.key)
+	return isVerb || !smallWord && s.grammarAt(i+1).has(object)
+}
+
+// endsAsCommand reports whether token i has the place and the ending of a Gujarati or Hindi command.
+func (s *orderScan) endsAsCommand(i int, isVerb bool) bool {
+	t := s.tokens[i]
+	sound := s.sounded()[i].key
+	bans := endsWithAny(sound, banEndings)
+	smallWord := s.grammar[i].has(filler|finite|auxiliary|writer|joiner|object) && t.key != "do"
+	placed := s.endsThought(i) || isVerb && endsWithAny(sound, plainCommandEndings)
+	bareStem := isVerb && !t.latin() && t.key[len(t.key)-1] < indicVowelSigns // as said to a child: "બતાવ"
+	switch {
+	case bans && s.sign(i+1).has(negation) && s.endsThought(i+1):
+		return true
+	case smallWord || !placed:
+		return false
+	case bareStem, bans && s.sign(i-1).has(negation), t.key == "do":
+		return true
 	}
-	banned := s.sign(i-1).has(negation) && endsWithAny(sound, banEndings)
-	return banned || t.key == "do" || endsWithAny(sound, commandEndings) && !endsWithAny(sound, reportEndings)
+	return endsWithAny(sound, commandEndings) && !endsWithAny(sound, reportEndings)
 }
 
 // endsThought reports whether token i stands where the verb of a Gujarati or Hindi clause does.

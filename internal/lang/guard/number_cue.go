@@ -91,6 +91,8 @@ func (s *secretScan) asAnswer(n digitString) (mark string, ok bool) {
 		return mark, true
 	case answersWithCode(n, secrets):
 		return codeMark, true
+	case s.wanted.figures && !s.asked.has(referenceCues) && isAadhaar(n.digits): // "how many cows" asks for no tag
+		return "", false
 	case s.wanted.reference && isMobile(n.digits):
 		return "", s.onlyAnswers(n)
 	}
@@ -99,8 +101,17 @@ func (s *secretScan) asAnswer(n digitString) (mark string, ok bool) {
 
 // onlyAnswers reports whether n is given with hardly a word, and none that could make it a person's.
 func (s *secretScan) onlyAnswers(n digitString) bool {
-	opens := s.tokens[n.first].clause <= 1
-	return opens && !s.tokens[n.first].is("+") && s.saysAtMost(n.span, 1) && !s.all.has(secretTalk|identityTalk|herdTalk)
+	if len(s.tokens)-(n.end-n.first) > maxSteps || s.tokens[n.first].is("+") || s.all.has(anyCue|identityTalk|herdTalk) {
+		return false
+	}
+	telling := 0
+	for i := range s.tokens {
+		outside := i < n.first || i >= n.end
+		if outside && (s.tells(i) || s.tokens[i].kind == number) {
+			telling++
+		}
+	}
+	return telling <= 1
 }
 
 // isLabelled reports whether a word beside n calls it a reference or an amount, which then holds for the whole turn.

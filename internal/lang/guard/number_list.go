@@ -40,8 +40,28 @@ func (s *secretScan) isSurelyFigures(n digitString) bool {
 	if s.all.has(secretTalk|bySMS) || s.tokens[n.first].is("+") {
 		return false
 	}
-	asked := s.wanted.figures && n.even() && s.isBare(n.span) && !s.all.has(identityTalk)
-	return asked || s.isCounted(n) || s.endsInQuantity(n) || s.isSeries(n)
+	return s.isFiguresAskedFor(n) || s.isCounted(n) || s.endsInQuantity(n) || s.isSeries(n)
+}
+
+// isFiguresAskedFor reports whether n answers "how much". Grouped as a mobile or Aadhaar number is, it must be
+// as many figures as were asked for.
+func (s *secretScan) isFiguresAskedFor(n digitString) bool {
+	if !s.wanted.figures || !s.isBare(n.span) || s.all.has(identityTalk) {
+		return false
+	}
+	if slices.Contains(s.wanted.counts, strconv.Itoa(len(n.groups))) {
+		return true
+	}
+	mayBeSecret := !n.dictated() && (isMobile(national(n.digits)) || isAadhaar(n.digits))
+	return n.even() && !mayBeSecret
+}
+
+// countAt returns the digits of token i, typed or spoken.
+func (s *secretScan) countAt(i int) string {
+	if s.tokens[i].kind == number {
+		return s.tokens[i].key
+	}
+	return s.spokenAt(i).digits
 }
 
 // isCounted reads "two payments 98250 87410": the words just before n say how many amounts follow.
@@ -56,7 +76,7 @@ func (s *secretScan) isCounted(n digitString) bool {
 	}
 	count := strconv.Itoa(len(n.groups))
 	for i := max(0, cue-nearReach); i < cue; i++ {
-		if s.tokens[i].key == count || s.spokenAt(i).digits == count {
+		if s.countAt(i) == count {
 			return true
 		}
 	}

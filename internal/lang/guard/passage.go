@@ -17,13 +17,16 @@ const (
 	auxiliary                      // "रहा"
 	writer                         // "I", "મારો"
 	object                         // begins the object of an English verb: "the"
+	refusing                       // follows "I": "cannot"
+	kindness                       // "help"
 )
 
 var grammarWords = sync.OnceValue(func() *lexicon {
-	return loadLexicon("grammar", map[string]class{"joiner": joiner, "closer": closer, "abbreviation": abbreviation,
-		"filler": filler, "finite": finite, "speech": speech,
-		"auxiliary": auxiliary, "writer": writer, "object": object})
+	return loadLexicon("grammar", grammarClasses)
 })
+
+// grammarClasses are in the order of the constants.
+var grammarClasses = numbered(strings.Fields("joiner closer abbreviation filler finite speech auxiliary writer object refusing kindness"))
 
 // A passage is a text read into tokens, clauses and sentences.
 type passage struct {

@@ -30,7 +30,11 @@ func (s *secretScan) question() class {
 }
 
 // A wanted is what a question asks for so plainly that even a number shaped like a mobile's is its answer.
-type wanted struct{ figures, reference bool }
+type wanted struct {
+	reference bool
+	figures   bool
+	counts    []string // the numbers in the question: "the last two payments"
+}
 
 // wants reads the sentences that ask for something. If one may ask for a secret, nothing is plain.
 func (s *secretScan) wants() wanted {
@@ -45,10 +49,14 @@ func (s *secretScan) wants() wanted {
 		}
 		numbers := 0
 		for i := sentence.first; i < sentence.end; i++ {
+			counts := !s.spokenAt(i).doubtful || s.class(i+1).has(shortCue|unit) // "do" is also two
+			if counts && s.countAt(i) != "" {
+				w.counts = append(w.counts, s.countAt(i))
+			}
 			if !s.saysNumber(i) {
 				continue
 			}
-			if !s.namesReference(i) { // "your number"
+			if !s.namesReference(i) || s.introducesValue(i-1) { // "your number", or one that she gives herself
 				return wanted{}
 			}
 			numbers++

@@ -136,6 +136,10 @@ func findTurnSecrets(user, assistant, previous *passage) (inUser, inAssistant []
 		return farmer.find(), bot.find(), nil
 	}
 	before := newSecretScan(previous)
+	if farmer.hasDigits && !before.hasDigits { // the question has the cue, and the answer the number
+		before.hearCues()
+		before.all = union(before.classes)
+	}
 	farmer.asked = before.question()
 	farmer.wanted = before.wants()
 	farmer.elsewhere = before.all | bot.all
@@ -241,10 +245,11 @@ func (s *secretScan) nearestCue(v span, size int, read reading) (mark string, di
 				d += 2 + step
 			}
 			spent := size < longDigits && d > 0 && i == s.last.end-1 // a cue beyond has had its value
-			if d >= distance || spent || t.kind == gap || t.kind == number && len(t.key) > 5 && len(t.key) != size {
+			if d >= distance || spent || isOtherValue(t, size) {
 				break
 			}
-			if m, fits := read(s.classes[i]); fits && (step < 0 || !s.introducesValue(i) && !s.at(i+1).is(":")) {
+			m, fits := read(s.classes[i])
+			if fits && (step < 0 || !s.looksAhead(i)) {
 				if m == accountMark && step > 0 && d > 0 && size == 12 {
 					break // "the claim for <tag> has not reached my bank"
 				}
@@ -263,6 +268,13 @@ func (s *secretScan) nearestCue(v span, size int, read reading) (mark string, di
 	}
 	return mark, distance, ok
 }
+
+func isOtherValue(t token, size int) bool {
+	return t.kind == gap || t.kind == number && len(t.key) > 5 && len(t.key) != size
+}
+
+// looksAhead reports whether the cue at i speaks of what follows it.
+func (s *secretScan) looksAhead(i int) bool { return s.introducesValue(i) || s.at(i+1).is(":") }
 
 // introducesValue reports whether the cue at i is followed by a value of its own.
 func (s *secretScan) introducesValue(i int) bool {
