@@ -33,14 +33,14 @@ func repairs(t *testing.T, b *webtest.Browser) {
 	}
 
 	b.Open(server.URL + "/memories/" + mixed)
-	b.Type("[name=token]", adminToken)
+	b.Paste("[name=token]", adminToken)
 	b.PressToLeave("\r")
 	b.Click("#details-and-deadline summary")
 	sees("memory", "New deadline")
 	b.Follow("a[href$='/split']")
 	b.Click("li:last-child [name=move]")
-	b.Type("[name=headline]", "Her milk money has not come.")
-	b.Type("[name=rest]", "Cow Gauri has a swollen udder.")
+	b.Paste("[name=headline]", "Her milk money has not come.")
+	b.Paste("[name=rest]", "Cow Gauri has a swollen udder.")
 	b.RunToLeave(comeBack)
 	if ticked := webtest.Eval[int](b, `document.querySelectorAll("[name=move]:checked").length`); ticked != 1 {
 		t.Errorf("%d statements are ticked after Back", ticked)
@@ -53,13 +53,13 @@ func repairs(t *testing.T, b *webtest.Browser) {
 
 	b.Open(server.URL + "/memories/" + s.payment + "/merge")
 	b.Click("[name=other]")
-	b.Type("[name=headline]", "The August payment is still short.")
+	b.Paste("[name=headline]", "The August payment is still short.")
 	sees("merge", "Which other memory")
 	b.Open(server.URL + s.pageOf(asha))
 	b.Follow("#why")
 	sees("why", "Her milk money")
 	b.Follow("a[href$='open=add']")
-	b.Type("[name=fact]", "She has built a new shed.")
+	b.Paste("[name=fact]", "She has built a new shed.")
 	b.Click("#move summary")
 	sees("add", "The new phone number")
 	b.Follow("#add .primary")
@@ -74,7 +74,7 @@ func repairs(t *testing.T, b *webtest.Browser) {
 		t.Errorf("Back brought back %q, which had been removed", value)
 	}
 	b.Click("#move summary")
-	b.Type("[name=number]", bhikha)
+	b.Paste("[name=number]", bhikha)
 	b.Follow("#move button")
 	sees("move", "cannot be parted")
 	b.Follow("[name=sure]")

@@ -146,6 +146,7 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 			}
 			s.now = s.now.Add(time.Minute)
 			s.checkAPI(token, role)
+			before := s.export()
 			for _, r := range routes {
 				least, listed := leastRole[r.method+" "+r.path]
 				if !listed {
@@ -154,15 +155,18 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 				if least == 0 {
 					continue
 				}
-				before := s.export()
 				got := s.call(r, to)
 				if askedToSignIn(got) != (role < least) {
 					t.Errorf("%s %s gave %d", r.method, r.path, got.Code)
 				}
-				if role < least && (s.export() != before || strings.Contains(got.Body.String(), "payment")) {
+				if role >= least {
+					before = s.export()
+					continue
+				}
+				if s.export() != before || strings.Contains(got.Body.String(), "payment") {
 					t.Errorf("%s %s was refused, but showed or changed something", r.method, r.path)
 				}
-				if role < least && s.tellsFromNobody(r, to) {
+				if s.tellsFromNobody(r, to) {
 					t.Errorf("%s %s was refused, but tells what exists:\n%s\n%s", r.method, r.path, got.Body, s.call(r, nobody).Body)
 				}
 			}

@@ -200,6 +200,7 @@ func List(ctx context.Context, state store.State) ([]Key, error) {
 // It is the first key's, whose record outlasts its revocation.
 func Secret(ctx context.Context, state store.State) (string, error) {
 	all, err := load(ctx, state)
+	all = slices.DeleteFunc(all, func(key storedKey) bool { return key.Secret == "" })
 	if err != nil || len(all) == 0 {
 		return "", err
 	}

@@ -4,6 +4,7 @@ package webtest
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,6 +44,10 @@ func Start(t *testing.T) *Browser {
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-domain-reliability", true),
 		chromedp.Flag("no-pings", true),
+		// The browser's own toolbar, and a new frame for each page, cost more than the pages do.
+		chromedp.Flag("kiosk", true),
+		chromedp.Flag("disable-features", "site-per-process,Translate,RenderDocument,PreloadTopChromeWebUI,InitialWebUI,"+
+			"WebUIOmniboxPopup,WebUIOmniboxAimPopup,AutofillServerCommunication,OptimizationHints,MediaRouter"),
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
@@ -147,6 +152,15 @@ func (b *Browser) Press(keys string) { b.t.Helper(); run(b, "press "+keys, press
 func (b *Browser) PressToLeave(keys string) {
 	b.t.Helper()
 	b.load("press "+strconv.Quote(keys), press(keys))
+}
+
+// Paste adds text to a field at once, which is much quicker than typing it.
+func (b *Browser) Paste(selector, text string) {
+	b.t.Helper()
+	script := fmt.Sprintf(`document.querySelector(%q).focus(); document.execCommand("insertText", false, %q)`, selector, text)
+	if !Eval[bool](b, script) {
+		b.t.Fatalf("%s takes no text", selector)
+	}
 }
 
 // Type adds text to a field.
