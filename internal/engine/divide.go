@@ -31,8 +31,7 @@ func (r *run) divide(ctx context.Context) (division, error) {
 	work := division{turns: in, unfinished: map[string]bool{}}
 	for _, farmer := range unfinished {
 		work.unfinished[farmer] = true
-		_, hasTurns := slices.BinarySearch(in.Turns().Farmers(), farmer)
-		if !hasTurns {
+		if !in.Turns().Has(farmer) {
 			work.farmers = append(work.farmers, farmer)
 		}
 	}

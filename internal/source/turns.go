@@ -98,6 +98,12 @@ func (t *Turns) Len() int { return t.tally.Turns }
 // Farmers returns the ids of those who have turns, sorted.
 func (t *Turns) Farmers() []string { return slices.Clone(t.farmers) }
 
+// Has reports whether a farmer has turns.
+func (t *Turns) Has(farmer string) bool {
+	_, found := slices.BinarySearch(t.farmers, farmer)
+	return found
+}
+
 // Of returns the turns of one of [Turns.Farmers], oldest first.
 func (t *Turns) Of(farmer string) ([]schema.Turn, error) { return t.db.ofFarmer(farmer) }
 

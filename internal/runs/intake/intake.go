@@ -192,8 +192,7 @@ func (in *Intake) Commit(ctx context.Context, foundNew bool) error {
 	changes := in.changes
 	changes.scope = in.langfuse.Scope()
 	for farmer, due := range in.due {
-		_, hasTurns := slices.BinarySearch(in.turns.Farmers(), farmer)
-		if !hasTurns { // Langfuse has lost them
+		if !in.turns.Has(farmer) { // Langfuse has lost them
 			changes.settle(&Share{Farmer: farmer, WasDue: due})
 		}
 	}

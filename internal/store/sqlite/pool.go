@@ -73,11 +73,15 @@ func (p *pool) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 
 // transact takes the write lock at once, so that it waits its turn instead of failing halfway.
 func (p *pool) transact(ctx context.Context, do func(*sql.Tx) error) error {
+	checkFence, err := p.fenceCheck(ctx)
+	if err != nil {
+		return err
+	}
 	tx, err := p.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
-	err = checkFence(ctx, tx)
+	err = checkFence(tx)
 	if err == nil {
 		err = do(tx)
 	}
@@ -92,21 +96,27 @@ func (p *pool) transact(ctx context.Context, do func(*sql.Tx) error) error {
 	return err
 }
 
-// checkFence reads the lease under the write lock, so that it cannot change hands before the commit.
-func checkFence(ctx context.Context, tx *sql.Tx) error {
+// fenceCheck returns a step that reads the lease under the write lock, so that it cannot change hands before the commit.
+func (p *pool) fenceCheck(ctx context.Context) (func(*sql.Tx) error, error) {
 	fence, fenced := store.FenceOf(ctx)
 	if !fenced {
+		return func(*sql.Tx) error { return nil }, nil
+	}
+	statement, err := p.prepare(ctx, `SELECT token FROM records`+withKey)
+	if err != nil {
+		return nil, err
+	}
+	return func(tx *sql.Tx) error {
+		var token string
+		err := tx.StmtContext(ctx, statement).QueryRowContext(ctx, keyArguments(fence.Lease)...).Scan(&token)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+		if !fence.HeldWith(token) {
+			return store.ErrFenced
+		}
 		return nil
-	}
-	var token string
-	err := tx.QueryRowContext(ctx, `SELECT token FROM records`+withKey, keyArguments(fence.Lease)...).Scan(&token)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return err
-	}
-	if !fence.HeldWith(token) {
-		return store.ErrFenced
-	}
-	return nil
+	}, nil
 }
 
 // exec runs one statement, which is its own transaction, and returns how many rows it touched.
