@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -212,6 +214,46 @@ func TestAnEstimateCallsNoModelAndFollowsPastRuns(t *testing.T) {
 	actual, _ := n.run(options, nil)
 	if err != nil || second.Turns != actual.TurnsNew || second.Calls != actual.ModelCalls || *second.Hours != 2 {
 		t.Errorf("estimated %+v (%v), and it took %+v", second, err, actual)
+	}
+}
+
+// slowSource lets time pass when it is first read.
+type slowSource struct {
+	io.Reader
+	wait func()
+}
+
+func (s slowSource) Read(p []byte) (int, error) {
+	s.wait()
+	return s.Reader.Read(p)
+}
+
+func TestAnEstimateFromASampleCountsTheReadingOnce(t *testing.T) {
+	var n *nightly
+	n = newNightly(t, func(r llmtest.Request) llmtest.Answer {
+		n.now = n.now.Add(30 * time.Minute)
+		return followUp(r)
+	})
+	n.services.Settings.Model.Concurrency = 1
+	night := func(sample int) Options {
+		var lines bytes.Buffer
+		for _, turn := range crowd(5) {
+			if err := json.NewEncoder(&lines).Encode(turn); err != nil {
+				t.Fatal(err)
+			}
+		}
+		wait := sync.OnceFunc(func() { n.now = n.now.Add(3 * time.Hour) })
+		return Options{TurnsFile: "-", Stdin: slowSource{&lines, wait}, Sample: sample}
+	}
+	n.run(night(1), nil)
+	estimate, err := n.Estimate(t.Context(), night(0))
+	if err != nil {
+		t.Fatal(err)
+	}
+	began := n.now
+	n.run(night(0), nil)
+	if took := n.now.Sub(began).Hours(); *estimate.Hours != took {
+		t.Errorf("estimated %v hours, and it took %v", *estimate.Hours, took)
 	}
 }
 

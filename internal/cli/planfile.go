@@ -93,11 +93,10 @@ func openPlan(path string) (*os.File, error) {
 		return file, nil
 	}
 	defer file.Close()
-	spool, err := os.CreateTemp("", "dreamer-plan-")
+	spool, err := namelessFile()
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(spool.Name()) // it stays readable while it is open
 	if _, err := io.Copy(spool, file); err != nil {
 		return nil, errors.Join(err, spool.Close())
 	}

@@ -179,6 +179,7 @@ func (a *app) job(ctx context.Context, services *wire.Services, dry dryRunFlags,
 		options.Plan = plan.Plan
 	}
 	view := a.newRunView(services.Settings.Zone, dry.dryRun)
+	defer view.keptNothing.close()
 	view.quiet = dry.quiet
 	if dry.differences {
 		view.tally = new(differenceTally)

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/amulmemory/amul-memory/dreamer"
 	"github.com/amulmemory/amul-memory/internal/lang/text"
 )
@@ -23,7 +21,7 @@ func (a *app) estimate(ctx context.Context, d *dreamer.Dreamer, options dreamer.
 		}{"estimate", e})
 	}
 	a.say("%s, %s, %s: about %s and %s.", text.Count(e.Farmers, "farmer"), text.Count(e.Turns, "pending turn"),
-		english.Plural(e.Batches, "batch", "batches"), text.Count(e.Calls, "model call"),
+		text.Count(e.Batches, "batch"), text.Count(e.Calls, "model call"),
 		text.Count(e.PromptTokens+e.CompletionTokens, "token"))
 	pace := "The hours are unknown, and the tokens leave out memories and answers, until one run like this is on record: " +
 		"try --sample 200."

@@ -33,7 +33,7 @@ type runView struct {
 	next  int
 	// firstWithMemory is a farmer to suggest in the closing hint.
 	firstWithMemory string
-	keptNothing     []unkeptTurn
+	keptNothing     spooledList
 	err             error
 }
 
@@ -195,13 +195,12 @@ func metadataLines(metadata schema.Metadata) []string {
 
 func (v *runView) summary(s dreamer.Summary) error {
 	if v.json {
-		return cmp.Or(v.err, printJSON(v.stdout, struct {
+		return cmp.Or(v.err, v.keptNothing.printWith(v.stdout, "kept_nothing", struct {
 			Kind string `json:"kind"`
 			dreamer.Summary
 			*differenceTally
-			DryRun      bool         `json:"dry_run"`
-			KeptNothing []unkeptTurn `json:"kept_nothing,omitempty"`
-		}{"summary", s, v.tally, v.dryRun, v.keptNothing}))
+			DryRun bool `json:"dry_run"`
+		}{"summary", s, v.tally, v.dryRun}))
 	}
 	if v.tally != nil {
 		return v.differenceSummary(s)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/amulmemory/amul-memory/dreamer"
@@ -23,7 +24,8 @@ func (v *runView) unkept(report dreamer.FarmerReport) {
 	}
 	if v.json {
 		for _, turn := range report.Unkept {
-			v.keptNothing = append(v.keptNothing, unkeptTurn{Farmer: report.Farmer, Turn: turn.Turn, Fate: turn.Fate, Reason: turn.Reason})
+			unkept := unkeptTurn{Farmer: report.Farmer, Turn: turn.Turn, Fate: turn.Fate, Reason: turn.Reason}
+			v.err = cmp.Or(v.err, v.keptNothing.add(unkept))
 		}
 		return
 	}

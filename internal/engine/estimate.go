@@ -36,6 +36,7 @@ func (e *Engine) Estimate(ctx context.Context, job Job) (Estimate, error) {
 		return Estimate{}, interruptedOr(ctx, err)
 	}
 	defer work.turns.Close()
+	reading := r.elapsed()
 	ready := func(farmer string) ([]schema.Turn, error) {
 		_, turns, err := work.turns.ShareOf(farmer)
 		return turns, err
@@ -52,6 +53,9 @@ func (e *Engine) Estimate(ctx context.Context, job Job) (Estimate, error) {
 	estimate := forecast(load.batches, runs.PaceOf(past, r.result.Job, r.result.Model), r.job.usesModel())
 	estimate.Farmers = load.farmers
 	estimate.Turns = load.turns
+	if estimate.Hours != nil {
+		*estimate.Hours += reading.Hours()
+	}
 	if estimate.PromptTokens == 0 && r.job.usesModel() {
 		opening := propose.OpeningTokens(e.proposerParts(), r.job.Proposer, r.job.Instructions)
 		estimate.PromptTokens = load.batches*opening + callsPerBatch*load.turnTokens
@@ -59,7 +63,7 @@ func (e *Engine) Estimate(ctx context.Context, job Job) (Estimate, error) {
 	return estimate, nil
 }
 
-// forecast prices a number of batches.
+// forecast prices a number of batches, whose turns have been read.
 func forecast(batches int, pace runs.Pace, usesModel bool) Estimate {
 	estimate := Estimate{Batches: batches, PastRuns: pace.Runs}
 	if pace.Runs == 0 {
@@ -73,7 +77,7 @@ func forecast(batches int, pace runs.Pace, usesModel bool) Estimate {
 	estimate.Calls = scaled(pace.Calls)
 	estimate.PromptTokens = scaled(pace.PromptTokens)
 	estimate.CompletionTokens = scaled(pace.CompletionTokens)
-	estimate.Hours = new(scale * pace.Took.Hours())
+	estimate.Hours = new(scale * pace.Learning.Hours())
 	return estimate
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -43,8 +44,11 @@ func (r *run) choose(ctx context.Context) (division, error) {
 	if err != nil {
 		return division{}, errors.Join(interruptedOr(ctx, err), work.turns.Close())
 	}
+	r.result.ReadSeconds = r.elapsed().Seconds()
 	return work, nil
 }
+
+func (r *run) elapsed() time.Duration { return r.parts.Now().Sub(r.result.Started).Round(time.Millisecond) }
 
 func (r *run) learnAll(ctx context.Context) error {
 	work, err := r.choose(ctx)

@@ -12,7 +12,8 @@ type Pace struct {
 	Calls            int
 	PromptTokens     int
 	CompletionTokens int
-	Took             time.Duration
+	// Learning leaves out the reading, which follows the turns read: a sample reads the whole night.
+	Learning time.Duration
 }
 
 // PaceOf leaves out the runs that say little about a night: those that did no work, failed or met an outage.
@@ -29,7 +30,7 @@ func PaceOf(newestFirst []Run, job, model string) Pace {
 		pace.Calls += run.ModelCalls
 		pace.PromptTokens += run.PromptTokens
 		pace.CompletionTokens += run.CompletionTokens
-		pace.Took += run.Ended.Sub(run.Started)
+		pace.Learning += run.Ended.Sub(run.Started) - time.Duration(run.ReadSeconds*float64(time.Second))
 	}
 	return pace
 }

@@ -98,6 +98,8 @@ type Run struct {
 	Reasons map[string]int `json:"reasons,omitempty"`
 	// LagSeconds is how long the oldest new turn had waited when the run reached it.
 	LagSeconds float64 `json:"lag_seconds"`
+	// ReadSeconds is how long it took to read the turns and order the farmers.
+	ReadSeconds float64 `json:"read_seconds,omitempty"`
 }
 
 // Learns reports whether the run's job is to read new turns.
