@@ -5,7 +5,9 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
+	"time"
 )
 
 // secure_delete overwrites a deleted row and a freed page. But when SQLite moves a row to another page, a copy
@@ -15,6 +17,8 @@ import (
 const (
 	// pagesAtOnce keeps each hold on the write lock short.
 	pagesAtOnce = 64
+	// cutTimeout is how long one try at cutting the log may keep writers waiting for a reader.
+	cutTimeout = 250 * time.Millisecond
 	// mostPages is where the page number that begins an overflow page could pass for the header of a b-tree page.
 	mostPages = 2 << 24
 )
@@ -124,12 +128,27 @@ func (f *file) emptyLog(ctx context.Context) error {
 	if _, err := f.writer.db.ExecContext(ctx, `PRAGMA wal_checkpoint(PASSIVE)`); err != nil {
 		return err
 	}
-	return untilFree(ctx, func(ctx context.Context) error {
-		var busy bool
-		err := f.writer.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int), new(int))
-		if busy {
-			return errors.Join(errBusy, err)
-		}
+	return untilFree(ctx, f.cutLog)
+}
+
+// cutLog holds the write lock while it waits for readers. So it gives up soon, or an opt-out would wait for a backup.
+func (f *file) cutLog(ctx context.Context) (err error) {
+	conn, err := f.writer.db.Conn(ctx)
+	if err != nil {
 		return err
-	})
+	}
+	waitAtMost := func(limit time.Duration) error {
+		_, err := conn.ExecContext(context.WithoutCancel(ctx), fmt.Sprintf(`PRAGMA busy_timeout = %d`, limit.Milliseconds()))
+		return err
+	}
+	defer func() { err = errors.Join(err, waitAtMost(busyTimeout), conn.Close()) }()
+	if err := waitAtMost(cutTimeout); err != nil {
+		return err
+	}
+	var busy bool
+	err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int), new(int))
+	if busy {
+		return errors.Join(errBusy, err)
+	}
+	return err
 }

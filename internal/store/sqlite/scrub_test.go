@@ -2,6 +2,8 @@ package sqlite
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -63,5 +65,37 @@ func TestScrubLeavesNoBytes(t *testing.T) {
 	}
 	if after := count(t, reader, store.Filter{}); after != before {
 		t.Errorf("%d points became %d", before, after)
+	}
+}
+
+func TestALongReaderDelaysTheScrubAndNoWriter(t *testing.T) {
+	path := newPath(t)
+	s := created(t, path)
+	other := open(t, path)
+	must(t, s.Mutator().Put(t.Context(), []store.Point{pointOf("f", "first", "kept")}))
+	snapshot, err := other.file.Load().readers.db.QueryContext(t.Context(), `SELECT id FROM points`)
+	must(t, err)
+	defer snapshot.Close()
+	if !snapshot.Next() {
+		t.Fatal("the reader holds nothing:", snapshot.Err())
+	}
+
+	f := s.file.Load()
+	patience, cancel := context.WithTimeout(t.Context(), busyTimeout/2)
+	defer cancel()
+	if err := f.cutLog(patience); !errors.Is(err, errBusy) || patience.Err() != nil {
+		t.Fatalf("the write lock was kept for the reader: %v", err)
+	}
+	must(t, other.Mutator().Put(t.Context(), []store.Point{pointOf("f", "second", "kept")}))
+	var waits int64
+	must(t, f.writer.db.QueryRowContext(t.Context(), `PRAGMA busy_timeout`).Scan(&waits))
+	if waits != busyTimeout.Milliseconds() {
+		t.Errorf("later writes wait only %d ms", waits)
+	}
+
+	must(t, snapshot.Close())
+	must(t, s.Mutator().Scrub(t.Context()))
+	if left := len(readFile(t, path+"-wal")); left != 0 {
+		t.Errorf("the log keeps %d bytes", left)
 	}
 }
