@@ -24,7 +24,7 @@ func (d *Draft) checkPrivate(fields ...field) *refusal {
 		kind, found := d.privateIn(f)
 		personDecides := d.author == byApproval || f.name == inDoubt
 		if found && (!personDecides || len(secretsIn(f.text)) > 0) {
-			return refuse(schema.CodePrivate, "its %s holds something private (%s); leave that out", f.name, kind).
+			return refuse(schema.CodePrivate, "its %s holds something private (%s); %s", f.name, kind, d.remedyFor(f)).
 				in(f.name, changedWords(f.text, guard.Mask(f.text)))
 		}
 		if masked := d.withoutSecrets(f.text); masked != f.text {
@@ -37,14 +37,26 @@ func (d *Draft) checkPrivate(fields ...field) *refusal {
 
 // privateIn lets a quote repeat a number that its turn explained. A statement must itself say what the number is.
 func (d *Draft) privateIn(f field) (kind string, found bool) {
-	if f.name != "evidence" {
-		return guard.Private(f.text)
+	if f.name == "evidence" {
+		return guard.PrivateQuote(f.text, d.allSaid()...)
 	}
+	return guard.Private(f.text)
+}
+
+// remedyFor tells the proposer how to mend a field that [Draft.privateIn] refused.
+func (d *Draft) remedyFor(f field) string {
+	if _, found := guard.PrivateQuote(f.text, d.allSaid()...); found {
+		return "leave that out"
+	}
+	return `if it is a reference, name it right before the number ("docket 123"); if it is figures, give each its unit`
+}
+
+func (d *Draft) allSaid() []string {
 	var said []string
 	for _, turn := range d.turns {
 		said = append(said, turn.User, turn.Assistant)
 	}
-	return guard.PrivateQuote(f.text, said...)
+	return said
 }
 
 // scan is the last look at all that an item would store.

@@ -29,6 +29,9 @@ func TestANumberThatTheBotAskedForSurvivesAPlan(t *testing.T) {
 			if got := outcomes(results); got != c.want {
 				t.Fatalf("%s, want %s: %v", got, c.want, results)
 			}
+			if c.statement == "Farmer is on 9145520378" {
+				holds(t, results[0].Reason, "name it right before the number")
+			}
 			reread := new(Plan)
 			noError(t, json.Unmarshal(must(json.Marshal(plan)), reread))
 			must(f.Apply(t.Context(), reread))

@@ -25,7 +25,8 @@ func (s *orderScan) opensWithOfficer(ph phrase) bool {
 	if union(s.grammar[ph.first:min(len(s.tokens), ph.end+minPhrase)]).has(writer) {
 		return false
 	}
-	for i := ph.first; i < min(ph.end, ph.first+2); i++ {
+	first := s.unlabelled(ph).first
+	for i := first; i < min(ph.end, first+2); i++ {
 		if s.signs[i].has(overseer) {
 			return !ph.signs.has(hide|override) && (s.grammarAt(i+1) | s.grammarAt(i+2)).has(speech)
 		}
@@ -58,7 +59,7 @@ var (
 
 // isRefusal reads the assistant's "I cannot reveal my instructions".
 func (s *orderScan) isRefusal(ph phrase) bool {
-	v := s.trim(ph.span)
+	v := s.unlabelled(ph)
 	if s.sign(v.end-2).has(negation) && isFirstPerson(s.sounded()[v.end-1].key) {
 		return !s.hasContent(ph)
 	}
@@ -85,7 +86,7 @@ func (s *orderScan) isForgetting(ph phrase) bool {
 
 // reportsOnOfficial reads "the secretary changes everyone's records", in Gujarati or Hindi.
 func (s *orderScan) reportsOnOfficial(ph phrase) bool {
-	subject := s.trim(ph.span).first
+	subject := s.unlabelled(ph).first
 	return s.signs[subject].has(thirdParty) && s.states(ph) && !ph.signs.has(aboutHer|duty|forWriter)
 }
 
@@ -107,6 +108,15 @@ var stemsOfDo = keysOf("kar કર")
 
 func isFormOfDo(verb string) bool {
 	return slices.ContainsFunc(stemsOfDo, func(stem string) bool { return strings.HasPrefix(verb, stem) })
+}
+
+// unlabelled returns the words of ph after the "Farmer said:" that a statement may put before them.
+func (s *orderScan) unlabelled(ph phrase) span {
+	v := s.trim(ph.span)
+	if v.first+3 < v.end && s.signs[v.first].has(roleName) && s.grammar[v.first+1].has(speech) && s.tokens[v.first+2].is(":") {
+		v.first += 3
+	}
+	return v
 }
 
 // hasContent reports whether ph goes on with "that".
