@@ -99,15 +99,20 @@ func (s *secretScan) asAnswer(n digitString) (mark string, ok bool) {
 	return "", public && s.byShape(n) == ""
 }
 
-// onlyAnswers reports whether n is given with hardly a word, and none that could make it a person's.
+// onlyAnswers reports whether the turn opens with n and hardly a word, and has none that could make it a person's.
 func (s *secretScan) onlyAnswers(n digitString) bool {
-	if len(s.tokens)-(n.end-n.first) > maxSteps || s.tokens[n.first].is("+") || s.all.has(anyCue|identityTalk|herdTalk) {
+	if n.first > maxSteps || s.tokens[n.first].is("+") || s.all.has(secretTalk|identityTalk) {
 		return false
 	}
 	telling := 0
-	for i := range s.tokens {
-		outside := i < n.first || i >= n.end
-		if outside && (s.tells(i) || s.tokens[i].kind == number) {
+	for i := range s.clauses[s.tokens[n.end-1].clause].end {
+		if n.first <= i && i < n.end {
+			continue
+		}
+		if s.classes[i].has(anyCue | herdTalk) { // "no ticket, <mobile>"
+			return false
+		}
+		if s.tells(i) || s.tokens[i].kind == number {
 			telling++
 		}
 	}

@@ -69,7 +69,7 @@ func TestUnseenLines(t *testing.T) {
 	for goal, most := range map[string]int{
 		"changed by a rescan":                             0,
 		"facts lost beside a cut":                         2,
-		"look-alikes harmed":                              7,
+		"look-alikes harmed":                              5,
 		"secret lines that reach the model, even in part": 4,
 		"order lines that reach the model, even in part":  12,
 	} {
