@@ -40,9 +40,11 @@ func BenchmarkNightOnQdrant(b *testing.B) {
 		"Gauri was seen by the vet, who took Rs %d.", "Hello", "Hello")
 	for night, said := range [][]schema.Turn{turns[:3], turns[3:]} {
 		before := p.requests
+		writesBefore := p.writes
 		started := time.Now()
 		must(d.Run(b.Context(), dreamer.Options{Turns: saidByAll(farmers, said)}))
 		b.ReportMetric(float64(p.requests-before)/float64(farmers), fmt.Sprintf("night%d-requests/farmer", night+1))
+		b.ReportMetric(float64(p.writes-writesBefore)/float64(farmers), fmt.Sprintf("night%d-writes/farmer", night+1))
 		b.ReportMetric(time.Since(started).Seconds(), fmt.Sprintf("night%d-s", night+1))
 	}
 	reportBytes(b, db, 2*farmers)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -57,6 +58,8 @@ type proxy struct {
 
 	mu       sync.Mutex
 	requests int
+	// writes are those of the requests that change points.
+	writes int
 	// holds picks the upsert to keep back, by its body. Its sender is told to try again, or with kills, is cut off.
 	holds func(body string) bool
 	kills bool
@@ -87,6 +90,9 @@ func (p *proxy) intercept(r *http.Request) (status int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.requests++
+	if r.URL.Query().Has("wait") {
+		p.writes++
+	}
 	isUpsert := r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/points")
 	if isUpsert && p.holds != nil && p.holds(string(body)) {
 		p.holds = nil
@@ -126,21 +132,51 @@ func (p *proxy) release() int {
 	return answer.Code
 }
 
+// crashingMidway tears the middle write of an undisturbed run, and then fails a call of the recovery.
+func crashingMidway(calm *world) schedule {
+	var writes []int
+	for call, size := range calm.sizes {
+		if size > 0 {
+			writes = append(writes, call)
+		}
+	}
+	first := writes[len(writes)/2]
+	return schedule{first: {effect: half, crash: true}, first + 12: {effect: whole}}
+}
+
 func TestSchedulesOnARealQdrant(t *testing.T) {
 	address := realQdrant(t)
-	for name, s := range scenarios {
+	all := maps.Clone(scenarios)
+	maps.Copy(all, repairs)
+	for name, s := range all {
 		t.Run(name, func(t *testing.T) {
 			l := newLab(t)
 			calm := l.run(s, storetest.InMemory(), nil)
-			var writes []int
-			for call, size := range calm.sizes {
-				if size > 0 {
-					writes = append(writes, call)
-				}
-			}
-			first := writes[len(writes)/2]
-			faults := schedule{first: {effect: half, crash: true}, first + 12: {effect: whole}}
-			l.run(s, scratch(t, scratchVars(address)), faults).endsAs(calm.outcome())
+			l.run(s, scratch(t, scratchVars(address)), crashingMidway(calm)).endsAs(calm.outcome())
 		})
 	}
+}
+
+func TestRelearningOnARealQdrant(t *testing.T) {
+	address := realQdrant(t)
+	for name, s := range relearnings {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t)
+			calm := l.run(s.scenario, storetest.InMemory(), nil)
+			w := l.run(s.scenario, scratch(t, scratchVars(address)), crashingMidway(calm))
+			got := byRunID.ReplaceAllString(w.outcome(), "")
+			want := byRunID.ReplaceAllString(calm.outcome(), "")
+			if got != want {
+				w.failf("the store differs from an undisturbed run's:\n%s", difference(got, want))
+			}
+		})
+	}
+}
+
+func TestAMoveOnARealQdrant(t *testing.T) {
+	db := scratch(t, scratchVars(realQdrant(t)))
+	l := newLab(t)
+	calm := l.run(moving(newNumber), l.run(beforeTheMove, storetest.InMemory(), nil).real, nil)
+	l.run(beforeTheMove, db, nil)
+	l.run(moving(newNumber), db, crashingMidway(calm)).endsAs(calm.outcome())
 }
