@@ -28,6 +28,8 @@ type Journal struct {
 	// documented holds the metadata keys that are known to have their key doc.
 	documented sync.Map
 	prepared   atomic.Bool
+	// created is set once the store is known to be whole, so that a job over many farmers asks once.
+	created atomic.Bool
 	// finishing lets one session at a time complete a move, or the two numbers would each wait for the other's lease.
 	finishing sync.Mutex
 }
@@ -62,17 +64,21 @@ func (j *Journal) Prepare(ctx context.Context) error {
 // ensureStore makes the store ready for any write. One that exists needs no embedder, so that a
 // person can always hide, forget and erase.
 func (j *Journal) ensureStore(ctx context.Context) error {
-	if j.prepared.Load() {
+	if j.prepared.Load() || j.created.Load() {
 		return nil
 	}
 	described, err := j.Store.Describe(ctx)
 	if err != nil {
 		return err
 	}
-	if described.Exists {
-		return j.Store.Create(ctx, described.Dimension)
+	if !described.Exists {
+		return j.Prepare(ctx)
 	}
-	return j.Prepare(ctx)
+	if err := j.Store.Create(ctx, described.Dimension); err != nil {
+		return err
+	}
+	j.created.Store(true)
+	return nil
 }
 
 // Unfinished returns the farmers whose journal holds a write that was cut short.
