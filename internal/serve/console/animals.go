@@ -51,7 +51,9 @@ func (h *herd) tagged(tag string) *animal {
 
 // byAnimal lists each animal's matters, oldest first, and then those about none. A matter about two is under both.
 func byAnimal(entries []*store.Entry) (rows []matterRow) {
-	entries = slices.SortedStableFunc(slices.Values(entries), func(a, b *store.Entry) int { return a.FirstSaid.Compare(b.FirstSaid) })
+	entries = slices.SortedStableFunc(slices.Values(entries), func(a, b *store.Entry) int {
+		return orStaffs(a.FirstSaid, a).Compare(orStaffs(b.FirstSaid, b))
+	})
 	var animals herd
 	// Only a memory with one name and one tag shows that the two are one animal.
 	for _, entry := range entries {

@@ -15,8 +15,8 @@ func (c *console) forget(v *visit, about subject) (change, error) {
 	if err != nil {
 		return change{}, err
 	}
-	notice := fmt.Sprintf("The memory of farmer %s that was last raised on %s is forgotten for good.",
-		c.label(about.farmer), c.written(newest[0].LastSaid, dayLayout))
+	notice := fmt.Sprintf("The memory of farmer %s that was last added to on %s is forgotten for good.",
+		c.label(about.farmer), c.written(newest[0].LastChanged(), dayLayout))
 	do := func(ctx context.Context) (outcome, error) {
 		_, err := c.writer.Forget(ctx, about.farmer, id)
 		return outcome{event: "forgotten", notice: notice, next: c.farmerURL(about.farmer)}, err

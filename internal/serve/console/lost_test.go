@@ -60,3 +60,14 @@ func TestPagesNameThePolicysAssistant(t *testing.T) {
 	s.get(200, s.pageOf(asha)).form("reply-use").send(200, "use", "off").has("Khetmitra no longer uses").lacks("Sarlaben")
 	s.more(asha).form("/erase").send(200).lacks("Sarlaben")
 }
+
+func TestAFactFromStaffHasItsDate(t *testing.T) {
+	s := newSite(t).signIn(adminToken)
+	const noted = "noted by staff on 1 Oct 2026"
+	s.writer = s.services.Writer() // with the site's clock
+	added := must(s.writer.Add(t.Context(), bhikha, writer.Addition{Text: "The farmer has a new shed."})).Ref
+	s.get(200, "/memories/"+added).has(noted).lacks("raised once")
+	s.get(200, s.pageOf(bhikha)).has(noted, `cx="100.0%" cy="14" r="7"><title>1 Oct 2026, first noted`)
+	s.post(200, "/try", "farmer", bhikha, "question", "What of my shed?").has(noted)
+	s.get(200, "/memories/"+added).form("forget$").send(200).confirm().has("on 1 Oct 2026 is forgotten")
+}

@@ -27,13 +27,24 @@ func (m matterRow) First() versionRow { return slices.MinFunc(m.Versions, byTime
 
 func (m matterRow) Last() versionRow { return slices.MaxFunc(m.Versions, byTimeSaid) }
 
-func byTimeSaid(a, b versionRow) int { return a.LastSaid.Compare(b.LastSaid) }
+func byTimeSaid(a, b versionRow) int { return a.At().Compare(b.At()) }
 
 // versionRow is a version in a history. X is its position on the timeline.
 type versionRow struct {
 	*store.Entry
 	Kind string
 	X    string
+}
+
+// At is its place in time.
+func (row versionRow) At() time.Time { return orStaffs(row.LastSaid, row.Entry) }
+
+// orStaffs dates a memory that the farmer never raised by when staff wrote it.
+func orStaffs(said time.Time, entry *store.Entry) time.Time {
+	if said.IsZero() {
+		return entry.StaffWroteAt
+	}
+	return said
 }
 
 func (p *farmerPage) drawTimeline(ctx context.Context, own *recall.Recall) error {
@@ -45,8 +56,8 @@ func (p *farmerPage) drawTimeline(ctx context.Context, own *recall.Recall) error
 			return err
 		}
 		for _, version := range versions {
-			if !version.LastSaid.IsZero() {
-				times = append(times, version.LastSaid)
+			if !version.At().IsZero() {
+				times = append(times, version.At())
 			}
 		}
 		p.Matters[i] = matterRow{
@@ -66,7 +77,7 @@ func (p *farmerPage) drawTimeline(ctx context.Context, own *recall.Recall) error
 		for i, version := range matter.Versions {
 			share := 1.0
 			if p.To.After(p.From) {
-				share = max(0, float64(version.LastSaid.Sub(p.From))/float64(p.To.Sub(p.From)))
+				share = max(0, float64(version.At().Sub(p.From))/float64(p.To.Sub(p.From)))
 			}
 			matter.Versions[i].X = fmt.Sprintf("%.1f%%", 100*share)
 		}
