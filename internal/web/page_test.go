@@ -55,11 +55,7 @@ func TestPagesInChromium(t *testing.T) {
 	for _, url := range []string{"file://" + file, server.URL} {
 		b.Open(url)
 		b.Look("charts")
-		if got := b.Text(
-			".said:lang(gu)",
-		) + b.Text(
-			"nav",
-		); got != markup+"shared" ||
+		if got := b.Text(".said:lang(gu)") + b.Text("nav"); got != markup+"shared" ||
 			webtest.Eval[int](b, `document.querySelectorAll("main :is(script, img, b, i)").length`) > 0 {
 			t.Errorf("%s shows %q, or has made elements of text", url, got)
 		}
@@ -95,12 +91,7 @@ func TestChartsScaleToTheirValues(t *testing.T) {
 
 func TestRenderSendsNoHalfPage(t *testing.T) {
 	w := httptest.NewRecorder()
-	if err := samplePages.Render(
-		w,
-		http.StatusOK,
-		"broken.html",
-		sample,
-	); err == nil || w.Code != 500 ||
+	if err := samplePages.Render(w, http.StatusOK, "broken.html", sample); err == nil || w.Code != 500 ||
 		strings.Contains(w.Body.String(), "half") {
 		t.Errorf("got %v, %d, %s", err, w.Code, w.Body)
 	}

@@ -80,11 +80,7 @@ func decode[T any](r *request, example string) (T, error) {
 		mistyped.Field = mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:]
 	}
 	if err != nil {
-		return body, fault.Input(
-			"the body is malformed: %w; send JSON such as %s",
-			textfile.LocateJSONError(r.body, err),
-			example,
-		)
+		return body, fault.Input("the body is malformed: %w; send JSON such as %s", textfile.LocateJSONError(r.body, err), example)
 	}
 	return body, nil
 }

@@ -198,12 +198,7 @@ func (s *site) planFile(others int) []byte {
 	say(22, "I plan to buy a chaff cutter.")
 	_ = session.Close()
 	for n := range others {
-		s.tell(
-			options,
-			fmt.Sprint(9222200000+n),
-			20,
-			schema.Proposal{Headline: "The fat reading is wrong.", Status: schema.StatusOpen},
-		)
+		s.tell(options, fmt.Sprint(9222200000+n), 20, schema.Proposal{Headline: "The fat reading is wrong.", Status: schema.StatusOpen})
 	}
 	return must(options.Plan.MarshalJSON())
 }

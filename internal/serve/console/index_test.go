@@ -53,12 +53,7 @@ func TestASlowScanNeitherHoldsUpAListNorUndoesAChange(t *testing.T) {
 	close(release)
 	<-running.done
 	if len(during.Open) != 1 || len(x.latest.Open) != 1 || scans.Load() != 2 {
-		t.Errorf(
-			"%d open matters during the scan and %d after it, in %d scans",
-			len(during.Open),
-			len(x.latest.Open),
-			scans.Load(),
-		)
+		t.Errorf("%d open matters during the scan and %d after it, in %d scans", len(during.Open), len(x.latest.Open), scans.Load())
 	}
 }
 
@@ -98,20 +93,15 @@ func BenchmarkLists(b *testing.B) {
 	var points []store.Point
 	for n := range 100_000 {
 		m := schema.Memory{
-			ID: store.DeriveID(
-				fmt.Sprint(n),
-			),
+			ID:          store.DeriveID(fmt.Sprint(n)),
 			Farmer:      fmt.Sprint(9000000000 + n/10),
 			Headline:    account[:125],
 			Account:     account,
 			Status:      statuses[n%4],
 			TimesRaised: n % 7,
-			LastSaid: time.Unix(
-				int64(1_780_000_000+n),
-				0,
-			),
-			Chunks:   []schema.Chunk{{Number: 1, End: len(account)}},
-			Evidence: []schema.Evidence{{Turn: "t", Quote: account[:200]}},
+			LastSaid:    time.Unix(int64(1_780_000_000+n), 0),
+			Chunks:      []schema.Chunk{{Number: 1, End: len(account)}},
+			Evidence:    []schema.Evidence{{Turn: "t", Quote: account[:200]}},
 		}
 		points = append(points, must(store.EncodeMemory(m, nil)), must(store.EncodeChunk(&m, m.Chunks[0])))
 	}

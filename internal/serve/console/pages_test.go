@@ -34,9 +34,7 @@ func TestWithNoStoreEachPageSaysWhatToDo(t *testing.T) {
 func (s *site) recordRuns() {
 	for day := range 3 {
 		run := runs.Run{
-			ID: string(
-				rune('a' + day),
-			),
+			ID:               string(rune('a' + day)),
 			Job:              "agent",
 			Started:          time.Date(2026, 9, 20+day, 0, 0, 0, 0, time.UTC),
 			Ending:           runs.Done,
@@ -124,10 +122,7 @@ func TestFarmer(t *testing.T) {
 }
 
 func TestMemory(t *testing.T) {
-	s := newSite(
-		t,
-		vars{"LANGFUSE_BASE_URL": "https://langfuse.invalid/", "LANGFUSE_PUBLIC_KEY": "pk", "LANGFUSE_SECRET_KEY": "sk"},
-	)
+	s := newSite(t, vars{"LANGFUSE_BASE_URL": "https://langfuse.invalid/", "LANGFUSE_PUBLIC_KEY": "pk", "LANGFUSE_SECRET_KEY": "sk"})
 	s.get(200, "/memories/"+s.payment).
 		has("https://langfuse.invalid/trace/trace-1", "/trace/trace-2", "Read chunk 1", "deadline 15 Sep 2026",
 			"What changed since 1 Sep 2026", "<del")
@@ -328,9 +323,7 @@ func TestTryAQuestion(t *testing.T) {
 	).has("It was short by Rs 4,650.", "1 look-up", "Which payment? "+script).
 		lacks(script)
 	for _, request := range model.Requests() {
-		if sent := string(
-			request.Body,
-		); strings.Contains(sent, "482913") || strings.Contains(sent, asha) ||
+		if sent := string(request.Body); strings.Contains(sent, "482913") || strings.Contains(sent, asha) ||
 			strings.Contains(sent, "promised") != (len(request.Tools) > 0) {
 			t.Errorf("the model was sent %s", sent)
 		}

@@ -44,10 +44,7 @@ func reasonsOf(past []runs.Run) (rows []reasonRow) {
 			counts[cmp.Or(codeWords[schema.Code(reason)], withoutAdvice(reason))] += n
 		}
 	}
-	reasons := slices.SortedFunc(
-		maps.Keys(counts),
-		func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) },
-	)
+	reasons := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
 	for _, reason := range reasons[:min(len(reasons), topReasons)] {
 		rows = append(rows, reasonRow{Reason: reason, Count: counts[reason], Most: counts[reasons[0]]})
 	}

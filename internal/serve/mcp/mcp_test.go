@@ -111,12 +111,7 @@ func TestToolsReadOnlyTheirFarmer(t *testing.T) {
 	a.expect(tools.Read, `{"memory_ref":"`+neighbours+`"}`, true, "no such memory")
 	a.expect(tools.List, `{"cursor":"`+neighbours+`"}`, true, "cursor")
 	for _, name := range []string{tools.List, tools.Search, contextTool} {
-		if text := a.expect(
-			name,
-			`{"query":"loan","farmer":"9000000002","farmer_id":"9000000002"}`,
-			false,
-			"",
-		); strings.Contains(
+		if text := a.expect(name, `{"query":"loan","farmer":"9000000002","farmer_id":"9000000002"}`, false, ""); strings.Contains(
 			text,
 			"loan",
 		) {
@@ -150,10 +145,7 @@ func TestConcurrentCallsShareABudgetThatComesBack(t *testing.T) {
 			calls.Go(func() { texts[i], _ = a.call(name, everyCall[name]) })
 		}
 		calls.Wait()
-		texts = slices.DeleteFunc(
-			texts,
-			func(text string) bool { return tools.IsError(text) && strings.Contains(text, contextTool) },
-		)
+		texts = slices.DeleteFunc(texts, func(text string) bool { return tools.IsError(text) && strings.Contains(text, contextTool) })
 		return len(texts), utf8.RuneCountInString(strings.Join(texts, ""))
 	}
 	if answered, _ := burst(tools.List); answered != budget.Requests {
