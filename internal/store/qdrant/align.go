@@ -127,9 +127,7 @@ func (c *collection) labelMarks(ctx context.Context) error {
 func (c *collection) dropRetiredVectors(ctx context.Context) (dropped int, err error) {
 	retired := clause{field: supersededField, negated: true}
 	err = c.scanInBatches(ctx, []clause{retired}, func(points []*pb.RetrievedPoint) error {
-		points = slices.DeleteFunc(points, func(p *pb.RetrievedPoint) bool {
-			return len(storedVector(p, headlineVector))+len(storedVector(p, expandedVector)) == 0
-		})
+		points = slices.DeleteFunc(points, func(p *pb.RetrievedPoint) bool { return !hasStoredVector(p) })
 		for _, name := range vectorNames {
 			if err := c.deleteVector(ctx, name, idsOf(points), retired); err != nil {
 				return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -85,7 +86,7 @@ func (c *collection) revise(ctx context.Context, ids []*pb.PointId, next revisio
 		var order []string // by last point, so that a record that vouches for those before it is written after them
 		for _, id := range ids {
 			old := stored[idText(id)]
-			if stampOf(old) == stamp {
+			if stampOf(old) == stamp || alike(old, written[idText(id)]) {
 				continue
 			}
 			point := next(id, old)
@@ -103,7 +104,10 @@ func (c *collection) revise(ctx context.Context, ids []*pb.PointId, next revisio
 			return c.dropUnnamedVectors(ctx, stored, written, stamp)
 		}
 		if try == writeTries {
-			return fmt.Errorf("the store is %w: something else keeps writing the same points of %q", retry.ErrUnavailable, c.name)
+			if err := c.overwrite(ctx, order, byOldStamp); err != nil {
+				return err
+			}
+			return c.dropUnnamedVectors(ctx, stored, written, stamp)
 		}
 		for _, oldStamp := range order {
 			if err := c.upsertOver(ctx, oldStamp, byOldStamp[oldStamp]); err != nil {
@@ -111,6 +115,34 @@ func (c *collection) revise(ctx context.Context, ids []*pb.PointId, next revisio
 			}
 		}
 	}
+}
+
+// alike reports whether another writer has just stored what we sent, as farmers do who share a new key doc.
+// To insist on our own stamp would undo theirs, and they ours, without end.
+func alike(stored *pb.RetrievedPoint, sent *pb.PointStruct) bool {
+	if stored == nil || sent == nil {
+		return false
+	}
+	if hasStoredVector(stored) || len(sent.GetVectors().GetVectors().GetVectors()) > 0 {
+		return false
+	}
+	theirs := plainObject(stored.GetPayload())
+	ours := plainObject(sent.GetPayload())
+	delete(theirs, stampField)
+	delete(ours, stampField)
+	return reflect.DeepEqual(theirs, ours)
+}
+
+// overwrite ends a contest for points that no lease guards: the last writer wins. Under a lease there should be no contest.
+func (c *collection) overwrite(ctx context.Context, order []string, byOldStamp map[string][]*pb.PointStruct) error {
+	if _, fenced := store.FenceOf(ctx); fenced {
+		return fmt.Errorf("the store is %w: something else keeps writing the same points of %q", retry.ErrUnavailable, c.name)
+	}
+	var points []*pb.PointStruct
+	for _, oldStamp := range order {
+		points = append(points, byOldStamp[oldStamp]...)
+	}
+	return c.upsert(ctx, points, nil, nil)
 }
 
 // readForWrite returns the points by id, tombstones included, as they were while the lease was still held.

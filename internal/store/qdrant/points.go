@@ -224,3 +224,7 @@ func namedVectors(p store.Point) map[string][]float32 {
 func storedVector(p *pb.RetrievedPoint, name string) []float32 {
 	return p.GetVectors().GetVectors().GetVectors()[name].GetDenseVector().GetData()
 }
+
+func hasStoredVector(p *pb.RetrievedPoint) bool {
+	return len(storedVector(p, headlineVector))+len(storedVector(p, expandedVector)) > 0
+}
