@@ -15,7 +15,7 @@ import (
 )
 
 // cacheKiB is how much of the turns stays in memory. Sorting may take as much again.
-const cacheKiB = 32 << 10
+const cacheKiB = 8 << 10
 
 // The tables are made in a transaction that is never committed, since nothing is to be kept.
 const createTurns = `
