@@ -55,9 +55,8 @@ func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 
 			plan, err := readPlan(filepath.Join(sh.dir, "plan.json"))
 			must(t, err)
-			if applied, err := anywhere(t).Writer().
-				Apply(t.Context(), plan); err != nil || len(applied) == 0 ||
-				len(applied) != len(plan.Results()) {
+			applied, err := anywhere(t).Writer().Apply(t.Context(), plan)
+			if err != nil || len(applied) == 0 || len(applied) != len(plan.Results()) {
 				t.Errorf("applied %d proposals: %v", len(applied), err)
 			}
 
@@ -93,17 +92,14 @@ func freezeRelease(t *testing.T, path string) {
 	sh, onQdrant := newShell(t), newShell(t, qdranttest.New(t).Vars(true), builtin)
 	for name, each := range map[string]*shell{"sqlite.jsonl": sh, "qdrant.jsonl": onQdrant} {
 		each.run(exitDone, "run", "--turns-file", exampleTurns, "--extractive", "--force")
-		each.run(
-			exitDone,
-			"correct",
-			each.ref("demo-meena", "Ganga"),
-			"--farmer",
-			"demo-meena",
-			"--text",
-			"It was Rs 39,500.",
-			"--corrects",
-			"Rs 38,000",
-		)
+		each.run(exitDone, "correct", each.ref("demo-meena", "Ganga"), "--farmer", "demo-meena",
+			"--text", "It was Rs 39,500.", "--corrects", "Rs 38,000")
+		each.run(exitDone, "split", each.ref("demo-meena", "retested"), "--farmer", "demo-meena", "--statements", "1",
+			"--headline", "The fat was recorded too low.", "--rest-headline", "The retest was higher.")
+		each.run(exitDone, "add", "--farmer", "demo-meena", "--text", "She has a chaff cutter.", "--reason", "told by phone")
+		each.run(exitDone, "profile", "set", "name_used", "Meenaben", "--farmer", "demo-meena")
+		each.run(exitDone, "farmer", "move", "demo-ramila", "demo-ramila-new")
+		each.run(exitDone, "keys", "add", "bot", "--role", "read")
 		each.run(exitDone, "forget", each.ref("demo-suresh", "4,650"), "--farmer", "demo-suresh", "--yes")
 		each.run(exitDone, "settings", "--farmer", "demo-kavita", "--reply-use", "off")
 		each.run(exitDone, "erase", "--farmer", "demo-bharat", "--yes")
@@ -111,17 +107,14 @@ func freezeRelease(t *testing.T, path string) {
 	}
 
 	plan := new(writer.Plan)
-	_, err := anywhere(
-		t,
-	).Run(t.Context(), dreamer.Options{TurnsFile: exampleTurns, Proposer: dreamer.Extractive, DryRun: true, Plan: plan})
+	dry := dreamer.Options{TurnsFile: exampleTurns, Proposer: dreamer.Extractive, DryRun: true, Plan: plan}
+	_, err := anywhere(t).Run(t.Context(), dry)
 	must(t, err)
 	must(t, savePlan(filepath.Join(sh.dir, "plan.json"), plan))
 
 	trial := filepath.Join(sh.dir, "trial")
-	lab := newShell(
-		t,
-		llmtest.New(t, func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Text: "Please ask the society."} }).Vars(),
-	)
+	model := llmtest.New(t, func(llmtest.Request) llmtest.Answer { return llmtest.Answer{Text: "Please ask the society."} })
+	lab := newShell(t, model.Vars())
 	turns, err := os.ReadFile(exampleTurns)
 	must(t, err)
 	lab.stdin = string(turns)
