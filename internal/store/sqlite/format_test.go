@@ -77,7 +77,7 @@ func TestRunsAndStatesAreFoundByIndex(t *testing.T) {
 		plan, err := collect(t.Context(), readers, func(rows *sql.Rows) (step string, err error) {
 			err = rows.Scan(new(int), new(int), new(int), &step)
 			return step, err
-		}, `EXPLAIN QUERY PLAN `+query, make([]any, 8)...)
+		}, `EXPLAIN QUERY PLAN `+query, make([]any, 9)...)
 		must(t, err)
 		if text := strings.Join(plan, "; "); !strings.Contains(text, index) || strings.Contains(text, "TEMP B-TREE") {
 			t.Errorf("want %s and no sorting, got %s", index, text)

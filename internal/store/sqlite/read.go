@@ -23,7 +23,7 @@ const (
 	scanFarmer  = selectPoints + `NOT INDEXED WHERE farmer = ?5 AND slot BETWEEN ?6 AND ?7` + matching
 	scanPage    = selectPoints + `NOT INDEXED WHERE slot > ?5 AND NOT (?6 AND retired)` + matching
 	scanRun     = selectPoints + `WHERE slot > ?5 AND NOT (?6 AND retired) AND ` + pointRun + ` = ?7 AND ?8 IN ('', farmer)` +
-		matching
+		` AND slot <= ?9` + matching
 	scanSingles = selectPoints + `INDEXED BY points_single WHERE slot > ?5 AND NOT (?6 AND retired) AND type = ?2 ->> 0 AND ` +
 		isSingle + matching
 )
@@ -84,7 +84,12 @@ func (f *file) readPage(ctx context.Context, filter store.Filter, after int64, l
 	switch {
 	case filter.RunID != "":
 		limit = min(limit, pageSize)
-		rows, err = read(scanRun, after, filter.CurrentOnly, filter.RunID, filter.Farmer)
+		first, last := slots(filter.Farmer)
+		if filter.Farmer == "" {
+			first = 0
+			last = math.MaxInt64
+		}
+		rows, err = read(scanRun, max(after, first-1), filter.CurrentOnly, filter.RunID, filter.Farmer, last)
 		more = len(rows) == limit
 	case filter.Farmer != "" && filter.CurrentOnly:
 		rows, err = read(scanCurrent, filter.Farmer)
