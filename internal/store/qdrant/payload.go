@@ -66,11 +66,6 @@ func numberValue(n json.Number) *pb.Value {
 	return pb.NewValueDouble(float)
 }
 
-func isNull(value *pb.Value) bool {
-	_, null := value.GetKind().(*pb.Value_NullValue)
-	return null
-}
-
 func plainObject(values payload) object {
 	fields := make(object, len(values))
 	for name, value := range values {
