@@ -48,7 +48,9 @@ func (r *run) choose(ctx context.Context) (division, error) {
 	return work, nil
 }
 
-func (r *run) elapsed() time.Duration { return r.parts.Now().Sub(r.result.Started).Round(time.Millisecond) }
+func (r *run) elapsed() time.Duration {
+	return r.parts.Now().Sub(r.result.Started).Round(time.Millisecond)
+}
 
 func (r *run) learnAll(ctx context.Context) error {
 	work, err := r.choose(ctx)
