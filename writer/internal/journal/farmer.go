@@ -98,7 +98,7 @@ func (f *Farmer) Commit(ctx context.Context, revision string, c *Change) error {
 // Decide commits a person's decision, with a record of it.
 func (f *Farmer) Decide(ctx context.Context, action, ref string, c *Change) error {
 	revision := text.Digest(f.ID, f.Record.Revision, action, ref)
-	key := store.Key{Kind: kindDecision, Farmer: f.ID, Name: revision}
+	key := store.Key{Kind: KindDecision, Farmer: f.ID, Name: revision}
 	made := decisionWithRemovals{decision: decision{Action: action, Ref: ref, At: f.journal.Now()}}
 	if c.Scrub {
 		made.Removed = append([]string{}, c.DeleteMemories...)

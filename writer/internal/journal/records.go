@@ -15,7 +15,6 @@ const (
 	KindJournal  store.Kind = "journal"
 	KindHeld     store.Kind = "held"
 	KindDecision store.Kind = "decision"
-	kindDecision            = KindDecision
 	// KindCopied is the bookkeeping of a copy that reindex made. It is not copied on.
 	KindCopied store.Kind = "copied"
 	// Erasure marks and leases outlive an erasure, so their keys hold a digest and not the farmer's id.
@@ -74,8 +73,6 @@ type TurnMark struct {
 	Blocks int `json:"blocks,omitempty"`
 	// Cuts are the places of what a model named as private.
 	Cuts []Cut `json:"cuts,omitempty"`
-	// Cut counts the places that were cut from it because the model named them as private.
-	Cut int `json:"cut,omitempty"`
 	// Model and PromptHash name what read it. A worker's need not be those of the run's record.
 	Model      string `json:"model,omitempty"`
 	PromptHash string `json:"prompt_hash,omitempty"`

@@ -10,7 +10,7 @@ type decisionWithRemovals struct {
 
 // RemovedBy returns the versions that a person removed for good, if the record is of such a decision.
 func RemovedBy(record store.Record) []string {
-	if record.Kind != kindDecision {
+	if record.Kind != KindDecision {
 		return nil
 	}
 	made, _ := store.Decode[decisionWithRemovals](record) // a damaged one names none

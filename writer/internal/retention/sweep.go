@@ -93,7 +93,6 @@ func (s *sweep) deleteMatters() {
 		return
 	}
 	seen := map[string]bool{}
-	var touched []*store.Entry
 	for _, entry := range s.Lineage.Versions() {
 		if seen[entry.ID] {
 			continue
@@ -112,25 +111,7 @@ func (s *sweep) deleteMatters() {
 			continue
 		}
 		s.taken.Deleted = append(s.taken.Deleted, due...)
-		s.deleteFamily(family)
-		touched = append(touched, withPast...)
-	}
-	s.deleteBeforeSplits(touched)
-}
-
-// deleteBeforeSplits takes the versions that a deleted matter was split from, since they hold its words too.
-func (s *sweep) deleteBeforeSplits(touched []*store.Entry) {
-	for _, entry := range touched {
-		if s.gone.Took(entry.ID) || entry.Current() {
-			continue
-		}
-		later := s.Lineage.Later(entry.ID)
-		at := slices.IndexFunc(later, func(e *store.Entry) bool { return !slices.Contains(touched, e) })
-		if at < 0 {
-			s.remove(entry, "", s.Now)
-			continue
-		}
-		s.pruneVersion(entry, later[at])
+		s.deleteFamily(family, withPast)
 	}
 }
 
@@ -172,8 +153,8 @@ func (s *sweep) isWaiting(entry *store.Entry) bool {
 }
 
 // deleteFamily takes the current versions last, so that the bot never meets a matter without one.
-func (s *sweep) deleteFamily(family []*store.Entry) {
-	for _, entry := range s.Lineage.WithPast(family[0].ID) { // the versions from before a split hold its words too
+func (s *sweep) deleteFamily(family, withPast []*store.Entry) {
+	for _, entry := range withPast { // the versions from before a split hold its words too
 		if !slices.Contains(family, entry) && !s.gone.Took(entry.ID) {
 			s.remove(entry, "", s.Now)
 		}
