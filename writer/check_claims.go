@@ -81,7 +81,6 @@ func (d *Draft) originOf(claim figure.Figure, sentence string, from sources) ori
 }
 
 func (d *Draft) checkFigures(it *item, fields []field, from sources) (assistants []string, refused *refusal) {
-	asked := map[string]bool{}
 	for _, f := range fields {
 		for _, sentence := range text.Sentences(f.text) {
 			for _, claim := range figure.Claims(sentence) {
@@ -93,11 +92,8 @@ func (d *Draft) checkFigures(it *item, fields []field, from sources) (assistants
 					}
 				}
 				question, refused := doubtAbout(claim, f, source)
-				if question != "" && !asked[question] {
-					asked[question] = true
+				if question != "" {
 					refused = d.ask(it, question, refused)
-				} else if question != "" {
-					refused = nil
 				}
 				if refused != nil {
 					return nil, refused
@@ -173,15 +169,19 @@ func (d *Draft) checkDates(it *item, fields []field, from sources) *refusal {
 }
 
 func (d *Draft) checkDate(it *item, written field, claim dates.Claim, from sources) *refusal {
-	corrects := it.Memory != nil && len(it.Memory.Corrects) > 0
-	if from.dates().Has(claim) || corrects && from.dates().HasAsCorrection(claim) {
+	known := from.dates()
+	if known.Has(claim) {
+		return nil
+	}
+	byWeekday := known.HasAsCorrection(claim)
+	if byWeekday && it.Memory != nil && len(it.Memory.Corrects) > 0 {
 		return nil
 	}
 	refused := refuse(schema.CodeDate,
 		"the date %q in its %s is not in the turns it cites or the memory it replaces, nor follows from their words; "+
 			"cite its turn, work it out again, or keep the words as spoken", written.text, written.name).
 		in(written.name, written.text)
-	if !from.dates().Unsure() && !from.dates().HasAsCorrection(claim) {
+	if !known.Unsure() && !byWeekday {
 		return refused
 	}
 	return d.ask(it, fmt.Sprintf("Does %s follow from the words of a turn and its date? If not, refuse.", written.text), refused)

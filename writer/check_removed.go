@@ -3,6 +3,7 @@ package writer
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/amulmemory/amul-memory/internal/lang/figure"
@@ -69,15 +70,18 @@ func digestsToLookFor(farmer, prose string, evidence []schema.Evidence) []string
 
 // checkNotRemoved keeps what a person removed from coming back through a turn that was said before then.
 func (d *Draft) checkNotRemoved(prose string, evidence []schema.Evidence) *refusal {
-	for _, removed := range d.session.removals() {
-		if d.author == byStaff || len(evidence) == 0 || evidence[len(evidence)-1].Time.After(removed.At) {
-			continue
-		}
+	lookFor := sync.OnceValue(func() []string {
 		names := digestsToLookFor(d.session.farmer, prose, evidence)
 		for _, former := range d.session.state.Record.Former {
 			names = append(names, digestsToLookFor(former, prose, evidence)...)
 		}
-		for _, name := range names {
+		return names
+	})
+	for _, removed := range d.session.removals() {
+		if d.author == byStaff || len(evidence) == 0 || evidence[len(evidence)-1].Time.After(removed.At) {
+			continue
+		}
+		for _, name := range lookFor() {
 			if slices.Contains(removed.Digests, name) {
 				return refuseForGood(schema.CodeRemoved, "it brings back, from an earlier turn, what a person had removed")
 			}

@@ -47,11 +47,14 @@ func (p *passage) amount(i int) (reading, bool) {
 		r.amount = total + part
 		r.value = format(r.amount)
 	}
-	if r.scale == lakh && part >= 10 && part < 100 { // "one lakh ninety" leaves out its "thousand"
+	switch {
+	case r.scale == lakh && part >= 10 && part < 100: // "one lakh ninety" leaves out its "thousand"
 		r.also(format(total+part*1000), "")
-	}
-	if tens, ok := p.simpleNumber(r.end); ok && r.scale >= 1000 && part >= 1 && part <= 9 && tens.inWords && tens.amount >= 10 {
-		r.also(format(total+part*100+tens.amount), "") // "three thousand seven fifty" leaves out its "hundred"
+	case r.scale >= 1000 && part >= 1 && part <= 9: // "three thousand seven fifty" leaves out its "hundred"
+		tens, ok := p.simpleNumber(r.end)
+		if ok && tens.inWords && tens.amount >= 10 {
+			r.also(format(total+part*100+tens.amount), "")
+		}
 	}
 	return r, r.end > r.first
 }

@@ -74,9 +74,12 @@ func (s *secretScan) explain(n digitString) (mark string, ok bool) {
 
 // isCompactDate reads "on 120925".
 func (s *secretScan) isCompactDate(n digitString) bool {
+	if s.at(n.first-1).key != "on" {
+		return false
+	}
 	layout := map[int]string{6: "020106", 8: "02012006"}[len(n.digits)]
 	_, err := time.Parse(layout, n.digits)
-	return layout != "" && err == nil && s.at(n.first-1).key == "on" && !s.isStrayCode(n)
+	return layout != "" && err == nil && !s.isStrayCode(n)
 }
 
 // byShape marks the numbers that are secrets by their digits alone.

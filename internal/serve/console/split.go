@@ -42,15 +42,11 @@ func (c *console) inUse(ctx context.Context, farmer, id string) (*store.Entry, [
 }
 
 func (c *console) splitPageOf(v *visit, about subject) (*splitPage, error) {
-	shown, err := about.version(v.Context())
-	if err != nil {
-		return nil, err
-	}
 	entry, current, err := c.inUse(v.Context(), about.farmer, v.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	page := &splitPage{Entry: entry, Version: shown}
+	page := &splitPage{Entry: entry}
 	for _, part := range memory.InOrder(current, entry) {
 		for _, statement := range statementsOf(&part.Memory) {
 			key := digestOf(statement.Text)
@@ -65,10 +61,15 @@ func (c *console) splitForm(v *visit) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	shown, err := about.version(v.Context())
+	if err != nil {
+		return nil, err
+	}
 	page, err := c.splitPageOf(v, about)
 	if err != nil {
 		return nil, err
 	}
+	page.Version = shown
 	return c.page(v, "split.html", page), nil
 }
 

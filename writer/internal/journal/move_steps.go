@@ -16,7 +16,6 @@ import (
 type side struct {
 	store.Holdings
 	id      string
-	points  []store.Point
 	records map[store.Key]store.Record
 	record  FarmerRecord
 	mark    ErasureMark
@@ -37,13 +36,6 @@ func (j *Journal) readSide(ctx context.Context, farmer string) (*side, error) {
 		return nil, err
 	}
 	s.Holdings, err = store.Load(ctx, j.Store, store.Filter{Farmer: farmer, Vectors: true})
-	if err != nil {
-		return nil, err
-	}
-	err = j.Store.Scan(ctx, store.Filter{Farmer: farmer, NotTypes: []string{store.TypeChunk}, Vectors: true}, func(p store.Point) error {
-		s.points = append(s.points, p)
-		return nil
-	})
 	if err != nil {
 		return nil, err
 	}
@@ -198,8 +190,17 @@ func (m *moving) revision() string {
 
 // arrival writes under the new number all that is still under the old one.
 func (m *moving) arrival(ctx context.Context) (*Change, error) {
+	var points []store.Point
+	unchunked := store.Filter{Farmer: m.From, NotTypes: []string{store.TypeChunk}, Vectors: true}
+	err := m.journal.Store.Scan(ctx, unchunked, func(p store.Point) error {
+		points = append(points, p)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
 	c := new(Change)
-	for _, point := range m.old.points {
+	for _, point := range points {
 		if point.ID == store.ProfileID(m.From) || point.ID == store.SettingsID(m.From) {
 			continue
 		}
