@@ -3,7 +3,6 @@ package backtest
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"slices"
 	"sort"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"github.com/amulmemory/amul-memory/backtest/internal/refusals"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/prompt"
-	"github.com/amulmemory/amul-memory/internal/retry"
 )
 
 //go:embed mark.txt
@@ -48,15 +46,11 @@ func (e *experiment) mark(ctx context.Context) error {
 		group.Go(func() error { return e.markPair(marking, client, pair) })
 	}
 	err = group.Wait()
-	if serverIsOut(err) {
+	if refusals.ByServer(err) {
 		e.options.Log.Warn("some pairs are left unmarked; this step tries them again until they are answered", "reason", err)
 		return nil
 	}
 	return err
-}
-
-func serverIsOut(err error) bool {
-	return errors.Is(err, retry.ErrUnavailable) || errors.Is(err, llm.ErrRefused)
 }
 
 func (e *experiment) markPair(ctx context.Context, client *llm.Client, pair pairs.Pair) error {
@@ -75,8 +69,7 @@ func (e *experiment) markPair(ctx context.Context, client *llm.Client, pair pair
 		bearing = pairs.Unrelated
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case serverIsOut(err) && refusals.AnswersOthers(ctx, client):
-	case serverIsOut(err):
+	case refusals.ByServer(err) && !refusals.AnswersOthers(ctx, client):
 		return err
 	}
 	return e.dir.Freeze(pairs.BearingFile(pair.Number), bearing)

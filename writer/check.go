@@ -9,8 +9,8 @@ import (
 	"github.com/amulmemory/amul-memory/schema"
 )
 
-// Check first cuts what the proposer named as private. Then it puts proposals through the checks in code, and returns the rejections that are worth
-// mending. A bad proposal does not sink its neighbours, and an exact repeat is ignored.
+// Check first cuts what the proposer named as private. Then it puts proposals through the checks in code, and returns
+// the rejections that are worth mending. A bad proposal does not sink its neighbours, and an exact repeat is ignored.
 // It also returns a question on each new memory that resembles a stored one; that proposal stands.
 func (d *Draft) Check(proposals schema.Proposals) []Refusal {
 	return d.check(proposals, false)

@@ -254,17 +254,21 @@ func (d *Draft) addVersion(next *store.Entry, story account.Account, before []*s
 // continueAccount closes a full account and starts a linked one with what was added. Both stay
 // current, so the closed part's headline must stop saying where the matter stands.
 func (d *Draft) continueAccount(next *store.Entry, story, added account.Account, full *store.Entry) {
-	parts := d.session.parts
 	closed, _ := join([]*store.Entry{full})
 	closed.ID = store.ClosedPartID(next.ID)
 	closed.ContinuedIn = next.ID
 	closed.Status = schema.StatusNone
 	closed.ExpiresAt = time.Time{}
-	headline := "Earlier part, to " + account.Day(full.LastChanged(), parts.Zone) + ": " + full.Headline
-	closed.Headline = text.Clip(headline, parts.Limits.Headline)
+	closed.Headline = d.closedHeadline(full.LastChanged(), full.Headline)
 	d.addVersion(closed, story, []*store.Entry{full})
 
 	next.PreviousVersion = ""
 	next.Continues = closed.ID
 	d.addVersion(next, added, nil)
+}
+
+// closedHeadline is the headline of a part of an account that takes no more statements.
+func (d *Draft) closedHeadline(until time.Time, headline string) string {
+	parts := d.session.parts
+	return text.Clip("Earlier part, to "+account.Day(until, parts.Zone)+": "+headline, parts.Limits.Headline)
 }

@@ -185,13 +185,7 @@ func (s *Session) lastUnplacedDecision(ctx context.Context) (last time.Time, err
 	if len(s.state.Record.Decided) > 0 {
 		return last, nil
 	}
-	err = s.parts.Store.ScanRecords(ctx, journal.KindDecision, s.farmer, func(r store.Record) error {
-		decision, err := store.Decode[journal.Decision](r)
-		if decision.Action == "approve" || decision.Action == "reject" {
-			last = later(last, decision.At)
-		}
-		return err
-	})
+	err = s.writer.scanHeldDecisions(ctx, s.farmer, func(decision journal.Decision) { last = later(last, decision.At) })
 	return last, err
 }
 

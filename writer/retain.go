@@ -192,9 +192,7 @@ func noteHeld(named map[string]bool, stored store.Record) error {
 	if record.Item.Forget != nil {
 		ids = append(ids, record.Item.Forget.Memory)
 	}
-	for _, quote := range record.Item.Result.Evidence {
-		ids = append(ids, quote.Turn)
-	}
+	ids = append(ids, turnsOf(record.Item.Result.Evidence)...)
 	for _, turn := range record.Turns {
 		ids = append(ids, turn.ID)
 	}

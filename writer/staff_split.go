@@ -210,11 +210,11 @@ func (sp *split) addParts(open *store.Entry, story account.Account) {
 	entries[len(pieces)-1] = open
 	for i := len(pieces) - 2; i >= 0; i-- {
 		next := entries[i+1]
-		until := account.Day(pieces[i][len(pieces[i])-1].Time, d.session.parts.Zone)
+		until := pieces[i][len(pieces[i])-1].Time
 		entries[i] = &store.Entry{Memory: schema.Memory{
 			ID:           store.ClosedPartID(next.ID),
 			MatterID:     open.MatterID,
-			Headline:     text.Clip("Earlier part, to "+until+": "+open.Headline, limits.Headline),
+			Headline:     d.closedHeadline(until, open.Headline),
 			Status:       schema.StatusNone,
 			Metadata:     open.Metadata,
 			StaffWroteAt: open.StaffWroteAt,

@@ -82,14 +82,19 @@ func (w *Writer) storedProfile(ctx context.Context, farmer string) (schema.Profi
 
 func (w *Writer) heldDecisions(ctx context.Context, farmer string) (map[string]string, error) {
 	decided := map[string]string{}
-	err := w.parts.Store.ScanRecords(ctx, journal.KindDecision, farmer, func(r store.Record) error {
+	err := w.scanHeldDecisions(ctx, farmer, func(decision journal.Decision) { decided[decision.Ref] = decision.Action })
+	return decided, err
+}
+
+// scanHeldDecisions visits what people have decided on a farmer's held proposals.
+func (w *Writer) scanHeldDecisions(ctx context.Context, farmer string, visit func(journal.Decision)) error {
+	return w.parts.Store.ScanRecords(ctx, journal.KindDecision, farmer, func(r store.Record) error {
 		decision, err := store.Decode[journal.Decision](r)
 		if decision.Action == "approve" || decision.Action == "reject" {
-			decided[decision.Ref] = decision.Action
+			visit(decision)
 		}
 		return err
 	})
-	return decided, err
 }
 
 func (t *Trail) index() {

@@ -13,9 +13,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/amulmemory/amul-memory/backtest/internal/frozen"
+	"github.com/amulmemory/amul-memory/backtest/internal/refusals"
 	"github.com/amulmemory/amul-memory/internal/llm"
 	"github.com/amulmemory/amul-memory/internal/prompt"
-	"github.com/amulmemory/amul-memory/internal/retry"
 )
 
 //go:embed prompt.txt
@@ -109,7 +109,7 @@ func (j judge) ask(ctx context.Context, pair Blind, skip int, order string) (ent
 		e, err = v.entry(pair.Pair, j.name)
 		return err
 	})
-	if err == nil || ctx.Err() != nil || errors.Is(err, llm.ErrRefused) || errors.Is(err, retry.ErrUnavailable) {
+	if err == nil || ctx.Err() != nil || refusals.ByServer(err) {
 		return e, err
 	}
 	// The next run asks afresh, instead of reading the same useless answers.

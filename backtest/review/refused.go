@@ -6,8 +6,6 @@ import (
 	"fmt"
 
 	"github.com/amulmemory/amul-memory/backtest/internal/refusals"
-	"github.com/amulmemory/amul-memory/internal/llm"
-	"github.com/amulmemory/amul-memory/internal/retry"
 )
 
 // errSetAside ends the last try at a pair.
@@ -19,8 +17,7 @@ func triesFile(pair int) string { return fmt.Sprintf("%s/%04d-tries.json", verdi
 func (j judge) try(ctx context.Context, pair Blind) error {
 	failure := j.review(ctx, pair)
 	_, alone := errors.AsType[pairFailure](failure)
-	byServer := errors.Is(failure, llm.ErrRefused) || errors.Is(failure, retry.ErrUnavailable)
-	if !alone && !byServer || !refusals.AnswersOthers(ctx, j.client) {
+	if !alone && !refusals.ByServer(failure) || !refusals.AnswersOthers(ctx, j.client) {
 		return failure
 	}
 	tries, err := refusals.Count(j.study.folder, triesFile(pair.Pair))

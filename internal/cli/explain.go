@@ -128,8 +128,6 @@ func (a *app) sayExplanation(turn writer.Explanation, zone *time.Location) {
 	a.say("")
 }
 
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
-
 func minute(t time.Time, zone *time.Location) string {
 	if t.IsZero() {
 		return "time not stored"

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -71,7 +70,7 @@ func (a *app) listCommand() *cobra.Command {
 				statusOf(memories, entry),
 				day(entry.LastSaid, memories.Zone()),
 				strconv.Itoa(entry.SessionCount()),
-				strings.Join(strings.Fields(entry.Headline), " "),
+				oneLine(entry.Headline),
 			})
 		}
 		a.table([]string{"ref", "status", "said", "raised", "headline"}, rows)

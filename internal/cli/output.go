@@ -75,3 +75,5 @@ func (a *app) sayQuotes(indent string, evidence []schema.Evidence, zone *time.Lo
 		a.sayIndented(indent, "> ", fmt.Sprintf("“%s” (%s, %s, turn %s)", quote.Quote, who, day(quote.Time, zone), quote.Turn))
 	}
 }
+
+func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

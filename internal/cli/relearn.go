@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -77,7 +76,7 @@ func (t *differenceTally) count(result schema.Result) string {
 func (v *runView) differences(farmer string, results []schema.Result) {
 	if !v.quiet && !v.json {
 		v.clearBar()
-		v.say("Farmer %s", strings.Join(strings.Fields(farmer), " "))
+		v.say("Farmer %s", oneLine(farmer))
 	}
 	for _, result := range results {
 		change := v.tally.count(result)

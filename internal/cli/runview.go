@@ -105,7 +105,7 @@ func (v *runView) farmer(farmer string, results []schema.Result) {
 		}
 		return
 	}
-	v.say("Farmer %s", strings.Join(strings.Fields(farmer), " "))
+	v.say("Farmer %s", oneLine(farmer))
 	var rows [][]string
 	for _, result := range results {
 		if result.After != nil {

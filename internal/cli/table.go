@@ -36,7 +36,7 @@ func renderTable(header []string, rows [][]string, width int) string {
 	cells := func(row []string) table.Row {
 		var made table.Row
 		for _, cell := range row[:last] {
-			made = append(made, text.Printable(strings.Join(strings.Fields(cell), " ")))
+			made = append(made, text.Printable(oneLine(cell)))
 		}
 		if stacked {
 			return made

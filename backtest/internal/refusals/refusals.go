@@ -7,10 +7,16 @@ import (
 
 	"github.com/amulmemory/amul-memory/backtest/internal/frozen"
 	"github.com/amulmemory/amul-memory/internal/llm"
+	"github.com/amulmemory/amul-memory/internal/retry"
 )
 
 // MaxTries is how many runs the server may refuse a pair in before it is set aside.
 const MaxTries = 3
+
+// ByServer reports whether the server refused a request or was out, rather than answering it badly.
+func ByServer(err error) bool {
+	return errors.Is(err, llm.ErrRefused) || errors.Is(err, retry.ErrUnavailable)
+}
 
 // AnswersOthers reports whether the server answers a harmless request. No status tells that:
 // a filter may refuse one pair's words with the 403 of a wrong key.

@@ -3,6 +3,7 @@ package console
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/amulmemory/amul-memory/internal/lang/matter"
 	"github.com/amulmemory/amul-memory/internal/store"
@@ -52,7 +53,7 @@ func (h *herd) tagged(tag string) *animal {
 // byAnimal lists each animal's matters, oldest first, and then those about none. A matter about two is under both.
 func byAnimal(entries []*store.Entry) (rows []matterRow) {
 	entries = slices.SortedStableFunc(slices.Values(entries), func(a, b *store.Entry) int {
-		return orStaffs(a.FirstSaid, a).Compare(orStaffs(b.FirstSaid, b))
+		return firstMentioned(a).Compare(firstMentioned(b))
 	})
 	var animals herd
 	// Only a memory with one name and one tag shows that the two are one animal.
@@ -91,4 +92,12 @@ func byAnimal(entries []*store.Entry) (rows []matterRow) {
 		}
 	}
 	return rows
+}
+
+// firstMentioned dates a memory that the farmer never raised by when staff wrote it.
+func firstMentioned(entry *store.Entry) time.Time {
+	if entry.FirstSaid.IsZero() {
+		return entry.StaffWroteAt
+	}
+	return entry.FirstSaid
 }

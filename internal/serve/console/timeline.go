@@ -37,15 +37,7 @@ type versionRow struct {
 }
 
 // At is its place in time.
-func (row versionRow) At() time.Time { return orStaffs(row.LastSaid, row.Entry) }
-
-// orStaffs dates a memory that the farmer never raised by when staff wrote it.
-func orStaffs(said time.Time, entry *store.Entry) time.Time {
-	if said.IsZero() {
-		return entry.StaffWroteAt
-	}
-	return said
-}
+func (row versionRow) At() time.Time { return row.LastMentioned() }
 
 func (p *farmerPage) drawTimeline(ctx context.Context, own *recall.Recall) error {
 	var times []time.Time

@@ -57,17 +57,15 @@ func (d Digests) Has(id string) bool {
 }
 
 func (d Digests) joined(more Digests) Digests {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(d, more))))
+	return sortedSet(slices.Concat(d, more))
 }
 
 // Joined returns all that either has taken.
 func (p Pruned) Joined(more Pruned) Pruned {
-	all := Pruned{Turns: p.Turns.joined(more.Turns), Runs: p.Runs.joined(more.Runs), Versions: map[string]string{}, Until: p.Until}
+	all := Pruned{Turns: p.Turns.joined(more.Turns), Runs: p.Runs.joined(more.Runs), Versions: map[string]string{}}
 	maps.Copy(all.Versions, more.Versions)
 	maps.Copy(all.Versions, p.Versions)
-	if more.Until.After(all.Until) {
-		all.Until = more.Until
-	}
+	all.Until = later(p.Until, more.Until)
 	return all
 }
 
